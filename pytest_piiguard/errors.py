@@ -23,6 +23,11 @@ class BaselineError(PiiguardError):
     """A baseline file is damaged or cannot be written."""
 
 
+def install_command(extra: str) -> str:
+    """The command that adds an extra. It names a path, because the project is not on PyPI."""
+    return f'pip install "path/to/pytest-piiguard[{extra}]"'
+
+
 def suggest(word: str, known: Iterable[str]) -> str:
     """The end of a message about an unknown word: the nearest known one, or else all of them."""
     from difflib import get_close_matches

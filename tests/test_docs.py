@@ -40,6 +40,14 @@ def test_the_readme_lists_every_page():
     assert [page.name for page in PAGES[1:] if f"(docs/{page.name})" not in readme] == []
 
 
+def test_every_install_line_names_the_projects_path():
+    """By its name alone, pip would fetch whatever a stranger has put on PyPI."""
+    by_name = re.compile(r"(?<!/)pytest-piiguard\[|\b(install|add)\s+(-\S+\s+)*\W{0,2}pytest[-_]piiguard")
+    package = ROOT / "pytest_piiguard"
+    sources = [*package.rglob("*.py"), *package.rglob("*.toml"), *(ROOT / "benchmarks").rglob("*.py")]
+    assert [path for path in PAGES + sources if by_name.search(path.read_text(encoding="utf-8"))] == []
+
+
 def test_the_fixtures_example_passes(pytester):
     pytester.makepyfile(blocks(ROOT / "docs/fixtures.md", "python")[0])
     pytester.runpytest().assert_outcomes(passed=23)

@@ -46,4 +46,6 @@ def test_it_runs_in_an_empty_folder(source, tmp_path):
     for detector in ("presidio", "opf"):
         missing = run("pytest", f"--piiguard={detector}", "--piiguard-lang=pl", "--tb=short", "-rN")
         assert missing.returncode != 0
-        assert (missing.stdout + missing.stderr).count(f"pip install 'pytest-piiguard[{detector}]'") == 1
+        assert (missing.stdout + missing.stderr).count(
+            f'pip install "path/to/pytest-piiguard[{detector}]"'
+        ) == 1

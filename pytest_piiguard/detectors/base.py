@@ -8,7 +8,7 @@ from importlib import metadata
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
-from ..errors import ConfigError, DetectorError
+from ..errors import ConfigError, DetectorError, install_command
 from ..model import Prediction
 from ..tables import Place, read_table
 
@@ -84,6 +84,5 @@ def needs_extra(extra: str, what: str = "this detector") -> Iterator[None]:
         yield
     except ModuleNotFoundError as error:
         raise DetectorError(
-            f"{what} needs {error.name}, which is not installed\n"
-            f"to install: pip install 'pytest-piiguard[{extra}]'"
+            f"{what} needs {error.name}, which is not installed\nto install: {install_command(extra)}"
         ) from None

@@ -196,7 +196,7 @@ def test_one_error_names_everything_that_is_missing(monkeypatch):
     assert str(caught.value).splitlines()[1:] == [
         "the spaCy model is missing or incomplete for de, uk",
         "to install:",
-        "  pip install 'pytest-piiguard[presidio]'",
+        '  pip install "path/to/pytest-piiguard[presidio]"',
         "  python -m spacy download de_core_news_lg",
         "  python -m spacy download uk_core_news_lg",
         "or run only the other languages: --piiguard-lang=pl,hi",

@@ -157,4 +157,4 @@ def test_without_the_extra_the_error_gives_the_install_line():
         "opf.load(base.Spec('opf'))"
     )
     result = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
-    assert "pip install 'pytest-piiguard[opf]'" in result.stderr
+    assert 'pip install "path/to/pytest-piiguard[opf]"' in result.stderr

@@ -211,7 +211,7 @@ def test_refusals(name, options, message):
 
 def test_without_the_extra(monkeypatch):
     monkeypatch.setitem(sys.modules, "huggingface_hub", None)
-    with pytest.raises(CorpusError, match=r"pip install 'pytest-piiguard\[benchmarks\]'"):
+    with pytest.raises(CorpusError, match=r'pip install "path/to/pytest-piiguard\[benchmarks\]"'):
         read("kiji")
 
 

@@ -79,7 +79,7 @@ def test_damaged_containers(tmp_path):
 def test_parquet_without_its_extra(tmp_path, monkeypatch):
     path = parquet(tmp_path / "c", [{"text": "a", "spans": "[]"}])
     monkeypatch.setitem(sys.modules, "pyarrow", None)
-    assert "pip install 'pytest-piiguard[parquet]'" in refusal(path)
+    assert 'pip install "path/to/pytest-piiguard[parquet]"' in refusal(path)
 
 
 def test_the_number_of_documents_and_of_a_sentences_lines(tmp_path, monkeypatch):

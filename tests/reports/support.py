@@ -1,16 +1,17 @@
 """What the tests of the reports share."""
 
 import json
-import shutil
 import subprocess
 import sys
 from contextlib import contextmanager
 from html.parser import HTMLParser
+from pathlib import Path
 
 from markdown_it import MarkdownIt
 
 from pytest_piiguard.cli import main
 
+FIND_BROWSER = Path(__file__).parents[2] / "scripts" / "browser"
 MARKDOWN = MarkdownIt("commonmark").enable(["table", "strikethrough"])
 EVERY_FORMAT = [f"--piiguard-report=run.{suffix}" for suffix in ("json", "md", "html")]
 
@@ -68,10 +69,10 @@ class Parsed(HTMLParser):
 def chromium():
     from playwright.sync_api import sync_playwright
 
-    path = shutil.which("chromium") or shutil.which("chromium-browser")
-    assert path, "these tests need chromium on PATH"
+    found = subprocess.run([FIND_BROWSER], capture_output=True, text=True)
+    assert found.returncode == 0, found.stderr
     with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=path)
+        browser = playwright.chromium.launch(executable_path=found.stdout.strip())
         yield browser
         browser.close()
 

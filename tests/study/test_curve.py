@@ -166,7 +166,7 @@ def test_bad_input_says_what_to_do(curve, project, monkeypatch):
     for name in ("experiment", "training"):
         monkeypatch.delitem(sys.modules, f"pytest_piiguard.study.curve.{name}")
     monkeypatch.setitem(sys.modules, "accelerate", None)
-    assert "pip install 'pytest-piiguard[curve]'" in curve()[2]
+    assert 'pip install "path/to/pytest-piiguard[curve]"' in curve()[2]
 
 
 def test_the_command_line_loads_no_model_library():

@@ -4,7 +4,7 @@ import re
 import sys
 from pathlib import Path, PurePosixPath
 
-from ...errors import CorpusError
+from ...errors import CorpusError, install_command
 from .benchmark import Benchmark
 
 
@@ -14,7 +14,7 @@ def download(name: str, benchmark: Benchmark, file: str, revision: str) -> Path:
         import huggingface_hub as hub
     except ImportError:
         raise CorpusError(
-            f"{name} is downloaded with huggingface_hub: pip install 'pytest-piiguard[benchmarks]'"
+            f"{name} is downloaded with huggingface_hub: {install_command('benchmarks')}"
         ) from None
     repository, commit = benchmark.repository, revision or None
     if not isinstance(

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from ...errors import CorpusError
+from ...errors import CorpusError, install_command
 from . import limits
 from .files import read_start
 from .records import Row
@@ -22,7 +22,7 @@ def parquet_rows(path: Path, columns: Sequence[str] | None = None) -> Iterator[R
         import pyarrow
         from pyarrow import parquet
     except ImportError:
-        raise CorpusError(f"{path}: Parquet needs pyarrow: pip install 'pytest-piiguard[parquet]'") from None
+        raise CorpusError(f"{path}: Parquet needs pyarrow: {install_command('parquet')}") from None
     packed = path.stat().st_size
     too_large = CorpusError(f"{path}: the Parquet data {limits.too_packed(packed)}")
     number = unpacked = 0

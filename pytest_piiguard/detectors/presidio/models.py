@@ -6,7 +6,7 @@ from importlib import metadata
 from importlib.util import find_spec
 from pathlib import Path
 
-from ...errors import DetectorError
+from ...errors import DetectorError, install_command
 
 BLANK = "blank"
 
@@ -39,7 +39,7 @@ def require(models: Mapping[str, str], *, can_be_blank: bool = False) -> None:
     problems, commands = [], []
     if not find_spec("presidio_analyzer") or not find_spec("spacy"):
         problems.append("this detector needs presidio-analyzer, which is not installed")
-        commands.append("pip install 'pytest-piiguard[presidio]'")
+        commands.append(install_command("presidio"))
     missing = {language: steps for language, model in models.items() if (steps := _steps(model))}
     if missing:
         problems.append(f"the spaCy model is missing or incomplete for {', '.join(missing)}")
