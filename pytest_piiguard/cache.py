@@ -77,7 +77,10 @@ class Cache:
                 self._connection.execute("CREATE TABLE IF NOT EXISTS batch (key PRIMARY KEY, spans, seconds)")
             yield self._connection
         except sqlite3.Error as error:
-            raise ConfigError(f"{self._path}: the cache cannot be used ({error}); delete that file") from None
+            remedy = "delete that file"
+            if not os.access(self._path.parent, os.W_OK):
+                remedy = "its folder is read-only, so name another with -o cache_dir=FOLDER"
+            raise ConfigError(f"{self._path}: the cache cannot be used ({error}); {remedy}") from None
 
     def close(self) -> None:
         if self._connection:

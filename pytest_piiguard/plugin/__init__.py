@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 import pytest
 
 if TYPE_CHECKING:
-    from collections.abc import Callable
+    from collections.abc import Callable, Generator
 
     from ..api import Case, PiiCanary, PiiDetector, PiiFaker
 
@@ -40,7 +40,7 @@ def pytest_configure(config: pytest.Config) -> None:
         "markers",
         "no_pii_leak(allow_last_four, ignore_loggers): fail if a canary is logged, printed or warned",
     )
-    if config.option.piiguard is not None or config.option.piiguard_roundtrip is not None:
+    if _gate_is_on(config):
         from .hooks import switch_on
 
         switch_on(config)
@@ -52,6 +52,25 @@ def pytest_configure(config: pytest.Config) -> None:
         if config.getoption(f"piiguard_{name}")
     ]:
         raise pytest.UsageError(f"--piiguard-{flags[0]} does nothing without --piiguard=DETECTOR")
+    elif config.option.piiguard_cache:
+        from .arguments import typed_options
+
+        if typed_options(config).piiguard_cache:  # in addopts it is a setting for the runs that do gate
+            raise pytest.UsageError("--piiguard-cache does nothing without --piiguard=DETECTOR")
+
+
+@pytest.hookimpl(wrapper=True, tryfirst=True)
+def pytest_cmdline_main(config: pytest.Config) -> Generator[None, int, int]:
+    status = yield
+    if status == pytest.ExitCode.OK and _gate_is_on(config):
+        from .hooks import status_after_success
+
+        return status_after_success(config)
+    return status
+
+
+def _gate_is_on(config: pytest.Config) -> bool:
+    return config.option.piiguard is not None or config.option.piiguard_roundtrip is not None
 
 
 def pytest_collection_finish(session: pytest.Session) -> None:

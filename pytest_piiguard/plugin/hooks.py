@@ -1,5 +1,6 @@
 """The hooks of a run with --piiguard."""
 
+import sys
 from collections.abc import Generator, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
@@ -11,14 +12,15 @@ from ..detectors import registry
 from ..errors import ConfigError, PiiguardError
 from ..report.files import check_name
 from ..report.text import corpus_title, printable, printable_lines
+from .arguments import listing_in, typed_options
 from .exits import no_silent_success
-from .items import GateCollector, GateItem
+from .items import GateCollector, GateItem, path_for_nodes
 from .options import Options, options_of
 from .parts import part_for, parts_of
 from .placement import warnings_for, worker_device
 from .progress import ProgressBar
 from .results import Results
-from .selection import hidden_by_addopts, select, take_targets
+from .selection import chosen_by_user, put_back, select, take_targets
 
 
 def switch_on(config: pytest.Config) -> None:
@@ -27,6 +29,31 @@ def switch_on(config: pytest.Config) -> None:
     targets = take_targets(config)
     with _usage_errors():
         config.pluginmanager.register(_Idle() if targets is None else Gate(config, targets), "piiguard-gate")
+
+
+def status_after_success(config: pytest.Config) -> pytest.ExitCode:
+    """The last word on a run that pytest would end with 0: a gate that was asked for must have passed."""
+    if config.option.help or config.option.version or not _owes_verdict(config):
+        return pytest.ExitCode.OK
+    gate = config.pluginmanager.get_plugin("piiguard-gate")
+    if isinstance(gate, _Idle) or (gate and gate.passed):
+        return pytest.ExitCode.OK
+    if gate and gate.passed is False:
+        reason = "the gate did not pass, though a plugin or a conftest.py set the status to 0"
+    else:
+        reason = _why_not_run(config)
+    print(f"piiguard: the run is red, because {reason}", file=sys.stderr)
+    return pytest.ExitCode.TESTS_FAILED
+
+
+def _owes_verdict(config: pytest.Config) -> bool:
+    return not hasattr(config, "workerinput") and not listing_in(typed_options(config))
+
+
+def _why_not_run(config: pytest.Config) -> str:
+    if flag := listing_in(config.option):
+        return f"{flag}, which is not on the command line, kept the gate from running; take it out of addopts"
+    return "a plugin, a conftest.py, a skip mark or pytest.exit() kept items of the gate from running"
 
 
 @contextmanager
@@ -66,7 +93,12 @@ class Gate:
                     "a worker has another piiguard config than the controller; copy it there"
                 )
         self._results = Results(options, self._parts)
-        self._runs_items = self._overruled = False
+        self._collected: list[GateItem] = []
+        self._left_out: set[str] = set()
+        """The ids that the user deselected. Every other item must report a verdict."""
+        self._overruled = False
+        self.passed: bool | None = None
+        """None until the session has ended with a verdict."""
 
     def pytest_report_header(self) -> str:
         versions = {
@@ -88,18 +120,34 @@ class Gate:
                     collector,
                     name="piiguard",
                     nodeid="piiguard",
-                    path=self._config.rootpath / "piiguard",
+                    path=path_for_nodes(self._config),
                     keys=self._keys,
                     run=lambda item: part_for(item.key, self._parts).execution.run(item),
                 )
             )
         return report
 
+    @pytest.hookimpl(wrapper=True)
+    def pytest_collection(self) -> Generator[None, object, object]:
+        self._collected.clear()
+        with no_silent_success():
+            return (yield)
+
+    def pytest_itemcollected(self, item: pytest.Item) -> None:
+        if isinstance(item, GateItem):
+            self._collected.append(item)
+
+    @pytest.hookimpl(tryfirst=True)
     def pytest_collection_finish(self, session: pytest.Session) -> None:
+        """Comes after every plugin has deselected, and before xdist or the terminal counts the items."""
+        chosen = chosen_by_user(session, self._collected)
+        put_back(session, chosen)
+        self._left_out = {str(item.key) for item in set(self._collected).difference(session.items)}
+        if self._is_worker:
+            self._config.workeroutput["piiguard_left_out"] = sorted(self._left_out)  # type: ignore[attr-defined]
         items = [item for item in session.items if isinstance(item, GateItem)]
         for part in self._parts:
             part.execution.expect([item.key for item in items if part_for(item.key, self._parts) is part])
-        self._results.expect(item.nodeid for item in items)
 
     def pytest_sessionstart(self) -> None:
         # Not a Python warning, which would show only after the models have loaded.
@@ -120,8 +168,9 @@ class Gate:
         node.workerinput["piiguard_config"] = self._options.config.place.text
 
     @pytest.hookimpl(optionalhook=True)
-    def pytest_xdist_node_collection_finished(self, ids: Sequence[str]) -> None:
-        self._results.expect(ids)
+    def pytest_testnodedown(self, node: Any) -> None:
+        """The controller collects nothing, so it learns from the workers what the user deselected."""
+        self._left_out.update(getattr(node, "workeroutput", {}).get("piiguard_left_out", ()))
 
     @pytest.hookimpl(optionalhook=True)
     def pytest_xdist_make_scheduler(self, config: pytest.Config, log: Any) -> Any:
@@ -131,8 +180,6 @@ class Gate:
 
     @pytest.hookimpl(wrapper=True)
     def pytest_runtestloop(self) -> Generator[None, object, object]:
-        option = self._config.option
-        self._runs_items = not (self._is_worker or option.collectonly or getattr(option, "setuponly", False))
         with no_silent_success():
             return (yield)
 
@@ -153,22 +200,24 @@ class Gate:
             self._results.add(report, result)
 
     def pytest_sessionfinish(self, session: pytest.Session) -> None:
-        if not self._runs_items:
+        if not _owes_verdict(self._config) or session.exitstatus == pytest.ExitCode.USAGE_ERROR:
             return
-        self._results.refuse_if_empty(lambda: hidden_by_addopts(self._config))
-        if not self._results.finish() and session.exitstatus == pytest.ExitCode.OK:
+        self._results.expect(key for key in self._keys if str(key) not in self._left_out)
+        self.passed = self._results.finish()
+        if not self.passed and session.exitstatus in (pytest.ExitCode.OK, pytest.ExitCode.NO_TESTS_COLLECTED):
             session.exitstatus = pytest.ExitCode.TESTS_FAILED
             self._overruled = True
 
     def pytest_terminal_summary(self, terminalreporter: Any) -> None:
-        if self._runs_items:
-            terminalreporter.section(printable(f"piiguard: {self._options.name}"))
-            for line in self._results.lines():
-                terminalreporter.write_line(line)
-            if self._overruled:
-                terminalreporter.write_line(
-                    "the run is red because of the gate, which no mark excuses", red=True
-                )
+        if self.passed is None:
+            return
+        terminalreporter.section(printable(f"piiguard: {self._options.name}"))
+        for line in self._results.lines():
+            terminalreporter.write_line(line)
+        if self._overruled:
+            terminalreporter.write_line("the run is red because of the gate, which no mark excuses", red=True)
+            if self._results.lacks_verdicts:
+                terminalreporter.write_line(_why_not_run(self._config), red=True)
 
 
 def _check_flags(options: Options) -> None:
@@ -177,6 +226,8 @@ def _check_flags(options: Options) -> None:
     if not options.gates_detector and (options.narrowing.corpora or options.thresholds):
         flag = "thresholds" if options.thresholds else "corpus"
         raise ConfigError(f"--piiguard-{flag} does nothing without --piiguard=DETECTOR")
+    if not options.gates_detector and options.cache_is_typed:
+        raise ConfigError("--piiguard-cache does nothing without --piiguard=DETECTOR")
     options.cache  # noqa: B018  (a cache that cannot be had is a usage error)
     for path in options.reports:
         check_name(path)

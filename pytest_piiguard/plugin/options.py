@@ -13,6 +13,7 @@ from ..api.detector import PiiDetector
 from ..config import Config, load_config
 from ..errors import ConfigError
 from ..plan import Narrowing
+from .arguments import typed_options
 
 if TYPE_CHECKING:
     from ..cache import Cache
@@ -66,15 +67,26 @@ class Options:
 
     @cached_property
     def cache(self) -> "Cache | None":
-        if not self._pytest.option.piiguard_cache:
+        if not (self._pytest.option.piiguard_cache and self.gates_detector):
             return None
         if not hasattr(self._pytest, "cache"):
             raise ConfigError("--piiguard-cache needs pytest's cacheprovider plugin")
         from ..cache import Cache
 
-        cache = Cache(self._pytest.cache.mkdir("piiguard"), self.detector.spec)
+        try:
+            folder = self._pytest.cache.mkdir("piiguard")
+        except OSError as error:
+            raise ConfigError(
+                f"--piiguard-cache cannot write to {error.filename}: {error.strerror}; "
+                "name another folder with -o cache_dir=FOLDER"
+            ) from None
+        cache = Cache(folder, self.detector.spec)
         self._pytest.add_cleanup(cache.close)
         return cache
+
+    @property
+    def cache_is_typed(self) -> bool:
+        return bool(typed_options(self._pytest).piiguard_cache)
 
     @property
     def update(self) -> bool:
@@ -118,7 +130,7 @@ class Options:
         words += [f"--piiguard-lang={one}" for one in option.piiguard_lang or ()]
         words += [f"--piiguard-config={option.piiguard_config}"] * bool(option.piiguard_config)
         words += [f"--piiguard-device={option.piiguard_device}"] * (option.piiguard_device != "auto")
-        words += ["--piiguard-cache"] * option.piiguard_cache
+        words += ["--piiguard-cache"] if self.cache else []
         return shlex.join([*words, *targets])
 
 

@@ -1,7 +1,7 @@
 """Gathers the items' results in the controlling process, which alone writes baselines and reports."""
 
 import json
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from functools import cached_property
 from typing import Any
 
@@ -26,17 +26,21 @@ class Results:
         self._runs: dict[tuple[str, str], Entry] = {}
         self._problems: list[str] = []
 
-    def expect(self, ids: Iterable[str]) -> None:
-        """An item that is selected and never reports, as after -x or a killed worker, is "not run"."""
-        selected = set(ids)
-        for key in self._keys:
-            if str(key) in selected:
-                self._items.setdefault(key, {**key._asdict(), "status": "not run"})
+    def expect(self, keys: Iterable[ItemKey]) -> None:
+        """An item that is selected and has not reported, as after -x or a killed worker, is "not run"."""
+        for key in keys:
+            self._items.setdefault(key, {**key._asdict(), "status": "not run"})
+
+    @property
+    def lacks_verdicts(self) -> bool:
+        return any(item["status"] == "not run" for item in self._items.values())
 
     def add(self, report: pytest.TestReport, result: dict[str, Any]) -> None:
         entry = result["item"]
         key = ItemKey(entry["corpus"], entry["language"], entry["entity"])
-        self._items[key] = entry
+        # An item reports twice under --dist each, or when a plugin reruns it. A red verdict stands.
+        if key not in self._items or self._items[key]["status"] == "passed":
+            self._items[key] = entry
         if "run" in result:
             self._runs[key[:2]] = json.loads(result["run"])
         if "write" in result:
@@ -61,12 +65,12 @@ class Results:
             name, rules, items, runs, notes, left_out, self._options.command(), unselected > 0
         )
 
-    def refuse_if_empty(self, reason: Callable[[], str | None]) -> None:
-        if not self._items and (problem := reason()):
-            self._problems.append(printable(problem))
-
     def finish(self) -> bool:
         """Writes the reports. False if the run must be red, whatever marks made of the items."""
+        if self._options.update or self._options.update_new_only:
+            for key in self._items:
+                if snapshots := part_for(key, self._parts).snapshots:
+                    snapshots.remove_unfinished(key)
         for path in self._options.reports:
             try:
                 write_report(self.report, path)
@@ -93,7 +97,10 @@ class Results:
     def _write(self, key: ItemKey, replaces: str | None, text: str) -> None:
         snapshots = part_for(key, self._parts).snapshots
         assert snapshots
-        if snapshots.read(key) != replaces:
+        present = snapshots.read(key)
+        if present == text:  # another worker has recorded the same
+            return
+        if present != replaces:
             raise BaselineError(
                 f"{snapshots.path(key)}: not updated, because the run was compared with another file. "
                 "It changed meanwhile."

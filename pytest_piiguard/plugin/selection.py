@@ -1,52 +1,36 @@
-"""`piiguard::...` on the command line, which pytest would take for a missing path."""
+"""Which of the gate's items a run must judge. Only what the user typed for it may leave any out."""
 
 import re
-import shlex
+from argparse import Namespace
 from collections.abc import Sequence
-from os import environ
 
 import pytest
+from _pytest.mark import KeywordMatcher, MarkMatcher, _parse_expression  # no public way to evaluate -k, -m
 
 from ..errors import ConfigError, suggest
 from ..model import ItemKey
+from .arguments import flag_is_for_this_run, typed_options
+from .items import GateItem
 
 # From a subfolder pytest prints "../piiguard::...", and what it prints should work when pasted.
 _TARGET = re.compile(r"(?:.*[/\\])?(piiguard::.*)|(?:\.\.[/\\])*(piiguard)")
 
 
 def take_targets(config: pytest.Config) -> list[str] | None:
-    """Removes our ids from pytest's arguments and returns them. None means that the gate is not to run."""
-    if config.args_source is not pytest.Config.ArgsSource.ARGS:
+    """Removes our ids from the arguments, as pytest would take them for missing paths.
+
+    Returns those that were typed. None means that the gate is not to run.
+    """
+    typed = typed_options(config).file_or_dir
+    names_the_gate = any(_TARGET.fullmatch(argument) for argument in config.args)
+    if names_the_gate and config.args_source is pytest.Config.ArgsSource.ARGS:
+        config.args[:] = [argument for argument in config.args if not _TARGET.fullmatch(argument)]
+        return [match[1] or match[2] for match in map(_TARGET.fullmatch, typed) if match]
+    if not typed or flag_is_for_this_run(config):
         return []
-    matches = [_TARGET.fullmatch(argument) for argument in config.args]
-    config.args[:] = [argument for argument, match in zip(config.args, matches, strict=True) if not match]
-    if targets := [match[1] or match[2] for match in matches if match]:
-        return targets
-    # With the flag in addopts, one test file should not load a model. A typed flag always counts.
-    if _flag_is_typed(config):
-        return []
+    # With the flag in addopts, one test file should not load a model.
     folder = config.invocation_params.dir
     return None if all((folder / one.partition("::")[0]).is_file() for one in config.args) else []
-
-
-def hidden_by_addopts(config: pytest.Config) -> str | None:
-    """The gate was asked for, and a `-m` that nobody typed, such as `-m unit`, deselects all of it."""
-    marks, typed = config.option.markexpr, _typed(config)
-    if not marks or not _flag_is_typed(config) or any(word.endswith(marks) for word in typed):
-        return None
-    from _pytest.mark.expression import Expression  # pytest has no public way to evaluate one
-
-    if Expression.compile(marks).evaluate(lambda name, /, **arguments: name == "piiguard"):
-        return None
-    return f"nothing was gated: -m {marks!r} in addopts leaves the gate out; add -m '({marks}) or piiguard'"
-
-
-def _typed(config: pytest.Config) -> list[str]:
-    return [*map(str, config.invocation_params.args), *shlex.split(environ.get("PYTEST_ADDOPTS", ""))]
-
-
-def _flag_is_typed(config: pytest.Config) -> bool:
-    return any(word.partition("=")[0] in ("--piiguard", "--piiguard-roundtrip") for word in _typed(config))
 
 
 def select(keys: Sequence[ItemKey], targets: Sequence[str]) -> list[ItemKey]:
@@ -60,3 +44,57 @@ def select(keys: Sequence[ItemKey], targets: Sequence[str]) -> list[ItemKey]:
 
 def _under(key: ItemKey, target: str) -> bool:
     return f"{key}::".startswith(f"{target.removesuffix('::')}::")
+
+
+def chosen_by_user(session: pytest.Session, collected: Sequence[GateItem]) -> list[GateItem]:
+    """The items that the typed -k, -m, --deselect, --lf and --sw leave in, whatever else deselected them."""
+    typed = typed_options(session.config)
+    items = [item for item in collected if _matches(item, typed)]
+    if getattr(typed, "lf", False):
+        items = _last_failed(session, items, typed)
+    if getattr(typed, "stepwise", False) or getattr(typed, "stepwise_skip", False):
+        items = _from_last_step(session, items)
+    return items
+
+
+def _matches(item: GateItem, typed: Namespace) -> bool:
+    if item.nodeid.startswith(tuple(typed.deselect or ())):
+        return False
+    if typed.keyword.strip():
+        keywords = _parse_expression(typed.keyword.lstrip(), "Wrong expression passed to '-k'")
+        if not keywords.evaluate(KeywordMatcher.from_item(item)):
+            return False
+    if typed.markexpr:
+        marks = _parse_expression(typed.markexpr, "Wrong expression passed to '-m'")
+        return marks.evaluate(MarkMatcher.from_markers(item.iter_markers()))
+    return True
+
+
+def _last_failed(session: pytest.Session, items: list[GateItem], typed: Namespace) -> list[GateItem]:
+    failed = session.config.cache.get("cache/lastfailed", {})
+    if not failed and typed.last_failed_no_failures == "none":
+        return []
+    if any(item.nodeid in failed for item in [*session.items, *items]):
+        return [item for item in items if item.nodeid in failed]
+    return items
+
+
+def _from_last_step(session: pytest.Session, items: list[GateItem]) -> list[GateItem]:
+    step = session.config.cache.get("cache/stepwise", None)
+    failed = step.get("last_failed") if isinstance(step, dict) else step  # pytest 8.3 keeps only the id
+    ids = [item.nodeid for item in items]
+    if failed in ids and session.items and session.items[0].nodeid == failed:
+        return items[ids.index(failed) :]
+    return items
+
+
+def put_back(session: pytest.Session, items: Sequence[GateItem]) -> None:
+    """Adds those of the items that something has deselected to the run again."""
+    present = set(session.items)
+    session.items.extend(item for item in items if item not in present)
+    terminal = session.config.pluginmanager.get_plugin("terminalreporter")
+    if terminal and "deselected" in terminal.stats:
+        running = {item.nodeid for item in items}
+        deselected = terminal.stats.pop("deselected")
+        if others := [item for item in deselected if getattr(item, "nodeid", None) not in running]:
+            terminal.stats["deselected"] = others

@@ -6,6 +6,7 @@ and delete them on an update.
 
 import os
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
 from urllib.parse import quote
@@ -82,6 +83,12 @@ class Snapshots:
             path.chmod(path.parent.stat().st_mode & 0o666)  # syrupy's temporary file is private
         except OSError as error:
             raise BaselineError(f"{path}: the baseline cannot be written: {error.strerror}") from None
+
+    def remove_unfinished(self, key: ItemKey) -> None:
+        """Deletes what a killed update left beside this file. Another folder may be a running shard's."""
+        for path in self.path(key).parent.glob(".syrupy-*.tmp"):
+            with suppress(OSError):
+                path.unlink()
 
     def pinned(self, corpus: str) -> str | None:
         """The version of a built-in corpus that the baseline was recorded on."""

@@ -150,23 +150,6 @@ def test_without_the_flag_next_to_nothing_is_imported(pytester):
     pytester.runpytest_subprocess().assert_outcomes(passed=1)
 
 
-@pytest.mark.parametrize(
-    ("addopts", "arguments", "status"),
-    [
-        ("-m unit", [], 1),
-        ("-m unit", ["-m", "(unit) or piiguard"], 0),
-        ("", ["-m", "unit"], 0),
-        ("-m 'not slow'", ["-k", "test_unit"], 0),
-    ],
-)
-def test_a_typed_flag_is_not_silently_deselected_by_addopts(project, addopts, arguments, status):
-    project.record()
-    project.pytester.makeini(f"[pytest]\naddopts = {addopts}\nmarkers = unit")
-    project.pytester.makepyfile("import pytest\n@pytest.mark.unit\ndef test_unit():\n    assert 1 + 1 == 2")
-    result = project.run(*arguments)
-    assert (result.ret, "add -m '(unit) or piiguard'" in result.stdout.str()) == (status, bool(status))
-
-
 def test_a_conftest_may_ask_every_item_for_its_fixtures(project):
     project.pytester.makeconftest(
         "def pytest_collection_modifyitems(items):\n    items.sort(key=lambda item: 'db' in item.fixturenames)"
