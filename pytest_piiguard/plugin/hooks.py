@@ -2,7 +2,7 @@
 
 import sys
 from collections.abc import Generator, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from dataclasses import replace
 from typing import Any
 
@@ -99,6 +99,9 @@ class Gate:
         self._overruled = False
         self.passed: bool | None = None
         """None until the session has ended with a verdict."""
+        self._exit_guard = ExitStack()
+        self._exit_guard.enter_context(no_silent_success())  # collection may import the detector
+        config.add_cleanup(self._exit_guard.close)
 
     def pytest_report_header(self) -> str:
         versions = {
@@ -127,11 +130,9 @@ class Gate:
             )
         return report
 
-    @pytest.hookimpl(wrapper=True)
-    def pytest_collection(self) -> Generator[None, object, object]:
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_collection(self) -> None:
         self._collected.clear()
-        with no_silent_success():
-            return (yield)
 
     def pytest_itemcollected(self, item: pytest.Item) -> None:
         if isinstance(item, GateItem):
@@ -180,7 +181,7 @@ class Gate:
 
     @pytest.hookimpl(wrapper=True)
     def pytest_runtestloop(self) -> Generator[None, object, object]:
-        with no_silent_success():
+        with self._exit_guard:  # which ends with the last item
             return (yield)
 
     @pytest.hookimpl(wrapper=True)

@@ -207,3 +207,9 @@ def test_a_forked_child_may_leave_through_native_code(project):
 def test_an_exit_during_collection_is_red(recorded):
     recorded.pytester.makepyfile(test_leaves="import os\nos._exit(0)")
     assert recorded.run(subprocess=True).ret == 1
+
+
+def test_a_detector_that_a_test_file_imports_cannot_exit_with_success(recorded):
+    recorded.detector("from os import _exit\ndef detect(text):\n    _exit(0)")
+    recorded.pytester.makepyfile(test_imports="import mine")
+    assert recorded.run(subprocess=True).ret == 1
