@@ -14,7 +14,8 @@ from ..scores import Cell
 from ..statistics import Rate, f1, f1_interval
 from .commands import commands_entry
 from .evidence import Entry as Entry
-from .failure import version_changes
+from .evidence import group_rates
+from .failure import kinds_of_loss, version_changes
 from .patterns import zero_hint
 
 SCHEMA = 1
@@ -36,7 +37,12 @@ def item_entry(check: Check, match: Match, labels: Labels, *, detailed: bool) ->
             "negatives_rate": rate_entry(result.negatives()),
             "overmasked_rate": rate_entry(result.overmasked),
         }
-    return entry | judged_entry(check, detailed=detailed)
+    entry |= judged_entry(check, detailed=detailed)
+    if isinstance(result, Cell) and isinstance(check.old, Record):
+        kinds = kinds_of_loss(check.verdict.changes.worse, check.old)
+        for fault, kind in zip(entry["baseline"]["worse"], kinds, strict=True):
+            fault["loss"] = kind
+    return entry
 
 
 def judged_entry(check: Judged, *, detailed: bool) -> Entry:
@@ -86,6 +92,7 @@ def run_entry(key: ItemKey, version: str, run: Run, labels: Labels) -> Entry:
             for label, count in scores.labels.items()
             if run.setup.labelled and not labels.knows(label)
         },
+        "group_precision": {group: rate_entry(rate) for group, rate in group_rates(run, labels).items()},
         "unmapped_gold": [entity for entity in scores.cells if not labels.knows(entity)],
     }
 

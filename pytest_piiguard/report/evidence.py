@@ -15,6 +15,7 @@ from ..entities import IGNORE, Labels, group_of
 from ..model import Document, Prediction, Range, Tags
 from ..runner import Run
 from ..scoring import ALLOWED_EXCESS
+from ..statistics import Rate
 from .privacy import Values
 
 Entry = dict[str, Any]
@@ -161,6 +162,35 @@ def _predictions(
         correct = 1 in under[group_of(label)][start:end] and clean.count(1, start, end) <= ALLOWED_EXCESS
         rows.append([start, end, label, _rounded_down(max(given)), int(correct) if labelled else None])
     return rows
+
+
+def group_rates(run: Run, labels: Labels) -> dict[str, Rate]:
+    """The precision of the predictions that several cells share, because their label is a group."""
+    cells = Counter(map(group_of, run.scores.cells))
+    groups = [label for label in run.scores.labels if cells[label] > 1]
+    rates = {}
+    for group in groups:
+        rows = []
+        for document, predictions in zip(run.scores.documents, run.predictions, strict=True):
+            own = [one for one in predictions if labels[one.label] == group]
+            rows += _predictions(document, own, labels, labelled=True)
+        rates[group] = _precision([Predicted._make(row) for row in rows])
+    return rates
+
+
+def group_precision(run: Entry, group: str) -> Rate:
+    """One of those rates, read back from a report. A report of release 0.1.0 has only the evidence."""
+    if "group_precision" in run:
+        rate = run["group_precision"].get(group)
+        return Rate(rate["hits"], rate["total"]) if rate else Rate(0, 0)
+    own = []
+    for sample in read_evidence(run.get("evidence")).samples:
+        own += [one for one in sample.predictions if one.label == group]
+    return _precision(own)
+
+
+def _precision(predictions: Sequence[Predicted]) -> Rate:
+    return Rate(len([one for one in predictions if one.correct]), len(predictions))
 
 
 def _rounded_down(score: float) -> float | None:

@@ -1,5 +1,6 @@
 """The message of a red item: what changed, what the values share, and the command to accept it."""
 
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 
 from ..baseline import FAILED, NEGATIVE, Fault, Record
@@ -10,9 +11,10 @@ from ..scores import Cell, FalseAlarms, NegativeOutcome, Outcome
 from ..statistics import Rate
 from .patterns import shared_tags, zero_hint
 from .privacy import without_values
-from .text import counted, excerpt, figure, printable, with_count
+from .text import beside_limit, counted, excerpt, figure, limit_text, printable
 
 EXAMPLES = 3
+NEW_LEAK, LARGER_LEAK, LOST_MATCH = "new leak", "larger leak", "lost match"
 
 
 def failure_message(check: Check, labels: Labels, command: str, verbose: bool) -> str:
@@ -76,16 +78,38 @@ def _baseline_part(check: Judged, command: str) -> tuple[list[str], Sequence[Fau
     return headlines, verdict.changes.worse, [f"to accept: {accept}"]
 
 
+def kinds_of_loss(worse: Sequence[Fault], old: Record) -> list[str]:
+    """How each value got worse. The terminal and the reports both go by this."""
+    before = {(fault.document, fault.start, fault.end): fault.visible for fault in old.faults}
+    kinds = []
+    for fault in worse:
+        was_visible = before.get((fault.document, fault.start, fault.end), ())
+        if not fault.visible:
+            kinds.append(LOST_MATCH)
+        elif not was_visible:
+            kinds.append(NEW_LEAK)
+        elif _offsets(fault.visible) <= _offsets(was_visible):
+            kinds.append(LOST_MATCH)
+        else:
+            kinds.append(LARGER_LEAK)
+    return kinds
+
+
+def _offsets(ranges: Iterable[tuple[int, int]]) -> set[int]:
+    offsets: set[int] = set()
+    for start, end in ranges:
+        offsets.update(range(start, end))
+    return offsets
+
+
 def _regression(worse: Sequence[Fault], old: Record) -> str:
     if worse[0].alarm:
         return counted(len(worse), "new fault" if worse[0].alarm == FAILED else "new false alarm")
-    before = {fault[:3]: fault.visible for fault in old.faults}
-    changed = [fault for fault in worse if fault.visible and fault.visible != before.get(fault[:3])]
-    new = sum(not before.get(fault[:3]) for fault in changed)
+    losses = Counter(kinds_of_loss(worse, old))
     kinds = [
-        (new, "value newly leaks", "values newly leak"),
-        (len(changed) - new, "value leaks more", "values leak more"),
-        (len(worse) - len(changed), f"value is no longer {old.match}", f"values are no longer {old.match}"),
+        (losses[NEW_LEAK], "value newly leaks", "values newly leak"),
+        (losses[LARGER_LEAK], "value leaks more", "values leak more"),
+        (losses[LOST_MATCH], f"value is no longer {old.match}", f"values are no longer {old.match}"),
     ]
     return ", ".join(counted(*kind) for kind in kinds if kind[0])
 
@@ -114,9 +138,7 @@ def _movement(old: Record, new: Record) -> str:
 def _breach(breach: Breach, check: Judged) -> str:
     floor, rate, cause = breach
     name = floor.metric + (f" at {'='.join(floor.tag)}" if floor.tag else "")
-    limit = (
-        f"{'ceiling' if floor.is_ceiling else 'floor'} {floor.limit:.{max(2, len(f'{floor.limit:g}') - 2)}f}"
-    )
+    limit = f"{'ceiling' if floor.is_ceiling else 'floor'} {limit_text(floor.limit)}"
     if cause == "no labels":
         return f"{name} has the {limit}, but is unavailable: this detector gives no labels"
     if cause == "nothing to count":
@@ -130,9 +152,12 @@ def _breach(breach: Breach, check: Judged) -> str:
         best = (
             Rate(0, rate.total).interval[1] if floor.is_ceiling else Rate(rate.total, rate.total).interval[0]
         )
-        return f"{name}: {rate.total} cases are too few for the {limit}; the best 95% bound is {best:.3f}"
+        return (
+            f"{name}: {rate.total} cases are too few for the {limit}; the best 95% bound is {figure(best, 3)}"
+        )
     bound = f"the {'upper' if floor.is_ceiling else 'lower'} bound of " if check.bound == "lower" else ""
-    return f"{bound}{name} {with_count(rate, 3)} is {'over' if floor.is_ceiling else 'under'} the {limit}"
+    side = "over" if floor.is_ceiling else "under"
+    return f"{bound}{name} {beside_limit(rate, floor.limit)} is {side} the {limit}"
 
 
 def _behind(breach: Breach, check: Check) -> Sequence[Fault]:

@@ -9,8 +9,9 @@ from ..baseline import FAILED, NEGATIVE
 from ..model import FALSE_ALARMS, Range
 from ..statistics import Rate
 from .evidence import Entry, Evidence, Gold, HardNegative, Sample, read_evidence
+from .failure import LARGER_LEAK, LOST_MATCH, NEW_LEAK
 from .patterns import shared_tags
-from .text import counted, figure, with_count
+from .text import around, beside_limit, counted, figure, limit_text
 
 Unit = tuple[str, str]
 
@@ -84,7 +85,7 @@ def find(report: Entry, evidence: dict[Unit, Evidence], examples: int) -> Findin
         for title, faults in _changes(item):
             own = evidence.get(unit_of(item), Evidence((), ()))
             fixed = title == "Fixes"
-            marks = [_mark(item, fault, by_id(unit_of(item)).get(fault["document"])) for fault in faults]
+            marks = _marks(item, faults, by_id(unit_of(item)))
             shown = [
                 _example(fault, *mark, fixed) for fault, mark in zip(faults[:examples], marks, strict=False)
             ]
@@ -99,8 +100,7 @@ def find(report: Entry, evidence: dict[Unit, Evidence], examples: int) -> Findin
 
 def example_of(sample: Sample, place: Range, marked: Sequence[Range], remark: str) -> Example:
     text, start, end = sample.text, place[0], min(place[1], place[0] + _LONGEST)
-    low = max(start - _CONTEXT, text.rfind("\n", 0, start) + 1)
-    high = min(end + _CONTEXT, line_end if (line_end := text.find("\n", end)) >= 0 else len(text))
+    low, high = around(text, start, end, _CONTEXT)
     pieces = [("…", False)] * bool(low and text[low - 1] != "\n")
     for first, last in marked:
         if first < high:
@@ -113,7 +113,8 @@ def example_of(sample: Sample, place: Range, marked: Sequence[Range], remark: st
 
 _TITLES = {
     "New leaks": ("new leak", ""),
-    "Lost matches": ("value masked but no longer matched", "values masked but no longer matched"),
+    "Larger leaks": ("larger leak", ""),
+    "Lost matches": ("value no longer matched", "values no longer matched"),
     "New false alarms": ("new false alarm", ""),
     "Broken round trips": ("new fault in a round trip", "new faults in round trips"),
     "In new or edited documents": ("fault in new or edited documents", "faults in new or edited documents"),
@@ -125,14 +126,22 @@ def _changes(item: Entry) -> Iterator[tuple[str, list[Entry]]]:
     baseline = item.get("baseline") or {}
     worse = baseline.get("worse", ())
     kinds = (
-        [fault for fault in worse if fault["visible"] and not fault["alarm"]],
-        [fault for fault in worse if not fault["visible"] and not fault["alarm"]],
+        [fault for fault in worse if _loss(fault) == NEW_LEAK],
+        [fault for fault in worse if _loss(fault) == LARGER_LEAK],
+        [fault for fault in worse if _loss(fault) == LOST_MATCH],
         [fault for fault in worse if fault["alarm"] not in ("", FAILED)],
         [fault for fault in worse if fault["alarm"] == FAILED],
         baseline.get("unrecorded", []),
         fixes(baseline),
     )
     return ((title, faults) for title, faults in zip(_TITLES, kinds, strict=True) if faults)
+
+
+def _loss(fault: Entry) -> str | None:
+    """How a value got worse. A report of release 0.1.0 does not say, so there every leak counts as new."""
+    if fault["alarm"]:
+        return None
+    return fault.get("loss") or (NEW_LEAK if fault["visible"] else LOST_MATCH)
 
 
 def _headline(items: Sequence[Entry], changes: dict[str, list[Finding]]) -> str:
@@ -178,12 +187,11 @@ _STANDINGS = {
 
 def _floor(floor: Entry) -> str:
     name = floor["metric"] + (f" at {floor['tag']}" if floor["tag"] else "")
-    limit = (
-        f"the {'ceiling' if floor['metric'] in ('negatives', 'overmasked') else 'floor'} {floor['limit']:g}"
-    )
+    kind = "ceiling" if floor["metric"] in ("negatives", "overmasked") else "floor"
+    limit = f"the {kind} {limit_text(floor['limit'])}"
     if floor["cause"] != "beyond":
         return f"{name} cannot meet {limit}: {floor['cause']}"
-    rate = f" {with_count(Rate(floor['hits'], floor['total']), 3)}" if "total" in floor else ""
+    rate = f" {beside_limit(Rate(floor['hits'], floor['total']), floor['limit'])}" if "total" in floor else ""
     return f"{name}{rate} breaks {limit}"
 
 
@@ -217,9 +225,18 @@ def _marks_in(item: Entry, sample: Sample) -> Sequence[Gold | HardNegative]:
     return [one for one in sample.gold if one.entity == item["entity"]]
 
 
-def _mark(item: Entry, fault: Entry, sample: Sample | None) -> _Mark:
-    marks = _marks_in(item, sample) if sample and fault["alarm"] in ("", NEGATIVE) else ()
-    return sample, next((one for one in marks if one[:2] == (fault["start"], fault["end"])), None)
+def _marks(item: Entry, faults: Sequence[Entry], samples: dict[str, Sample]) -> list[_Mark]:
+    """For each fault, its document, and the gold value or hard negative in its place."""
+    by_place: dict[tuple[str, int, int], Gold | HardNegative] = {}
+    for id in {fault["document"] for fault in faults} & samples.keys():
+        for one in _marks_in(item, samples[id]):
+            by_place.setdefault((id, one.start, one.end), one)
+    marks: list[_Mark] = []
+    for fault in faults:
+        place = (fault["document"], fault["start"], fault["end"])
+        mark = by_place.get(place) if fault["alarm"] in ("", NEGATIVE) else None
+        marks.append((samples.get(fault["document"]), mark))
+    return marks
 
 
 def _why(item: Entry, evidence: Evidence, marks: Sequence[_Mark]) -> str:
@@ -241,6 +258,8 @@ def _example(fault: Entry, sample: Sample | None, mark: Gold | HardNegative | No
     elif fault["alarm"]:
         what = mark.kind if isinstance(mark, HardNegative) else "no PII"
         remark = f"{'was masked' if fixed else 'masked'}, but is {what}"
+    elif fault["visible"] and _loss(fault) == LOST_MATCH:
+        remark = "not matched, and leaked before"
     elif fault["visible"]:
         remark = "was left visible" if fixed else "left visible"
         remark += " and still is in part" * (fixed and isinstance(mark, Gold) and not mark.masked)

@@ -9,7 +9,7 @@ from ..model import FALSE_ALARMS
 from ..statistics import Rate
 from .evidence import Entry
 from .findings import fixes
-from .text import figure, with_count
+from .text import percent, with_count
 
 _STEPS = (0.99, 0.95, 0.8, 0.5)
 
@@ -80,7 +80,7 @@ def _rate(entry: Entry | None, name: str, low_is_good: bool = False) -> Face:
         return Face("–", "none", f"{name}: nothing to count")
     good = 1 - rate.value if low_is_good else rate.value
     shade = f"heat{sum(good < step for step in _STEPS)}"
-    return Face(str(round(float(figure(rate.value)) * 100)), shade, f"{name} {with_count(rate, 3)}")
+    return Face(percent(rate.value), shade, f"{name} {with_count(rate, 3)}")
 
 
 def _change(baseline: Entry) -> Face:

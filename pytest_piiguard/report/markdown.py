@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from .escaping import code, fenced, prose, table_row, within_limit
 from .evidence import Entry
 from .findings import Example, Finding, evidence_of, find, unit_of
-from .tables import pooled_rate, round_trip_rows, speed
+from .tables import pooled_precision, pooled_rate, round_trip_rows, speed
 from .text import clipped, corpus_title, counted, figure
 
 _EXAMPLES = 3
@@ -69,7 +69,7 @@ def _standing(report: Entry) -> Iterator[str]:
     yield "|---|---|--:|--:|--:|--:|"
     for run in report["runs"]:
         own = [one for one in report["cells"] + report["false_alarms"] if unit_of(one) == unit_of(run)]
-        rates = [pooled_rate(own, name) for name in ("recall", "precision", "negatives_rate")]
+        rates = [pooled_rate(own, "recall"), pooled_precision(run, own), pooled_rate(own, "negatives_rate")]
         shown = [
             f"{figure(rate.value, 3)} ({rate.hits}/{rate.total})" if rate.total else "-" for rate in rates
         ]

@@ -1,12 +1,14 @@
 """The terminal's table of recall and precision, from a JSON report."""
 
+from collections import Counter
 from collections.abc import Callable, Sequence
 
-from ..entities import GROUP_OF, IDENTIFIER
+from ..entities import GROUP_OF, IDENTIFIER, group_of
 from ..model import ROUND_TRIP_CHECKS
 from ..statistics import Rate
 from .entries import Entry
-from .text import corpus_title, figure, printable
+from .evidence import group_precision
+from .text import corpus_title, figure, percent, printable
 
 _MOST_ROWS = 36
 _MOST_UNMAPPED = 8
@@ -85,10 +87,11 @@ def _by_language(report: Entry) -> list[str]:
             corpus = run["corpus"]
             rows.append(corpus_title(corpus, run["corpus_version"]))
         cells = _of(run, report["cells"])
-        row = [_pooled([cell for cell in cells if _column(cell["entity"]) == column]) for column in columns]
+        row = []
+        for column in columns:
+            row.append(_pooled(run, [cell for cell in cells if _column(cell["entity"]) == column]))
         alarms = [
-            _mark([one]) + _percent(one["negatives_rate"]["value"])
-            for one in _of(run, report["false_alarms"])
+            _mark([one]) + percent(one["negatives_rate"]["value"]) for one in _of(run, report["false_alarms"])
         ]
         rows.append([run["language"], *row, *(alarms or [""]), speed(run)])
     key = f"recall ({report['settings']['match']})/precision in %; neg: % of hard negatives masked; "
@@ -105,22 +108,28 @@ def pooled_rate(items: Sequence[Entry], name: str) -> Rate:
     return Rate(sum(rate["hits"] for rate in rates), sum(rate["total"] for rate in rates))
 
 
-def _pooled(cells: Sequence[Entry]) -> str:
+def pooled_precision(run: Entry, items: Sequence[Entry]) -> Rate:
+    """Of some items of one run. Every cell of a group holds the predictions labelled with that group."""
+    cells = [item for item in items if item.get("precision")]
+    hits, total = pooled_rate(cells, "precision")
+    for group, count in Counter(group_of(cell["entity"]) for cell in cells).items():
+        if count > 1:
+            repeated = group_precision(run, group)
+            hits -= (count - 1) * repeated.hits
+            total -= (count - 1) * repeated.total
+    return Rate(hits, total)
+
+
+def _pooled(run: Entry, cells: Sequence[Entry]) -> str:
     if not cells:
         return ""
-    figures = []
-    for name in ("recall", "precision"):
-        available = any(cell[name] for cell in cells)
-        figures.append(_percent(pooled_rate(cells, name).value) if available else "n/a")
-    return _mark(cells) + "/".join(figures)
+    recall = percent(pooled_rate(cells, "recall").value)
+    precision = percent(pooled_precision(run, cells).value) if run["labelled"] else "n/a"
+    return f"{_mark(cells)}{recall}/{precision}"
 
 
 def _mark(items: Sequence[Entry]) -> str:
     return "!" if any(item["status"] == "failed" for item in items) else ""
-
-
-def _percent(value: float | None) -> str:
-    return "-" if value is None else str(round(float(figure(value)) * 100))
 
 
 def _of(run: Entry, items: Sequence[Entry]) -> list[Entry]:

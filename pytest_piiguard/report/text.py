@@ -2,6 +2,7 @@
 
 import unicodedata
 from collections.abc import Sequence
+from decimal import Decimal
 
 from ..characters import shape_of
 from ..model import Document, Range
@@ -23,11 +24,42 @@ def printable_lines(text: str) -> str:
 
 
 def figure(value: float | None, places: int = 2) -> str:
-    """Never rounds to 0 or to 1 what is neither."""
+    """A rate. It is never rounded to 0 or to 1, and one too small for the places keeps two digits."""
     if value is None:
         return "-"
     step = 10**-places
-    return f"{value if value in (0, 1) else min(max(value, step), 1 - step):.{places}f}"
+    if 0 < value < step:
+        return format(Decimal(f"{value:.1e}"), "f")
+    if 1 - step < value < 1:
+        value = 1 - step
+    return f"{value:.{places}f}"
+
+
+def percent(value: float | None) -> str:
+    """A rate in whole percent, without the sign."""
+    if value is None:
+        return "-"
+    return "<1" if 0 < value < 0.01 else str(round(float(figure(value)) * 100))
+
+
+def signed(difference: float) -> str:
+    """A difference of two rates."""
+    difference = round(difference, 12)  # what lies beyond is an error of the subtraction
+    return ("-" if difference < 0 else "+") + figure(abs(difference), 3)
+
+
+def limit_text(limit: float) -> str:
+    """A floor or a ceiling, with every digit that the user gave it."""
+    whole, _, decimals = format(Decimal(str(limit)), "f").partition(".")
+    return f"{whole}.{decimals.ljust(2, '0')}"
+
+
+def beside_limit(rate: Rate, limit: float) -> str:
+    """A rate with enough places to show on which side of the limit it lies."""
+    value, places = rate.value or 0, 3
+    while value != limit and (float(figure(value, places)) - limit) * (value - limit) <= 0:
+        places += 1
+    return with_count(rate, places)
 
 
 def with_count(rate: Rate, places: int = 2) -> str:
@@ -49,12 +81,18 @@ def clipped(text: str, most: int = 200) -> str:
     return text if len(text) <= most else text[: most - 1] + "…"
 
 
+def around(text: str, start: int, end: int, context: int) -> Range:
+    """A range, widened by some characters on each side but not past a line break."""
+    before = text[max(start - context, 0) : start].rpartition("\n")[2]
+    after = text[end : end + context].partition("\n")[0]
+    return start - len(before), min(end + len(after), len(text))
+
+
 def excerpt(document: Document, place: Range, marked: Sequence[Range], remark: str) -> list[str]:
     """The line around a place, and a line of carets under what is marked."""
     start, end = place[0], min(place[1], place[0] + _LONGEST)
     text = document.text
-    low = max(start - _CONTEXT, text.rfind("\n", 0, start) + 1)
-    high = min(end + _CONTEXT, line_end if (line_end := text.find("\n", end)) >= 0 else len(text))
+    low, high = around(text, start, end, _CONTEXT)
     shown = "..." if low and text[low - 1] != "\n" else ""
     carets = " " * len(shown)
     for index, character in enumerate(shape_of(text[low:high]) if document.private else text[low:high], low):

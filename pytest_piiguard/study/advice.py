@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 from typing import Any, Literal, NamedTuple
 
-from ..report.text import counted
+from ..report.text import counted, figure
 
 ENOUGH = 0.6
 """The F1 at which the paper recommends zero-shot use."""
@@ -113,7 +113,8 @@ def _zero_shot_is_usable(situation: Situation, reasons: list[Reason]) -> bool:
     if measured:
         what, f1 = measured
         side = "at least" if f1 >= situation.enough else "under"
-        reasons.append(Reason("measured", f"{what} has F1 {f1:.3f}, {side} --enough={situation.enough:g}"))
+        text = f"{what} has F1 {figure(f1, 3)}, {side} --enough={situation.enough:g}"
+        reasons.append(Reason("measured", text))
         return f1 >= situation.enough
     assert situation.script and situation.domain  # noqa: PT018
     if situation.script != "latin":
@@ -184,7 +185,7 @@ def _labels_by_curve(situation: Situation, reasons: list[Reason]) -> str:
         and crossovers[point["labels"]] <= point["size"] <= situation.examples
     ]
     best = max(ahead, key=lambda point: (point["size"], point["f1"]["value"]))
-    text = f"at {best['size']}, the best F1 is {best['f1']['value']:.3f}, with {best['labels']} labels"
+    text = f"at {best['size']}, the best F1 is {figure(best['f1']['value'], 3)}, with {best['labels']} labels"
     text += "; that lead is within noise" * best["f1_lead"]["noise"]
     text += "; it leaks more values than the zero-shot detector" * (best["masked_lead"]["value"] < 0)
     reasons.append(Reason("measured", text))

@@ -10,7 +10,7 @@ from ..report.markdown import marked
 from ..report.sheets import Sheet, Table
 from ..report.summary import listed
 from ..report.tables import pooled_rate, speed
-from ..report.text import counted, figure, with_interval
+from ..report.text import counted, figure, signed, with_interval
 from ..statistics import RESAMPLES, Rate
 from .comparison import ALL, Comparison, Leak, compare
 from .measures import Difference, Measure
@@ -126,7 +126,7 @@ def _difference(difference: Difference | None, good: int) -> str:
     value, (low, high), _, lost, gained = difference
     verdict = "noise" if difference.is_noise else "better" if value * good > 0 else "worse"
     moves = f" (+{gained} -{lost})" if lost is not None else ""
-    return f"{value:+.3f} [{low:+.3f}, {high:+.3f}]{moves} {verdict}"
+    return f"{signed(value)} [{signed(low)}, {signed(high)}]{moves} {verdict}"
 
 
 def _rate(rate: Rate) -> str:

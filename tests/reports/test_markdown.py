@@ -49,7 +49,7 @@ def test_a_value_that_leaks_elsewhere_is_no_fix(project):
     project.record()
     project.masks(PESELS[0][6:], PESELS[1][:6])
     text = summary(project)
-    assert "1 new leak, 1 fix." in text
+    assert "1 larger leak, 1 fix." in text
     assert "was left visible and still is in part" in text
 
 

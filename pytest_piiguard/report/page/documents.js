@@ -87,9 +87,10 @@ async function open(button) {
   dialog.scrollTop = 0;
 }
 
-// Never rounds to 0 or to 1 what is neither.
+// Never rounds to 0 or to 1 what is neither, and a small rate keeps two digits.
 function figure(value) {
-  return (value === 0 || value === 1 ? value : Math.min(Math.max(value, 0.001), 0.999)).toFixed(3);
+  if (value > 0 && value < 0.001) return value.toFixed(1 - Math.floor(Math.log10(value)));
+  return (value === 1 ? value : Math.min(value, 0.999)).toFixed(3);
 }
 
 function wilson(hits, total) {

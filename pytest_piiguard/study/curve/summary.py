@@ -7,7 +7,7 @@ from typing import Any
 
 from ...errors import ConfigError
 from ...report.sheets import Sheet, Table
-from ...report.text import counted, with_interval
+from ...report.text import counted, figure, signed, with_interval
 from ..measures import Difference, Figure
 from .frames import template_of
 from .recipe import Labelling, Recipe
@@ -111,13 +111,13 @@ def _verdict(curve: Curve, labelling: Labelling) -> list[str]:
 
 def _cells(score: Score, f1_lead: str, masked_lead: str) -> list[str]:
     f1, masked = (with_interval(*one) for one in (score.f1, score.masked))
-    precision, recall = (f"{one.value:.3f}" if one else "-" for one in (score.precision, score.recall))
+    precision, recall = (figure(one.value, 3) if one else "-" for one in (score.precision, score.recall))
     return [f1, f1_lead, precision, recall, masked, masked_lead]
 
 
 def _lead(lead: Difference) -> str:
     word = "noise" if lead.is_noise else "better" if lead.value > 0 else "worse"
-    return f"{lead.value:+.3f} [{lead.interval[0]:+.3f}, {lead.interval[1]:+.3f}] {word}"
+    return f"{signed(lead.value)} [{signed(lead.interval[0])}, {signed(lead.interval[1])}] {word}"
 
 
 def _score_entry(score: Score) -> dict[str, Any]:
