@@ -49,8 +49,10 @@ class PiiCanary:
         """Fails if a planted value is in text, bytes, an object, a file or a folder."""
         from ..leaks.findings import leaks_in
         from ..leaks.objects import texts_in
+        from ..leaks.paths import refuse_mistyped_paths
         from ..report.text import printable_lines
 
         __tracebackhide__ = True
         if leaks := list(leaks_in(texts_in(target, type(target).__name__), self.scanner())):
             raise AssertionError(printable_lines(leak_message(leaks)))
+        refuse_mistyped_paths(target)

@@ -26,6 +26,8 @@ class Canary(NamedTuple):
     """The first that is found names the form."""
     last_four: bool = False
     """It is the kind of value that is customarily shown as ****1234."""
+    code_pages: tuple[str, ...] = ()
+    """The encodings in which its language is usually written."""
 
 
 class Leak(NamedTuple):

@@ -8,6 +8,8 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from threading import Event, Thread
 
+from .code_pages import as_text
+
 _PAUSE = 0.05
 
 
@@ -57,7 +59,7 @@ class Descriptors:
                 os.dup2(terminal.fileno(), number)
                 terminal.close()
             for name, data in chunks.items():
-                note(name, b"".join(data).decode(errors="replace"))
+                note(name, as_text(b"".join(data)))
 
 
 def _flush() -> None:

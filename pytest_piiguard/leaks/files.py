@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from .canary import CanaryError
+from .code_pages import as_text
 
 # Rotated logs and request bodies are often compressed, and would otherwise pass unread.
 _COMPRESSED = {b"\x1f\x8b\x08": gzip.decompress, b"BZh91AY": bz2.decompress, b"\xfd7zXZ\0": lzma.decompress}
@@ -37,7 +38,7 @@ def texts_in_bytes(data: bytes, where: str, has_lines: bool = False) -> Iterator
     except Exception as error:
         raise CanaryError(f"{where} cannot be unpacked: {error}") from None
     if members is None:
-        yield Text(where, data.decode(errors="replace"), has_lines)
+        yield Text(where, as_text(data), has_lines)
     for name, member in members or ():
         yield from texts_in_bytes(member, name, has_lines)
 

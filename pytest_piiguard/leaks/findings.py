@@ -1,6 +1,7 @@
 """Says where the canaries are in what was read or seen."""
 
 import os
+import re
 from collections.abc import Iterable, Iterator, Sequence
 
 from .canary import Leak
@@ -18,9 +19,25 @@ def leaks_in(texts: Iterable[Text], scanner: Scanner) -> Iterator[Leak]:
                 yield Leak(canary, form, f"{text.where}:{index + 1}")
         else:
             loose.append(text)
-    # Read as one text: that is faster, and finds a value that a streamed reply split into chunks.
+    found = set()
     for index, canary, form in scanner.locate([f"{text.text}\n" for text in loose]):
+        found.add(canary)
         yield Leak(canary, form, loose[index].where)
+    streams = _streams(loose)
+    for index, canary, form in scanner.locate([f"{text.text}\n" for text in streams]):
+        if canary not in found:
+            yield Leak(canary, form, f"{streams[index].where}, joined")
+
+
+def _streams(texts: Iterable[Text]) -> list[Text]:
+    """Joins the texts that lie at the same place in each item of a list, as the chunks of a reply do."""
+    by_place: dict[str, list[str]] = {}
+    for text in texts:
+        place = re.sub(r"\[\d+\]", "[*]", text.where)
+        # An index tells choices apart in some streams, and counts the chunks in others.
+        for one in dict.fromkeys([re.sub(r"\(index=\d+\)", "", place), place]):
+            by_place.setdefault(one, []).append(text.text)
+    return [Text(place, "".join(pieces)) for place, pieces in by_place.items() if len(pieces) > 1]
 
 
 def leaks_seen(

@@ -11,6 +11,7 @@ from unittest.mock import NonCallableMock
 
 from .canary import CanaryError
 from .files import Text, texts_in_bytes, texts_in_path
+from .paths import names_a_path
 
 _Part = tuple[str, object]
 _EXPORTS = ("tolist", "to_pylist", "to_dict")  # of arrays and tables, whose repr leaves rows out
@@ -21,8 +22,6 @@ def texts_in(target: object, name: str) -> Iterator[Text]:
     """Everything that an object holds. What cannot be read is an error."""
     if target is None:
         raise CanaryError("got None, which holds nothing to check")
-    if isinstance(target, str) and target.strip("./\\") and os.path.exists(target):
-        yield from texts_in_path(Path(target))
     yield from _Walk(logged=False).texts(target, name)
 
 
@@ -42,7 +41,9 @@ class _Walk:
             where, value, depth = waiting.pop()
             if isinstance(value, str):
                 yield Text(where, value)
-            elif value is not None and id(value) not in seen:
+                if not (depth or self._logged) and _is_path(value, where):
+                    yield from texts_in_path(Path(value))
+            elif isinstance(value, bytes) or (value is not None and id(value) not in seen):
                 seen[id(value)] = value
                 try:
                     if isinstance(value, NonCallableMock) and not self._logged:
@@ -66,6 +67,8 @@ class _Walk:
         if isinstance(value, io.StringIO | io.BytesIO):
             return [(where, value.getvalue())]
         if isinstance(value, Mapping):
+            if isinstance(value, dict) and type(value.get("index")) is int:  # choices take turns in a stream
+                where = f"{where}(index={value['index']})"
             keys = [(f"a key of {where}", key) for key in value]
             return [*keys, *((f"{where}[{key!r}]", inner) for key, inner in value.items())]
         if isinstance(value, list | tuple | set | frozenset):
@@ -102,6 +105,11 @@ class _Walk:
         if not (parts or depth):
             raise CanaryError(f"{where} is a {kind.__name__}, which shows nothing of what it holds")
         return parts
+
+
+def _is_path(text: str, where: str) -> bool:
+    """Under a key only a file counts: a reply's {"next": "/home"} names no folder to search."""
+    return os.path.isfile(text) if "'" in where else names_a_path(text)
 
 
 def _numbered(values: Iterable[object], where: str) -> list[_Part]:

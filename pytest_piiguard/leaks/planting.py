@@ -13,6 +13,7 @@ from ..corpus.writer import Writer
 from ..entities import IDENTIFIER, group_of
 from .canary import Canary, Spelling
 from .folding import bare, folded
+from .locales import code_pages_of, region_of
 from .plain import weight
 
 _DRAWS = 400
@@ -20,7 +21,6 @@ _SURNAME_LETTERS = 13
 _SYLLABLE = re.compile(r"(?i)[^\W\daeiouyаеиіоуюяє]{0,3}[aeiouyаеиіоуюяє]|\w\S")
 _HOUSE = re.compile(r"(?<![\d-])\d{1,3}(?![\d-]| \d\d )")
 _SPELT_OUT = str.maketrans({"ä": "ae", "ö": "oe", "ü": "ue", "ø": "oe", "å": "aa"})
-_REGIONS = {"en": "US", "uk": "UA", "da": "DK", "sv": "SE", "zh": "CN", "hi": "IN", "bn": "BD", "fa": "IR"}
 
 
 class Planter:
@@ -50,7 +50,7 @@ class Planter:
         last_four = self._entity in ("PHONE", "SECRET") or group_of(self._entity) == IDENTIFIER
         distinct = {one.text: one for one in reversed(spellings)}
         kept = tuple(one for one in spellings if distinct[one.text] is one)
-        return Canary(self._entity, spellings[0].text, kept, last_four)
+        return Canary(self._entity, spellings[0].text, kept, last_four, code_pages_of(self._pack.language))
 
     def _write(self, form: Form, seed: float, case: str) -> str:
         return Writer(self._pack, Random(seed)).value(form, case).text
@@ -72,7 +72,14 @@ class Planter:
         value = self._draw(lambda value: weight(bare(value)) >= 9)
         number = re.sub(r"^[A-Z]{2} ?", "", value)
         has_code = weight(bare(number)) >= 10
-        return [Spelling(value), *[Spelling(number, "without its first letters")] * has_code]
+        spellings = [Spelling(value)]
+        if has_code:
+            spellings.append(Spelling(number, "without its first letters"))
+        if bare(value).isdecimal():
+            digits = f"{int(bare(value)):x}"
+            prefix = "0x" if len(digits) < 9 else ""  # fewer digits occur by chance in ids
+            spellings.append(Spelling(prefix + digits, "as a hexadecimal number", in_part=False))
+        return spellings
 
     def _person(self) -> list[Spelling]:
         """The surname is invented: the first syllables of other names, then one that declines."""
@@ -112,7 +119,7 @@ class Planter:
         import phonenumbers
 
         value = self._draw(lambda value: weight(bare(value)) >= 9)
-        number = phonenumbers.parse(value, _REGIONS.get(self._pack.language, self._pack.language.upper()))
+        number = phonenumbers.parse(value, region_of(self._pack.language))
         national = phonenumbers.national_significant_number(number)
         return [
             Spelling(value),

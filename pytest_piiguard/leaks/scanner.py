@@ -7,12 +7,13 @@ from typing import NamedTuple
 
 from . import plain
 from .canary import Canary, Spelling
+from .code_pages import encoded_spellings, misread_bytes
 from .decoding import DECODERS
 from .folding import bare, folded, skeleton
 from .masks import Masks
 
 _BLOCK = 1 << 18
-_OVERLAP = 1 << 12
+_OVERLAP = 1 << 15  # a streamed reply spends hundreds of characters on each one of a value
 _LAYERS = 3
 _PLACES = 6
 
@@ -38,11 +39,16 @@ class _View:
     def masks(self) -> Masks:
         return Masks(self.folded)
 
+    @cached_property
+    def misread(self) -> bytes:
+        return misread_bytes(self.text)
+
 
 class Scanner:
     def __init__(self, canaries: Iterable[Canary], *, allow_last_four: bool = False) -> None:
         self._allow_last_four = allow_last_four
         self._sought = {canary: list(map(_sought, canary.spellings)) for canary in canaries}
+        self._encoded = {canary: encoded_spellings(canary) for canary in self._sought}
 
     def find(self, text: str) -> Found:
         found: Found = {}
@@ -100,6 +106,9 @@ class Scanner:
                 alike = (one.spelling for one in self._sought[canary] if one.characters == characters)
                 spelling = next((one for one in alike if one.text in view.text), spelling)
                 return [how for how in (spelling.how, _difference(spelling.text, view)) if how]
+        for data, page in self._encoded[canary].items():
+            if data in view.misread:
+                return [f"in {page}"]
         return None
 
     def _partly(self, canary: Canary, view: _View) -> list[str]:

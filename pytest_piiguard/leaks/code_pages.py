@@ -1,0 +1,35 @@
+"""Finds a canary's bytes in text that was written in another encoding than it was read in."""
+
+import re
+
+from .canary import Canary
+
+_MISREAD = re.compile(r"[\x00-\x08\udc80-\udcff]")
+_NO_BYTE = re.compile(r"[\ud800-\udc7f\udd00-\udfff]")
+
+
+def as_text(data: bytes) -> str:
+    """Reads UTF-8 and keeps every other byte, so that `misread_bytes` can give it back."""
+    return data.decode(errors="surrogateescape")
+
+
+def misread_bytes(text: str) -> bytes:
+    """The bytes behind a text that is not plain UTF-8; none for one that is."""
+    if not _MISREAD.search(text):
+        return b""
+    return _NO_BYTE.sub("?", text).encode(errors="surrogateescape")
+
+
+def encoded_spellings(canary: Canary) -> dict[bytes, str]:
+    """Each way to write the canary as bytes, with the name of its code page."""
+    encoded: dict[bytes, str] = {}
+    for spelling in canary.spellings:
+        if spelling.text.isascii():
+            continue
+        for text in (spelling.text, spelling.text.upper(), spelling.text.lower()):
+            for page in canary.code_pages:
+                # A page may lack a letter, which is then written as "?". A row of those is no leak.
+                data = text.encode(page, errors="replace")
+                if data.decode(page).count("?") <= len(text) // 3:
+                    encoded.setdefault(data, page)
+    return encoded
