@@ -34,6 +34,7 @@ class Leak(NamedTuple):
     canary: Canary
     form: str
     where: str = ""
+    hint: str = ""
 
 
 def leak_message(leaks: list[Leak]) -> str:
@@ -45,4 +46,5 @@ def leak_message(leaks: list[Leak]) -> str:
         lines.append(f"the {canary.entity} canary {canary.value!r} leaked")
         lines += [f"  {leak.where}: {leak.form}" for leak in own[:5]]
         lines += [f"  ... and in {len(own) - 5} more"] * (len(own) > 5)
+        lines += dict.fromkeys(f"  hint: {leak.hint}" for leak in own if leak.hint)
     return "\n".join(lines)

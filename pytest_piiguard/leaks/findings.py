@@ -6,8 +6,10 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from .canary import Leak
 from .files import Text
+from .journal import Place, Seen
 from .scanner import Scanner
-from .watch import Place, Seen
+
+_STREAMS = ("stdout", "stderr")
 
 
 def leaks_in(texts: Iterable[Text], scanner: Scanner) -> Iterator[Leak]:
@@ -40,24 +42,25 @@ def _streams(texts: Iterable[Text]) -> list[Text]:
     return [Text(place, "".join(pieces)) for place, pieces in by_place.items() if len(pieces) > 1]
 
 
-def leaks_seen(
-    records: Sequence[Seen], writes: Sequence[Seen], captured: Sequence[Seen], scanner: Scanner
-) -> list[Leak]:
+def leaks_seen(seen: Sequence[Seen], captured: Sequence[Seen], scanner: Scanner) -> list[Leak]:
     """One leak for each canary and line of code, though a record is also written and then captured."""
     found: dict[tuple[object, Place | None], Leak] = {}
-    sources = [(records, "\n")]
-    sources += [([one for one in writes if one.what == name], "") for name in ("stdout", "stderr")]
+    records = [one for one in seen if one.what not in _STREAMS]
+    # A loop that logs each chunk of a reply leaves the value in the arguments of one line of code.
+    arguments = [one for one in records if one.what.endswith("(arguments)")]
+    sources = [(records, "\n"), (sorted(arguments, key=lambda one: one.place or ("", 0)), "")]
+    sources += [([one for one in seen if one.what == name], "") for name in _STREAMS]
     for source, gap in sources:
         for index, canary, form in scanner.locate([one.text + gap for one in source]):
-            place, what, _ = source[index]
-            where = f"{_short(place[0])}:{place[1]}, {what}" if place else what
-            found.setdefault((canary, place), Leak(canary, form, where))
+            one = source[index]
+            where = f"{_short(one.place[0])}:{one.place[1]}, {one.what}" if one.place else one.what
+            found.setdefault((canary, one.place), Leak(canary, form, where, one.hint))
     leaks = list(found.values())
-    for _, what, text in captured:
+    for one in captured:
         known = {leak.canary for leak in leaks}
-        leaks += [
-            Leak(canary, form, what) for canary, form in scanner.find(text).items() if canary not in known
-        ]
+        for canary, form in scanner.find(one.text).items():
+            if canary not in known:
+                leaks.append(Leak(canary, form, one.what))
     return leaks
 
 

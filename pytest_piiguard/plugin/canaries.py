@@ -1,11 +1,12 @@
 """The `pii_canary` fixture and the `no_pii_leak` marker."""
 
-import sys
-import threading
+import os
 from collections.abc import Generator, Iterator
 from contextlib import ExitStack, contextmanager
-from time import monotonic
-from typing import Any
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from threading import get_ident
+from typing import Any, NamedTuple
 
 import pytest
 
@@ -13,16 +14,23 @@ from ..api.canary import PiiCanary
 from ..config import load_config
 from ..errors import suggest
 from ..leaks.canary import leak_message
+from ..leaks.code_pages import as_text
 from ..leaks.descriptors import Descriptors
 from ..leaks.findings import leaks_seen
-from ..leaks.watch import Seen, Watch
+from ..leaks.journal import Journal, Seen, is_ignored
+from ..leaks.scanner import Scanner
+from ..leaks.watch import Watch
+from ..leaks.workers import running, wait_for
 from ..report.text import printable_lines
 
 MARKER = "no_pii_leak"
 _NAME = "piiguard-canaries"
 _CANARY = pytest.StashKey[PiiCanary]()
 _OPTIONS = {"allow_last_four": (bool,), "ignore_loggers": (list, tuple)}
-_THREAD_GRACE = 1.0
+_GRACE = 1.0
+"""Seconds for which a test waits for the threads and processes that it started."""
+_LAST_GRACE = 3.0
+"""The same at the end of the run, for those that still run."""
 
 
 def watch_marked_tests(config: pytest.Config) -> None:
@@ -56,16 +64,41 @@ def _options(item: pytest.Item) -> dict[str, Any]:
     return options
 
 
+def _ignored_loggers(item: pytest.Item) -> tuple[str, ...]:
+    ignored: list[str] = []
+    for marker in item.iter_markers(MARKER):
+        if isinstance(names := marker.kwargs.get("ignore_loggers"), list | tuple):
+            ignored += names
+    return tuple(ignored)
+
+
+class _Unfinished(NamedTuple):
+    """A test that is over, but whose threads or child processes can still leak its canaries."""
+
+    item: pytest.Item
+    scanner: Scanner
+    workers: set[object]
+
+
 class _Watcher:
     """Its hooks lie outside pytest's capture, so that all output is in when a phase is judged."""
 
     def __init__(self, config: pytest.Config) -> None:
-        self.watch: Watch | None = None
-        self.bound: list[tuple[str, Any]] = []
-        self._config, self._stack = config, ExitStack()
+        folder = TemporaryDirectory(ignore_cleanup_errors=True)
+        path = Path(folder.name, "children.jsonl")
+        path.touch()
+        self.watch = Watch(Journal(path, os.getpid()))
+        self.marked = False
+        """The running test has the marker."""
+        self._config, self._test_stack = config, ExitStack()
         self._captured: list[Seen] = []
         self._descriptors: Descriptors | None = None
-        config.add_cleanup(self._stack.close)
+        self._workers_before: set[object] = set()
+        self._leaked = False
+        self._unfinished: list[_Unfinished] = []
+        self._late_leaks: list[str] = []
+        for cleanup in (folder.cleanup, self.watch.stop, self._test_stack.close):
+            config.add_cleanup(cleanup)
 
     @pytest.hookimpl(wrapper=True, tryfirst=True)
     def pytest_runtest_setup(self, item: pytest.Item) -> Generator[None]:
@@ -78,59 +111,76 @@ class _Watcher:
             yield
         if item.get_closest_marker(MARKER):
             _options(item)
-            if not self.watch:
+            if not self.marked:
                 pytest.fail(f"{MARKER} was added after the test began, so nothing was watched", pytrace=False)
             if not _planted(item):
                 pytest.fail(f"{MARKER}: the test planted no canary; call pii_canary(ENTITY)", pytrace=False)
 
     @pytest.hookimpl(wrapper=True, tryfirst=True)
-    def pytest_runtest_teardown(self, item: pytest.Item) -> Generator[None]:
+    def pytest_runtest_teardown(self, item: pytest.Item, nextitem: pytest.Item | None) -> Generator[None]:
+        left: set[object] = set()
         try:
-            with self._judged(item, "teardown"), self._phase(item, "teardown"):
-                return (yield)
+            with self._judged(item, "teardown"):
+                with self._phase(item, "teardown"):
+                    yield
+                if self.marked and _planted(item):
+                    left = running() - self._workers_before
+                if nextitem is None:
+                    wait_for(left.union(*(one.workers for one in self._unfinished)), _LAST_GRACE)
         finally:
-            self._stack.close()
-            self.watch, self.bound, self._captured = None, [], []
+            if left and not self._leaked:
+                self._unfinished.append(_Unfinished(item, item.stash[_CANARY].scanner(), left))
+            self._test_stack.close()
+            self.marked, self._leaked, self._captured = False, False, []
+            if not self._unfinished:
+                self.watch.stop()
 
     @pytest.hookimpl(wrapper=True)
     def pytest_fixture_setup(self) -> Generator[None, object, object]:
         """What a test reads from capsys or capfd is gone from pytest's own capture."""
         fixture = yield
-        if self.watch and isinstance(fixture, pytest.CaptureFixture):
+        if self.marked and isinstance(fixture, pytest.CaptureFixture):
             read = fixture.readouterr
 
             def read_and_note() -> Any:
                 result = read()
                 for name, data in zip(("stdout", "stderr"), result, strict=True):
-                    self._note(name, data if isinstance(data, str) else data.decode(errors="replace"))
+                    self._note(name, data if isinstance(data, str) else as_text(data))
                 return result
 
             fixture.readouterr = read_and_note  # type: ignore[method-assign]
         return fixture
+
+    def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
+        """A subtest has a capture of its own, which only its report holds."""
+        if self.marked and hasattr(report, "context"):
+            for name in ("stdout", "stderr"):
+                for _, text in report.get_sections(f"Captured {name} call"):
+                    self._note(f"{name} of the subtest {report.head_line}", text)
 
     def _note(self, stream: str, text: str) -> None:
         self._captured.append(Seen(None, stream, text))
 
     @contextmanager
     def _phase(self, item: pytest.Item, when: str) -> Iterator[None]:
-        if not self.watch and when != "teardown" and (markers := list(item.iter_markers(MARKER))):
-            ignored = (marker.kwargs.get("ignore_loggers") for marker in markers)
-            self.watch = Watch(
-                [name for names in ignored if isinstance(names, list | tuple) for name in names]
-            )
-            self._stack.enter_context(self.watch.log_records())
-            self._stack.enter_context(self.watch.all_warnings())
+        if not self.marked and when != "teardown" and item.get_closest_marker(MARKER):
+            self.marked, self._workers_before = True, running()
+            self.watch.journal.owner = os.getpid()  # a plugin may run each test in a fork
+            self.watch.logs.ignored = _ignored_loggers(item)
+            self._test_stack.enter_context(self.watch.all_warnings())
+        if not self.marked:
+            yield
+            return
         with ExitStack() as stack:
-            if self.watch:
-                self.bound += [("stdout", sys.stdout), ("stderr", sys.stderr)]  # those of capsys.disabled()
-                stack.enter_context(self.watch.loguru_records())
-                stack.enter_context(self.watch.structlog_events())
-                stack.callback(self._read_sections, item, len(item._report_sections))
-                if getattr(self._config.option, "capture", "no") != "fd":
-                    if not self._descriptors:
-                        self._descriptors = Descriptors()
-                        self._config.add_cleanup(self._descriptors.close)
-                    stack.enter_context(self._descriptors.copied(self._note))
+            self.watch.start()  # here, for the streams of capsys.disabled()
+            self.watch.journal.muted = None
+            stack.callback(setattr, self.watch.journal, "muted", get_ident())
+            stack.callback(self._read_sections, item, len(item._report_sections))
+            if getattr(self._config.option, "capture", "no") != "fd":
+                if not self._descriptors:
+                    self._descriptors = Descriptors()
+                    self._config.add_cleanup(self._descriptors.close)
+                stack.enter_context(self._descriptors.copied(self._note))
             yield
 
     def _read_sections(self, item: pytest.Item, first: int) -> None:
@@ -146,16 +196,31 @@ class _Watcher:
         except BaseException:
             item.add_report_section(when, "canaries", self._leaks(item))
             raise
-        if message := self._leaks(item):
-            pytest.fail(message, pytrace=False)
+        messages = [self._leaks(item)]
+        if when == "teardown":
+            messages += self._late_leaks
+            self._late_leaks = []
+        if any(messages):
+            pytest.fail("\n".join(filter(None, messages)), pytrace=False)
 
     def _leaks(self, item: pytest.Item) -> str:
-        if not (self.watch and _planted(item)):
+        """The test's own leaks. Those of earlier tests are kept for the teardown."""
+        planted = self.marked and _planted(item)
+        if not (planted or self._unfinished):
             return ""
-        seen = [_drained(one) for one in (self.watch.records, self.watch.writes, self._captured)]
-        return printable_lines(
-            leak_message(leaks_seen(seen[0], seen[1], seen[2], item.stash[_CANARY].scanner()))
-        )
+        alive = running()  # asked first, so that all that an ended worker wrote is taken below
+        seen, captured, self._captured = self.watch.journal.take(), self._captured, []
+        for earlier in self._unfinished[:]:
+            if message := _message(earlier.item, earlier.scanner, seen, captured):
+                title = f"{earlier.item.nodeid} left a thread or process running, and after that test"
+                self._late_leaks.append(f"{printable_lines(title)}\n{message}")
+            if message or not earlier.workers & alive:
+                self._unfinished.remove(earlier)
+        if not planted:
+            return ""
+        message = _message(item, item.stash[_CANARY].scanner(), seen, captured)
+        self._leaked = self._leaked or bool(message)
+        return message
 
 
 class _InsideCapture:
@@ -166,39 +231,28 @@ class _InsideCapture:
 
     @pytest.hookimpl(wrapper=True, trylast=True)
     def pytest_runtest_setup(self) -> Generator[None]:
-        with self._tapped():
-            return (yield)
+        if self._watcher.marked:
+            self._watcher.watch.start()
+        return (yield)
 
     @pytest.hookimpl(wrapper=True, trylast=True)
     def pytest_runtest_call(self) -> Generator[None]:
-        before = set(threading.enumerate())
-        with self._tapped():
-            yield
-            deadline = monotonic() + _THREAD_GRACE
-            for thread in set(threading.enumerate()) - before if self._watcher.watch else ():
-                if thread.is_alive() and not thread.daemon:
-                    thread.join(max(deadline - monotonic(), 0))
+        if not self._watcher.marked:
+            return (yield)
+        self._watcher.watch.start()
+        before = running()
+        yield
+        wait_for(running() - before, _GRACE)
+        return None
 
     pytest_runtest_teardown = pytest_runtest_setup
-
-    @contextmanager
-    def _tapped(self) -> Iterator[None]:
-        watcher = self._watcher
-        with ExitStack() as stack:
-            if watcher.watch:
-                # Those of set-up are kept: under capsys, a handler still writes to pytest's global streams.
-                watcher.bound += [("stdout", sys.stdout), ("stderr", sys.stderr)]
-                real = [("stdout", sys.__stdout__), ("stderr", sys.__stderr__)]
-                stack.enter_context(watcher.watch.streams(watcher.bound + real))
-            yield
 
 
 def _planted(item: pytest.Item) -> bool:
     return _CANARY in item.stash and bool(item.stash[_CANARY].values)
 
 
-def _drained(seen: list[Seen]) -> list[Seen]:
-    """Another thread may be appending."""
-    taken = seen[:]
-    del seen[: len(taken)]
-    return taken
+def _message(item: pytest.Item, scanner: Scanner, seen: list[Seen], captured: list[Seen]) -> str:
+    ignored = _ignored_loggers(item)
+    counted = [one for one in seen if not is_ignored(one.logger, ignored)]
+    return printable_lines(leak_message(leaks_seen(counted, captured, scanner)))
