@@ -53,14 +53,29 @@ def logs(size: int, seed: int = 0) -> str:
     return "".join(lines)
 
 
+def disguised(size: int, seed: int = 0) -> str:
+    """The same lines, each streamed, coloured, in hex or in a code page."""
+    rng, lines = Random(seed), []
+    for line in logs(size // 5, seed).splitlines():
+        pieces = [line[start : start + 3] for start in range(0, len(line), 3)]
+        forms = [
+            "".join(f"data: {json.dumps({'delta': {'content': piece}})}\n\n" for piece in pieces),
+            "".join(f"\x1b[36m{piece}\x1b[0m" for piece in pieces),
+            line.encode().hex(),
+            line.encode("cp1250", "replace").decode(errors="surrogateescape"),
+        ]
+        lines.append(rng.choice(forms))
+    return "\n".join(lines)[:size]
+
+
 if __name__ == "__main__":
-    print("| MB | canaries | false alarms | CPU seconds | seconds per MB |\n|---|---|---|---|---|")
-    for megabytes in MEGABYTES:
-        text, canary = logs(megabytes * 10**6), planted(0)
+    print("| text | MB | canaries | false alarms | CPU seconds | seconds per MB |\n|---|---|---|---|---|---|")
+    for make, megabytes in [*((logs, size) for size in MEGABYTES), (disguised, 10)]:
+        text, canary = make(megabytes * 10**6), planted(0)
         started = process_time()
         found = canary.scanner().find(text)
         seconds = process_time() - started
         row = (megabytes, len(canary.values), len(found), f"{seconds:.1f}", f"{seconds / megabytes:.2f}")
-        print("|", " | ".join(map(str, row)), "|")
+        print("|", make.__name__, "|", " | ".join(map(str, row)), "|")
         for one, form in found.items():
             print(f"  {one.entity} {one.value}: {form}")

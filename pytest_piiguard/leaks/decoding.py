@@ -15,20 +15,27 @@ from .pieces import joined_fields
 # Any number of backslashes, for JSON inside JSON.
 _BACKSLASH = re.compile(r"\\++(?:u([0-9a-fA-F]{4})|(x[0-9a-fA-F]{2}(?:\\+x[0-9a-fA-F]{2})*)|([nrt]))?")
 _CONTROLS = {"n": "\n", "r": "\r", "t": "\t"}
-_BASE64 = re.compile(r"[A-Za-z0-9+/_-]{11,}(?:\r?\n[ \t]*[A-Za-z0-9+/_-]+)*")
+# A pattern that starts with one plain character or set, not with a repeat, is searched several times faster.
+_BASE64 = re.compile(r"[A-Za-z0-9+/_-][A-Za-z0-9+/_-]{10,}+(?:\r?\n[ \t]*[A-Za-z0-9+/_-]+)*")
 _URL_SAFE = bytes.maketrans(b"-_", b"+/")
-_READABLE = re.compile(r"[^\x00-\x08\x0e-\x1f\ufffd]{8,}")
-_BASE32 = re.compile(r"[A-Z2-7]{15,}")
-_PACKED = re.compile(r"\b(?:H4sI|e[AFJN])[A-Za-z0-9+/_-]{16,}")  # how gzip and zlib start in base64
+_READABLE = re.compile(r"[^\x00-\x08\x0e-\x1f\ufffd][^\x00-\x08\x0e-\x1f\ufffd]{7,}")
+_BASE32 = re.compile(r"[A-Z2-7][A-Z2-7]{14,}")
+_PACKED = re.compile(r"(?:H4sI|e[AFJN](?<![A-Za-z0-9]..))[A-Za-z0-9+/_-]{16,}")  # how gzip and zlib start
 _MOST_UNPACKED = 1 << 22
-_HEX = re.compile(r"(?i)[0-9a-f]{2}(?:(?:[:-]|,?\s*+(?:0x)?)[0-9a-f]{2}){7,}+[0-9a-f]?")
-_NOT_HEX = re.compile(r"(?i)0x|[^0-9a-f]")
-_DUMP_ROW = re.compile(
-    r"(?im)^[ \t]*[0-9a-f]{4,8}:? +((?:[0-9a-f]{2} ?){1,8}(?: ?[0-9a-f]{2} ?){0,8})(?= |$)"
+_DIGIT = "[0-9a-fA-F]"
+# Logs are full of digits. With each hex digit as "0" and each separator as " ", a run starts with plain text.
+_HEX_SHAPES = bytes.maketrans(b"123456789abcdefABCDEF:-\n", b"0" * 21 + b" " * 3)
+_HEX_RUNS = (
+    re.compile(b"0" * 16 + rb"0*+(?: 00++)*"),
+    re.compile(b"00 " * 7 + rb"00(?: ++00)*"),
+    re.compile(b"0000 " * 3 + rb"0000(?: (?:00)++)*"),
 )
+_HEX_LITERALS = re.compile(rf"0x{_DIGIT}{_DIGIT}(?:[\s,]*+0x{_DIGIT}{_DIGIT}){{7,}}")
+_NOT_HEX = re.compile(r"0x|[\s,:-]+")
+_DUMP_ROW = re.compile(rf"\n[ \t]*+{_DIGIT}{{4,8}}+:? ((?:  ?{_DIGIT}{_DIGIT}|{_DIGIT}{_DIGIT}){{1,16}})\b")
 _BYTE_LIST = re.compile(r"\[\s*+\d{1,3}(?:[,\s]++\d{1,3}){7,}+")
 _OCTAL = re.compile(r"\\(?<!\\\\)\\*+([0-3][0-7]{2})")
-_COLOUR = re.compile(r"(?:\x1b\[|\x9b)[0-?]*[ -/]*[@-~]|\x1b\][^\x07\x1b]*(?:\x07|\x1b\\)|\x1b\(B")
+_COLOUR = re.compile(r"\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b]*(?:\x07|\x1b\\)|\(B)")
 _TAG = re.compile(r"</?[A-Za-z][^<>\n]*>")
 
 
@@ -85,8 +92,11 @@ def _packed(text: str) -> str:
 
 def _hex(text: str) -> str:
     """Runs of bytes, read at both alignments, and the rows of a hex dump without their margins."""
-    runs = [*_HEX.findall(text), *_DUMP_ROW.findall(text)]
-    digits = _NOT_HEX.sub("", "".join(runs))
+    shapes = text.encode("ascii", "replace").translate(_HEX_SHAPES)
+    runs = [text[run.start() : run.end()] for pattern in _HEX_RUNS for run in pattern.finditer(shapes)]
+    runs += _HEX_LITERALS.findall(text)
+    runs.append("".join(_DUMP_ROW.findall(f"\n{text}")))
+    digits = _NOT_HEX.sub("", "ffff".join(runs))  # no text holds that byte, so it parts the runs
     even = len(digits) // 2 * 2
     return _readable(bytes.fromhex(digits[:even]) + bytes.fromhex(f"{digits}0"[1 : even + 1]))
 

@@ -46,9 +46,9 @@ def leaks_seen(seen: Sequence[Seen], captured: Sequence[Seen], scanner: Scanner)
     """One leak for each canary and line of code, though a record is also written and then captured."""
     found: dict[tuple[object, Place | None], Leak] = {}
     records = [one for one in seen if one.what not in _STREAMS]
-    # A loop that logs each chunk of a reply leaves the value in the arguments of one line of code.
-    arguments = [one for one in records if one.what.endswith("(arguments)")]
-    sources = [(records, "\n"), (sorted(arguments, key=lambda one: one.place or ("", 0)), "")]
+    # A loop that logs each chunk of a reply leaves the value in the same part of one line's records.
+    by_line = sorted(records, key=lambda one: (one.place or ("", 0), one.handler, one.what))
+    sources = [(records, "\n"), (by_line, "")]
     sources += [([one for one in seen if one.what == name], "") for name in _STREAMS]
     for source, gap in sources:
         for index, canary, form in scanner.locate([one.text + gap for one in source]):

@@ -24,6 +24,8 @@ class Seen(NamedTuple):
     logger: str = ""
     hint: str = ""
     """What to tell the user if this is a leak."""
+    handler: int = 0
+    """Tells apart the copies of a record that several handlers got."""
 
 
 class Journal:

@@ -6,8 +6,11 @@ from typing import NamedTuple
 
 from .folding import skeleton
 
+_MORE = r"(?:[ ./-](?:\*++|\#\#++|xx++))*+"
+# Each choice starts with a plain character, which makes the search several times faster.
 _MASK = re.compile(
-    r"(?:\*++|\#\#++|xx++)(?:[ ./-](?:\*++|\#\#++|xx++))*+|\.\.\.++|[\[<](?:redacted|masked|hidden)[\]>]"
+    rf"\*\**+{_MORE}|\#\#++{_MORE}|xx++{_MORE}|\.\.\.++"
+    r"|\[(?:redacted|masked|hidden)[\]>]|<(?:redacted|masked|hidden)[\]>]"
 )
 _GROUPS = r"[^\x00-)+-/:-@\[-`{-\x7f]+"
 _REACH = 48

@@ -6,7 +6,7 @@ from collections import defaultdict
 # "content": "851" in JSON, content='851' in a repr, 0:"851". It looks ahead, as a value may hold more fields.
 _FIELD = re.compile(r"""\b(\w++)["']?[:=] ?(?=b?(?:"((?:[^"\\]|\\.)*+)"|'((?:[^'\\]|\\.)*+)'))""")
 _INDEX = re.compile(r"""index["']?[:=] ?(\d+)""")
-_PLAIN_EVENT = re.compile(r"(?m)^data: ?(?!\{\")([^\r\n]*)")
+_PLAIN_EVENT = re.compile(r"data:(?<![^\n]data:) ?+(?!\{\")([^\r\n]*)")
 
 
 def joined_fields(text: str) -> str:

@@ -12,7 +12,7 @@ from .decoding import DECODERS
 from .folding import bare, folded, skeleton
 from .masks import Masks
 
-_BLOCK = 1 << 18
+_BLOCK = 1 << 20
 _OVERLAP = 1 << 15  # a streamed reply spends hundreds of characters on each one of a value
 _LAYERS = 3
 _PLACES = 6
@@ -86,6 +86,7 @@ class Scanner:
         whole: Found = {}
         partly: Found = {}
         layers: list[tuple[str, tuple[str, ...]]] = [(text, ())]
+        known = {"", text}
         for layer, encodings in layers:
             view = _View(layer)
             for canary in self._sought:
@@ -96,8 +97,11 @@ class Scanner:
                 elif canary not in partly and (how := self._partly(canary, view)):
                     partly[canary] = ", ".join([*how, *encodings])
             if len(encodings) < _LAYERS and len(whole) < len(self._sought):
-                decoded = ((decode(layer), (name, *encodings)) for name, decode in DECODERS.items())
-                layers += [pair for pair in decoded if pair[0]]
+                for name, decode in DECODERS.items():
+                    decoded = decode(layer)
+                    if decoded not in known:
+                        known.add(decoded)
+                        layers.append((decoded, (name, *encodings)))
         return partly | whole
 
     def _whole(self, canary: Canary, view: _View) -> list[str] | None:

@@ -5,7 +5,7 @@ import re
 import sys
 import threading
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import ExitStack, contextmanager, nullcontext, suppress
 from copy import copy
 from logging import Handler, Logger, LogRecord
 from logging.handlers import MemoryHandler, QueueHandler, QueueListener
@@ -101,7 +101,8 @@ class LoggingWatch:
             self._rehearse_relay(handler, behind, passed)
         handler.acquire()
         try:
-            with _tapped(handler, formatted, written):
+            # Only the lock makes it safe to change the handler for a moment.
+            with _tapped(handler, formatted, written) if handler.lock else nullcontext():
                 handler.emit(passed)
         finally:
             handler.release()
@@ -147,7 +148,7 @@ class LoggingWatch:
         parts = {} if trusted else self._parts(record, all_extras=not output)
         parts[f"as {name} writes it"] = "".join(one for one in output if isinstance(one, str))
         may_scrub = own_emit and type(handler).__module__.partition(".")[0] not in MESSENGERS
-        self._note(record, parts, _HINT.format(name) if may_scrub else "")
+        self._note(record, parts, _HINT.format(name) if may_scrub else "", id(handler))
 
     def _parts(self, record: LogRecord, all_extras: bool = False) -> dict[str, object]:
         """A field that a handler's filter added counts only if it is written, or if that is unknown."""
@@ -162,11 +163,11 @@ class LoggingWatch:
         parts["exception"] = record.exc_text or exception_text(record.exc_info)
         return parts
 
-    def _note(self, record: LogRecord, parts: dict[str, object], hint: str = "") -> None:
+    def _note(self, record: LogRecord, parts: dict[str, object], hint: str = "", handler: int = 0) -> None:
         relayed = not MESSENGERS.isdisjoint(re.split(r"[/\\]", record.pathname)[-2:-1])
         place = caller() if relayed else (record.pathname, record.lineno)
         what = f"{record.levelname} record of logger {record.name!r}"
-        self._journal.add_parts(Seen(place, what, "", record.name or "", hint), parts)
+        self._journal.add_parts(Seen(place, what, "", record.name or "", hint, handler), parts)
 
 
 @contextmanager

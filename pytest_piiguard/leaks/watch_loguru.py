@@ -18,7 +18,7 @@ def watching_loguru(journal: Journal) -> Iterator[None]:
     """A sink of our own at level 0 makes loguru build every record."""
     logger: Any = sys.modules["loguru"].logger
     handler_class = sys.modules["loguru._handler"].Handler
-    add = partial(logger.add, lambda message: None, level=0)
+    add = partial(logger.add, _discard, level=0)
     emit, remove, sink = handler_class.emit, type(logger).remove, add()
 
     def remove_theirs(own: Any, handler_id: int | None = None) -> None:
@@ -41,7 +41,7 @@ def watching_loguru(journal: Journal) -> Iterator[None]:
         if output and not (for_real and kind == "StandardSink" and not handler._enqueue):  # watched there
             parts = {} if handler._is_formatter_dynamic else _parts(record)
             parts[f"as sink {handler._name} gets it"] = str(output[0])
-            _note(journal, record, parts, "" if kind in ("FileSink", "StreamSink") else _HINT)
+            _note(journal, record, parts, "" if kind in ("FileSink", "StreamSink") else _HINT, handler._id)
 
     def emit_and_note(handler: Any, record: Any, *arguments: Any) -> None:
         theirs = dict(logger._core.handlers)
@@ -65,12 +65,16 @@ def watching_loguru(journal: Journal) -> Iterator[None]:
             logger.remove(sink)
 
 
+def _discard(message: str) -> None:
+    """Not a lambda, as an application may pickle its logger for a child process."""
+
+
 def _parts(record: Any) -> dict[str, object]:
     exception = exception_text(record["exception"])
     return {"message": record["message"], "extras": record["extra"], "exception": exception}
 
 
-def _note(journal: Journal, record: Any, parts: dict[str, object], hint: str = "") -> None:
+def _note(journal: Journal, record: Any, parts: dict[str, object], hint: str = "", handler: int = 0) -> None:
     place = (record["file"].path, record["line"])
     what = f"{record['level'].name} record of loguru"
-    journal.add_parts(Seen(place, what, "", record["name"] or "", hint), parts)
+    journal.add_parts(Seen(place, what, "", record["name"] or "", hint, handler), parts)

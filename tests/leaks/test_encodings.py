@@ -49,6 +49,8 @@ ENCODINGS = {
     "tags": lambda text: "".join(f'<span class="r1">{piece}</span>' for piece in cut(text)),
     "hex": lambda text: f"id=abc{text.encode().hex()}",
     "hex with colons": lambda text: text.encode().hex(":").upper(),
+    "hex in lines": lambda text: "\n".join(cut(f"a long lead-in {text}".encode().hex(), 40)),
+    "hex in words": lambda text: text.encode().hex(" ", -2),
     "hex literals": lambda text: ", ".join(map(hex, text.encode())),
     "xxd": lambda text: dump(text.encode(), lambda at, part, shown: f"{at:08x}: {part.hex(' ', -2):40} {shown}"),
     "hexdump": lambda text: dump(text.encode(), lambda at, part, shown: f"{at:08x}  {part[:8].hex(' ')}  {part[8:].hex(' ')}  |{shown}|"),

@@ -117,7 +117,7 @@ def test_no_text_hides_a_value_or_breaks_the_scan(noise):
 
 
 def test_a_value_across_two_blocks_is_found():
-    assert form(PESEL, " " * (2**18 - 5) + PESEL + " " * 9000) == "as planted"
+    assert form(PESEL, " " * (2**20 - 5) + PESEL + " " * 9000) == "as planted"
 
 
 @pytest.mark.parametrize("language", shipped_languages())

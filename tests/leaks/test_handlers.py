@@ -121,6 +121,11 @@ def test_leaks_chunk_by_chunk(value):
     for digit in value:
         log.debug("chunk %s", digit)
 
+def test_leaks_events_through_two_handlers(value, attach, level):
+    attach(), attach()
+    for digit in value:
+        getattr(log, level)(json.dumps({"content": digit}))
+
 def test_leaks_structlog_formatter(value, attach, level):
     through_logging(attach)
     structlog.contextvars.bind_contextvars(pesel=value)
