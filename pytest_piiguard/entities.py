@@ -1,13 +1,19 @@
 """Entities, their groups, and the labels that other tools use for them."""
 
-from collections.abc import Mapping
+import re
+import unicodedata
+from collections.abc import Iterable, Mapping
 from fnmatch import fnmatchcase
+from functools import lru_cache
 
 from .model import plain_name
 
 IDENTIFIER = "IDENTIFIER"
 IGNORE = "IGNORE"
 REDACTED = "REDACTED"
+# What a redactor hid, where its reply has no word of the text. The runner turns both into REDACTED or a leak.
+ONLY_A_PLACEHOLDER = "REDACTED: only a placeholder"
+ONLY_UNKNOWN_TAGS = "REDACTED: only unknown tags"
 
 GROUPS: Mapping[str, tuple[str, ...]] = {
     "PERSON": ("PERSON",),
@@ -57,6 +63,39 @@ _ALIASES = {
 }
 _ENTITY_OF = {alias: entity for entity, aliases in _ALIASES.items() for alias in aliases.split()}
 
+_GENERAL_WORDS = (
+    "redacted masked hidden removed anonymized anonymised pii phi sensitive personal data name full user "
+    "username mail tel telephone org organization city token"
+)
+LABEL_WORDS = frozenset(re.findall("[a-z]+", " ".join([*GROUP_OF, *_ENTITY_OF, _GENERAL_WORDS]).lower()))
+"""Words that labels and placeholders are commonly made of, and that say nothing of a value."""
+
+_SHORTEST_QUOTE = 4
+"""A shorter value, such as "US", is part of a label by chance."""
+_SHORTEST_GLUED_QUOTE = 6
+_UNSTROKED = str.maketrans("łøđı", "lodi")
+
+
+def quotes(label: str, value: str) -> bool:
+    """Whether a label is the value or holds it, whatever the letter case, accents and separators."""
+    label_words, value_words = words_of(label), words_of(value)
+    bare_label, bare_value = "".join(label_words), "".join(value_words)
+    if label.strip() == value.strip() or (bare_value and bare_label == bare_value):
+        return True
+    if len(bare_value) >= _SHORTEST_GLUED_QUOTE and bare_value in bare_label:
+        return True
+    if len(bare_value) >= _SHORTEST_QUOTE or not bare_value.isascii():
+        return value in label or set(value_words) <= set(label_words)
+    return False
+
+
+@lru_cache(maxsize=4096)
+def words_of(text: str) -> tuple[str, ...]:
+    """Its runs of letters and of digits, in lower case and without accents."""
+    decomposed = unicodedata.normalize("NFKD", text).casefold().translate(_UNSTROKED)
+    plain = "".join(one for one in decomposed if unicodedata.category(one)[0] != "M")
+    return tuple(re.findall(r"\d+|[^\W\d_]+", plain))
+
 
 def group_of(entity: str) -> str:
     return GROUP_OF.get(entity, entity)
@@ -83,6 +122,10 @@ class Labels(dict[str, str]):
             return None
         fitting = [key for key in self._table if "*" in key and fnmatchcase(name, key)]
         return self._table[max(fitting, key=len)] if fitting else None
+
+    def changed(self, entities: Iterable[str]) -> list[str]:
+        """Those of the entities that the user's table maps to something else."""
+        return sorted({entity for entity in entities if self[entity] != entity})
 
     def knows(self, label: str) -> bool:
         return self[label] in GROUP_OF or label.upper() in self._table or self[label] in self._table.values()

@@ -10,6 +10,7 @@ from .config import Config, CorpusTable
 from .corpus.base import Corpus
 from .corpus.frozen import open_frozen
 from .corpus.sources import is_built_in, name_of, open_corpus, resolved
+from .entities import GROUP_OF, Labels
 from .errors import ConfigError, suggest
 from .floors import Floor, Tag
 from .gates import alpha_for
@@ -89,6 +90,10 @@ class Plan:
         for name, table in self._chosen.items():
             corpus = self.corpus(name)
             yield from corpus.notes
+            if is_built_in(table):
+                gated = [key.entity for key in self.items if key.corpus == name and key.entity in GROUP_OF]
+                if kept := ", ".join(Labels(self.config.settings.labels).changed(gated)):
+                    yield f"`labels` maps the detector's {kept}, but {name} is built in and still gates it"
             unrun = sorted(set(corpus.entities) - wanted - set(self.languages or ()))
             if unrun and not is_built_in(table):
                 yield f"left out by `languages`: the {', '.join(unrun)} documents of {name}"

@@ -8,13 +8,15 @@ from pathlib import Path
 from time import perf_counter
 from typing import TYPE_CHECKING, TypeVar
 
+from .characters import character_map
 from .detectors import registry
 from .detectors.base import Detector, Setup, Spec
-from .entities import REDACTED, Labels
+from .detectors.quoting import QuotingLabels
+from .entities import ONLY_A_PLACEHOLDER, ONLY_UNKNOWN_TAGS, REDACTED, Labels
 from .errors import DetectorError, PiiguardError
 from .model import Document, Prediction
 from .scores import Scores
-from .scoring import score
+from .scoring import ALLOWED_EXCESS, score
 from .silence import silenced
 
 if TYPE_CHECKING:
@@ -22,8 +24,8 @@ if TYPE_CHECKING:
 
 T = TypeVar("T")
 
-_SHORTEST_QUOTE = 4
-"""A shorter value, such as "US", is part of a label by chance."""
+_CLEAN_CHARACTERS = {ONLY_A_PLACEHOLDER: ALLOWED_EXCESS, ONLY_UNKNOWN_TAGS: 0}
+"""How much clean text such a reply may have swallowed: <PERSON> may take a title, and [BUSY] nothing."""
 
 Progress = Callable[[int, int], None]
 """Called with the documents done and their total."""
@@ -60,7 +62,8 @@ def run(
     shelf, notes = (None, [shelf]) if isinstance(shelf, str) else (shelf, [])
     private = any(document.private for document in documents)
     predictions: list[Sequence[Prediction]] = []
-    seconds, cached = 0.0, 0
+    quoting = QuotingLabels(documents, labels)
+    seconds, cached, doubted = 0.0, 0, 0
     with silenced() if private else nullcontext():
         for first in range(0, len(documents), detector.batch_size):
             progress(first, len(documents))
@@ -72,10 +75,19 @@ def run(
                 started = perf_counter()
                 found = _predict(detector, batch, private)
                 taken = perf_counter() - started
-                if shelf:
+                if shelf and not any(map(quoting.among, batch, found)):
                     shelf.put(batch, found, taken)
-            predictions += found
+            for document, given in zip(batch, found, strict=True):
+                believed = _without_doubtful_masking(document, given)
+                if given and not believed:
+                    doubted += 1
+                predictions.append(quoting.renamed(document, believed))
             seconds += taken
+    if doubted:
+        notes.append(
+            f"{language}: {doubted} of {len(documents)} redacted texts are only a placeholder, though the "
+            "original has clean text too, so they are taken for failures and their values count as leaks"
+        )
     scores = score(documents, predictions, labels)
     # Asked again: a detector may have counted something, or have turned out to be a redactor.
     setup = _prepare(detector, language)
@@ -115,22 +127,19 @@ def _predict(detector: Detector, batch: Sequence[Document], private: bool) -> li
                     f"the detector failed on {_name(document)}: the span {start}-{end} {cause} "
                     f"({len(document.text)} code points)"
                 )
-    return list(map(_without_values, batch, results)) if batch[0].origin else list(results)
+    return list(results)
 
 
-def _without_values(document: Document, predictions: Sequence[Prediction]) -> list[Prediction]:
-    """Labels are printed and cached, so one that is the matched text, or quotes a value, must not get out."""
-    text, labels = document.text, Labels()
-    values = [text[start:end] for start, end, _, _ in document.spans if end - start >= _SHORTEST_QUOTE]
-    unknown = {label for label in {one.label for one in predictions} if not labels.knows(label)}
-    quoting = {label for label in unknown if any(value in label for value in values)}
-    return [
-        one._replace(label="MATCHED_TEXT")
-        if one.label in quoting
-        or (one.label in unknown and text[one.start : one.end].strip() == one.label.strip())
-        else one
-        for one in predictions
-    ]
+def _without_doubtful_masking(document: Document, predictions: Sequence[Prediction]) -> Sequence[Prediction]:
+    """A reply with no word of the text masks a text that is only values. For any other, it is a failure."""
+    if not predictions or predictions[0].label not in _CLEAN_CHARACTERS:
+        return predictions
+    clean = character_map(document.text)
+    for span in document.spans:
+        clean[span.start : span.end] = bytes(span.end - span.start)
+    if document.spans and clean.count(1) > _CLEAN_CHARACTERS[predictions[0].label]:
+        return []
+    return [one._replace(label=REDACTED) for one in predictions]
 
 
 def _name(document: Document) -> str:

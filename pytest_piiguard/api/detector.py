@@ -69,10 +69,11 @@ class PiiDetector:
         groups = documents_by_language(self._config, corpus, language, self._show_values)
         detector = self.load([documents[0].language for documents in groups])
         try:
-            scores = [runner.run(detector, documents, self._labels).scores for documents in groups]
+            runs = [runner.run(detector, documents, self._labels) for documents in groups]
         except DetectorError as error:
             raise error.with_traceback(None) from None  # --showlocals would print the runner's frames
-        return Evaluation(scores, self._config.settings.match)
+        labelled = all(run.setup.labelled for run in runs)
+        return Evaluation([run.scores for run in runs], self._config.settings.match, labelled)
 
 
 def evaluate(detector: object, corpus: CorpusName = "core", language: str | None = None) -> Evaluation:

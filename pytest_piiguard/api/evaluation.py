@@ -2,10 +2,11 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from typing import Any
 
-from ..errors import CorpusError, suggest
+from ..errors import ConfigError, CorpusError, suggest
 from ..model import Match
-from ..scores import Cell, Scores
+from ..scores import MATCHES, NEED_LABELS, Cell, Scores
 from ..statistics import Rate
 from .cases import Case, case_of
 
@@ -16,15 +17,21 @@ class Evaluation:
 
     _scores: Sequence[Scores] = field(repr=False)
     match: Match
+    _labelled: bool = field(default=True, repr=False)
+    """False for a redactor."""
 
     def recall(
         self, entity: str | None = None, language: str | None = None, *, match: Match | None = None
     ) -> float:
-        return _pooled(
-            [cell.recall(match or self.match) for cell in self._cells(entity, language)], "gold values"
-        )
+        match = match or self.match
+        if match not in MATCHES:
+            raise ConfigError(f"there is no match {match!r}; {suggest(str(match), MATCHES)}")
+        if match in NEED_LABELS:
+            self._need_labels(f"match {match!r}")
+        return _pooled([cell.recall(match) for cell in self._cells(entity, language)], "gold values")
 
     def precision(self, entity: str | None = None, language: str | None = None) -> float:
+        self._need_labels("precision")
         return _pooled([cell.precision for cell in self._cells(entity, language)], "predictions")
 
     def negatives_masked(self, language: str | None = None) -> float:
@@ -38,10 +45,20 @@ class Evaluation:
             case_of(one.document, one.span) for cell in self._cells(entity, language) for one in cell.leaks
         ]
 
-    def counts(self, entity: str | None = None, language: str | None = None) -> dict[str, int]:
-        """gold, masked, found, typed, exact, predicted and correct, as in the JSON report."""
+    def counts(self, entity: str | None = None, language: str | None = None) -> dict[str, Any]:
+        """gold, masked, found, typed, exact, predicted and correct, as in the JSON report.
+
+        Those that need labels are None for a redactor.
+        """
         counts = [cell.counts for cell in self._cells(entity, language)]
-        return {name: sum(one[name] for one in counts) for name in counts[0]}
+        totals = {name: sum(one[name] for one in counts) for name in counts[0]}
+        if self._labelled:
+            return totals
+        return {name: None if name in NEED_LABELS else total for name, total in totals.items()}
+
+    def _need_labels(self, what: str) -> None:
+        if not self._labelled:
+            raise ConfigError(f"{what} needs labels, and this detector gives none")
 
     def _in(self, language: str | None) -> list[Scores]:
         known = {scores.documents[0].language: scores for scores in self._scores}

@@ -11,6 +11,7 @@ from ...config import CorpusTable
 from ...errors import CorpusError
 from ...model import Document, Negative, Span
 from . import limits, offsets
+from .gold_labels import with_true_labels
 from .notes import Notes
 from .records import Draft, LeftOut, fold
 from .values import BadRow
@@ -58,7 +59,7 @@ class Reading:
         for index in self._tasks.values():
             if (document := self._documents[index]).id and counts[document.id] > 1:
                 self._documents[index] = replace(document, id="")
-        return self._documents
+        return with_true_labels(self._documents, self._folder, self.table, self.notes)
 
     def _add(self, draft: Draft, origin: str) -> None:
         if len(draft.text) > limits.DOCUMENT_CHARACTERS:

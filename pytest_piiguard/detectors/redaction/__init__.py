@@ -1,13 +1,13 @@
 """Recovers what a redactor hid from its input and its output. What is in doubt counts as visible."""
 
-from ...entities import REDACTED
 from ...errors import DetectorError
 from ...model import Prediction
 from .alignment import Alignment
 from .escapes import unescaped
 from .extents import hidden_ranges
-from .relation import LONG, is_cut_off, is_related
+from .relation import LONG, is_cut_off, is_related, label_for
 from .residue import visible_in
+from .spelling import spelt_out
 
 
 def recover(text: str, reply: str) -> list[Prediction] | None:
@@ -22,4 +22,5 @@ def recover(text: str, reply: str) -> list[Prediction] | None:
         raise DetectorError(f"the redacted text {found}, so it is taken for a failure and not for masking")
     if is_cut_off(alignment):
         raise DetectorError("the redacted text stops long before the text does, so it is taken as cut off")
-    return [Prediction(*one, REDACTED) for one in hidden_ranges(alignment, visible_in(alignment))]
+    label, visible = label_for(alignment), visible_in(alignment) | spelt_out(alignment)
+    return [Prediction(*one, label) for one in hidden_ranges(alignment, visible)]

@@ -11,6 +11,9 @@ from .words import Words
 
 TAG = re.compile(r"[<\[{](?![A-Z_ -]*XX)[A-Z][A-Z_ -]*(?P<counter>(?<=[_ -])(?:0\d+|\d\d?))?[>\]}]")
 
+_SHORT_COUNTER = 3
+"""So few digits are in a text by chance."""
+
 
 class Kind(Enum):
     PLAIN = auto()
@@ -20,7 +23,8 @@ class Kind(Enum):
 
 class Alignment:
     def __init__(self, text: str, reply: str) -> None:
-        self.text, self.reply = Words(text), Words(_without_counters(text, reply))
+        self.text = Words(text)
+        self.reply = Words(_without_counters(self.text, reply))
         self._set_placeholders_aside()
         a, b = self.text.keys, self.reply.keys
         if not TAG.search(text):  # then the word in <EMAIL> is not the "email" before it
@@ -64,10 +68,20 @@ class Alignment:
         """The reply with spaces in place of its tags and blobs."""
 
 
-def _without_counters(text: str, reply: str) -> str:
-    """The 2 of <PERSON_2> is nobody's house number."""
-    own = {match[0] for match in TAG.finditer(text)}
-    return TAG.sub(
-        lambda tag: tag[0].replace(tag["counter"], "") if tag["counter"] and tag[0] not in own else tag[0],
-        reply,
-    )
+def _without_counters(text: Words, reply: str) -> str:
+    """The 2 of <PERSON_2> is nobody's house number, but the 0347 of <CARD_0347> may be the card's."""
+    own = {match[0] for match in TAG.finditer(text.raw)}
+    characters = "".join(text.keys)
+    in_order = {str(number) for number in range(len(TAG.findall(reply)) + 1)}
+
+    def without_counter(tag: re.Match[str]) -> str:
+        counter = tag["counter"]
+        if not counter or tag[0] in own:
+            return tag[0]
+        bare = tag[0].replace(counter, "")
+        counts = len(counter) <= _SHORT_COUNTER or (counter.lstrip("0") or "0") in in_order
+        if not counts and counter in characters:
+            return f"{bare}{counter} "  # outside the tag, where it is read like any number
+        return bare
+
+    return TAG.sub(without_counter, reply)

@@ -20,6 +20,7 @@ _SLACK = 2
 _LONGEST_STEM = 16
 _INITIALS = 4
 
+_NEXT_WORD = re.compile("_[A-Z]")
 _XS = re.compile("X+|x{2,}")
 _FILLER = re.compile(r"(\w)\1{3,}")
 MASK = re.compile(f"{_XS.pattern}|{_FILLER.pattern}")
@@ -142,7 +143,8 @@ def visible_in(alignment: Alignment) -> set[int]:
     text, reply = alignment.text, alignment.reply
     every, new = _Index(), _NewWords(alignment)
     for j, key in enumerate(reply.keys):
-        country = alignment.kinds[j] is Kind.TAG and len(key) == 2 and reply.raw[reply.extent(j)[1]] == "_"
+        in_tag = alignment.kinds[j] is Kind.TAG
+        country = in_tag and len(key) == 2 and _NEXT_WORD.match(reply.raw, reply.extent(j)[1])
         if not country:  # the NL of <NL_BSN> is not that of example.nl
             every.add([key], j)
     visible: set[int] = set()
