@@ -48,7 +48,7 @@ class _Scorer:
     def add(self, document: Document, predictions: list[_Mapped]) -> None:
         characters = character_map(document.text)
         clean = characters[:]
-        longest = max(end - start for start, end, _ in predictions) if len(predictions) > _MANY else 0
+        by_length = _by_length(predictions) if len(predictions) > _MANY else None
         on_gold: dict[_Mapped, bool] = {}  # whether it overlaps a gold value of its own group
         group_of = GROUP_OF.get
         for span in document.spans:
@@ -57,7 +57,7 @@ class _Scorer:
             group = group_of(entity, entity)
             masked = found = typed = exact = False
             overlapping = []
-            for prediction in _near(predictions, longest, start, end) if longest else predictions:
+            for prediction in _near(by_length, start, end) if by_length else predictions:
                 low, high, label = prediction
                 if low < end and start < high:
                     overlapping.append(prediction)
@@ -77,7 +77,7 @@ class _Scorer:
             )
         for negative in document.negatives:
             start, end, _, _ = negative
-            near = _near(predictions, longest, start, end) if longest else predictions
+            near = _near(by_length, start, end) if by_length else predictions
             groups = [group_of(label) for low, high, label in near if low < end and start < high]
             self._negatives.append(NegativeOutcome(document, negative, bool(groups), IDENTIFIER in groups))
         self._clean += clean.count(1)
@@ -120,9 +120,21 @@ class _Scorer:
         return Scores(documents, cells, alarms, counts)
 
 
-def _near(predictions: list[_Mapped], longest: int, start: int, end: int) -> list[_Mapped]:
+def _by_length(predictions: list[_Mapped]) -> dict[int, list[_Mapped]]:
+    """Grouped by the power of two above their length, so that a long one widens no other's search."""
+    grouped: dict[int, list[_Mapped]] = {}
+    for prediction in predictions:
+        start, end, _ = prediction
+        grouped.setdefault(2 ** (end - start).bit_length(), []).append(prediction)
+    return grouped
+
+
+def _near(by_length: dict[int, list[_Mapped]], start: int, end: int) -> list[_Mapped]:
     """The predictions that may overlap a range, so that a long document is not quadratic."""
-    return predictions[bisect_left(predictions, (start - longest,)) : bisect_left(predictions, (end,))]
+    near = []
+    for longest, predictions in by_length.items():
+        near += predictions[bisect_left(predictions, (start - longest,)) : bisect_left(predictions, (end,))]
+    return sorted(near)
 
 
 def _visible(value: bytearray, offset: int, overlapping: list[_Mapped]) -> tuple[Range, ...]:
