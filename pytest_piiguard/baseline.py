@@ -10,7 +10,8 @@ from .errors import BaselineError
 from .model import Document, Match, Range
 from .scores import Cell, FalseAlarms
 
-FORMAT = 1
+FORMATS = (1, 2)
+"""Format 2 adds the places of the values to each `seen` line. A file with no such line stays format 1."""
 OWN = "own"
 NEGATIVE, OVERMASKED = "negative", "overmasked"
 FAILED = "failed"
@@ -23,7 +24,10 @@ _FAULT = re.compile(
     rf"(?: (?P<alarm>{NEGATIVE}|{OVERMASKED}|{FAILED})"
     rf"|(?= )(?: leak=(?P<leak>{_RANGE}(?:,{_RANGE})*))?(?P<missed> missed)?)"
 )
-_SEEN = re.compile(r"seen (?P<id>\S+) as (?P<fingerprint>[0-9a-f]+)")
+_SEEN = re.compile(
+    r"seen (?P<id>\S+) as (?P<fingerprint>[0-9a-f]+)"
+    rf"(?: length=(?P<length>\d+)(?: at=(?P<places>{_RANGE}(?:,{_RANGE})*))?)?"
+)
 _HEADER = re.compile(r"(?P<key>[a-z_]+): (?P<value>.+)")
 _VERSION = re.compile(r"with (?P<key>.+?) = (?P<value>.*)")
 
@@ -39,6 +43,23 @@ class Fault(NamedTuple):
     """It is not found, typed or exact, whichever `match` asks for."""
     alarm: str = ""
 
+    @property
+    def place(self) -> Range:
+        return self.start, self.end
+
+
+@dataclass(frozen=True, slots=True)
+class Seen:
+    """A document of the user's own, as a baseline knows it. The fingerprint vouches for the rest."""
+
+    fingerprint: str
+    length: int | None = field(default=None, compare=False)
+    places: tuple[Range, ...] | None = field(default=None, compare=False)
+    """Of the item's values or hard negatives. None in format 1."""
+    hidden_id: str = field(default="", compare=False, repr=False)
+    hidden_fingerprint: str = field(default="", compare=False, repr=False)
+    """As in `Document`. Neither is stored."""
+
 
 @dataclass(frozen=True)
 class Record:
@@ -48,10 +69,12 @@ class Record:
     versions: Mapping[str, str]
     counts: Mapping[str, int]
     faults: tuple[Fault, ...]
-    seen: Mapping[str, str]
-    """The fingerprint of each document of a corpus that is not frozen, by id."""
+    seen: Mapping[str, Seen]
+    """Each document of a corpus that is not frozen, by id."""
     documents: Sequence[Document] = field(default=(), compare=False, repr=False)
     """Of a run that has just been scored. They are never stored."""
+    configured_in: str = field(default="", compare=False)
+    """The name of the config file that asked for this item, if one did."""
 
 
 def record_of(
@@ -61,8 +84,12 @@ def record_of(
     match: Match,
     versions: Mapping[str, str],
 ) -> Record:
+    places: dict[str, list[Range]] = {}
+    for document, mark, *_ in result.outcomes:
+        if document.fingerprint:
+            places.setdefault(document.id, []).append((mark.start, mark.end))
     if isinstance(result, Cell):
-        documents = [outcome.document for outcome in result.outcomes]
+        documents = list({outcome.document.id: outcome.document for outcome in result.outcomes}.values())
         faults = [
             Fault(one.document.id, one.span.start, one.span.end, one.visible, missed)
             for one in result.outcomes
@@ -73,9 +100,19 @@ def record_of(
             Fault(one.document.id, *one.negative[:2], alarm=NEGATIVE) for one in result.outcomes if one.masked
         ]
         faults += [Fault(document.id, start, end, alarm=OVERMASKED) for document, start, end in result.strays]
-    seen = {document.id: document.fingerprint for document in documents if document.fingerprint}
+    seen = {one.id: _seen(one, places.get(one.id, ())) for one in documents if one.fingerprint}
     faults.sort()
     return Record(corpus or OWN, match, tidied(versions), result.counts, tuple(faults), seen, documents)
+
+
+def _seen(document: Document, places: Sequence[Range]) -> Seen:
+    return Seen(
+        document.fingerprint,
+        len(document.text),
+        tuple(places),
+        document.hidden_id,
+        document.hidden_fingerprint,
+    )
 
 
 def tidied(versions: Mapping[str, str]) -> dict[str, str]:
@@ -84,12 +121,14 @@ def tidied(versions: Mapping[str, str]) -> dict[str, str]:
 
 
 def dumps(record: Record) -> str:
-    lines = [f"{_TITLE}{FORMAT}", f"corpus: {record.corpus}", f"match: {record.match}"]
+    lines = [f"{_TITLE}{2 if record.seen else 1}", f"corpus: {record.corpus}", f"match: {record.match}"]
+    if record.configured_in:
+        lines.append(f"configured_in: {record.configured_in}")
     lines += [f"with {key} = {value}" for key, value in sorted(record.versions.items())]
     lines += [f"{key}: {count}" for key, count in record.counts.items()]
     lines += [f"lines: {len(record.faults) + len(record.seen)}", ""]
     lines += map(_line, record.faults)
-    lines += [f"seen {_escaped(id)} as {fingerprint}" for id, fingerprint in sorted(record.seen.items())]
+    lines += [_seen_line(id, record.seen[id]) for id in sorted(record.seen)]
     return "\n".join(lines).rstrip() + "\n"
 
 
@@ -99,20 +138,20 @@ def loads(text: str, path: str) -> Record:
     for number, line in enumerate(lines, 1):
         if line.startswith(("<<<<<<<", "=======", ">>>>>>>", "|||||||")):
             raise BaselineError(f"{path}:{number}: the baseline has merge conflict markers")
-    if lines[0] != f"{_TITLE}{FORMAT}":
+    if lines[0] not in [f"{_TITLE}{number}" for number in FORMATS]:
         cause = (
             "was written by a newer pytest-piiguard" if lines[0].startswith(_TITLE) else "is not a baseline"
         )
         raise BaselineError(f"{path}:1: the file {cause}")
     header: dict[str, str] = {}
     versions: dict[str, str] = {}
-    seen: dict[str, str] = {}
+    seen: dict[str, Seen] = {}
     faults: set[Fault] = set()
     for number, line in enumerate(lines[1:], 2):
         if match := _FAULT.fullmatch(line):
             faults.add(_fault(match))
         elif match := _SEEN.fullmatch(line):
-            seen[unquote(match["id"], errors="surrogatepass")] = match["fingerprint"]
+            seen[unquote(match["id"], errors="surrogatepass")] = _read_seen(match)
         elif match := _VERSION.fullmatch(line + " " * line.endswith(" =")):
             versions[match["key"]] = match["value"]
         elif (match := _HEADER.fullmatch(line)) and match["key"] not in header:
@@ -122,6 +161,7 @@ def loads(text: str, path: str) -> Record:
                 f"{path}:{number}: the baseline has a line that is repeated or cannot be read"
             )
     corpus, recorded_match = header.pop("corpus", ""), header.pop("match", "")
+    configured_in = header.pop("configured_in", "")
     counts = {key: int(value) for key, value in header.items() if value.isdecimal()}
     leaks = sum(bool(fault.visible) for fault in faults)
     negatives = sum(fault.alarm == NEGATIVE for fault in faults)
@@ -139,7 +179,7 @@ def loads(text: str, path: str) -> Record:
         raise BaselineError(
             f"{path}:1: the baseline's counts do not match its lines; it is cut short or half merged"
         )
-    return Record(corpus, recorded_match, versions, counts, tuple(sorted(faults)), seen)
+    return Record(corpus, recorded_match, versions, counts, tuple(sorted(faults)), seen, (), configured_in)
 
 
 def corpus_version_in(text: str) -> str | None:
@@ -154,12 +194,35 @@ def _escaped(id: str) -> str:
 def _line(fault: Fault) -> str:
     line = f"{_escaped(fault.document)} {fault.start}-{fault.end}"
     if fault.visible:
-        line += " leak=" + ",".join(f"{start}-{end}" for start, end in fault.visible)
+        line += f" leak={_written(fault.visible)}"
     return line + (" missed" if fault.missed else "") + (f" {fault.alarm}" if fault.alarm else "")
 
 
+def _seen_line(id: str, seen: Seen) -> str:
+    line = f"seen {_escaped(id)} as {seen.fingerprint}"
+    if seen.length is not None:
+        line += f" length={seen.length}"
+    if seen.places:
+        line += f" at={_written(seen.places)}"
+    return line
+
+
+def _read_seen(match: re.Match[str]) -> Seen:
+    if match["length"] is None:
+        return Seen(match["fingerprint"])
+    return Seen(match["fingerprint"], int(match["length"]), _ranges(match["places"]))
+
+
+def _written(ranges: Sequence[Range]) -> str:
+    return ",".join(f"{start}-{end}" for start, end in ranges)
+
+
+def _ranges(text: str | None) -> tuple[Range, ...]:
+    return tuple(map(_range, text.split(","))) if text else ()
+
+
 def _fault(match: re.Match[str]) -> Fault:
-    visible = tuple(map(_range, match["leak"].split(","))) if match["leak"] else ()
+    visible = _ranges(match["leak"])
     document = unquote(match["id"], errors="surrogatepass")
     return Fault(document, *_range(match["range"]), visible, bool(match["missed"]), match["alarm"] or "")
 

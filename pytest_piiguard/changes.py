@@ -1,11 +1,21 @@
 """Compares a run with its baseline, value by value."""
 
-from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from bisect import bisect_right
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from .baseline import OVERMASKED, Fault, Record
 from .model import Range
+from .pairing import Pair, by_document, pair_documents
+
+
+class Gone(NamedTuple):
+    """What the baseline knew and the corpus has lost: deleted, relabelled, or under another id."""
+
+    documents: Sequence[str] = ()
+    """The ids of the documents that are gone or have lost a value, as far as they may be shown."""
+    count: int = 0
+    """Values for a cell, and documents for the false alarms."""
 
 
 class Changes(NamedTuple):
@@ -15,87 +25,66 @@ class Changes(NamedTuple):
     """Faults of the baseline that are gone, or smaller."""
     unrecorded: Sequence[Fault] = ()
     """Faults in documents that the baseline has not seen."""
+    gone: Gone = Gone()
+    before: Sequence[Fault] = ()
+    """The faults of the baseline, with the ids and offsets that they would have in this run."""
 
 
 def compare(old: Record, new: Record) -> Changes:
     if (old.counts, old.faults, old.seen, old.match) == (new.counts, new.faults, new.seen, new.match):
         return Changes()
-    before, after = _by_document(old.faults), _by_document(new.faults)
-    # A frozen corpus has the same documents on both sides.
-    former = _former_ids(old.seen, new.seen, before, after) if new.seen else {id: id for id in before | after}
+    after = by_document(new.faults)
+    pairs = pair_documents(old, new)
     same_match = old.match == new.match
-    worse = [
-        one
-        for id, was in former.items()
-        for one in _beyond(after.get(id, ()), before.get(was, ()), same_match)
-    ]
-    better = [
-        one
-        for id, was in former.items()
-        for one in _beyond(before.get(was, ()), after.get(id, ()), same_match)
-    ]
-    unrecorded = [fault for fault in new.faults if fault.document not in former]
-    return Changes(sorted(worse), sorted(better), unrecorded)
+    worse: list[Fault] = []
+    better: list[Fault] = []
+    for pair in pairs:
+        faults = after.get(pair.new_id, [])
+        worse += _beyond(faults, pair.old_faults, same_match)
+        better += _beyond(pair.old_faults, faults, same_match)
+    known = {pair.new_id for pair in pairs}
+    unrecorded = [fault for fault in new.faults if fault.document not in known]
+    before = [fault for pair in pairs for fault in pair.old_faults]
+    return Changes(sorted(worse), sorted(better), unrecorded, _gone(old, new, pairs), before)
 
 
-def _by_document(faults: Iterable[Fault]) -> dict[str, list[Fault]]:
-    grouped: dict[str, list[Fault]] = {}
-    for fault in faults:
-        grouped.setdefault(fault.document, []).append(fault)
-    return grouped
+def _gone(old: Record, new: Record, pairs: Sequence[Pair]) -> Gone:
+    if not old.seen:  # a frozen corpus
+        return Gone()
+    deleted = old.seen.keys() - {pair.old_id for pair in pairs}
+    reduced = [pair for pair in pairs if pair.lost_values]
+    # Format 1 may hold an id that gives a value away, and without its document that cannot be told.
+    shown = [id for id in deleted if old.seen[id].places is not None] + [pair.new_id for pair in reduced]
+    if "gold" not in old.counts:
+        count = len(deleted) + len(reduced)
+        negatives_left = sum(len(new.seen[pair.new_id].places or ()) for pair in pairs)
+        return Gone(sorted(shown), max(count, int(negatives_left < old.counts.get("negatives", 0))))
+    count = sum(len(old.seen[id].places or ()) or 1 for id in deleted)
+    count += sum(pair.lost_values for pair in reduced)
+    # Format 1 has no places, only the total.
+    values_left = sum(len(new.seen[pair.new_id].places or ()) for pair in pairs)
+    return Gone(sorted(shown), max(count, old.counts["gold"] - values_left))
 
 
-def _beyond(faults: Iterable[Fault], allowed: Iterable[Fault], same_match: bool) -> Iterable[Fault]:
+def _beyond(faults: Iterable[Fault], allowed: Sequence[Fault], same_match: bool) -> Iterator[Fault]:
     """Those faults of one document that the allowed ones do not cover."""
-    overmasked = [(one.start, one.end) for one in allowed if one.alarm == OVERMASKED]
-    values = {(one.start, one.end): one for one in allowed if one.alarm != OVERMASKED}
+    overmasked = sorted(one.place for one in allowed if one.alarm == OVERMASKED)
+    values = {one.place: one for one in allowed if one.alarm != OVERMASKED}
     for fault in faults:
-        place = (fault.start, fault.end)
+        was = values.get(fault.place)
         if fault.alarm == OVERMASKED:
-            is_new = not _within([place], overmasked)
+            is_new = not _is_within(fault.place, overmasked)
         elif fault.alarm:
-            is_new = place not in values
+            is_new = was is None
         else:
-            was = values.get(place, Fault("", *place))
-            is_new = not _within(fault.visible, was.visible) or (
-                same_match and fault.missed and not was.missed
-            )
+            shows_more = not all(_is_within(run, was.visible if was else ()) for run in fault.visible)
+            is_new = shows_more or (same_match and fault.missed and not (was and was.missed))
         if is_new:
             yield fault
 
 
-def _within(inner: Iterable[Range], outer: Sequence[Range]) -> bool:
-    return all(any(low <= start and end <= high for low, high in outer) for start, end in inner)
-
-
-def _former_ids(
-    old: Mapping[str, str],
-    new: Mapping[str, str],
-    before: Mapping[str, list[Fault]],
-    after: Mapping[str, list[Fault]],
-) -> dict[str, str]:
-    """For each document that the baseline has seen, the id that it had then."""
-    twins: defaultdict[str, tuple[list[str], list[str]]] = defaultdict(lambda: ([], []))
-    for side, seen in enumerate((old, new)):
-        for id, fingerprint in sorted(seen.items()):
-            twins[fingerprint][side].append(id)
-    former: dict[str, str] = {}
-    for old_ids, new_ids in twins.values():
-        if old_ids == new_ids:
-            former.update(zip(new_ids, old_ids, strict=True))
-            continue
-        # Documents of one shape and with no id of their own are numbered, and one more or fewer shifts the
-        # numbers. Nothing says which one went, so take it to be a faulty one: that excuses no new fault.
-        gone = max(len(old_ids) - len(new_ids), 0)
-        waiting: defaultdict[object, list[str]] = defaultdict(list)
-        for id in sorted(old_ids, key=lambda id: id not in before)[gone:]:
-            waiting[_faults_of(id, before)].append(id)
-        former.update((id, alike.pop()) for id in new_ids if (alike := waiting[_faults_of(id, after)]))
-        if not gone:
-            unpaired = sorted((id for id in new_ids if id not in former), key=lambda id: id not in after)
-            former.update(zip(unpaired, (id for alike in waiting.values() for id in alike), strict=False))
-    return former
-
-
-def _faults_of(id: str, faults: Mapping[str, list[Fault]]) -> object:
-    return tuple(fault[1:] for fault in faults.get(id, ()))
+def _is_within(inner: Range, outer: Sequence[Range]) -> bool:
+    """`outer` is in order, and its ranges do not overlap."""
+    start, end = inner
+    after = bisect_right(outer, start, key=lambda one: one[0])
+    return after > 0 and end <= outer[after - 1][1]

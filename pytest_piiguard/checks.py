@@ -32,7 +32,7 @@ class Check(Judged):
 
 
 def check_item(
-    key: ItemKey, plan: Plan, run: Run, old: Record | BaselineError | None, *, update: bool, accept: bool
+    key: ItemKey, plan: Plan, run: Run, old: Record | BaselineError | None, policy: Policy
 ) -> Check:
     settings, scores = plan.config.settings, run.scores
     result = scores.false_alarms if key.entity == FALSE_ALARMS else scores.cells[key.entity]
@@ -46,8 +46,17 @@ def check_item(
         new = replace(
             new, counts={name: count for name, count in new.counts.items() if name not in NEED_LABELS}
         )
-    judged = judge(key, plan, result, old, new, update=update, accept=accept, labelled=labelled)
+    judged = judge(key, plan, result, old, new, policy, labelled)
     return Check(**vars(judged), scores=scores, result=result, labelled=labelled)
+
+
+def holds_on_former_version(key: ItemKey, plan: Plan, run: Run, old: Record) -> bool:
+    """Whether a run on the corpus version of the baseline would be recorded without --piiguard-accept."""
+    scores = run.scores
+    result = scores.false_alarms if key.entity == FALSE_ALARMS else scores.cells[key.entity]
+    new = record_of(result, scores.documents, old.corpus, plan.config.settings.match, {})
+    verdict = check_baseline(new, old, Policy(alpha=plan.alpha(key.corpus)))
+    return verdict.standing != "regressed" and len(verdict.changes.worse) <= len(verdict.changes.better)
 
 
 def judge(
@@ -56,15 +65,11 @@ def judge(
     result: Result,
     old: Record | BaselineError | None,
     new: Record,
-    *,
-    update: bool,
-    accept: bool,
+    policy: Policy,
     labelled: bool = True,
 ) -> Judged:
     settings = plan.config.settings
+    new = replace(new, configured_in=plan.config_name if plan.is_configured(key) else "")
     breaches = check_floors(result, floors_for(key, plan.floors), settings.match, settings.bound, labelled)
-    if settings.baseline is False:
-        verdict = Verdict("off")
-    else:
-        verdict = check_baseline(new, old, Policy(update, accept, plan.alpha(key.corpus)))
+    verdict = Verdict("off") if settings.baseline is False else check_baseline(new, old, policy)
     return Judged(key, old, new, settings.bound, breaches, verdict)

@@ -15,7 +15,9 @@ from .statistics import Rate, grouped_p_value, paired_p_value
 
 ALPHA = 0.05
 
-Standing = Literal["off", "missing", "damaged", "not comparable", "regressed", "not yet recorded", "held"]
+Standing = Literal[
+    "off", "missing", "damaged", "not comparable", "regressed", "evidence gone", "not yet recorded", "held"
+]
 
 
 class Breach(NamedTuple):
@@ -30,6 +32,8 @@ class Policy:
     accept: bool = False
     alpha: float | None = None
     """The level of the paired test under `significant`; None under `any`."""
+    obstacle: str = ""
+    """Why the corpus version of the baseline may not be left for another without --piiguard-accept."""
 
 
 @dataclass(frozen=True)
@@ -40,6 +44,7 @@ class Verdict:
     write: bool = False
     """The baseline is to be replaced by this run."""
     p_value: float | None = None
+    obstacle: str = ""
 
     @property
     def passed(self) -> bool:
@@ -83,12 +88,18 @@ def check_baseline(new: Record, old: Record | BaselineError | None, policy: Poli
     if isinstance(old, BaselineError):  # what it excused is unknown, so replacing it may accept a leak
         return Verdict("damaged", write=policy.accept)
     if old.corpus != new.corpus:
-        return Verdict("not comparable", write=policy.update)
+        return Verdict(
+            "not comparable",
+            write=policy.accept or (policy.update and not policy.obstacle),
+            obstacle=policy.obstacle,
+        )
     changes = compare(old, new)
     lost, gained = len(changes.worse), len(changes.better)
     p_value = _p_value(changes, new) if policy.alpha and lost > gained else None
     if lost and (policy.alpha is None or (p_value is not None and p_value <= policy.alpha)):
         return Verdict("regressed", changes, policy.accept, p_value)
+    if changes.gone.count:
+        return Verdict("evidence gone", changes, policy.accept, p_value)
     # Recording a net loss that is too small to fail would let the baseline sink step by step.
     may_write = policy.accept or (policy.update and lost <= gained)
     if old.match != new.match:

@@ -5,6 +5,8 @@ from dataclasses import dataclass, field
 from types import MappingProxyType
 from typing import Literal, NamedTuple
 
+from .characters import shape_of
+
 Tags = Mapping[str, str]
 NO_TAGS: Tags = MappingProxyType({})
 
@@ -59,7 +61,30 @@ class Document:
     fingerprint: str = ""
     """Changes when the document is edited. Empty in a frozen corpus, whose version says as much."""
     origin: str = ""
-    """The file and line it was read from."""
+    """The file and line it was read from. Print `shown_origin`."""
+    hidden: frozenset[str] = frozenset()
+    """Those of its tags, kinds, ids and file names that give a value away."""
+    hidden_id: str = ""
+    """The id in its file, if that is not used. An older baseline knows the document by it."""
+    hidden_fingerprint: str = ""
+    """The fingerprint that goes with `hidden_id`."""
+
+    @property
+    def file(self) -> str:
+        return self.origin.rpartition(":")[0]
+
+    @property
+    def shown_origin(self) -> str:
+        return self.shown(self.file) + self.origin.removeprefix(self.file)
+
+    def shown(self, metadata: str) -> str:
+        """A tag, a kind or a file name as it may be printed: only its shape if it gives a value away."""
+        return shape_of(metadata) if self.private and metadata in self.hidden else metadata
+
+    def shown_tags(self, tags: Tags) -> Tags:
+        if not self.hidden:
+            return tags
+        return {self.shown(name): self.shown(value) for name, value in tags.items()}
 
     def __repr__(self) -> str:
         # pytest prints reprs for --showlocals and for failed assertions.

@@ -1,17 +1,19 @@
 """Joins the flags and the config into what is to be run, and refuses what would check nothing."""
 
-from collections.abc import Callable, Container, Iterator, Mapping, Sequence
+from collections.abc import Callable, Container, Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import chain
 from pathlib import Path
 
+from .baseline import Record
 from .config import Config, CorpusTable
 from .corpus.base import Corpus
 from .corpus.frozen import open_frozen
-from .corpus.sources import is_built_in, name_of, open_corpus, resolved
+from .corpus.sources import is_built_in, name_of, open_corpus, resolved, tables_for_version
 from .entities import GROUP_OF, Labels
-from .errors import ConfigError, suggest
+from .errors import ConfigError, CorpusError, suggest
 from .floors import Floor, Tag
 from .gates import alpha_for
 from .model import Document, ItemKey, language_code
@@ -41,6 +43,53 @@ class Plan:
         self._opened: dict[str, Corpus] = {}
         self.items = [key for name in self._chosen for key in self.corpus(name).items(self.languages)]
         self._check_languages()
+        self.vanished: dict[ItemKey, str] = {}
+        """Items that have a baseline and nothing left to check, each with the reason."""
+
+    @property
+    def corpora(self) -> list[str]:
+        return list(self._chosen)
+
+    @property
+    def config_name(self) -> str:
+        path = self.config.place.path
+        return path.name if path else ""
+
+    def is_configured(self, key: ItemKey) -> bool:
+        """Whether the config asks for the item's corpus and language, whatever the command line says."""
+        return key.corpus in self._configured and _is_among(key.language, self._configured_languages)
+
+    def add_vanished(self, recorded: Iterable[ItemKey], read: Callable[[ItemKey], Record | None]) -> None:
+        """Makes an item of each baseline whose evidence this run would otherwise drop in silence."""
+        narrowing = self._narrowing
+        for key in sorted(set(recorded).difference(self.items)):
+            if narrowing.corpora and key.corpus not in self._chosen:
+                continue
+            if narrowing.languages and not _is_among(key.language, self.languages):
+                continue
+            if (record := read(key)) and (reason := self._why_vanished(key, record)):
+                self.vanished[key] = reason
+        self.items = _in_order([*self.items, *self.vanished])
+
+    def _why_vanished(self, key: ItemKey, record: Record) -> str | None:
+        if key.corpus in self._chosen:
+            if key.language not in self.corpus(key.corpus).entities:
+                return f"{key.corpus} has no {key.language!r} documents left"
+            if _is_among(key.language, self.languages):
+                return f"{key.corpus} has no {key.entity} value left in {key.language!r}"
+        # What was recorded by flags alone, or under another config, may be another CI job's.
+        if record.configured_in and record.configured_in == self.config_name:
+            return f"{self.config_name} has stopped asking for {key.corpus} in {key.language!r}"
+        return None
+
+    def former_documents(self, corpus: str, language: str, version: str) -> Sequence[Document] | None:
+        """Those of the version that a baseline was recorded on, if it can still be had."""
+        for table in tables_for_version(self._chosen[corpus], version):
+            with suppress(CorpusError):
+                former = self._open(table)
+                if former.version == version and language in former.entities:
+                    return former.documents(language)
+        return None
 
     @property
     def floors(self) -> Sequence[Floor]:
@@ -48,14 +97,20 @@ class Plan:
 
     def corpus(self, name: str) -> Corpus:
         if name not in self._opened:
-            self._opened[name] = open_corpus(
-                self._chosen.get(name) or self._configured[name],
-                self.config.folder,
-                labels=self.config.settings.labels,
-                language=self.languages[0] if self.languages and len(self.languages) == 1 else "",
-                pinned=self._pinned,
-            )
+            self._opened[name] = self._open(self._chosen.get(name) or self._configured[name])
         return self._opened[name]
+
+    def _open(self, table: CorpusTable) -> Corpus:
+        return open_corpus(
+            table,
+            self.config.folder,
+            labels=self.config.settings.labels,
+            language=self.languages[0] if self.languages and len(self.languages) == 1 else "",
+            pinned=self._pinned,
+        )
+
+    def _languages_in(self, corpora: Iterable[str]) -> set[str]:
+        return {language_code(language) for name in corpora for language in self.corpus(name).entities}
 
     def path(self, corpus: str) -> Path:
         return Path(self._chosen[corpus].path)
@@ -83,7 +138,7 @@ class Plan:
         """What was left out, and what is worth knowing about how a corpus was read."""
         if corpora := [name for name in self._configured if name not in self._chosen]:
             yield f"left out by --piiguard-corpus: {', '.join(corpora)}"
-        present = {language for name in self._chosen for language in self.corpus(name).entities}
+        present = self._languages_in(self._chosen)
         wanted = present.intersection(self._configured_languages or present)
         if languages := sorted(wanted.difference(self.languages or wanted)):
             yield f"left out by --piiguard-lang: {', '.join(languages)}"
@@ -94,7 +149,7 @@ class Plan:
                 gated = [key.entity for key in self.items if key.corpus == name and key.entity in GROUP_OF]
                 if kept := ", ".join(Labels(self.config.settings.labels).changed(gated)):
                     yield f"`labels` maps the detector's {kept}, but {name} is built in and still gates it"
-            unrun = sorted(set(corpus.entities) - wanted - set(self.languages or ()))
+            unrun = sorted(self._languages_in([name]) - wanted - set(self.languages or ()))
             if unrun and not is_built_in(table):
                 yield f"left out by `languages`: the {', '.join(unrun)} documents of {name}"
 
@@ -147,23 +202,23 @@ class Plan:
             self._check_tag(floor, matching)
 
     def _check_tag(self, floor: Floor, keys: Sequence[ItemKey]) -> None:
-        known: set[tuple[str, str]] = set()
-        for key in keys:
-            known.update(self._tags(floor, key))
-            if floor.tag in known:
-                return
+        if any(floor.tag in self._tags(floor, key) for key in keys):
+            return
         assert floor.tag
+        known = {tag for key in keys for tag in self._tags(floor, key, shown=True)}
         raise floor.place.error(
             f"no value has this tag; {suggest('='.join(floor.tag), map('='.join, known))}"
         )
 
-    def _tags(self, floor: Floor, key: ItemKey) -> Iterator[Tag]:
+    def _tags(self, floor: Floor, key: ItemKey, shown: bool = False) -> Iterator[Tag]:
         for document in self.corpus(key.corpus).documents(key.language):
             if floor.is_ceiling:
                 tags = [{**one.tags, "kind": one.kind} for one in document.negatives]
             else:
                 tags = [dict(span.tags) for span in document.spans if span.entity == key.entity]
-            yield from (pair for own in tags for pair in {**document.tags, **own}.items())
+            for own in tags:
+                both = {**document.tags, **own}
+                yield from (document.shown_tags(both) if shown else both).items()
 
     @cached_property
     def _configured_items(self) -> list[ItemKey]:
@@ -178,7 +233,7 @@ class Plan:
         return self._configured.get(text) or by_path.get(table.path) or table
 
     def _check_languages(self) -> None:
-        present = {language for name in self._chosen for language in self.corpus(name).entities}
+        present = self._languages_in(self._chosen)
         missing = [language for language in self.languages or () if language not in present]
         # Choosing one corpus may rightly leave some of the configured languages without documents.
         if missing and not (self.items and self._narrowing.corpora and not self._narrowing.languages):
@@ -192,6 +247,18 @@ class Plan:
 
 def _codes(languages: Sequence[str]) -> tuple[str, ...] | None:
     return tuple(dict.fromkeys(map(language_code, languages))) or None
+
+
+def _is_among(language: str, codes: Sequence[str] | None) -> bool:
+    return codes is None or language_code(language) in codes
+
+
+def _in_order(keys: Iterable[ItemKey]) -> list[ItemKey]:
+    """With the items of each corpus together, and within it those of each language."""
+    corpora: dict[str, dict[str, list[ItemKey]]] = {}
+    for key in keys:
+        corpora.setdefault(key.corpus, {}).setdefault(key.language, []).append(key)
+    return [key for languages in corpora.values() for own in languages.values() for key in own]
 
 
 def _by_name(tables: Sequence[CorpusTable]) -> Mapping[str, CorpusTable]:

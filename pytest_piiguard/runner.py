@@ -143,7 +143,7 @@ def _without_doubtful_masking(document: Document, predictions: Sequence[Predicti
 
 
 def _name(document: Document) -> str:
-    return f"document {document.id}" + (f" ({document.origin})" if document.origin else "")
+    return f"document {document.id}" + (f" ({document.shown_origin})" if document.origin else "")
 
 
 class Stopped(DetectorError):

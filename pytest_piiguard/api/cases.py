@@ -119,7 +119,7 @@ def _selected(cases: list[Case], what: str, name: str | None, tags: Tags) -> lis
             what, name, (one.entity for one in cases)
         )
     for tag, wanted in tags.items():
-        known = ("=".join(pair) for case in cases for pair in case.tags.items())
+        known = ("=".join(pair) for case in cases for pair in case.document.shown_tags(case.tags).items())
         cases = [case for case in cases if case.tags.get(tag) == wanted] or _none(
             "tag", f"{tag}={wanted}", known
         )

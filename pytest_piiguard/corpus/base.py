@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 
-from ..model import FALSE_ALARMS, Document, ItemKey
+from ..model import FALSE_ALARMS, Document, ItemKey, language_code
 
 
 @dataclass(frozen=True)
@@ -21,10 +21,11 @@ class Corpus:
     """Asking for a language's entities or documents may then start a download."""
 
     def items(self, languages: Sequence[str] | None = None) -> list[ItemKey]:
+        """`languages` are plain codes, and "pt" takes in a pack's "pt-BR"."""
         return [
             ItemKey(self.name, language, entity)
             for language in self.entities
-            if languages is None or language in languages
+            if languages is None or language_code(language) in languages
             for entity in (*self.entities[language], FALSE_ALARMS)
         ]
 

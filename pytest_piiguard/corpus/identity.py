@@ -19,19 +19,22 @@ def identify(documents: Sequence[Document]) -> list[Document]:
     for document in documents:
         if document.id and named.setdefault((document.language, document.id), document) is not document:
             first = named[document.language, document.id]
-            raise CorpusError(f"{document.origin}: its id is that of {first.origin} too; ids must be unique")
+            raise CorpusError(
+                f"{document.shown_origin}: its id is that of {first.shown_origin} too; ids must be unique"
+            )
     identified = list(documents)
     twins: dict[str, int] = {}
     for index in sorted(range(len(documents)), key=lambda index: documents[index].text):
         document = documents[index]
-        fingerprint = _fingerprint(document)
+        fingerprint = _fingerprint(document, document.id)
         rank = twins[fingerprint] = twins.get(fingerprint, 0) + 1
         given = document.id or (fingerprint if rank == 1 else f"{fingerprint}~{rank}")
-        identified[index] = replace(document, id=given, fingerprint=fingerprint)
+        former = _fingerprint(document, document.hidden_id) if document.hidden_id else ""
+        identified[index] = replace(document, id=given, fingerprint=fingerprint, hidden_fingerprint=former)
     return identified
 
 
-def _fingerprint(document: Document) -> str:
+def _fingerprint(document: Document, id: str) -> str:
     marks = [f"{start}-{end} {name}" for start, end, name, _ in document.spans + document.negatives]
-    parts = [document.id, document.language, shape_of(document.text), *marks]
+    parts = [id, document.language, shape_of(document.text), *marks]
     return sha256("\0".join(parts).encode(errors="backslashreplace")).hexdigest()[:12]

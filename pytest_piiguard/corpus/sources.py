@@ -1,7 +1,8 @@
 """Turns a name or a path into a corpus."""
 
 import os
-from collections.abc import Callable, Mapping, Sequence
+import re
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -12,6 +13,7 @@ from ..model import UNKNOWN_LANGUAGE, Document, language_code
 from .base import Corpus, corpus_of
 from .frozen import frozen_versions, open_frozen
 from .identity import identify
+from .metadata import CorpusValues
 from .public.benchmark import benchmark_names
 
 _FOR_OWN_FILES = ("format", "fields", "columns", "offsets", "skip_bad_rows")
@@ -71,6 +73,16 @@ def open_corpus(
     return guarded(path, lambda: _open_own(name, path, table, Labels(labels), language))
 
 
+def tables_for_version(table: CorpusTable, version: str) -> Iterator[CorpusTable]:
+    """Ways to name the corpus of `table` that may give an earlier version of it."""
+    if is_built_in(table):
+        yield CorpusTable(version)
+    elif drawn := re.search(r",seed=(-?\d+),cap=(\d+|none)$", version):
+        seed, cap = drawn.groups()
+        for revision in dict.fromkeys((table.revision, "")):
+            yield replace(table, seed=int(seed), cap=False if cap == "none" else int(cap), revision=revision)
+
+
 def _benchmark_in(table: CorpusTable) -> tuple[str, str]:
     """The benchmark that the table names, and the path of the user's copy. Either may be empty."""
     kind, _, copy = table.path.partition(":")
@@ -113,6 +125,8 @@ def _open_own(name: str, path: Path, table: CorpusTable, labels: Labels, languag
             f"{path.name} names no language, so it ran as {language!r}; set one with --piiguard-lang"
         )
     documents = identify([_mapped(document, labels, language) for document in documents])
+    if documents[0].private and CorpusValues(documents).named_by(name):
+        notes.append("a corpus is called after one of its values, in every report; give it another `name`")
     if not any(document.spans or document.negatives for document in documents):
         notes.append(f"{path.name} has no gold values, so it tests only for false alarms")
     return corpus_of(name, documents, tuple(notes))

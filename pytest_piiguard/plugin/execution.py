@@ -4,16 +4,18 @@ import json
 import os
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from functools import partial
 from typing import Any, Generic, NamedTuple, NoReturn, TypeVar
 
 import pytest
 
 from .. import baseline, runner
-from ..checks import Judged, check_item
+from ..checks import Judged, check_item, holds_on_former_version
 from ..corpus.public import protocol
 from ..entities import Labels
 from ..errors import BaselineError, PiiguardError
+from ..gates import Policy
 from ..model import ItemKey
 from ..plan import Plan
 from ..report.entries import item_entry, run_entry
@@ -58,6 +60,7 @@ class Execution(ABC, Generic[R]):
         self._errors: dict[Unit | None, tuple[ItemKey, str]] = {}
         """The item that met an error, and its message. Under None, a detector that failed to load."""
         self._unrecorded: list[ItemKey] = []
+        self._expected: Sequence[ItemKey] = ()
         self._refusal = ""
         self._sent: set[Unit] = set()
 
@@ -66,6 +69,7 @@ class Execution(ABC, Generic[R]):
 
     def expect(self, keys: Sequence[ItemKey]) -> None:
         """Every worker sees all selected items, so all agree on which one reports missing baselines."""
+        self._expected = keys
         for key in keys:
             self._waiting.setdefault(key[:2], set()).add(key)
         if self._snapshots:
@@ -74,11 +78,15 @@ class Execution(ABC, Generic[R]):
     def run(self, item: GateItem) -> None:
         key, options = item.key, self._options
         item.result = {"item": {**key._asdict(), "status": "error"}}
+        if key in self._plan.vanished:
+            self._run_vanished(key, item.result)
+            return
         run = self._run_for(key, item.result["item"])
         try:
             text = self._snapshots.read(key) if self._snapshots else None
             update = options.update or (options.update_new_only and text is None)
-            check, item.result, message = self._check(key, run, self._parse(key, text), update)
+            policy = Policy(update, options.accept, self._plan.alpha(key.corpus))
+            check, item.result, message = self._check(key, run, self._parse(key, text), policy)
         except PiiguardError as error:
             item.result["item"]["error"] = str(error)
             _fail(str(error))
@@ -97,6 +105,17 @@ class Execution(ABC, Generic[R]):
         if missing:
             pytest.skip(f"no baseline; see {self._unrecorded[0]}")
 
+    def _run_vanished(self, key: ItemKey, result: dict[str, Any]) -> None:
+        """Accepting it deletes its baseline."""
+        assert self._snapshots
+        if self._options.accept:
+            result["item"].update(status="passed", vanished=True)
+            result["write"] = {"replaces": self._snapshots.read(key), "text": None}
+            return
+        reason = f"what was recorded is gone: {self._plan.vanished[key]}"
+        result["item"].update(status="failed", vanished=True, error=reason)
+        _fail(f"{reason}\nto accept: {self._options.command(str(key))} --snapshot-update --piiguard-accept")
+
     def done(self, key: ItemKey) -> None:
         """Lets go of a language's documents after its last item."""
         waiting = self._waiting.get(key[:2], set())
@@ -112,12 +131,12 @@ class Execution(ABC, Generic[R]):
 
     @abstractmethod
     def _check(
-        self, key: ItemKey, run: R, old: baseline.Record | BaselineError | None, update: bool
+        self, key: ItemKey, run: R, old: baseline.Record | BaselineError | None, policy: Policy
     ) -> Checked: ...
 
     @property
     def _languages(self) -> list[str]:
-        return sorted({language for _, language in self._waiting})
+        return sorted({key.language for key in self._expected if key not in self._plan.vanished})
 
     def _run_for(self, key: ItemKey, entry: dict[str, Any]) -> R:
         if self._refusal:
@@ -170,6 +189,7 @@ class Execution(ABC, Generic[R]):
 
 class DetectorExecution(Execution[runner.Run]):
     _what = "detector"
+    _former: tuple[tuple[str, str, str], runner.Run | None] | None = None
 
     def _load(self) -> None:
         self._options.detector.load(self._languages)
@@ -179,15 +199,39 @@ class DetectorExecution(Execution[runner.Run]):
         return runner.run(detector, documents, self._labels, progress, self._options.cache)
 
     def _check(
-        self, key: ItemKey, run: runner.Run, old: baseline.Record | BaselineError | None, update: bool
+        self, key: ItemKey, run: runner.Run, old: baseline.Record | BaselineError | None, policy: Policy
     ) -> Checked:
         options, match = self._options, self._plan.config.settings.match
-        check = check_item(key, self._plan, run, old, update=update, accept=options.accept)
+        if isinstance(old, baseline.Record) and old.corpus != (
+            self._plan.corpus(key.corpus).version or baseline.OWN
+        ):
+            policy = replace(
+                policy,
+                obstacle=self._obstacle_to_leaving(key, old) if policy.update and not policy.accept else "",
+            )
+        check = check_item(key, self._plan, run, old, policy)
         result: dict[str, Any] = {"item": item_entry(check, match, self._labels, detailed=options.detailed)}
         if key[:2] not in self._sent:  # as one string, which xdist carries far faster than nested lists
             result["run"] = json.dumps(self._run_entry(key, run))
             self._sent.add(key[:2])
         return Checked(check, result, partial(failure_message, check, self._labels))
+
+    def _obstacle_to_leaving(self, key: ItemKey, old: baseline.Record) -> str:
+        """Runs the detector on the version that was recorded, so that a move to another hides no loss."""
+        which = (key.corpus, key.language, old.corpus)
+        if self._former is None or self._former[0] != which:
+            documents = self._plan.former_documents(*which)
+            detector, cache = self._options.detector.load(), self._options.cache
+            self._former = (
+                which,
+                runner.run(detector, documents, self._labels, cache=cache) if documents else None,
+            )
+        _, run = self._former
+        if run is None:
+            return f"{old.corpus} cannot be had, so nothing shows that the detector still holds on it"
+        if not holds_on_former_version(key, self._plan, run, old):
+            return f"the detector got worse on {old.corpus}: run that version to see how"
+        return ""
 
     def _run_entry(self, key: ItemKey, run: runner.Run) -> dict[str, Any]:
         corpus, options = self._plan.corpus(key.corpus), self._options

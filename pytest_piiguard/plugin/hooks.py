@@ -104,8 +104,11 @@ class Gate:
         config.add_cleanup(self._exit_guard.close)
 
     def pytest_report_header(self) -> str:
+        plans = {key: part_for(key, self._parts).plan for key in self._keys}
         versions = {
-            key.corpus: part_for(key, self._parts).plan.corpus(key.corpus).version for key in self._keys
+            key.corpus: plan.corpus(key.corpus).version
+            for key, plan in plans.items()
+            if key not in plan.vanished
         }
         corpora = [corpus_title(name, version) for name, version in versions.items()]
         device = f" on {self._device}" if self._device else ""

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import pytest
 
 from ..config import Config
-from ..model import ItemKey
+from ..model import ROUND_TRIP, ItemKey
 from ..plan import Narrowing, Plan
 from ..report.summary import listed
 from .execution import DetectorExecution, Execution
@@ -45,6 +45,10 @@ def parts_of(config: pytest.Config, progress: ProgressBar) -> list[Part]:
             options.config, options.narrowing, snapshots.pinned if snapshots else lambda name: None
         )
         plan.check_floors()
+        if snapshots:
+            is_round_trip = execution is not DetectorExecution
+            recorded = [key for key in snapshots.keys if key.is_round_trip == is_round_trip]
+            plan.add_vanished(recorded, snapshots.record)
         return Part(name, plan, snapshots, execution(options, plan, snapshots, progress))
 
     parts = [part(options.detector.name, Plan, DetectorExecution)] if options.gates_detector else []
@@ -65,11 +69,12 @@ def part_for(key: ItemKey, parts: Sequence[Part]) -> Part:
 def notes_on(parts: Sequence[Part], options: Options) -> Iterator[str]:
     """What the summary should say of baselines and floors that check nothing."""
     for part in parts:
-        # --piiguard-lang can give a file another language, which makes no baseline stale.
-        corpora = set() if options.narrowing.languages else {key.corpus for key in part.plan.items}
-        languages = {name: part.plan.corpus(name).entities for name in corpora}
-        if part.snapshots and (stale := part.snapshots.stale(part.plan.items, languages)):
+        if part.snapshots and (stale := part.snapshots.stale(part.plan.items)):
             yield f"baselines of no item, which can be deleted: {listed(stale)}"
+        if part.snapshots and not options.narrowing.corpora and not part.is_round_trip:
+            gated = {ROUND_TRIP, *part.plan.corpora}
+            if others := sorted({key.corpus for key in part.snapshots.keys} - gated):
+                yield f"recorded, but not among `corpora`, so not checked: {listed(others)}"
         if not part.snapshots and not part.plan.floors:
             whose = (
                 "pseudonymiser's error can fail the round trip"

@@ -47,7 +47,8 @@ class Results:
             try:
                 self._write(key, **result["write"])
             except BaselineError as error:
-                entry["status"], entry["baseline"]["recorded"] = "failed", False
+                entry["status"] = "failed"
+                entry.get("baseline", {})["recorded"] = False
                 report.outcome, report.longrepr = "failed", printable(str(error))
 
     @cached_property
@@ -94,7 +95,7 @@ class Results:
             *self._problems,
         ]
 
-    def _write(self, key: ItemKey, replaces: str | None, text: str) -> None:
+    def _write(self, key: ItemKey, replaces: str | None, text: str | None) -> None:
         snapshots = part_for(key, self._parts).snapshots
         assert snapshots
         present = snapshots.read(key)
@@ -105,4 +106,7 @@ class Results:
                 f"{snapshots.path(key)}: not updated, because the run was compared with another file. "
                 "It changed meanwhile."
             )
-        snapshots.write(key, text)
+        if text is None:
+            snapshots.delete(key)
+        else:
+            snapshots.write(key, text)

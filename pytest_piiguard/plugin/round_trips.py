@@ -7,6 +7,7 @@ from typing import Any
 from .. import runner
 from ..baseline import Record
 from ..errors import BaselineError
+from ..gates import Policy
 from ..model import Document, ItemKey
 from ..report.round_trips import round_trip_entry, round_trip_failure
 from ..roundtrip import running
@@ -37,10 +38,10 @@ class RoundTripExecution(Execution[running.Run]):
         return running.run(self._subject, self._plan.documents(*unit), find, progress)
 
     def _check(
-        self, key: ItemKey, run: running.Run, old: Record | BaselineError | None, update: bool
+        self, key: ItemKey, run: running.Run, old: Record | BaselineError | None, policy: Policy
     ) -> Checked:
         options = self._options
-        check = check_round_trip(key, self._plan, run, old, update=update, accept=options.accept)
+        check = check_round_trip(key, self._plan, run, old, policy)
         result: dict[str, Any] = {
             "item": round_trip_entry(check, options.round_trip_name, detailed=options.detailed)
         }

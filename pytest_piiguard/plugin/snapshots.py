@@ -5,16 +5,15 @@ and delete them on an update.
 """
 
 import os
-from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
-from urllib.parse import quote
+from urllib.parse import quote, unquote
 
 from syrupy.data import Snapshot, SnapshotCollection
 from syrupy.extensions.single_file import SingleFileSnapshotExtension, WriteMode
 
-from ..baseline import corpus_version_in
+from ..baseline import Record, corpus_version_in, loads
 from ..errors import BaselineError, ConfigError
 from ..model import ItemKey
 
@@ -55,7 +54,7 @@ class Snapshots:
 
     def _names(self, corpus: str) -> list[str]:
         if self._given is not None:
-            return [name for name in self._given if name.startswith(f"{corpus}/")]
+            return [name for name in self._given if corpus in ("*", name.partition("/")[0])]
         return sorted(
             path.relative_to(self.folder).as_posix() for path in self.folder.glob(f"{corpus}/*/*.txt")
         )
@@ -97,14 +96,30 @@ class Snapshots:
                 return version
         return None
 
-    def stale(self, keys: list[ItemKey], languages: Mapping[str, Iterable[str]]) -> list[str]:
-        """Files of an entity that is not among `keys`, or of a language that is not among its corpus's."""
+    @cached_property
+    def keys(self) -> list[ItemKey]:
+        """Of every file, as it is before the run."""
+        return [ItemKey(*map(unquote, name.removesuffix(".txt").split("/"))) for name in self._names("*")]
+
+    def record(self, key: ItemKey) -> Record | None:
+        """None for a file that is no baseline."""
+        try:
+            return loads(self.read(key) or "", "")
+        except BaselineError:
+            return None
+
+    def delete(self, key: ItemKey) -> None:
+        try:
+            self.path(key).unlink()
+        except OSError as error:
+            raise BaselineError(
+                f"{self.path(key)}: the baseline cannot be deleted: {error.strerror}"
+            ) from None
+
+    def stale(self, keys: list[ItemKey]) -> list[str]:
+        """Files beside those of `keys` that belong to no item."""
         paths = set(map(self.path, keys))
         found = {path for folder in {path.parent for path in paths} for path in folder.glob("*.txt")}
-        for corpus, present in languages.items():
-            kept = set(map(_file_name, present))
-            files = self.folder.glob(f"{_file_name(corpus)}/*/*.txt")
-            found.update(path for path in files if path.parent.name not in kept)
         return sorted(os.path.relpath(path) for path in found - paths)
 
 

@@ -6,13 +6,15 @@ from collections.abc import Iterable, Sequence
 from .evidence import Entry
 
 _MOST_IDS = 8
+_NEED_ACCEPT = ("regressed", "damaged", "evidence gone")
 
 
 def commands_entry(run: str, items: Sequence[Entry], partial: bool) -> Entry:
     """`run` starts the gate and names no item. `partial` says that it would run more than these."""
     red = [item for item in items if item["status"] != "passed"]
     scored = [item for item in red if item.get("baseline") and not item["baseline"]["recorded"]]
-    regressed = [item for item in scored if item["baseline"]["standing"] in ("regressed", "damaged")]
+    regressed = [item for item in scored if item["baseline"]["standing"] in _NEED_ACCEPT]
+    regressed += [item for item in red if item.get("vanished")]
     unrecorded = [
         item
         for item in items

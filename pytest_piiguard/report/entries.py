@@ -39,7 +39,7 @@ def item_entry(check: Check, match: Match, labels: Labels, *, detailed: bool) ->
         }
     entry |= judged_entry(check, detailed=detailed)
     if isinstance(result, Cell) and isinstance(check.old, Record):
-        kinds = kinds_of_loss(check.verdict.changes.worse, check.old)
+        kinds = kinds_of_loss(check.verdict.changes)
         for fault, kind in zip(entry["baseline"]["worse"], kinds, strict=True):
             fault["loss"] = kind
     return entry
@@ -57,6 +57,7 @@ def judged_entry(check: Judged, *, detailed: bool) -> Entry:
         "worse": _faults(changes.worse),
         "better": _faults(changes.better),
         "unrecorded": _faults(changes.unrecorded),
+        "gone": changes.gone.count,
     }
     entry["floors_failed"] = [
         {

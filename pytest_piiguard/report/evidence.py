@@ -16,7 +16,6 @@ from ..model import Document, Prediction, Range, Tags
 from ..runner import Run
 from ..scoring import ALLOWED_EXCESS
 from ..statistics import Rate
-from .privacy import Values
 
 Entry = dict[str, Any]
 Tag = tuple[str, str]
@@ -102,13 +101,9 @@ def read_evidence(entry: Entry | None) -> Evidence:
 def evidence_entry(run: Run, labels: Labels) -> Entry:
     scores, labelled = run.scores, run.setup.labelled
     numbers: dict[Tag, int] = {}
-    values: dict[str, Values] = {}
 
     def numbered(document: Document, tags: Tags) -> list[int]:
-        if tags and document.private:
-            own = values.get(document.id) or values.setdefault(document.id, Values(document))
-            tags = {name: shape_of(tag) if own.repeated_by(tag) else tag for name, tag in tags.items()}
-        return [numbers.setdefault(pair, len(numbers)) for pair in tags.items()]
+        return [numbers.setdefault(pair, len(numbers)) for pair in document.shown_tags(tags).items()]
 
     def flag(value: bool) -> int | None:
         return int(value) if labelled else None
@@ -125,7 +120,13 @@ def evidence_entry(run: Run, labels: Labels) -> Entry:
             )
     for document, negative, masked, as_identifier in scores.false_alarms.outcomes:
         rows[document.id]["negatives"].append(
-            [*negative[:3], numbered(document, negative.tags), int(masked), flag(as_identifier)]
+            [
+                *negative[:2],
+                document.shown(negative.kind),
+                numbered(document, negative.tags),
+                int(masked),
+                flag(as_identifier),
+            ]
         )
     for document, start, end in scores.false_alarms.strays:
         rows[document.id]["strays"].append([start, end])
@@ -133,7 +134,7 @@ def evidence_entry(run: Run, labels: Labels) -> Entry:
     for document, predictions in zip(scores.documents, run.predictions, strict=True):
         optional = {
             "private": document.private,
-            "origin": document.origin,
+            "origin": document.shown_origin,
             "tags": numbered(document, document.tags),
             **{name: sorted(found, key=lambda row: row[:3]) for name, found in rows[document.id].items()},
             "predictions": _predictions(document, predictions, labels, labelled),

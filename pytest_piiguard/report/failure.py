@@ -4,13 +4,14 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 
 from ..baseline import FAILED, NEGATIVE, Fault, Record
+from ..changes import Changes, Gone
 from ..checks import Check, Judged
 from ..entities import Labels
 from ..gates import Breach
 from ..scores import Cell, FalseAlarms, NegativeOutcome, Outcome
 from ..statistics import Rate
 from .patterns import shared_tags, zero_hint
-from .privacy import without_values
+from .summary import listed
 from .text import beside_limit, counted, excerpt, figure, limit_text, printable
 
 EXAMPLES = 3
@@ -56,6 +57,12 @@ def _baseline_part(check: Judged, command: str) -> tuple[list[str], Sequence[Fau
         return [], [], []
     if not isinstance(old, Record):
         return [str(old)], [], [f"restore the file from version control, or regenerate it: {accept}"]
+    if verdict.standing == "evidence gone":
+        return (
+            [gone_headline(verdict.changes.gone, new)],
+            verdict.changes.unrecorded,
+            [f"to accept: {accept}"],
+        )
     record = f"to record: {accept if len(verdict.changes.worse) > len(verdict.changes.better) else update}"
     if verdict.standing == "not comparable":
         was, now = (
@@ -63,26 +70,30 @@ def _baseline_part(check: Judged, command: str) -> tuple[list[str], Sequence[Fau
             if old.corpus != new.corpus
             else (f"match={old.match}", f"match={new.match}")
         )
+        if verdict.obstacle:
+            record = f"{verdict.obstacle}; to record all the same: {accept}"
         return [f"not comparable: the baseline is for {was}, this run is {now}"], [], [record]
     if verdict.standing == "not yet recorded":
         faults = verdict.changes.unrecorded
         what = counted(len(faults), "false alarm" if faults[0].alarm else "leak")
         return [f"not yet recorded: {what} in new or edited documents"], faults, [record]
-    headlines = [f"{_regression(verdict.changes.worse, old)} ({_movement(old, new)})"]
+    headlines = [f"{_regression(verdict.changes, old)} ({_movement(old, new)})"]
     if verdict.changes.better:
         headlines.append(f"{len(verdict.changes.better)} improved")
     if verdict.p_value is not None:
         headlines.append(f"paired exact test p = {verdict.p_value:.2g}")
     if verdict.changes.unrecorded:
         headlines.append(f"{len(verdict.changes.unrecorded)} more not yet recorded")
+    if verdict.changes.gone.count:
+        headlines.append(gone_headline(verdict.changes.gone, new))
     return headlines, verdict.changes.worse, [f"to accept: {accept}"]
 
 
-def kinds_of_loss(worse: Sequence[Fault], old: Record) -> list[str]:
+def kinds_of_loss(changes: Changes) -> list[str]:
     """How each value got worse. The terminal and the reports both go by this."""
-    before = {(fault.document, fault.start, fault.end): fault.visible for fault in old.faults}
+    before = {(fault.document, fault.start, fault.end): fault.visible for fault in changes.before}
     kinds = []
-    for fault in worse:
+    for fault in changes.worse:
         was_visible = before.get((fault.document, fault.start, fault.end), ())
         if not fault.visible:
             kinds.append(LOST_MATCH)
@@ -102,10 +113,18 @@ def _offsets(ranges: Iterable[tuple[int, int]]) -> set[int]:
     return offsets
 
 
-def _regression(worse: Sequence[Fault], old: Record) -> str:
+def gone_headline(gone: Gone, record: Record) -> str:
+    one, many = ("value is", "values are") if "gold" in record.counts else ("document is", "documents are")
+    where = f" ({listed(gone.documents)})" if gone.documents else ""
+    what = counted(gone.count, f"recorded {one}", f"recorded {many}")
+    return f"{what} gone from the corpus: deleted, relabelled or under another id{where}"
+
+
+def _regression(changes: Changes, old: Record) -> str:
+    worse = changes.worse
     if worse[0].alarm:
         return counted(len(worse), "new fault" if worse[0].alarm == FAILED else "new false alarm")
-    losses = Counter(kinds_of_loss(worse, old))
+    losses = Counter(kinds_of_loss(changes))
     kinds = [
         (losses[NEW_LEAK], "value newly leaks", "values newly leak"),
         (losses[LARGER_LEAK], "value leaks more", "values leak more"),
@@ -187,8 +206,8 @@ def _by_place(result: Cell | FalseAlarms) -> Mapping[tuple[str, int, int], Outco
 def _details(result: Cell | FalseAlarms, faults: Sequence[Fault], match: str, shown: int) -> Iterator[str]:
     outcomes = _by_place(result)
     failing = [outcomes[fault[:3]] for fault in faults if fault[:3] in outcomes]
-    tagged = [without_values(one.document, one.tags) for one in failing]
-    if shared := shared_tags(tagged, [outcome.tags for outcome in result.outcomes]):
+    tagged = [one.document.shown_tags(one.tags) for one in failing]
+    if shared := shared_tags(tagged, [one.document.shown_tags(one.tags) for one in result.outcomes]):
         yield shared if len(tagged) == len(faults) else f"of the hard negatives, {shared}"
     strays = (
         {stray.document.id: stray.document for stray in result.strays}
@@ -200,7 +219,10 @@ def _details(result: Cell | FalseAlarms, faults: Sequence[Fault], match: str, sh
         if outcome is None:
             document, remark = strays[fault.document], "masked, but no PII"
         elif isinstance(outcome, NegativeOutcome):
-            document, remark = outcome.document, f"masked, but is {outcome.negative.kind}"
+            document, remark = (
+                outcome.document,
+                f"masked, but is {outcome.document.shown(outcome.negative.kind)}",
+            )
         else:
             labelled = f", labelled {'/'.join(dict.fromkeys(outcome.labels))}" if outcome.labels else ""
             document, remark = outcome.document, "left visible" if fault.visible else f"not {match}{labelled}"

@@ -180,6 +180,7 @@ def _problems(items: Sequence[Entry]) -> Iterator[tuple[str, str]]:
 
 _STANDINGS = {
     "missing": "no baseline",
+    "evidence gone": "recorded values are gone from the corpus: deleted, relabelled or under another id",
     "damaged": "the baseline file is damaged",
     "not comparable": "not comparable: the baseline is for another corpus version or match",
 }

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 
-from .entries import Entry
+from .evidence import Entry
 from .text import counted, printable
 
 _LISTED = 8

@@ -101,7 +101,7 @@ def excerpt(document: Document, place: Range, marked: Sequence[Range], remark: s
         carets += ("^" if any(first <= index < last for first, last in marked) else " ") * _width(character)
     if text[high : high + 1] not in ("", "\n"):
         shown += "..."
-    where = f"{document.origin}, " if document.origin else ""
+    where = f"{document.shown_origin}, " if document.origin else ""
     return [shown, f"{carets.rstrip()} {remark}  [{where}{document.id} {place[0]}-{place[1]}]"]
 
 

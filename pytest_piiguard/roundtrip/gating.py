@@ -10,6 +10,7 @@ from ..corpus.base import Corpus
 from ..corpus.frozen import frozen_versions, open_frozen
 from ..errors import BaselineError, DetectorError
 from ..floors import Floor, Tag
+from ..gates import Policy
 from ..model import ROUND_TRIP, ROUND_TRIP_CHECKS, ItemKey, language_code
 from ..plan import Narrowing, Plan
 from ..scores import RoundTrips
@@ -57,7 +58,7 @@ class RoundTripPlan(Plan):
     def floors(self) -> Sequence[Floor]:
         return self.config.floors
 
-    def _tags(self, floor: Floor, key: ItemKey) -> Iterator[Tag]:
+    def _tags(self, floor: Floor, key: ItemKey, shown: bool = False) -> Iterator[Tag]:
         documents = self.documents(key.corpus, key.language)
         return (pair for one in documents if applies(key.entity, one) for pair in one.tags.items())
 
@@ -68,7 +69,7 @@ class RoundTripCheck(Judged):
 
 
 def check_round_trip(
-    key: ItemKey, plan: Plan, run: Run, old: Record | BaselineError | None, *, update: bool, accept: bool
+    key: ItemKey, plan: Plan, run: Run, old: Record | BaselineError | None, policy: Policy
 ) -> RoundTripCheck:
     result = run.results[key.entity]
     if isinstance(result, DetectorError):
@@ -82,6 +83,4 @@ def check_round_trip(
     new = Record(
         plan.corpus(key.corpus).version, run.spans, tidied(run.versions), result.counts, tuple(faults), {}
     )
-    return RoundTripCheck(
-        **vars(judge(key, plan, result, old, new, update=update, accept=accept)), result=result
-    )
+    return RoundTripCheck(**vars(judge(key, plan, result, old, new, policy)), result=result)

@@ -148,7 +148,7 @@ DAMAGE = {
     "both headers": lambda text: text.replace("gold: 4", "gold: 4\ngold: 5"),
     "cut short": lambda text: text[: text.rindex("seen")],
     "empty": lambda text: "",
-    "newer format": lambda text: text.replace("format 1", "format 2"),
+    "newer format": lambda text: text.replace("format 2", "format 3"),
 }
 
 
@@ -307,7 +307,8 @@ def test_significant_names_a_cell_that_is_too_small_to_fail(project, values, nam
 def test_the_files_of_a_language_that_a_corpus_has_lost_are_reported(project):
     project.corpus([{**row, "language": language} for language in ("en", "pl") for row in tickets()])
     project.record()
-    project.config('languages = ["pl"]')
-    assert "baselines of no item" not in project.run().stdout.str()
     project.corpus(tickets())
-    project.run().stdout.fnmatch_lines(["baselines of no item*tickets/en/PESEL.txt*"])
+    assert project.run("--piiguard-lang=pl").ret == 0
+    result = project.run()
+    result.assert_outcomes(failed=2, passed=2)
+    result.stdout.fnmatch_lines(["what was recorded is gone: tickets has no 'en' documents left"])

@@ -1,12 +1,15 @@
 """A baseline while its corpus changes."""
 
+import re
+import shutil
+
 import pytest
 
 from pytest_piiguard.corpus import shipped
 from pytest_piiguard.corpus.frozen import freeze
 from pytest_piiguard.model import Document, Span
 
-from ..project import PESELS, document, tickets
+from ..project import ORDER, PESELS, document, tickets
 
 A, B, C, D = PESELS
 NEW = "00010100008"
@@ -17,7 +20,7 @@ def without_ids(rows):
 
 
 @pytest.mark.parametrize("prepare", [list, without_ids])
-def test_reordering_adding_and_removing_documents_leaves_the_rest_valid(project, prepare):
+def test_reordering_and_adding_documents_leaves_the_rest_valid(project, prepare):
     project.masks(A, C, NEW)
     project.corpus(prepare(tickets()))
     project.record()
@@ -26,9 +29,8 @@ def test_reordering_adding_and_removing_documents_leaves_the_rest_valid(project,
     project.run().assert_outcomes(passed=2)
     project.masks(A, NEW)
     project.run().assert_outcomes(failed=1, passed=1)
-    project.corpus(prepare(tickets()[:-1]))
-    project.run().assert_outcomes(failed=1, passed=1)
     project.masks(A, C)
+    project.corpus(prepare(tickets()))
     project.run().assert_outcomes(passed=2)
 
 
@@ -40,10 +42,158 @@ def test_documents_without_ids_are_told_apart(project):
     assert project.run().ret == 1
 
 
-@pytest.mark.parametrize("id", ["new", "t0", ""])
-def test_a_leak_in_a_new_or_edited_document_is_recorded_by_a_plain_update(project, id):
+def takes_accept(project, message):
+    """Red, still red and unrecorded after a plain update, and green for good once accepted."""
+    before = project.baselines()
+    result = project.run()
+    assert result.ret == 1
+    result.stdout.fnmatch_lines([message, "to accept: *--piiguard-accept"])
+    assert project.run("--snapshot-update").ret == 1
+    assert project.baselines().get(project.baseline()) == before[project.baseline()]
+    project.record("--piiguard-accept")
+    assert project.run().ret == 0
+
+
+def as_format_1(project):
+    for path in project.baselines():
+        text = re.sub(r" length=.*|configured_in: .*\n", "", path.read_text())
+        path.write_text(text.replace("format 2", "format 1"))
+
+
+def with_first(rows, **fields):
+    return [{**rows[0], **fields}, *rows[1:]]
+
+
+def reworded(rows, prefix="", end="."):
+    """The tickets with other text before and after their values."""
+    return [
+        document(
+            row.get("id"),
+            prefix + row["text"][:-1] + end,
+            (pesel, "PESEL"),
+            negatives=[(ORDER, "order_number")],
+        )
+        for row, pesel in zip(rows, PESELS, strict=True)
+    ]
+
+
+LOSSES = {
+    "deleted": lambda rows: rows[1:],
+    "unlabelled": lambda rows: with_first(rows, spans=[]),
+    "relabelled": lambda rows: with_first(rows, spans=[{**rows[0]["spans"][0], "entity": "NIP"}]),
+    "under another id": lambda rows: with_first(rows, id="other"),
+    "replaced": lambda rows: [*rows[1:], document("new", f"Numer {B} jest mój.", (B, "PESEL"))],
+}
+
+
+@pytest.mark.parametrize("format", [1, 2])
+@pytest.mark.parametrize("prepare", [list, without_ids])
+@pytest.mark.parametrize("loss", LOSSES)
+def test_losing_a_recorded_value_takes_accept(project, loss, prepare, format):
+    project.corpus(prepare(tickets()))
     project.record()
-    project.corpus([document(id, f"Numer {NEW} jest mój.", (NEW, "PESEL")), *tickets()[1:]])
+    if format == 1:
+        as_format_1(project)
+    project.masks(B, C, D)
+    project.corpus(LOSSES[loss](prepare(tickets())))
+    takes_accept(project, "1 recorded value is gone from the corpus*")
+
+
+@pytest.mark.parametrize("format", [1, 2])
+def test_losing_one_of_the_values_of_a_document_takes_accept(project, format):
+    project.corpus([document("t", f"{A} i {B}", (A, "PESEL"), (B, "PESEL"))])
+    project.record()
+    if format == 1:
+        as_format_1(project)
+    project.masks(B)
+    project.corpus([document("t", f"{A} i {B}", (B, "PESEL"))])
+    takes_accept(project, "1 recorded value is gone from the corpus*")
+
+
+@pytest.mark.parametrize("label", [B, A[:6]], ids=["to another value", "to a part of it"])
+def test_moving_a_label_takes_accept(project, label):
+    project.corpus([document("t", f"{A} i {B}", (A, "PESEL"))])
+    project.record()
+    project.masks(A[:6], B)
+    project.corpus([document("t", f"{A} i {B}", (label, "PESEL"))])
+    takes_accept(project, "1 recorded value is gone from the corpus*(t)")
+
+
+@pytest.mark.parametrize("workers", [[], ["-n2"]])
+def test_an_export_without_an_entitys_labels_takes_accept(project, workers):
+    project.record()
+    project.masks()
+    project.corpus([{**row, "spans": []} for row in tickets()])
+    project.run(*workers, subprocess=bool(workers)).assert_outcomes(failed=1, passed=1)
+    takes_accept(project, "what was recorded is gone: tickets has no PESEL value left in 'pl'")
+    assert not project.baseline().exists()
+
+
+def test_renaming_a_corpus_takes_accept(project):
+    project.record()
+    project.masks()
+    project.corpus(tickets(), "renamed.jsonl")
+    project.config("", ["renamed.jsonl"])
+    result = project.run("--snapshot-update")
+    result.assert_outcomes(failed=2, passed=2)
+    result.stdout.fnmatch_lines(["*pyproject.toml has stopped asking for tickets in 'pl'"])
+    project.record("--piiguard-accept")
+    assert project.run().ret == 0
+
+
+def test_a_corpus_that_another_job_records_by_its_flag_is_only_mentioned(project):
+    project.corpus(tickets(), "nightly.jsonl")
+    project.record("--piiguard-corpus=nightly.jsonl")
+    project.record().stdout.fnmatch_lines(["recorded, but not among `corpora`, so not checked: nightly"])
+
+
+@pytest.mark.parametrize("format", [1, 2])
+@pytest.mark.parametrize("prepare", [list, without_ids])
+@pytest.mark.parametrize("edit", [{"end": "!"}, {"prefix": "Dzień dobry. "}], ids=["in place", "shifted"])
+def test_a_drop_on_edited_documents_takes_accept(project, edit, prepare, format):
+    project.corpus(prepare(tickets()))
+    project.record()
+    if format == 1:
+        as_format_1(project)
+    project.masks()
+    project.corpus(reworded(prepare(tickets()), **edit))
+    takes_accept(project, "4 *")
+
+
+@pytest.mark.parametrize("format", [1, 2])
+def test_an_edit_that_loses_nothing_is_green_though_it_moves_a_known_leak(project, format):
+    project.masks(B, C, D, "reklamacji")
+    project.record()
+    if format == 1:
+        as_format_1(project)
+    project.corpus(reworded(tickets(), prefix="Dzień dobry. "))
+    assert project.run().ret == 0
+
+
+def test_an_edit_cannot_swap_a_known_leak_for_a_new_one(project):
+    values = (A, "PESEL"), (B, "PESEL")
+    project.corpus([document("t", f"{A} i {B}", *values)])
+    project.masks(A)
+    project.record()
+    project.corpus([document("t", f"Oto {A} oraz {B}", *values)])
+    project.masks(B)
+    takes_accept(project, "1 value newly leaks*")
+
+
+def test_a_regional_pack_is_gated_under_its_language(project):
+    pack = project.path / "brasil"
+    shutil.copytree(shipped.PACKS / "pt", pack)
+    table = (pack / "pack.toml").read_text(encoding="utf-8")
+    (pack / "pack.toml").write_text(table.replace('language = "pt"', 'language = "pt-BR"'), encoding="utf-8")
+    project.config('languages = ["pt-BR"]', ["core", "brasil"])
+    result = project.run("--collect-only", "-q")
+    assert "piiguard::brasil::pt-BR::PERSON" in result.stdout.lines
+
+
+@pytest.mark.parametrize("id", ["new", ""])
+def test_a_leak_in_an_added_document_is_recorded_by_a_plain_update(project, id):
+    project.record()
+    project.corpus([document(id, f"Numer {NEW} jest mój.", (NEW, "PESEL")), *tickets()])
     result = project.run()
     assert result.ret == 1
     result.stdout.fnmatch_lines(
@@ -87,6 +237,21 @@ def test_a_baseline_pins_the_version_of_a_built_in_corpus(project, monkeypatch):
     project.record()
     project.config("", ["core"])
     project.run().stdout.fnmatch_lines(["piiguard: mine.detect; core@2;*", "*2 passed*"])
+
+
+def test_a_newly_named_version_is_recorded_only_if_the_old_one_holds(project, monkeypatch):
+    monkeypatch.setattr(shipped, "CORPORA", project.path / "shipped")
+    project.config("", ["core"])
+    freeze_version(1, A)
+    project.record()
+    freeze_version(2, NEW)
+    project.config("", ["core@2"])
+    project.masks(NEW)
+    result = project.run("--snapshot-update")
+    result.assert_outcomes(failed=1, passed=1)
+    result.stdout.fnmatch_lines(["the detector got worse on core@1*--piiguard-accept"])
+    project.record("--piiguard-accept")
+    assert project.run().ret == 0
 
 
 def test_a_built_in_corpus_that_fails_its_checksum_is_red(project, monkeypatch):

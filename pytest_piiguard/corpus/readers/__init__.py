@@ -1,9 +1,13 @@
 """Reads a user's labelled file or folder. No message quotes its text, which may hold real PII."""
 
+from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 
+from ...characters import shape_of
 from ...config import CorpusTable
 from ...model import Document
+from ..metadata import CorpusValues, repeating
 from .formats import read_file, read_folder
 from .reading import Reading
 
@@ -12,4 +16,15 @@ def read_documents(path: Path, table: CorpusTable) -> tuple[list[Document], list
     """The documents, with the file's labels, and notes for the summary. Ids and languages may be empty."""
     reading = Reading(path, table)
     (read_folder if path.is_dir() else read_file)(path, reading)
-    return reading.documents(), reading.notes.lines()
+    documents = reading.documents()
+    return documents, reading.notes.lines(partial(_shown_name, path, documents))
+
+
+def _shown_name(root: Path, documents: Sequence[Document], file: str) -> str:
+    """A text that nobody labelled has no known values, so any of its words may be one."""
+    hidden = any(file in document.hidden for document in documents) or CorpusValues(documents).named_by(file)
+    is_unlabelled = file.lower().endswith(".txt") and all(document.file != file for document in documents)
+    if is_unlabelled and (root / file).is_file():
+        text = (root / file).read_text(encoding="utf-8", errors="replace")
+        hidden = hidden or bool(repeating([file.removesuffix(".txt")], [text]))
+    return shape_of(file) if hidden else file

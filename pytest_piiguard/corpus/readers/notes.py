@@ -1,5 +1,11 @@
 """Counts what was left out or put right, for the summary."""
 
+import re
+from collections.abc import Callable
+from functools import cache
+
+_LINE_NUMBER = re.compile(r":\d+(?::|$)")
+
 
 class Notes:
     def __init__(self, name: str) -> None:
@@ -11,8 +17,14 @@ class Notes:
         count, first = self._found.get((unit, what), (0, first))
         self._found[unit, what] = (count + 1, first)
 
-    def lines(self) -> list[str]:
-        return [
-            f"{self._name}: {count} {unit}{'s' * (count > 1)} {what} ({'first ' * (count > 1)}at {first})"
-            for (unit, what), (count, first) in self._found.items()
-        ]
+    def lines(self, shown: Callable[[str], str] = str) -> list[str]:
+        """`shown` gives a file's name as it may be printed."""
+        shown, lines = cache(shown), []
+        for (unit, what), (count, first) in self._found.items():
+            file = _LINE_NUMBER.split(first)[0]
+            where = shown(file) + first.removeprefix(file)
+            if count == 1:
+                lines.append(f"{self._name}: 1 {unit} {what} (at {where})")
+            else:
+                lines.append(f"{self._name}: {count} {unit}s {what} (first at {where})")
+        return lines

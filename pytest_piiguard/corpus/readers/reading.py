@@ -1,7 +1,5 @@
 """Gathers the documents of a corpus: checks each, joins the rows of a task, and counts what is left out."""
 
-import hashlib
-import re
 from collections import Counter
 from collections.abc import Callable
 from dataclasses import asdict, replace
@@ -10,6 +8,7 @@ from pathlib import Path
 from ...config import CorpusTable
 from ...errors import CorpusError
 from ...model import Document, Negative, Span
+from ..metadata import with_metadata_hidden
 from . import limits, offsets
 from .gold_labels import with_true_labels
 from .notes import Notes
@@ -17,9 +16,7 @@ from .records import Draft, LeftOut, fold
 from .values import BadRow
 
 DISAGREE = "with annotations that differ, of which every span counts"
-
-_DIGEST = re.compile("[0-9a-f]{8,}")
-_TELLING_LENGTH = 5
+_ID_HIDDEN = "with an id that holds a value, or a hash of one or of the text, and is not used"
 
 
 class Reading:
@@ -59,7 +56,13 @@ class Reading:
         for index in self._tasks.values():
             if (document := self._documents[index]).id and counts[document.id] > 1:
                 self._documents[index] = replace(document, id="")
-        return with_true_labels(self._documents, self._folder, self.table, self.notes)
+        documents = with_metadata_hidden(
+            with_true_labels(self._documents, self._folder, self.table, self.notes)
+        )
+        for document in documents:
+            if document.hidden_id:
+                self.notes.add(_ID_HIDDEN, document.origin)
+        return documents
 
     def _add(self, draft: Draft, origin: str) -> None:
         if len(draft.text) > limits.DOCUMENT_CHARACTERS:
@@ -80,11 +83,6 @@ class Reading:
             self.notes.add(drift, origin)
         for note in draft.notes:
             self.notes.add(note, origin)
-        if _id_tells(document):
-            self.notes.add(
-                "with an id that holds a value, or a hash of one or of the text, and is not used", origin
-            )
-            document = replace(document, id="")
         index = len(self._documents)
         if draft.task is not None:
             index = self._tasks.setdefault((draft.task, draft.language, draft.text), index)
@@ -100,23 +98,3 @@ class Reading:
         self._documents[index] = replace(
             first, spans=first.spans + later.spans, negatives=first.negatives + later.negatives
         )
-
-
-def _id_tells(document: Document) -> bool:
-    """An id goes into the baseline, where it must neither show a value nor confirm a guess at one."""
-    id, text = document.id, document.text
-    values = [text[span.start : span.end] for span in document.spans] if id else []
-    if any(len(value) >= _TELLING_LENGTH and value in _bare(id) for value in map(_bare, values)):
-        return True
-    if not (digests := tuple(_DIGEST.findall(id.lower()))):
-        return False
-    return any(
-        hashlib.new(name, one.encode(errors="replace"), usedforsecurity=False).hexdigest().startswith(digests)
-        for one in {text, *values, *map(str.lower, values)}
-        for name in ("md5", "sha1", "sha256")
-    )
-
-
-def _bare(text: str) -> str:
-    """The same for "Nora Whit" and "nora-whit"."""
-    return "".join(filter(str.isalnum, text.casefold()))
