@@ -14,7 +14,7 @@ class Gone(NamedTuple):
 
     documents: Sequence[str] = ()
     """The ids of the documents that are gone or have lost a value, as far as they may be shown."""
-    count: int = 0
+    size: int = 0
     """Values for a cell, and documents for the false alarms."""
 
 

@@ -98,7 +98,7 @@ def check_baseline(new: Record, old: Record | BaselineError | None, policy: Poli
     p_value = _p_value(changes, new) if policy.alpha and lost > gained else None
     if lost and (policy.alpha is None or (p_value is not None and p_value <= policy.alpha)):
         return Verdict("regressed", changes, policy.accept, p_value)
-    if changes.gone.count:
+    if changes.gone.size:
         return Verdict("evidence gone", changes, policy.accept, p_value)
     # Recording a net loss that is too small to fail would let the baseline sink step by step.
     may_write = policy.accept or (policy.update and lost <= gained)

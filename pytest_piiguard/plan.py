@@ -202,9 +202,9 @@ class Plan:
             self._check_tag(floor, matching)
 
     def _check_tag(self, floor: Floor, keys: Sequence[ItemKey]) -> None:
+        assert floor.tag
         if any(floor.tag in self._tags(floor, key) for key in keys):
             return
-        assert floor.tag
         known = {tag for key in keys for tag in self._tags(floor, key, shown=True)}
         raise floor.place.error(
             f"no value has this tag; {suggest('='.join(floor.tag), map('='.join, known))}"

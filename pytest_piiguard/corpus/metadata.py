@@ -148,7 +148,7 @@ def _digests_among(metadata: Iterable[str], document: Document) -> set[str]:
         return set()
     values = _values_of(document)
     lengths = {len(run) for runs in suspects.values() for run in runs}
-    beginnings = set()
+    beginnings: set[str] = set()
     for secret in {document.text, *values, *map(str.lower, values)}:
         for name in ("md5", "sha1", "sha256"):
             digest = hashlib.new(name, secret.encode(errors="replace"), usedforsecurity=False).hexdigest()

@@ -57,7 +57,7 @@ def judged_entry(check: Judged, *, detailed: bool) -> Entry:
         "worse": _faults(changes.worse),
         "better": _faults(changes.better),
         "unrecorded": _faults(changes.unrecorded),
-        "gone": changes.gone.count,
+        "gone": changes.gone.size,
     }
     entry["floors_failed"] = [
         {

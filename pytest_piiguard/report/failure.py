@@ -84,7 +84,7 @@ def _baseline_part(check: Judged, command: str) -> tuple[list[str], Sequence[Fau
         headlines.append(f"paired exact test p = {verdict.p_value:.2g}")
     if verdict.changes.unrecorded:
         headlines.append(f"{len(verdict.changes.unrecorded)} more not yet recorded")
-    if verdict.changes.gone.count:
+    if verdict.changes.gone.size:
         headlines.append(gone_headline(verdict.changes.gone, new))
     return headlines, verdict.changes.worse, [f"to accept: {accept}"]
 
@@ -116,7 +116,7 @@ def _offsets(ranges: Iterable[tuple[int, int]]) -> set[int]:
 def gone_headline(gone: Gone, record: Record) -> str:
     one, many = ("value is", "values are") if "gold" in record.counts else ("document is", "documents are")
     where = f" ({listed(gone.documents)})" if gone.documents else ""
-    what = counted(gone.count, f"recorded {one}", f"recorded {many}")
+    what = counted(gone.size, f"recorded {one}", f"recorded {many}")
     return f"{what} gone from the corpus: deleted, relabelled or under another id{where}"
 
 
