@@ -5,8 +5,6 @@ from dataclasses import dataclass, field
 from types import MappingProxyType
 from typing import Literal, NamedTuple
 
-from .characters import shape_of
-
 Tags = Mapping[str, str]
 NO_TAGS: Tags = MappingProxyType({})
 
@@ -62,8 +60,8 @@ class Document:
     """Changes when the document is edited. Empty in a frozen corpus, whose version says as much."""
     origin: str = ""
     """The file and line it was read from. Print `shown_origin`."""
-    hidden: frozenset[str] = frozenset()
-    """Those of its tags, kinds, ids and file names that give a value away."""
+    hidden: Mapping[str, str] = field(default_factory=dict)
+    """Those of its tags, kinds, ids and file names that give a value away, each with its shape."""
     hidden_id: str = ""
     """The id in its file, if that is not used. An older baseline knows the document by it."""
     hidden_fingerprint: str = ""
@@ -79,7 +77,7 @@ class Document:
 
     def shown(self, metadata: str) -> str:
         """A tag, a kind or a file name as it may be printed: only its shape if it gives a value away."""
-        return shape_of(metadata) if self.private and metadata in self.hidden else metadata
+        return self.hidden.get(metadata, metadata) if self.private else metadata
 
     def shown_tags(self, tags: Tags) -> Tags:
         if not self.hidden:

@@ -11,6 +11,7 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import lru_cache
 
+from ..characters import shape_of
 from ..model import Document
 
 _SHORTEST_WORD = 3
@@ -36,7 +37,9 @@ def with_metadata_hidden(documents: Sequence[Document]) -> list[Document]:
         hidden.update(filter(corpus.named_by, metadata))
         if document.id in hidden:
             document = replace(document, id="", hidden_id=document.id)
-        checked.append(replace(document, hidden=frozenset(hidden)) if hidden else document)
+        if hidden:
+            document = replace(document, hidden={text: shape_of(text) for text in hidden})
+        checked.append(document)
     return checked
 
 

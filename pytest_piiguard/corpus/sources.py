@@ -70,7 +70,7 @@ def open_corpus(
         _refuse(table, _FOR_OWN_FILES, "your own files, not a benchmark")
         return open_benchmark(kind, name, path if copy else None, table, labels, language)
     _refuse(table, _FOR_BENCHMARKS, "a benchmark, not your own files")
-    return guarded(path, lambda: _open_own(name, path, table, Labels(labels), language))
+    return guarded(path, lambda: _open_own(name, path, replace(table, labels=labels), language))
 
 
 def tables_for_version(table: CorpusTable, version: str) -> Iterator[CorpusTable]:
@@ -106,7 +106,8 @@ def _version(table: CorpusTable, pinned: str | None) -> str:
     return table.path
 
 
-def _open_own(name: str, path: Path, table: CorpusTable, labels: Labels, language: str) -> Corpus:
+def _open_own(name: str, path: Path, table: CorpusTable, language: str) -> Corpus:
+    labels = Labels(table.labels)
     if (path / "pack.toml").is_file():
         from .generation import generate
         from .packs import load_pack
