@@ -13,7 +13,7 @@ from urllib.parse import quote
 from uuid import UUID
 
 from pytest_piiguard import PiiCanary, PiiFaker
-from pytest_piiguard.corpus.packs import shipped_pack
+from pytest_piiguard.corpus.generate.packs import shipped_pack
 
 MEGABYTES = (1, 10, 100)
 ENTITIES = shipped_pack("pl").entities

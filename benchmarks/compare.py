@@ -14,7 +14,7 @@ from scipy import stats
 
 from pytest_piiguard.report.breakdowns import exact_tally
 from pytest_piiguard.report.files import read_report
-from pytest_piiguard.statistics import RESAMPLES
+from pytest_piiguard.scoring.statistics import RESAMPLES
 from pytest_piiguard.study.pairing import Scope, pair
 
 DETECTORS = ("rules", "regex")

@@ -9,12 +9,12 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from random import Random
 from typing import NamedTuple
 
-from pytest_piiguard import baseline
-from pytest_piiguard.corpus.frozen import frozen_versions, open_frozen
-from pytest_piiguard.gates import Policy, alpha_for, check_baseline
+from pytest_piiguard.corpus.store import frozen_versions, open_frozen
+from pytest_piiguard.gate import baseline
+from pytest_piiguard.gate.verdict import Policy, alpha_for, check_baseline
 from pytest_piiguard.model import FALSE_ALARMS, Document, ItemKey, Prediction
-from pytest_piiguard.scoring import score
-from pytest_piiguard.statistics import Rate, f1
+from pytest_piiguard.scoring.scorer import score
+from pytest_piiguard.scoring.statistics import Rate, f1
 
 from .faults import FAULTS, Fault, Spans
 

@@ -12,12 +12,12 @@ import torch
 import transformers
 from transformers.pipelines.token_classification import AggregationStrategy
 
-from pytest_piiguard.config import CorpusTable
+from pytest_piiguard.config.settings import CorpusTable
 from pytest_piiguard.corpus.sources import open_corpus
 from pytest_piiguard.detectors import hf
 from pytest_piiguard.detectors.base import Spec
 from pytest_piiguard.model import Prediction
-from pytest_piiguard.scoring import score
+from pytest_piiguard.scoring.scorer import score
 
 WAYS = ("first", "simple")
 

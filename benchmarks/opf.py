@@ -23,7 +23,7 @@ import torch
 import transformers
 from tokenizers import ByteLevelBPETokenizer, Tokenizer
 
-from pytest_piiguard.corpus.frozen import open_frozen
+from pytest_piiguard.corpus.store import open_frozen
 from pytest_piiguard.detectors import opf
 from pytest_piiguard.detectors.base import Spec
 from pytest_piiguard.detectors.devices import resolve_device

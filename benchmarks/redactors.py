@@ -13,11 +13,11 @@ from hashlib import sha256
 
 from presidio_anonymizer import AnonymizerEngine, OperatorConfig, RecognizerResult
 
-from pytest_piiguard.corpus.frozen import frozen_versions, open_frozen
-from pytest_piiguard.detectors.redaction import recover
+from pytest_piiguard.corpus.store import frozen_versions, open_frozen
 from pytest_piiguard.errors import DetectorError
 from pytest_piiguard.model import Prediction
-from pytest_piiguard.scoring import score
+from pytest_piiguard.redaction import recover
+from pytest_piiguard.scoring.scorer import score
 
 HIDING = ["tags", "numbered tags", "stars", "Xs", "deletion", "hash", "encryption", "scrambled"]
 FIRST = "all but the first, in Xs"

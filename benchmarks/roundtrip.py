@@ -10,14 +10,15 @@ from collections.abc import Sequence
 from itertools import combinations
 from pathlib import Path
 
-from pytest_piiguard import PiiDetector, PiiguardError, Pseudonymiser, runner
-from pytest_piiguard.corpus.frozen import open_frozen
+from pytest_piiguard import PiiDetector, PiiguardError, Pseudonymiser
+from pytest_piiguard.corpus.store import open_frozen
 from pytest_piiguard.entities import Labels
+from pytest_piiguard.gate import runner
 from pytest_piiguard.model import Document, Span
-from pytest_piiguard.pseudonyms.strategies import STRATEGIES
 from pytest_piiguard.roundtrip import running
+from pytest_piiguard.roundtrip.pseudonyms.strategies import STRATEGIES
 from pytest_piiguard.roundtrip.subject import Subject
-from pytest_piiguard.statistics import Rate
+from pytest_piiguard.scoring.statistics import Rate
 
 COLUMNS = {
     "one placeholder, one person": ("one_placeholder", ("people", "1")),

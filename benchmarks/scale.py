@@ -15,7 +15,7 @@ import tempfile
 from itertools import cycle, islice
 from pathlib import Path
 
-from pytest_piiguard.corpus.frozen import open_frozen
+from pytest_piiguard.corpus.store import open_frozen
 
 DETECTOR = """
 import re

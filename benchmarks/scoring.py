@@ -8,8 +8,8 @@ from time import process_time
 from nervaluate import Evaluator
 
 from pytest_piiguard import PiiDetector
-from pytest_piiguard.corpus.frozen import open_frozen
-from pytest_piiguard.scoring import score
+from pytest_piiguard.corpus.store import open_frozen
+from pytest_piiguard.scoring.scorer import score
 
 DOCUMENTS = 10_000
 ROUNDS = 5

@@ -5,13 +5,13 @@ A released version never changes by a byte, so this refuses a version that exist
 
 import sys
 
-from pytest_piiguard.corpus.cited import cited_documents
-from pytest_piiguard.corpus.frozen import freeze
-from pytest_piiguard.corpus.generation import DEFAULT_SEED, generate
-from pytest_piiguard.corpus.packs import shipped_languages, shipped_pack
-from pytest_piiguard.corpus.people import generate_people, people_packs
+from pytest_piiguard.corpus.generate.cited import cited_documents
+from pytest_piiguard.corpus.generate.documents import DEFAULT_SEED, generate
+from pytest_piiguard.corpus.generate.packs import shipped_languages, shipped_pack
+from pytest_piiguard.corpus.generate.people import generate_people, people_packs
+from pytest_piiguard.corpus.generate.stress.generation import stress_pack
 from pytest_piiguard.corpus.shipped import CORPORA
-from pytest_piiguard.corpus.stress.generation import stress_pack
+from pytest_piiguard.corpus.store import freeze
 
 GENERATORS = {"core": generate, "stress": stress_pack}
 

@@ -4,7 +4,7 @@ import sys
 import pytest
 from hypothesis import HealthCheck, settings
 
-from .project import Project
+from .support.project import Project
 
 # A property test must give the same verdict on every run and on a busy machine.
 settings.register_profile(

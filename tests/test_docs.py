@@ -6,9 +6,9 @@ from pathlib import Path
 
 import pytest
 
-from pytest_piiguard.config import load_config
-from pytest_piiguard.corpus.generation import generate
-from pytest_piiguard.corpus.packs import load_pack
+from pytest_piiguard.config.settings import load_config
+from pytest_piiguard.corpus.generate.documents import generate
+from pytest_piiguard.corpus.generate.packs import load_pack
 
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]

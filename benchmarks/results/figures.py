@@ -6,7 +6,7 @@ from pytest_piiguard.entities import group_of
 from pytest_piiguard.report.breakdowns import exact_tally
 from pytest_piiguard.report.evidence import read_evidence
 from pytest_piiguard.report.files import read_report
-from pytest_piiguard.statistics import Rate, Tally, f1, f1_interval
+from pytest_piiguard.scoring.statistics import Rate, Tally, f1, f1_interval
 
 
 class Measured:

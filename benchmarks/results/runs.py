@@ -5,7 +5,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-from pytest_piiguard.corpus.frozen import manifest_of
+from pytest_piiguard.corpus.store import manifest_of
 
 DETECTORS = {
     "regex": 'kind = "regex"',

@@ -1,7 +1,7 @@
 """What users call from their own tests."""
 
 from ..errors import PiiguardError
-from ..pseudonyms.strategies import Pseudonymiser
+from ..roundtrip.pseudonyms.strategies import Pseudonymiser
 from .canary import PiiCanary
 from .cases import Case, pii_corpus, pii_negatives
 from .detector import PiiDetector, evaluate

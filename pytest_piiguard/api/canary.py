@@ -21,7 +21,7 @@ class PiiCanary:
 
     def __call__(self, entity: str, language: str | None = None, *, case: str = "", **tags: str) -> str:
         """Takes the same arguments as `pii_faker`."""
-        from ..corpus.packs import shipped_languages, shipped_pack
+        from ..corpus.generate.packs import shipped_languages, shipped_pack
         from ..leaks.planting import Planter
 
         PiiFaker()(entity, language, case=case, **tags)  # for its errors
@@ -50,7 +50,7 @@ class PiiCanary:
         from ..leaks.findings import leaks_in
         from ..leaks.objects import texts_in
         from ..leaks.paths import refuse_mistyped_paths
-        from ..report.text import printable_lines
+        from ..text.printing import printable_lines
 
         __tracebackhide__ = True
         if leaks := list(leaks_in(texts_in(target, type(target).__name__), self.scanner())):

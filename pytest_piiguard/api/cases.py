@@ -5,11 +5,11 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from ..characters import shape_of
-from ..config import Config, load_config
+from ..config.settings import Config, load_config
 from ..errors import CorpusError, suggest
+from ..gate.plan import Narrowing, Plan
 from ..model import Document, Negative, Span, Tags
-from ..plan import Narrowing, Plan
+from ..text.characters import shape_of
 
 CorpusName = str | os.PathLike[str]
 

@@ -4,12 +4,12 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from .. import runner
-from ..config import Config, load_config
+from ..config.settings import Config, load_config
 from ..detectors import registry
 from ..detectors.base import Detector, Spec
 from ..entities import IGNORE, Labels
 from ..errors import DetectorError
+from ..gate import runner
 from ..model import Document, Prediction, language_code
 from .cases import CorpusName, documents_by_language
 from .evaluation import Evaluation

@@ -6,8 +6,8 @@ from typing import Any
 
 from ..errors import ConfigError, CorpusError, suggest
 from ..model import Match
-from ..scores import MATCHES, NEED_LABELS, Cell, Scores
-from ..statistics import Rate
+from ..scoring.outcomes import MATCHES, NEED_LABELS, Cell, Scores
+from ..scoring.statistics import Rate
 from .cases import Case, case_of
 
 

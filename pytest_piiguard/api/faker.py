@@ -20,9 +20,9 @@ class PiiFaker:
 
     def __call__(self, entity: str, language: str | None = None, *, case: str = "", **tags: str) -> str:
         """Without a language: English if it has the entity, else the language that has it."""
-        from ..corpus.packs import shipped_languages, shipped_pack
-        from ..corpus.patterns import Slot
-        from ..corpus.writer import Writer
+        from ..corpus.generate.packs import shipped_languages, shipped_pack
+        from ..corpus.generate.patterns import Slot
+        from ..corpus.generate.writer import Writer
 
         known: list[str] = []
         for code in [language_code(language)] if language else ["en", "pl", *shipped_languages()]:

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from importlib import metadata
 
 from ..errors import PiiguardError
-from ..report.text import printable_lines
+from ..text.printing import printable_lines
 from . import advice, corpora, curve, merge, reports
 
 

@@ -10,12 +10,12 @@ from ..errors import ConfigError, CorpusError
 from ..model import language_code
 from ..report.files import check_name, read_report, reading
 from ..report.findings import Unit, unit_of
-from ..report.text import printable
 from ..study.advice import DOMAINS, ENOUGH, SCRIPTS, Situation, advice_text, advise
 from ..study.curve.summary import read_curve
 from ..study.exact import exact_f1
 from ..study.fertility import TOKENIZER, fertility, fertility_sheet, load_tokenizer
 from ..study.pairing import Scope
+from ..text.printing import printable
 from .arguments import add_corpus_options, chosen_corpus, fraction, whole
 from .reports import add_output, print_text, show
 

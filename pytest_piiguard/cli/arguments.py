@@ -7,12 +7,12 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from ..config import CorpusTable, load_config
+from ..config.settings import CorpusTable, load_config
 from ..corpus.sources import name_of
 from ..errors import ConfigError
+from ..gate.plan import Narrowing, Plan
 from ..model import Document, language_code
-from ..plan import Narrowing, Plan
-from ..report.text import printable
+from ..text.printing import printable
 
 
 class Chosen(NamedTuple):

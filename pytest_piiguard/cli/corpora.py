@@ -8,18 +8,18 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from ..config import load_config
+from ..config.settings import load_config
 from ..corpus.base import entities_in
-from ..corpus.frozen import frozen_versions, manifest_of
-from ..corpus.generation import DEFAULT_SEED, generate
+from ..corpus.benchmarks.benchmark import benchmark, benchmark_names
+from ..corpus.generate.documents import DEFAULT_SEED, generate
+from ..corpus.generate.packs import Pack, load_pack, shipped_languages, shipped_pack
+from ..corpus.generate.stress.generation import stress, stress_pack
 from ..corpus.native import dump_documents
-from ..corpus.packs import Pack, load_pack, shipped_languages, shipped_pack
-from ..corpus.public.benchmark import benchmark, benchmark_names
-from ..corpus.stress.generation import stress, stress_pack
+from ..corpus.store import frozen_versions, manifest_of
 from ..detectors.registry import KINDS
 from ..errors import ConfigError
+from ..gate.plan import Narrowing, Plan
 from ..model import Document
-from ..plan import Narrowing, Plan
 from .arguments import language_codes, positive
 
 

@@ -13,7 +13,7 @@ from ..errors import ConfigError
 from ..model import language_code
 from ..report.files import check_name, read_report, reading, rendered, write_report, write_text
 from ..report.sheets import Sheet, as_markdown, as_text
-from ..scores import MATCHES
+from ..scoring.outcomes import MATCHES
 from ..study.comparison_sheet import comparison_sheet
 from ..study.floors import floors_table
 from ..study.pairing import Scope

@@ -40,3 +40,10 @@ def corpus_of(name: str, documents: Iterable[Document], notes: tuple[str, ...] =
 
 def entities_in(documents: Iterable[Document]) -> list[str]:
     return sorted({span.entity for document in documents for span in document.spans})
+
+
+def corpus_title(name: str, version: str | None) -> str:
+    """With the name that its items have, which the user may have chosen."""
+    if not version:
+        return name
+    return version if version.partition("@")[0] == name else f"{name} ({version})"

@@ -8,9 +8,9 @@ from collections.abc import Sequence
 from dataclasses import replace
 from hashlib import sha256
 
-from ..characters import shape_of
 from ..errors import CorpusError
 from ..model import Document
+from ..text.characters import shape_of
 
 
 def identify(documents: Sequence[Document]) -> list[Document]:

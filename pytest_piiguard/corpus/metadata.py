@@ -11,8 +11,8 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import lru_cache
 
-from ..characters import shape_of
 from ..model import Document
+from ..text.characters import shape_of
 
 _SHORTEST_WORD = 3
 """Shorter words and numbers, such as "f" or "no", match by chance."""

@@ -6,15 +6,15 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from ..config import CorpusTable
+from ..config.settings import CorpusTable
 from ..entities import IGNORE, Labels
 from ..errors import CorpusError, suggest
 from ..model import UNKNOWN_LANGUAGE, Document, language_code
 from .base import Corpus, corpus_of
-from .frozen import frozen_versions, open_frozen
+from .benchmarks.benchmark import benchmark_names
 from .identity import identify
 from .metadata import CorpusValues
-from .public.benchmark import benchmark_names
+from .store import frozen_versions, open_frozen
 
 _FOR_OWN_FILES = ("format", "fields", "columns", "offsets", "skip_bad_rows")
 _FOR_BENCHMARKS = ("cap", "seed", "revision")
@@ -65,7 +65,7 @@ def open_corpus(
     if name in frozen_versions():
         raise CorpusError(f"{path}: {name!r} is the name of a built-in corpus; give it another `name`")
     if kind:
-        from .public.loading import open_benchmark
+        from .benchmarks.loading import open_benchmark
 
         _refuse(table, _FOR_OWN_FILES, "your own files, not a benchmark")
         return open_benchmark(kind, name, path if copy else None, table, labels, language)
@@ -109,8 +109,8 @@ def _version(table: CorpusTable, pinned: str | None) -> str:
 def _open_own(name: str, path: Path, table: CorpusTable, language: str) -> Corpus:
     labels = Labels(table.labels)
     if (path / "pack.toml").is_file():
-        from .generation import generate
-        from .packs import load_pack
+        from .generate.documents import generate
+        from .generate.packs import load_pack
 
         documents = [one for one in generate(load_pack(path)) if one.tags["split"] == "test"]
         notes: list[str] = []

@@ -8,9 +8,9 @@ from importlib import metadata
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
+from ..config.tables import Place, read_table
 from ..errors import ConfigError, DetectorError, install_command
 from ..model import Prediction
-from ..tables import Place, read_table
 
 T = TypeVar("T")
 

@@ -3,8 +3,8 @@
 import inspect
 from importlib import metadata
 
+from ..config.tables import read_value
 from ..errors import DetectorError
-from ..tables import read_value
 from .base import Detector, Spec
 from .digests import digest_of
 from .registry import ENTRY_POINT_GROUP

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from functools import cache
 
 from ..model import Prediction
+from ..text.folding import fold, unfold
 from .base import Detector, Setup, Spec, versions_of
 from .rules import dates, identifiers, network, phones, secrets
-from .rules.folding import fold, unfold
 from .rules.languages import LANGUAGES, tables_for
 from .rules.languages.common import ACCOUNT, PASSPORT
 from .rules.rulebook import first_claims

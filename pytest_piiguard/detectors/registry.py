@@ -6,11 +6,11 @@ from importlib import import_module, metadata
 from pathlib import Path
 from typing import NamedTuple
 
-from ..config import Config
+from ..config.settings import Config
+from ..config.tables import Place, read_value
 from ..errors import ConfigError, suggest
-from ..tables import Place, read_value
 from .base import Detector, Spec
-from .urls import check_url, name_of
+from .services.urls import check_url, name_of
 
 USER_CODE = "user"
 URL = "url"
@@ -35,9 +35,10 @@ KINDS = {
     "opf": Kind("opf", "OpenAI Privacy Filter", "[:ID_OR_DIR]", uses_device=True),
     "hf": Kind("hf", "any transformers token classifier", ":ID_OR_DIR", uses_device=True),
     "gliner": Kind("gliner", "a GLiNER model, prompted with labels", "[:ID_OR_DIR]", uses_device=True),
-    "llm": Kind("llm", "a chat model behind an OpenAI-compatible endpoint", ":MODEL"),
+    "llm": Kind("services.llm", "a chat model behind an OpenAI-compatible endpoint", ":MODEL"),
     "replay": Kind("replay", "saved predictions", ":FILE"),
 }
+_MODULES = {URL: "services.url"}
 _IMPORT_PATH = re.compile(r"\w+(\.\w+)*:\w+(\.\w+)*")
 
 
@@ -72,7 +73,7 @@ def choose(text: str, config: Config, folder: Path, device: str = "auto") -> Cho
 
 
 def load(spec: Spec) -> Detector:
-    module = KINDS[spec.kind].module if spec.kind in KINDS else spec.kind
+    module = KINDS[spec.kind].module if spec.kind in KINDS else _MODULES.get(spec.kind, spec.kind)
     detector: Detector = import_module(f"{__package__}.{module}").load(spec)
     return detector
 

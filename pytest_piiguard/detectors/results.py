@@ -24,7 +24,7 @@ class Results:
             predictions = read_predictions(result)
             self._settle(redacts=False)
             return predictions
-        from .redaction import recover
+        from ..redaction import recover
 
         self._settle(redacts=True)
         recovered = recover(text, result)

@@ -3,7 +3,7 @@
 import re
 import unicodedata
 
-from ..corpus.spelling import fold
+from ..corpus.generate.spelling import fold
 
 _NOT_ASCII = re.compile(r"[^\x00-\x7f]+")
 _PUNCTUATION = bytes(code for code in range(128) if not chr(code).isalnum())

@@ -6,10 +6,10 @@ from collections.abc import Callable, Mapping
 from dataclasses import replace
 from random import Random
 
-from ..corpus.packs import Form, Pack
-from ..corpus.patterns import Slot
-from ..corpus.spelling import fold
-from ..corpus.writer import Writer
+from ..corpus.generate.packs import Form, Pack
+from ..corpus.generate.patterns import Slot
+from ..corpus.generate.spelling import fold
+from ..corpus.generate.writer import Writer
 from ..entities import IDENTIFIER, group_of
 from .canary import Canary, Spelling
 from .folding import bare, folded

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 import pytest
 
 from ..api.canary import PiiCanary
-from ..config import load_config
+from ..config.settings import load_config
 from ..errors import suggest
 from ..leaks.canary import leak_message
 from ..leaks.code_pages import as_text
@@ -21,7 +21,7 @@ from ..leaks.journal import Journal, Seen, is_ignored
 from ..leaks.scanner import Scanner
 from ..leaks.watch import Watch
 from ..leaks.workers import running, wait_for
-from ..report.text import printable_lines
+from ..text.printing import printable_lines
 
 MARKER = "no_pii_leak"
 _NAME = "piiguard-canaries"

@@ -10,20 +10,19 @@ from typing import Any, Generic, NamedTuple, NoReturn, TypeVar
 
 import pytest
 
-from .. import baseline, runner
-from ..checks import Judged, check_item, holds_on_former_version
-from ..corpus.public import protocol
 from ..entities import Labels
 from ..errors import BaselineError, PiiguardError
-from ..gates import Policy
+from ..gate import baseline, runner
+from ..gate.checks import Judged, check_item, holds_on_former_version
+from ..gate.plan import Plan
+from ..gate.verdict import Policy
 from ..model import ItemKey
-from ..plan import Plan
 from ..report.entries import item_entry, run_entry
 from ..report.evidence import evidence_entry
 from ..report.failure import failure_message
-from ..report.summary import listed
-from ..report.text import counted, printable, printable_lines
-from ..statistics import paired_p_value
+from ..scoring import exact as protocol
+from ..scoring.statistics import paired_p_value
+from ..text.printing import counted, listed, printable, printable_lines
 from .items import GateFailure, GateItem
 from .options import Options
 from .progress import ProgressBar

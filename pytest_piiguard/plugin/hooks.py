@@ -8,10 +8,11 @@ from typing import Any
 
 import pytest
 
+from ..corpus.base import corpus_title
 from ..detectors import registry
 from ..errors import ConfigError, PiiguardError
 from ..report.files import check_name
-from ..report.text import corpus_title, printable, printable_lines
+from ..text.printing import printable, printable_lines
 from .arguments import listing_in, typed_options
 from .exits import no_silent_success
 from .items import GateCollector, GateItem, path_for_nodes

@@ -10,13 +10,13 @@ from typing import TYPE_CHECKING
 import pytest
 
 from ..api.detector import PiiDetector
-from ..config import Config, load_config
+from ..config.settings import Config, load_config
 from ..errors import ConfigError
-from ..plan import Narrowing
+from ..gate.plan import Narrowing
 from .arguments import typed_options
 
 if TYPE_CHECKING:
-    from ..cache import Cache
+    from ..gate.cache import Cache
 
 
 @dataclass(frozen=True)
@@ -71,7 +71,7 @@ class Options:
             return None
         if not hasattr(self._pytest, "cache"):
             raise ConfigError("--piiguard-cache needs pytest's cacheprovider plugin")
-        from ..cache import Cache
+        from ..gate.cache import Cache
 
         try:
             folder = self._pytest.cache.mkdir("piiguard")

@@ -5,10 +5,10 @@ from typing import Any, NamedTuple
 
 import pytest
 
-from ..config import Config
+from ..config.settings import Config
+from ..gate.plan import Narrowing, Plan
 from ..model import ROUND_TRIP, ItemKey
-from ..plan import Narrowing, Plan
-from ..report.summary import listed
+from ..text.printing import listed
 from .execution import DetectorExecution, Execution
 from .options import Options, options_of
 from .progress import ProgressBar

@@ -13,7 +13,7 @@ from ..report.entries import Entry, build_report
 from ..report.files import rendered, write_report, write_text
 from ..report.summary import summary
 from ..report.tables import round_trip_table, table
-from ..report.text import counted, printable
+from ..text.printing import counted, printable
 from .options import Options
 from .parts import Part, notes_on, part_for
 

@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from functools import cached_property, partial
 from typing import Any
 
-from .. import runner
-from ..baseline import Record
 from ..errors import BaselineError
-from ..gates import Policy
+from ..gate import runner
+from ..gate.baseline import Record
+from ..gate.verdict import Policy
 from ..model import Document, ItemKey
 from ..report.round_trips import round_trip_entry, round_trip_failure
 from ..roundtrip import running

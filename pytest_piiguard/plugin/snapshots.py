@@ -13,8 +13,8 @@ from urllib.parse import quote, unquote
 from syrupy.data import Snapshot, SnapshotCollection
 from syrupy.extensions.single_file import SingleFileSnapshotExtension, WriteMode
 
-from ..baseline import Record, corpus_version_in, loads
 from ..errors import BaselineError, ConfigError
+from ..gate.baseline import Record, corpus_version_in, loads
 from ..model import ItemKey
 
 

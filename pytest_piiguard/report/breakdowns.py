@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from statistics import fmean
 from typing import NamedTuple
 
-from ..statistics import Rate, Tally, f1
+from ..scoring.statistics import Rate, Tally, f1
 from .evidence import Entry, Evidence, Sample, Tag
 from .findings import Unit, unit_of
 

@@ -5,13 +5,13 @@ Entries are built-in types alone, so that they can travel from an xdist worker o
 
 from collections.abc import Iterable, Mapping
 
-from ..baseline import Fault, Record
-from ..checks import Check, Judged
 from ..entities import Labels
+from ..gate.baseline import Fault, Record
+from ..gate.checks import Check, Judged
+from ..gate.runner import Run
 from ..model import FALSE_ALARMS, ItemKey, Match
-from ..runner import Run
-from ..scores import Cell
-from ..statistics import Rate, f1, f1_interval
+from ..scoring.outcomes import Cell
+from ..scoring.statistics import Rate, f1, f1_interval
 from .commands import commands_entry
 from .evidence import Entry as Entry
 from .evidence import group_rates

@@ -3,7 +3,7 @@
 import re
 from itertools import groupby
 
-from .text import printable
+from ..text.printing import printable
 
 COMMENT_LIMIT = 65_000
 """In UTF-8 bytes. GitHub refuses a comment of more than 65,536 characters."""

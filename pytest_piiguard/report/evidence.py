@@ -10,12 +10,12 @@ from decimal import Decimal
 from math import floor, isfinite
 from typing import Any, NamedTuple
 
-from ..characters import character_map, shape_of
 from ..entities import IGNORE, Labels, group_of
+from ..gate.runner import Run
 from ..model import Document, Prediction, Range, Tags
-from ..runner import Run
-from ..scoring import ALLOWED_EXCESS
-from ..statistics import Rate
+from ..scoring.scorer import ALLOWED_EXCESS
+from ..scoring.statistics import Rate
+from ..text.characters import character_map, shape_of
 
 Entry = dict[str, Any]
 Tag = tuple[str, str]

@@ -3,16 +3,17 @@
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 
-from ..baseline import FAILED, NEGATIVE, Fault, Record
-from ..changes import Changes, Gone
-from ..checks import Check, Judged
 from ..entities import Labels
-from ..gates import Breach
-from ..scores import Cell, FalseAlarms, NegativeOutcome, Outcome
-from ..statistics import Rate
+from ..gate.baseline import FAILED, NEGATIVE, Fault, Record
+from ..gate.changes import Changes, Gone
+from ..gate.checks import Check, Judged
+from ..gate.verdict import Breach
+from ..scoring.figures import beside_limit, figure, limit_text
+from ..scoring.outcomes import Cell, FalseAlarms, NegativeOutcome, Outcome
+from ..scoring.statistics import Rate
+from ..text.printing import counted, listed, printable
+from .excerpts import excerpt
 from .patterns import shared_tags, zero_hint
-from .summary import listed
-from .text import beside_limit, counted, excerpt, figure, limit_text, printable
 
 EXAMPLES = 3
 NEW_LEAK, LARGER_LEAK, LOST_MATCH = "new leak", "larger leak", "lost match"

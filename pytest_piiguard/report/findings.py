@@ -5,13 +5,14 @@ from collections.abc import Iterator, Sequence
 from functools import cache
 from typing import NamedTuple
 
-from ..baseline import FAILED, NEGATIVE
+from ..gate.baseline import FAILED, NEGATIVE
 from ..model import FALSE_ALARMS, Range
-from ..statistics import Rate
+from ..scoring.figures import beside_limit, figure, limit_text
+from ..scoring.statistics import Rate
+from ..text.printing import around, counted
 from .evidence import Entry, Evidence, Gold, HardNegative, Sample, read_evidence
 from .failure import LARGER_LEAK, LOST_MATCH, NEW_LEAK
 from .patterns import shared_tags
-from .text import around, beside_limit, counted, figure, limit_text
 
 Unit = tuple[str, str]
 

@@ -6,10 +6,10 @@ from typing import NamedTuple
 
 from ..entities import GROUP_OF
 from ..model import FALSE_ALARMS
-from ..statistics import Rate
+from ..scoring.figures import percent, with_count
+from ..scoring.statistics import Rate
 from .evidence import Entry
 from .findings import fixes
-from .text import percent, with_count
 
 _STEPS = (0.99, 0.95, 0.8, 0.5)
 

@@ -10,6 +10,8 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined, UndefinedErro
 from markupsafe import Markup
 
 from ..entities import GROUP_OF
+from ..scoring.figures import figure
+from ..text.printing import printable
 from . import breakdowns
 from .escaping import legible
 from .evidence import Entry
@@ -19,7 +21,6 @@ from .markdown import PURPOSES
 from .payload import payloads
 from .sheets import Sheet
 from .tables import round_trip_rows, speed
-from .text import figure, printable
 
 _FOLDER = Path(__file__).parent / "page"
 _EXAMPLES = 3

@@ -2,11 +2,13 @@
 
 from collections.abc import Iterator, Sequence
 
+from ..corpus.base import corpus_title
+from ..scoring.figures import figure
+from ..text.printing import clipped, counted
 from .escaping import code, fenced, prose, table_row, within_limit
 from .evidence import Entry
 from .findings import Example, Finding, evidence_of, find, unit_of
 from .tables import pooled_precision, pooled_rate, round_trip_rows, speed
-from .text import clipped, corpus_title, counted, figure
 
 _EXAMPLES = 3
 _ITEMS_WITH_EXAMPLES = 8

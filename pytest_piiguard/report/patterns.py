@@ -3,10 +3,10 @@
 from collections import Counter
 from collections.abc import Sequence
 
-from ..checks import Check
 from ..entities import GROUP_OF, Labels
+from ..gate.checks import Check
 from ..model import Tags
-from ..scores import Cell
+from ..scoring.outcomes import Cell
 
 _TAGS_SHOWN = 4
 

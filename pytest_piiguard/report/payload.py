@@ -7,7 +7,7 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 
 from ..model import FALSE_ALARMS
-from ..statistics import Rate
+from ..scoring.statistics import Rate
 from .evidence import Entry, Evidence, Sample, Tag
 from .findings import Unit, fixes, unit_of
 

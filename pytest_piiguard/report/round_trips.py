@@ -2,12 +2,12 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 
-from ..baseline import Fault
+from ..gate.baseline import Fault
 from ..roundtrip.gating import RoundTripCheck
+from ..text.printing import clipped
 from .entries import Entry, judged_entry, rate_entry
 from .failure import EXAMPLES, framed
 from .patterns import shared_tags
-from .text import clipped
 
 _LONGEST = 300
 

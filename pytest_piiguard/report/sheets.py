@@ -3,8 +3,8 @@
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from ..text.printing import printable
 from .escaping import prose, table_row, within_limit
-from .text import printable
 
 _GAP = "  "
 

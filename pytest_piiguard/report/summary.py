@@ -1,23 +1,13 @@
 """The lines under the terminal's table, from a JSON report."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 
+from ..text.printing import LISTED, counted, listed, printable
 from .evidence import Entry
-from .text import counted, printable
-
-_LISTED = 8
 
 
 def summary(report: Entry, update_command: str, verbose: bool) -> list[str]:
-    return [printable(line) for line in _lines(report, update_command, None if verbose else _LISTED)]
-
-
-def listed(names: Iterable[str], most: int | None = _LISTED) -> str:
-    distinct = list(dict.fromkeys(names))
-    shown = distinct[:most]
-    return ", ".join(shown) + (
-        f" and {len(distinct) - len(shown)} more" if len(shown) < len(distinct) else ""
-    )
+    return [printable(line) for line in _lines(report, update_command, None if verbose else LISTED)]
 
 
 def _lines(report: Entry, update_command: str, most: int | None) -> Iterator[str]:

@@ -3,12 +3,14 @@
 from collections import Counter
 from collections.abc import Callable, Sequence
 
+from ..corpus.base import corpus_title
 from ..entities import GROUP_OF, IDENTIFIER, group_of
 from ..model import ROUND_TRIP_CHECKS
-from ..statistics import Rate
+from ..scoring.figures import figure, percent
+from ..scoring.statistics import Rate
+from ..text.printing import printable
 from .entries import Entry
 from .evidence import group_precision
-from .text import corpus_title, figure, percent, printable
 
 _MOST_ROWS = 36
 _MOST_UNMAPPED = 8

@@ -3,17 +3,17 @@
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
-from ..baseline import FAILED, Fault, Record, tidied
-from ..checks import Judged, judge
-from ..config import Config
+from ..config.floors import Floor, Tag
+from ..config.settings import Config
 from ..corpus.base import Corpus
-from ..corpus.frozen import frozen_versions, open_frozen
+from ..corpus.store import frozen_versions, open_frozen
 from ..errors import BaselineError, DetectorError
-from ..floors import Floor, Tag
-from ..gates import Policy
+from ..gate.baseline import FAILED, Fault, Record, tidied
+from ..gate.checks import Judged, judge
+from ..gate.plan import Narrowing, Plan
+from ..gate.verdict import Policy
 from ..model import ROUND_TRIP, ROUND_TRIP_CHECKS, ItemKey, language_code
-from ..plan import Narrowing, Plan
-from ..scores import RoundTrips
+from ..scoring.outcomes import RoundTrips
 from .running import Run
 from .trip import applies
 

@@ -4,11 +4,11 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 
-from .. import runner
 from ..entities import REDACTED, Labels
 from ..errors import DetectorError
+from ..gate import runner
 from ..model import Document, Range
-from ..scores import Attempt, Flaw, RoundTrips
+from ..scoring.outcomes import Attempt, Flaw, RoundTrips
 from .subject import Subject
 from .trip import CHECKS, Trip, applies
 

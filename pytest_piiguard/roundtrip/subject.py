@@ -10,7 +10,7 @@ from ..detectors.awaiting import Awaiter
 from ..detectors.user import import_attribute, installed_libraries
 from ..errors import ConfigError, DetectorError, suggest
 from ..model import Range
-from ..pseudonyms.strategies import STRATEGIES, Pseudonymiser
+from .pseudonyms.strategies import STRATEGIES, Pseudonymiser
 
 
 class Masked(NamedTuple):

@@ -4,11 +4,11 @@ import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import cached_property
 
-from ..corpus.spelling import fold
-from ..detectors.redaction import recover
+from ..corpus.generate.spelling import fold
 from ..model import Document, Range, Span
-from ..scores import Flaw
-from ..scoring import score
+from ..redaction import recover
+from ..scoring.outcomes import Flaw
+from ..scoring.scorer import score
 from .edits import Edit, common_start, edits_in
 from .subject import Subject
 

@@ -8,7 +8,8 @@ from dataclasses import dataclass
 from enum import StrEnum
 from typing import Any, Literal, NamedTuple
 
-from ..report.text import counted, figure
+from ..scoring.figures import figure
+from ..text.printing import counted
 
 ENOUGH = 0.6
 """The F1 at which the paper recommends zero-shot use."""

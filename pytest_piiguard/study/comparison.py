@@ -10,7 +10,7 @@ from ..entities import group_of
 from ..model import Range
 from ..report.breakdowns import exact_tally
 from ..report.evidence import Gold, Sample
-from ..statistics import Rate, Tally
+from ..scoring.statistics import Rate, Tally
 from .measures import Hits, Measure, rates, tallied
 from .pairing import Paired
 

@@ -8,10 +8,10 @@ from ..report.evidence import Entry
 from ..report.findings import example_of, unit_of
 from ..report.markdown import marked
 from ..report.sheets import Sheet, Table
-from ..report.summary import listed
 from ..report.tables import pooled_rate, speed
-from ..report.text import counted, figure, signed, with_interval
-from ..statistics import RESAMPLES, Rate
+from ..scoring.figures import figure, signed, with_interval
+from ..scoring.statistics import RESAMPLES, Rate
+from ..text.printing import counted, listed
 from .comparison import ALL, Comparison, Leak, compare
 from .measures import Difference, Measure
 from .pairing import Paired, Scope, pair

@@ -2,7 +2,7 @@
 
 from ..report.breakdowns import exact_tally
 from ..report.evidence import Entry, read_evidence
-from ..statistics import Rate, f1
+from ..scoring.statistics import Rate, f1
 
 
 def exact_f1(run: Entry) -> float | None:

@@ -13,8 +13,8 @@ from ..model import Document
 from ..report.evidence import script_of
 from ..report.findings import Unit
 from ..report.sheets import Sheet, Table
-from ..report.text import figure
-from ..statistics import Interval, rate_difference
+from ..scoring.figures import figure
+from ..scoring.statistics import Interval, rate_difference
 
 if TYPE_CHECKING:
     from tokenizers import Tokenizer

@@ -8,8 +8,9 @@ from math import ceil, floor
 from ..model import FALSE_ALARMS
 from ..report.evidence import Entry
 from ..report.findings import id_of
-from ..report.text import printable, with_count
-from ..statistics import Rate
+from ..scoring.figures import with_count
+from ..scoring.statistics import Rate
+from ..text.printing import printable
 
 _FIELDS = {"recall": "recall", "precision": "precision", "negatives": "negatives_rate"}
 _FIELDS |= {"overmasked": "overmasked_rate"}

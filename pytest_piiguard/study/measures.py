@@ -4,8 +4,8 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-from ..gates import ALPHA
-from ..statistics import Interval, Rate, Tally, bootstrap, f1, rate_difference, two_sided_p_value
+from ..gate.verdict import ALPHA
+from ..scoring.statistics import Interval, Rate, Tally, bootstrap, f1, rate_difference, two_sided_p_value
 
 Hits = tuple[tuple[int | None, ...], ...]
 """One document: for each value, whether each detector hit it. None is for a redactor's missing labels."""

@@ -3,11 +3,11 @@
 from collections.abc import Collection, Mapping, Sequence
 from typing import NamedTuple
 
-from ..characters import shape_of
 from ..errors import ConfigError, suggest
 from ..report.evidence import Entry, Sample, read_evidence
 from ..report.findings import Unit, unit_of
-from ..report.summary import listed
+from ..text.characters import shape_of
+from ..text.printing import listed
 
 
 class Scope(NamedTuple):

@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 from ..model import Document, Match, Negative, Prediction, Span
 from ..report.evidence import Entry, Sample, read_evidence
-from ..scoring import score
-from ..statistics import Rate
+from ..scoring.scorer import score
+from ..scoring.statistics import Rate
 
 _GRID = (*(step / 20 for step in range(1, 20)), 0.98, 0.99, 0.999)
 _ONE_IN = 3

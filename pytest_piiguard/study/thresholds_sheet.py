@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from ..errors import ConfigError
 from ..report.evidence import Entry
 from ..report.sheets import Curve, Point, Sheet, Table
-from ..report.summary import listed
-from ..report.text import counted, figure, with_interval
-from ..statistics import Rate
+from ..scoring.figures import figure, with_interval
+from ..scoring.statistics import Rate
+from ..text.printing import counted, listed
 from .pairing import Scope
 from .thresholds import Standing, Study, study
 

@@ -5,7 +5,7 @@ import stat
 
 import pytest
 
-from ..project import ALARMS, ITEM, ORDER, PESELS, document, tickets
+from ..support.project import ALARMS, ITEM, ORDER, PESELS, document, tickets
 
 A, B, C, D = PESELS
 

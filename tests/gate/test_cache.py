@@ -6,14 +6,14 @@ from dataclasses import replace
 
 import pytest
 
-from pytest_piiguard import runner
-from pytest_piiguard.cache import Cache
 from pytest_piiguard.detectors.base import Detector, Setup, Spec
 from pytest_piiguard.entities import Labels
+from pytest_piiguard.gate import runner
+from pytest_piiguard.gate.cache import Cache
 from pytest_piiguard.model import Document, Prediction
 
-from ..project import PESELS
-from .test_workers import calls, counting
+from ..plugin.test_workers import calls, counting
+from ..support.project import PESELS
 
 VERSION = 'detectors."mine:detect".version = "1"'
 

@@ -6,10 +6,10 @@ import shutil
 import pytest
 
 from pytest_piiguard.corpus import shipped
-from pytest_piiguard.corpus.frozen import freeze
+from pytest_piiguard.corpus.store import freeze
 from pytest_piiguard.model import Document, Span
 
-from ..project import ORDER, PESELS, document, tickets
+from ..support.project import ORDER, PESELS, document, tickets
 
 A, B, C, D = PESELS
 NEW = "00010100008"

@@ -4,7 +4,7 @@ import pytest
 
 from pytest_piiguard import PiiguardError, evaluate
 
-from ..project import PESELS, document
+from ..support.project import PESELS, document
 
 NAME = "Łucja Whitfield"
 

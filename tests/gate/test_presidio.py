@@ -8,7 +8,7 @@ import pytest
 
 from pytest_piiguard import pii_corpus
 
-from ..project import DATA, needs_data
+from ..support.project import DATA, needs_data
 
 # scripts/test puts each of these releases into a folder of its own.
 RELEASES = Path(sys.prefix) / "releases"

@@ -2,7 +2,7 @@
 
 import pytest
 
-from ..project import PESELS, document
+from ..support.project import PESELS, document
 
 NAME, PESEL = "Genowefa Trzcińska", PESELS[0]
 SECRETS = ("Genowefa", "Trzci", PESEL, "Wielkopolska")

@@ -1,6 +1,6 @@
 """What the gate can and cannot say of a detector that returns only redacted text."""
 
-from ..project import PESELS
+from ..support.project import PESELS
 
 
 def redacts(project, *values):

@@ -4,7 +4,7 @@ from importlib import metadata
 
 import pytest
 
-from ..project import ITEM, PESELS, document
+from ..support.project import ITEM, PESELS, document
 from ..test_docs import ROOT, blocks
 
 SPAN = "13, 24"

@@ -15,7 +15,7 @@ from stdnum.pl import nip, pesel
 
 from benchmarks.canary_scan import logs, planted
 from pytest_piiguard import PiiCanary, PiiFaker, PiiguardError
-from pytest_piiguard.corpus.packs import shipped_languages, shipped_pack
+from pytest_piiguard.corpus.generate.packs import shipped_languages, shipped_pack
 from pytest_piiguard.leaks.canary import Canary, Spelling
 from pytest_piiguard.leaks.scanner import Scanner
 

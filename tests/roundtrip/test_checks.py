@@ -7,7 +7,7 @@ import pytest
 from presidio_anonymizer import AnonymizerEngine, DeanonymizeEngine, OperatorConfig, RecognizerResult
 
 from pytest_piiguard import PiiguardError, Pseudonymiser
-from pytest_piiguard.corpus.frozen import open_frozen
+from pytest_piiguard.corpus.store import open_frozen
 from pytest_piiguard.model import Document, Span
 from pytest_piiguard.roundtrip import running
 from pytest_piiguard.roundtrip.subject import Subject

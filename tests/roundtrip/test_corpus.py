@@ -7,9 +7,9 @@ import morfeusz2
 import pymorphy3
 import pytest
 
-from pytest_piiguard.corpus.frozen import manifest_of, open_frozen
-from pytest_piiguard.corpus.people import generate_people, people_packs
-from pytest_piiguard.corpus.spelling import fold
+from pytest_piiguard.corpus.generate.people import generate_people, people_packs
+from pytest_piiguard.corpus.generate.spelling import fold
+from pytest_piiguard.corpus.store import manifest_of, open_frozen
 
 every_language = pytest.mark.parametrize("language", ["pl", "uk"])
 

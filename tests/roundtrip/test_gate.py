@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from pytest_piiguard.cli import main
-from pytest_piiguard.corpus import frozen
+from pytest_piiguard.corpus import store as frozen
 
 MINE = """
 from pytest_piiguard import Pseudonymiser

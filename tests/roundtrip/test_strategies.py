@@ -8,11 +8,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from benchmarks.roundtrip import bench_documents, on_the_bench
-from pytest_piiguard import PiiguardError, Pseudonymiser, pseudonyms
-from pytest_piiguard.corpus.frozen import open_frozen
+from pytest_piiguard import PiiguardError, Pseudonymiser
+from pytest_piiguard.corpus.store import open_frozen
+from pytest_piiguard.roundtrip import pseudonyms
 from pytest_piiguard.roundtrip.running import gold_spans
 
-from ..project import DATA, needs_data
+from ..support.project import DATA, needs_data
 
 
 def mask(marked, strategy="inflected", language="pl"):

@@ -5,7 +5,7 @@ import string
 
 from pytest_piiguard.cli import main
 
-from ..project import document
+from ..support.project import document
 
 _WORDS = "please send call the my your new old order file note desk today soon again about with for".split()  # noqa: SIM905
 

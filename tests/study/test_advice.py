@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from ..project import PESELS
+from ..support.project import PESELS
 from .curves import command
 
 ZERO_SHOT, LABEL, MEASURE = (

@@ -9,12 +9,12 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from tokenizers import Tokenizer, models, pre_tokenizers, processors
 
-from pytest_piiguard.config import CorpusTable
-from pytest_piiguard.corpus.generation import generate
-from pytest_piiguard.corpus.packs import parts_of, shipped_languages, shipped_pack
-from pytest_piiguard.corpus.patterns import Slot
+from pytest_piiguard.config.settings import CorpusTable
+from pytest_piiguard.corpus.generate.documents import generate
+from pytest_piiguard.corpus.generate.packs import parts_of, shipped_languages, shipped_pack
+from pytest_piiguard.corpus.generate.patterns import Slot
+from pytest_piiguard.corpus.generate.writer import Writer
 from pytest_piiguard.corpus.sources import open_corpus
-from pytest_piiguard.corpus.writer import Writer
 from pytest_piiguard.errors import CorpusError
 from pytest_piiguard.model import Document, Span
 from pytest_piiguard.report.evidence import Gold, Predicted, Sample
@@ -27,7 +27,7 @@ from pytest_piiguard.study.curve.split import Split, divide
 from pytest_piiguard.study.curve.summary import Curve, curve_sheet
 from pytest_piiguard.study.curve.tagging import UNSCORED, Tagger
 
-from ..project import DATA, needs_data
+from ..support.project import DATA, needs_data
 
 
 def named(id, text, *values):

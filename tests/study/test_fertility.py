@@ -3,7 +3,7 @@ import re
 import pytest
 from tokenizers import Tokenizer, models, pre_tokenizers, processors
 
-from ..project import DATA, document, needs_data
+from ..support.project import DATA, document, needs_data
 from .curves import command
 
 

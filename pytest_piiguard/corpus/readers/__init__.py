@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 
-from ...characters import shape_of
-from ...config import CorpusTable
+from ...config.settings import CorpusTable
 from ...model import Document
+from ...text.characters import shape_of
 from ..metadata import CorpusValues, repeating
 from .formats import read_file, read_folder
 from .reading import Reading

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
-from ...config import CorpusTable
+from ...config.settings import CorpusTable
 from ...entities import LABEL_WORDS, Labels, quotes, words_of
 from ...errors import CorpusError
 from ...model import Document, Negative, Span

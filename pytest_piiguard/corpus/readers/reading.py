@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dataclasses import asdict, replace
 from pathlib import Path
 
-from ...config import CorpusTable
+from ...config.settings import CorpusTable
 from ...errors import CorpusError
 from ...model import Document, Negative, Span
 from ..metadata import with_metadata_hidden

@@ -4,8 +4,8 @@ import json
 from collections.abc import Mapping
 from pathlib import Path
 
+from ...config.tables import Place, read_value
 from ...errors import DetectorError, PiiguardError
-from ...tables import Place, read_value
 from .options import check_biases
 
 CALIBRATION = "viterbi_calibration.json"

@@ -5,8 +5,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Literal
 
+from ...config.tables import Place
 from ...errors import suggest
-from ...tables import Place
 from ..base import Spec
 
 BIASES = (

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
+from ...config.tables import Place
 from ...errors import ConfigError, suggest
-from ...tables import Place
 from .models import BLANK
 
 _KEYS = (

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 
 from ...model import Prediction
-from .folding import CAPITALS, HAN, LETTERS, fold
+from ...text.folding import CAPITALS, HAN, LETTERS, fold
 from .table import Language
 
 _WORD = rf"[{CAPITALS}][{LETTERS}'-]{{0,30}}"

@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator
 
 from ...model import Prediction
+from ...text.folding import LETTERS
 from .context import Context
-from .folding import LETTERS
 
 _DAY = r"(?:[12]\d|3[01]|0?[1-9])"
 _YEAR = r"(?:1[3489]|20)\d\d"  # Persian and Bengali calendars are in their 1300s and 1400s

@@ -5,10 +5,10 @@ from functools import cache
 from itertools import chain
 
 from ...model import Prediction
+from ...text.folding import fold, unfold
 from . import dates, identifiers, network, phones
 from .addresses import Addresses
 from .context import Context
-from .folding import fold, unfold
 from .languages import tables_for
 from .names import Names
 from .secrets import Secrets

@@ -9,7 +9,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from enum import Enum, auto
 
-from .folding import LETTERS, fold
+from ...text.folding import LETTERS, fold
 
 
 class Proof(Enum):

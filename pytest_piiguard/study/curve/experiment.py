@@ -11,13 +11,13 @@ from typing import Any
 
 import transformers
 
-from ... import runner
 from ...corpus.base import corpus_of
 from ...detectors.base import Spec
 from ...detectors.devices import resolve_device
 from ...detectors.neural.checkpoint import find_checkpoint
 from ...entities import Labels
 from ...errors import ConfigError, PiiguardError
+from ...gate import runner
 from ...model import Document
 from ...report.evidence import evidence_entry, read_evidence
 from .recipe import Recipe, Step

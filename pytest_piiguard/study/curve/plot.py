@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from html import escape
 from math import log
 
-from ...report.text import clipped, printable
+from ...text.printing import clipped, printable
 from ..measures import Figure
 from .results import Score, crossover
 from .summary import Curve

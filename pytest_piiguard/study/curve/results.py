@@ -4,12 +4,12 @@ from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
-from ...characters import shape_of
 from ...errors import ConfigError
 from ...model import Document
 from ...report.breakdowns import exact_tally
 from ...report.evidence import Entry, Sample, read_evidence
-from ...statistics import Tally
+from ...scoring.statistics import Tally
+from ...text.characters import shape_of
 from ..measures import Difference, Figure, tallied
 from ..pairing import Scope
 from .frames import template_of

@@ -7,7 +7,8 @@ from typing import Any
 
 from ...errors import ConfigError
 from ...report.sheets import Sheet, Table
-from ...report.text import counted, figure, signed, with_interval
+from ...scoring.figures import figure, signed, with_interval
+from ...text.printing import counted
 from ..measures import Difference, Figure
 from .frames import template_of
 from .recipe import Labelling, Recipe

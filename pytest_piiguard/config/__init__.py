@@ -1,0 +1,1 @@
+"""The `[tool.piiguard]` table: settings, floors, and reading TOML."""

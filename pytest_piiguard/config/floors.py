@@ -1,0 +1,86 @@
+"""The `[tool.piiguard.floors]` table: which limit applies to which item."""
+
+from collections.abc import Iterable, Iterator
+from typing import Any, NamedTuple
+
+from ..errors import suggest
+from ..model import FALSE_ALARMS, ROUND_TRIP, ROUND_TRIP_CHECKS, ItemKey
+from .tables import Place, read_value
+
+FLOORS = ("recall", "precision")
+CEILINGS = ("negatives", "overmasked")
+RATE = "rate"
+"""The share of documents that pass a check of the round trip."""
+
+Tag = tuple[str, str]
+
+
+class Floor(NamedTuple):
+    """A floor under a cell's rate, or a ceiling over a rate of false alarms."""
+
+    pattern: ItemKey
+    tag: Tag | None
+    metric: str
+    limit: float
+    place: Place
+
+    @property
+    def is_ceiling(self) -> bool:
+        return self.metric in CEILINGS
+
+    @property
+    def is_round_trip(self) -> bool:
+        return self.metric == RATE
+
+    def matches(self, key: ItemKey) -> bool:
+        return (self.is_ceiling, self.is_round_trip) == (
+            key.entity == FALSE_ALARMS,
+            key.is_round_trip,
+        ) and all(wanted in ("*", part) for wanted, part in zip(self.pattern, key, strict=True))
+
+
+def floors_for(key: ItemKey, floors: Iterable[Floor]) -> list[Floor]:
+    """For each metric and tag, the floor with the fewest "*"; of two such, the stricter."""
+
+    def precedence(floor: Floor) -> tuple[int, float]:
+        return -floor.pattern.count("*"), -floor.limit if floor.is_ceiling else floor.limit
+
+    matching = sorted((floor for floor in floors if floor.matches(key)), key=precedence)
+    return list({(floor.metric, floor.tag): floor for floor in matching}.values())
+
+
+def read_floors(table: object, place: Place, parts: tuple[str, ...] = ()) -> Iterator[Floor]:
+    if len(parts) == len(ItemKey._fields):
+        yield from _limits(ItemKey(*parts), None, table, place)
+        return
+    for part, inner in _filled_table(table, place).items():
+        if not isinstance(inner, dict):
+            raise (place / part).error("a floor is written corpus.language.ENTITY = { recall = 0.9 }")
+        yield from read_floors(inner, place / part, (*parts, part))
+
+
+def _limits(pattern: ItemKey, tag: Tag | None, table: object, place: Place) -> Iterator[Floor]:
+    allowed = {"*": FLOORS + CEILINGS, FALSE_ALARMS: CEILINGS}.get(pattern.entity, FLOORS)
+    if pattern.corpus in (ROUND_TRIP, "*") and pattern.entity in ROUND_TRIP_CHECKS:
+        allowed = (RATE,)
+    elif pattern.corpus == ROUND_TRIP or pattern.entity in ROUND_TRIP_CHECKS:
+        allowed = (*allowed, RATE)
+    if tag:  # predictions and clean text have no tags
+        allowed = tuple(metric for metric in allowed if metric in ("recall", "negatives", RATE))
+    for key, value in _filled_table(table, place).items():
+        name, equals, wanted = key.partition("=")
+        if equals and not tag:
+            yield from _limits(pattern, (name.strip(), wanted.strip()), value, place / key)
+        elif key not in allowed:
+            raise (place / key).error(f"unknown key; {suggest(key, allowed)}")
+        elif not 0 <= read_value(float, value, place / key) <= 1:
+            raise (place / key).error("must be between 0 and 1")
+        else:
+            yield Floor(pattern, tag, key, float(value), place)
+
+
+def _filled_table(table: object, place: Place) -> dict[str, Any]:
+    filled: dict[str, Any] = read_value(dict[str, Any], table, place)
+    if not filled and len(place.keys) > len(("tool", "piiguard", "floors", "corpus")):
+        raise place.error("sets no limit")
+    return filled

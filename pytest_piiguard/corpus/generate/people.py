@@ -1,0 +1,171 @@
+"""Makes the `roundtrip` corpus: documents that mention each of their people in three grammatical cases.
+
+It reads the pack in `fixtures/<language>/roundtrip/`: for each gender the lists `title`, `given`, `twin`,
+`family` and perhaps `middle`, as in `m_given`, and for each case a list of sentences, as in `sentence_gen`.
+Every mention can be told from the text alone, and the splits share no given name and no surname.
+"""
+
+from hashlib import sha256
+from random import Random
+from typing import NamedTuple
+
+from ...model import Document, Span
+from ..shipped import PACKS
+from .documents import DEFAULT_SEED
+from .packs import Entry, Pack, load_pack
+from .spelling import FILTERS, fold
+from .writer import Writer
+
+_MENTION = "@"
+_MENTIONS = 3
+_DEV_SHARE = 3  # of the names
+_ROOT = 4  # letters that a man's and a woman's form of one name have in common
+_VOCATIVE = "voc"
+
+# The parts of a name that each form shows, in order.
+_FORMS = {
+    "full": ("given", "family"),
+    "last": ("family",),
+    "first": ("given",),
+    "official": ("family", "given", "middle"),
+    "patronymic": ("given", "middle"),
+}
+
+_SHARED = {
+    "couple": ("family",),
+    "twin_names": ("given", "family"),
+    "siblings": ("family", "middle"),
+    "first_name": ("given",),
+}
+
+
+class _Person(NamedTuple):
+    gender: str
+    parts: dict[str, dict[str, str]]
+    """Each part of the name, by case."""
+
+
+class _Mention(NamedTuple):
+    person: int
+    case: str
+    form: str
+    titled: bool
+
+
+def people_packs() -> dict[str, Pack]:
+    paths = sorted(PACKS.glob("*/roundtrip/pack.toml"))
+    return {path.parent.parent.name: load_pack(path.parent) for path in paths}
+
+
+def generate_people(pack: Pack, seed: int = DEFAULT_SEED) -> list[Document]:
+    """Both splits, sorted by id. The dev split is half the size of the test split."""
+    documents = []
+    for name, topic in pack.topics.items():
+        for split, count in (("test", topic.documents), ("dev", topic.documents // 2)):
+            for number in range(count):
+                digest = sha256(f"{seed}/{pack.language}/{name}/{split}/{number}".encode()).hexdigest()
+                author = _Author(pack, Random(digest), name, split)
+                documents.append(author.document(f"{pack.language}-{digest[:10]}"))
+    return sorted(documents, key=lambda document: document.id)
+
+
+class _Author:
+    def __init__(self, pack: Pack, rng: Random, relation: str, split: str) -> None:
+        self._pack, self._rng, self._relation, self._split = pack, rng, relation, split
+
+    def document(self, id: str) -> Document:
+        rng, people = self._rng, self._people()
+        forms = rng.choice(["full", "mixed"])
+        mentions = self._mentions(people, forms)
+        folding = rng.choices([0, 1, 0.5], [15, 3, 2])[0]
+        text = self._written(rng.choice(self._pack.topics[self._relation].sentences), rng)
+        spans: list[Span] = []
+        used: set[str] = set()
+        folded = set()
+        for mention in mentions:
+            gender, parts = people[mention.person]
+            while (sentence := self._drawn(f"sentence_{mention.case}", rng)) in used:
+                pass
+            used.add(sentence)
+            before, after = sentence.split(_MENTION)
+            title = f"{self._drawn(f'{gender}_title', rng, mention.case)} " * mention.titled
+            text += " " * bool(spans) + FILTERS["capital"](before + title)
+            name = " ".join(parts[part][mention.case] for part in _FORMS[mention.form])
+            if fold(name) != name:
+                folded.add(is_folded := rng.random() < folding)
+                name = fold(name) if is_folded else name
+            tags = {"person": str(mention.person + 1), "gender": gender, "case": mention.case}
+            tags |= {"form": mention.form, "title": "yes" if mention.titled else "no"}
+            spans.append(Span(len(text), len(text) + len(name), "PERSON", tags))
+            text += name + after
+        tags = {"split": self._split, "people": str(len(people)), "relation": self._relation, "forms": forms}
+        tags["diacritics"] = "mixed" if len(folded) == 2 else "folded" if True in folded else "kept"
+        return Document(id, self._pack.language, text, tuple(spans), (), tags)
+
+    def _people(self) -> list[_Person]:
+        rng, relation = self._rng, self._relation
+        genders = {
+            "alone": [rng.choice("mf")],
+            "couple": rng.sample("mf", 2),
+            "twin_names": rng.sample("mf", 2),
+            "strangers": rng.choices("mf", k=2),
+        }.get(relation) or [rng.choice("mf")] * 2
+        people = [_Person(gender, {}) for gender in genders]
+        for part in ("given", "family", "middle")[: 3 if self._has_middle else 2]:
+            source = "twin" if (part, relation) == ("given", "twin_names") else part
+            lists = [f"{gender}_{source}" for gender in genders]
+            for person, name, seed in zip(people, lists, self._seeds(part, lists), strict=True):
+                person.parts[part] = {
+                    case: self._drawn(name, Random(seed), case) for case in self._pack.cases
+                }
+        return people
+
+    def _seeds(self, part: str, lists: list[str]) -> list[float]:
+        """For each person. One seed draws the same entry from the men's list and from the women's."""
+        shared = part in _SHARED.get(self._relation, ())
+        while True:
+            seeds = [self._rng.random()] * len(lists) if shared else [self._rng.random() for _ in lists]
+            names = [self._drawn(name, Random(seed)) for name, seed in zip(lists, seeds, strict=True)]
+            roots = [fold(word)[:_ROOT] for name in names for word in name.split("-")]
+            in_split = part == "middle" or all(_split_of(root) == self._split for root in roots)
+            if in_split and (shared or len(set(roots)) == len(roots)):
+                return seeds
+
+    @property
+    def _has_middle(self) -> bool:
+        return "m_middle" in self._pack.lists
+
+    def _mentions(self, people: list[_Person], forms: str) -> list[_Mention]:
+        rng, relation = self._rng, self._relation
+        short = [
+            form for form, shared in (("last", "siblings"), ("first", "first_name")) if relation != shared
+        ]
+        mentions = []
+        for number in range(len(people)):
+            whole = "official" if self._has_middle and rng.random() < 0.3 else "full"
+            others = [whole] if forms == "full" else short + ["patronymic", "full"] * (whole == "official")
+            cases: list[str] = []
+            for form in (whole, *rng.choices(others, k=_MENTIONS - 1)):
+                left = [case for case in self._pack.cases if case not in cases]
+                addressed = form in ("first", "patronymic")
+                cases.append(rng.choice([case for case in left if addressed or case != _VOCATIVE]))
+                # Only the title tells pan Nowak from pani Nowak, or his Aleksandra from hers.
+                needed = relation == "twin_names" or (relation, form) == ("couple", "last")
+                share = {"last": 0.8, "first": 0.6, "full": 0.3}.get(form, 0)
+                mentions.append(_Mention(number, cases[-1], form, needed or rng.random() < share))
+        rng.shuffle(mentions)
+        if rng.random() < 0.75:  # people are mostly introduced by their whole name
+            mentions.sort(key=lambda mention: -len(_FORMS[mention.form]))
+        return mentions
+
+    def _drawn(self, name: str, rng: Random, case: str = "") -> str:
+        return self._written(rng.choice(self._pack.lists[name]), rng, case)
+
+    def _written(self, entry: Entry, rng: Random, case: str = "") -> str:
+        writer = Writer(self._pack, rng, case=case)
+        writer.write(entry)
+        return writer.text
+
+
+def _split_of(root: str) -> str:
+    return "dev" if sha256(root.encode()).digest()[0] % _DEV_SHARE == 0 else "test"

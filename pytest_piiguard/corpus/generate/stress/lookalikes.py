@@ -1,0 +1,41 @@
+"""Technical text that looks like PII and is none, from the pack in `fixtures/common/stress`."""
+
+from collections.abc import Iterator
+from functools import cache
+from random import Random
+
+from ....model import Document
+from ...shipped import PACKS
+from ..packs import Entry, Pack, load_pack
+from ..writer import Writer
+from .cutting import sentences_of
+from .excerpt import Piece, Pieces
+from .material import Draw, Ring, joined
+
+
+@cache
+def technical_pack() -> Pack:
+    return load_pack(PACKS / "common" / "stress")
+
+
+def lookalikes(topic: str, draw: Draw) -> Pieces:
+    """A sentence of the language, then every line of the topic."""
+    opening = draw.material.sentences.pick(draw.key)
+    lines = [line for entry in technical_pack().topics[topic].sentences for line in _lines(entry, draw.key)]
+    return joined([(Piece(opening),), *lines] if opening else lines)
+
+
+def drawn_from(list_name: str, draw: Draw) -> str:
+    entries = Ring({repr(entry.pattern): entry for entry in technical_pack().lists[list_name]})
+    return _written(next(entries.walk(draw.key)), draw.key).text
+
+
+def _lines(entry: Entry, key: str) -> Iterator[Pieces]:
+    writer = _written(entry, key)
+    return sentences_of(Document("", "", writer.text, negatives=tuple(writer.negatives)))
+
+
+def _written(entry: Entry, key: str) -> Writer:
+    writer = Writer(technical_pack(), Random(f"{key}/{entry.pattern}"))
+    writer.write(entry)
+    return writer

@@ -1,0 +1,137 @@
+"""Fills a pack's patterns to write one document, and notes where each value lands."""
+
+from collections.abc import Callable
+from random import Random
+from typing import NamedTuple
+
+from ...model import Negative, Span
+from .packs import BODY, CONTEXTS, Entry, Form, Pack, parts_of
+from .patterns import Characters, Choice, Ending, ListEntry, Number, Pattern, SchemeValue, Slot
+from .spelling import FILTERS, compact, fold, lay_out, with_digits
+
+_MAX_DEPTH = 30
+_REDRAWS = 40
+
+
+class Value(NamedTuple):
+    title: str
+    """Stands before the value and is no part of it."""
+    text: str
+    tags: dict[str, str]
+
+
+class Writer:
+    def __init__(self, pack: Pack, rng: Random, *, case: str = "", depth: int = 0) -> None:
+        self.text = ""
+        self.spans: list[Span] = []
+        self.negatives: list[Negative] = []
+        self._pack, self._rng, self._case, self._depth = pack, rng, case, depth
+        self._used: set[int] = set()
+
+    def write(self, entry: Entry, body: Entry | None = None) -> None:
+        if self._depth > _MAX_DEPTH:
+            raise entry.place.error("a list or a value refers to itself")
+        self._depth += 1
+        self._write(entry.pattern, entry, body)
+        self._depth -= 1
+
+    def value(self, form: Form, case: str = "") -> Value:
+        table, tags = form.table, dict(form.table.tags)
+        text = self._plain(form.entry, case)
+        if table.ascii:
+            folding = self._rng.random() < table.ascii
+            for _ in range(_REDRAWS if folding else 0):  # a name without diacritics cannot lose them
+                if fold(text) != text:
+                    break
+                text = self._plain(form.entry, case)
+            tags["diacritics"] = "none" if fold(text) == text else "folded" if folding else "kept"
+            text = fold(text) if folding else text
+        if table.layout:
+            try:
+                text = lay_out(text, table.layout)
+            except ValueError as error:
+                raise form.entry.place.error(str(error)) from None
+        if not compact(text):
+            raise form.entry.place.error("makes a value with no letter or digit")
+        if table.digits:
+            text = with_digits(text, table.digits)
+        if case:
+            tags["case"] = case
+        return Value(self._plain(form.title, case), text, tags)
+
+    def pick(self, forms: list[Form]) -> Form:
+        return self._rng.choices(forms, [form.table.weight for form in forms])[0]
+
+    def _write(self, pattern: Pattern, entry: Entry, body: Entry | None) -> None:
+        rng = self._rng
+        for part in pattern:
+            match part:
+                case str():
+                    self.text += part
+                case Choice(options):
+                    self._write(rng.choice(options), entry, body)
+                case Number(low, high, width):
+                    self.text += str(rng.randint(low, high)).zfill(width)
+                case Characters(alphabet, least, most):
+                    self.text += "".join(rng.choices(alphabet, k=rng.randint(least, most)))
+                case Ending(paradigm):
+                    column = self._pack.cases.index(self._case) if self._case else 0
+                    self.text += self._pack.endings[paradigm][0][column]
+                case SchemeValue(name):
+                    self.text += self._pack.schemes[name].make(rng)
+                case ListEntry(name, _) if name == BODY and body:
+                    self.write(body)
+                case ListEntry(name, ()):
+                    self.write(self._unused(name))
+                case ListEntry(name, filters):
+                    text = self._plain(self._unused(name), self._case)
+                    for filter_name in filters:
+                        text = FILTERS[filter_name](text)
+                    self.text += text
+                case Slot():
+                    self._fill(part)
+
+    def _unused(self, name: str) -> Entry:
+        """A document does not say the same thing twice, while the list has something else."""
+        entries = self._pack.lists[name]
+        entry = self._rng.choice([one for one in entries if id(one) not in self._used] or entries)
+        self._used.add(id(entry))
+        return entry
+
+    def _plain(self, entry: Entry, case: str) -> str:
+        inner = Writer(self._pack, self._rng, case=case, depth=self._depth)
+        inner.write(entry)
+        if inner.spans or inner.negatives:
+            raise entry.place.error("a value or a filtered list cannot hold another value")
+        return inner.text
+
+    def _fill(self, slot: Slot) -> None:
+        case = next((word for word in slot.words if word not in CONTEXTS), "")
+        title, text, tags = self.value(self.pick(self._pack.forms_for(slot)), case)
+        tags.update(("context", word) for word in slot.words if word in CONTEXTS)
+        opens_sentence = not self.text or self.text.endswith(("\n", ". ", "! ", "? "))
+        self.text += FILTERS["capital"](title) if opens_sentence else title
+        start = len(self.text)
+        self.text += text
+        if slot.name.startswith("!"):
+            if passed := _checksums_passed(self._pack, text):
+                tags["checksum"] = passed
+            self.negatives.append(Negative(start, len(self.text), slot.name[1:], tags))
+        else:
+            self.spans.append(Span(start, len(self.text), slot.name, tags))
+
+
+def _checksums_passed(pack: Pack, text: str) -> str:
+    """The entities whose checksum a hard negative passes by chance."""
+    value = compact(text)
+    if not value.isascii():
+        return ""
+    return "+".join(
+        entity for entity in sorted(pack.entities) if any(one(value) for one in _checks(pack, entity))
+    )
+
+
+def _checks(pack: Pack, entity: str) -> set[Callable[[str], bool]]:
+    parts = (part for form in pack.forms[entity] for part in parts_of(form.entry.pattern))
+    schemes = (pack.schemes[part.name] for part in parts if isinstance(part, SchemeValue))
+    return {scheme.passes for scheme in schemes if scheme.passes}

@@ -1,0 +1,1 @@
+"""Detectors behind HTTP: a URL, or a chat model."""

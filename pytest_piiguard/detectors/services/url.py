@@ -1,0 +1,117 @@
+"""A URL: a service that takes JSON and answers with spans or with the redacted text."""
+
+import json
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass, field
+from typing import Any
+from urllib.parse import urlsplit
+
+from ...errors import DetectorError
+from ...model import Prediction
+from ..base import Detector, Setup, Spec
+from ..digests import digest_of
+from ..offsets import Unit, in_code_points
+from ..results import Results
+from .http import Client, HttpOptions, Service
+from .urls import shown
+
+_ABSENT = object()
+
+
+@dataclass(frozen=True)
+class Reply:
+    """Dotted paths into the reply. The empty path is the reply itself."""
+
+    spans: str | None = None
+    redacted: str | None = None
+    start: str = "start"
+    end: str = "end"
+    length: str | None = None
+    label: str = "entity_type"
+    score: str = "score"
+
+
+@dataclass(frozen=True)
+class Options(HttpOptions):
+    request: Mapping[str, Any] = field(default_factory=lambda: {"text": "{text}", "language": "{language}"})
+    reply: Reply = field(default_factory=Reply)
+    offsets: Unit = "code-points"
+
+
+class UrlDetector(Service):
+    def __init__(self, spec: Spec) -> None:
+        self._options = options = spec.read_options(Options)
+        try:
+            if '"{text}"' not in json.dumps(options.request, allow_nan=False):
+                raise (spec.place / "request").error('needs a field whose value is "{text}"')
+        except (TypeError, ValueError):
+            raise (spec.place / "request").error("holds a value that JSON lacks, such as a date") from None
+        if options.reply.spans is not None and options.reply.redacted is not None:
+            raise (spec.place / "reply").error("takes spans or redacted, not both")
+        super().__init__(Client(spec.argument, options, spec.place, plain=options.reply.redacted == ""))
+        self._results = Results(redacts=options.reply.redacted is not None)
+        shape = [
+            options.request,
+            asdict(options.reply),
+            sorted(options.headers),
+            urlsplit(spec.argument).query,
+        ]
+        self._versions = {"url": shown(spec.argument), "offsets": options.offsets, "fields": digest_of(shape)}
+        if options.version:
+            self._versions["version"] = options.version
+
+    def prepare(self, language: str) -> Setup:
+        return self._results.setup(self._versions, language)
+
+    def request(self, text: str, language: str) -> object:
+        return _filled(self._options.request, {"{text}": text, "{language}": language})
+
+    def read(self, text: str, reply: Any) -> list[Prediction]:
+        fields = self._options.reply
+        if fields.redacted is not None:
+            return self._results.read(text, _field(reply, fields, "redacted", str))
+        spans = [self._span(one) for one in _field(reply, fields, "spans", list)]
+        return in_code_points(text, spans, self._options.offsets)
+
+    def _span(self, span: Any) -> Prediction:
+        fields = self._options.reply
+        start = _field(span, fields, "start", int)
+        end = (
+            start + _field(span, fields, "length", int) if fields.length else _field(span, fields, "end", int)
+        )
+        if not (label := _field(span, fields, "label", str)):
+            raise DetectorError("a span in the reply has an empty label")
+        score = _at(span, fields.score)
+        return Prediction(start, end, label, float(score) if type(score) in (int, float) else None)
+
+
+def load(spec: Spec) -> Detector:
+    spec.require_cpu()
+    return UrlDetector(spec)
+
+
+def _filled(template: Any, values: Mapping[str, str]) -> Any:
+    if isinstance(template, Mapping):
+        return {key: _filled(value, values) for key, value in template.items()}
+    if isinstance(template, list):
+        return [_filled(value, values) for value in template]
+    return values.get(template, template)
+
+
+def _field(value: Any, fields: Reply, name: str, kind: type) -> Any:
+    path = getattr(fields, name) or ""
+    if type(found := _at(value, path)) is not kind:
+        what = {list: "list", str: "string", int: "whole number"}[kind]
+        whose = "the reply" if name in ("spans", "redacted") else "a span in the reply"
+        problem = f"has no {what} at {path!r}" if path else f"is no {what}"
+        raise DetectorError(f"{whose} {problem}; the option reply.{name} says where to look")
+    return found
+
+
+def _at(value: Any, path: str) -> Any:
+    for step in filter(None, path.split(".")):
+        if isinstance(value, list) and step.isdecimal() and int(step) < len(value):
+            value = value[int(step)]
+        else:
+            value = value.get(step, _ABSENT) if isinstance(value, dict) else _ABSENT
+    return value

@@ -1,0 +1,35 @@
+"""What a detector's URL may hold, and what of it may be shown. No message quotes one."""
+
+import re
+from urllib.parse import parse_qsl, urlsplit
+
+from ...config.tables import Place
+
+_CREDENTIAL = re.compile(r"key|token|secret|sig|auth|passw|pwd|credential|session|jwt|^code$", re.IGNORECASE)
+
+
+def check_url(url: str, place: Place) -> None:
+    try:
+        parts = urlsplit(url)
+        login = "@" in parts.netloc or re.search("[^/]@", url)  # a path may have /@name, as Cloudflare's do
+        credentials = bool(login) or any(_CREDENTIAL.search(name) for name, _ in parse_qsl(parts.query))
+        valid = credentials or (parts.scheme in ("http", "https") and parts.hostname and parts.port != 0)
+    except ValueError:
+        credentials = valid = False
+    if credentials:
+        raise place.error(
+            "the URL holds a credential, which would be printed with it; move it to the detector's option "
+            'headers = { Authorization = "Bearer ${MY_TOKEN}" }, where ${...} names an environment variable'
+        )
+    if not valid or re.search(r"[\s\x00-\x1f]", url):
+        raise place.error("the URL is not valid; it is written http[s]://HOST[:PORT]/PATH")
+
+
+def name_of(url: str) -> str:
+    parts = urlsplit(url)
+    return ".".join(filter(None, [parts.hostname, *parts.path.split("/")]))
+
+
+def shown(url: str) -> str:
+    parts = urlsplit(url)
+    return f"{parts.scheme}://{parts.netloc}{parts.path}"

@@ -1,0 +1,1 @@
+"""From the config to a verdict on each item, without pytest."""

@@ -1,0 +1,232 @@
+"""What is recorded for one item, and its text form, which `docs/gating.md` describes."""
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
+from urllib.parse import quote, unquote
+
+from ..errors import BaselineError
+from ..model import Document, Match, Range
+from ..scoring.outcomes import Cell, FalseAlarms
+
+FORMATS = (1, 2)
+"""Format 2 adds the places of the values to each `seen` line. A file with no such line stays format 1."""
+OWN = "own"
+NEGATIVE, OVERMASKED = "negative", "overmasked"
+FAILED = "failed"
+"""Marks a flaw of the round trip that is no leak."""
+
+_TITLE = "# pytest-piiguard baseline, format "
+_RANGE = r"\d+-\d+"
+_FAULT = re.compile(
+    rf"(?P<id>\S+) (?P<range>{_RANGE})"
+    rf"(?: (?P<alarm>{NEGATIVE}|{OVERMASKED}|{FAILED})"
+    rf"|(?= )(?: leak=(?P<leak>{_RANGE}(?:,{_RANGE})*))?(?P<missed> missed)?)"
+)
+_SEEN = re.compile(
+    r"seen (?P<id>\S+) as (?P<fingerprint>[0-9a-f]+)"
+    rf"(?: length=(?P<length>\d+)(?: at=(?P<places>{_RANGE}(?:,{_RANGE})*))?)?"
+)
+_HEADER = re.compile(r"(?P<key>[a-z_]+): (?P<value>.+)")
+_VERSION = re.compile(r"with (?P<key>.+?) = (?P<value>.*)")
+
+
+class Fault(NamedTuple):
+    """A value that leaks or misses the configured match, or a false alarm."""
+
+    document: str
+    start: int
+    end: int
+    visible: tuple[Range, ...] = ()
+    missed: bool = False
+    """It is not found, typed or exact, whichever `match` asks for."""
+    alarm: str = ""
+
+    @property
+    def place(self) -> Range:
+        return self.start, self.end
+
+
+@dataclass(frozen=True, slots=True)
+class Seen:
+    """A document of the user's own, as a baseline knows it. The fingerprint vouches for the rest."""
+
+    fingerprint: str
+    length: int | None = field(default=None, compare=False)
+    places: tuple[Range, ...] | None = field(default=None, compare=False)
+    """Of the item's values or hard negatives. None in format 1."""
+    hidden_id: str = field(default="", compare=False, repr=False)
+    hidden_fingerprint: str = field(default="", compare=False, repr=False)
+    """As in `Document`. Neither is stored."""
+
+
+@dataclass(frozen=True)
+class Record:
+    corpus: str
+    """The version of a built-in corpus; else OWN."""
+    match: str
+    versions: Mapping[str, str]
+    counts: Mapping[str, int]
+    faults: tuple[Fault, ...]
+    seen: Mapping[str, Seen]
+    """Each document of a corpus that is not frozen, by id."""
+    documents: Sequence[Document] = field(default=(), compare=False, repr=False)
+    """Of a run that has just been scored. They are never stored."""
+    configured_in: str = field(default="", compare=False)
+    """The name of the config file that asked for this item, if one did."""
+
+
+def record_of(
+    result: Cell | FalseAlarms,
+    documents: Sequence[Document],
+    corpus: str,
+    match: Match,
+    versions: Mapping[str, str],
+) -> Record:
+    places: dict[str, list[Range]] = {}
+    for document, mark, *_ in result.outcomes:
+        if document.fingerprint:
+            places.setdefault(document.id, []).append((mark.start, mark.end))
+    if isinstance(result, Cell):
+        documents = list({outcome.document.id: outcome.document for outcome in result.outcomes}.values())
+        faults = [
+            Fault(one.document.id, one.span.start, one.span.end, one.visible, missed)
+            for one in result.outcomes
+            if (missed := match != "masked" and not getattr(one, match)) or one.visible
+        ]
+    else:
+        faults = [
+            Fault(one.document.id, *one.negative[:2], alarm=NEGATIVE) for one in result.outcomes if one.masked
+        ]
+        faults += [Fault(document.id, start, end, alarm=OVERMASKED) for document, start, end in result.strays]
+    seen = {one.id: _seen(one, places.get(one.id, ())) for one in documents if one.fingerprint}
+    faults.sort()
+    return Record(corpus or OWN, match, tidied(versions), result.counts, tuple(faults), seen, documents)
+
+
+def _seen(document: Document, places: Sequence[Range]) -> Seen:
+    return Seen(
+        document.fingerprint,
+        len(document.text),
+        tuple(places),
+        document.hidden_id,
+        document.hidden_fingerprint,
+    )
+
+
+def tidied(versions: Mapping[str, str]) -> dict[str, str]:
+    """As they read after a trip through the file."""
+    return {" ".join(key.split()): " ".join(str(value).split()) for key, value in versions.items()}
+
+
+def dumps(record: Record) -> str:
+    lines = [f"{_TITLE}{2 if record.seen else 1}", f"corpus: {record.corpus}", f"match: {record.match}"]
+    if record.configured_in:
+        lines.append(f"configured_in: {record.configured_in}")
+    lines += [f"with {key} = {value}" for key, value in sorted(record.versions.items())]
+    lines += [f"{key}: {count}" for key, count in record.counts.items()]
+    lines += [f"lines: {len(record.faults) + len(record.seen)}", ""]
+    lines += map(_line, record.faults)
+    lines += [_seen_line(id, record.seen[id]) for id in sorted(record.seen)]
+    return "\n".join(lines).rstrip() + "\n"
+
+
+def loads(text: str, path: str) -> Record:
+    """Refuses a file that does not add up: one stray line in a baseline would excuse a leak."""
+    lines = [line.strip() for line in text.removeprefix("\ufeff").split("\n")]
+    for number, line in enumerate(lines, 1):
+        if line.startswith(("<<<<<<<", "=======", ">>>>>>>", "|||||||")):
+            raise BaselineError(f"{path}:{number}: the baseline has merge conflict markers")
+    if lines[0] not in [f"{_TITLE}{number}" for number in FORMATS]:
+        cause = (
+            "was written by a newer pytest-piiguard" if lines[0].startswith(_TITLE) else "is not a baseline"
+        )
+        raise BaselineError(f"{path}:1: the file {cause}")
+    header: dict[str, str] = {}
+    versions: dict[str, str] = {}
+    seen: dict[str, Seen] = {}
+    faults: set[Fault] = set()
+    for number, line in enumerate(lines[1:], 2):
+        if match := _FAULT.fullmatch(line):
+            faults.add(_fault(match))
+        elif match := _SEEN.fullmatch(line):
+            seen[unquote(match["id"], errors="surrogatepass")] = _read_seen(match)
+        elif match := _VERSION.fullmatch(line + " " * line.endswith(" =")):
+            versions[match["key"]] = match["value"]
+        elif (match := _HEADER.fullmatch(line)) and match["key"] not in header:
+            header[match["key"]] = match["value"]
+        elif line:
+            raise BaselineError(
+                f"{path}:{number}: the baseline has a line that is repeated or cannot be read"
+            )
+    corpus, recorded_match = header.pop("corpus", ""), header.pop("match", "")
+    configured_in = header.pop("configured_in", "")
+    counts = {key: int(value) for key, value in header.items() if value.isdecimal()}
+    leaks = sum(bool(fault.visible) for fault in faults)
+    negatives = sum(fault.alarm == NEGATIVE for fault in faults)
+    whole = (
+        corpus
+        and recorded_match
+        and counts.pop("lines", None) == len(faults) + len(seen)
+        and (
+            counts.get("gold", -1) - counts.get("masked", 0) == leaks
+            or counts.get("negatives_masked") == negatives
+            or counts.get("documents", -1) - counts.get("passed", 0) == len({one.document for one in faults})
+        )
+    )
+    if not whole:
+        raise BaselineError(
+            f"{path}:1: the baseline's counts do not match its lines; it is cut short or half merged"
+        )
+    return Record(corpus, recorded_match, versions, counts, tuple(sorted(faults)), seen, (), configured_in)
+
+
+def corpus_version_in(text: str) -> str | None:
+    match = re.search(r"^corpus: (\S+)", text, re.MULTILINE)
+    return match[1] if match else None
+
+
+def _escaped(id: str) -> str:
+    return quote(id, safe="/:@", errors="surrogatepass")
+
+
+def _line(fault: Fault) -> str:
+    line = f"{_escaped(fault.document)} {fault.start}-{fault.end}"
+    if fault.visible:
+        line += f" leak={_written(fault.visible)}"
+    return line + (" missed" if fault.missed else "") + (f" {fault.alarm}" if fault.alarm else "")
+
+
+def _seen_line(id: str, seen: Seen) -> str:
+    line = f"seen {_escaped(id)} as {seen.fingerprint}"
+    if seen.length is not None:
+        line += f" length={seen.length}"
+    if seen.places:
+        line += f" at={_written(seen.places)}"
+    return line
+
+
+def _read_seen(match: re.Match[str]) -> Seen:
+    if match["length"] is None:
+        return Seen(match["fingerprint"])
+    return Seen(match["fingerprint"], int(match["length"]), _ranges(match["places"]))
+
+
+def _written(ranges: Sequence[Range]) -> str:
+    return ",".join(f"{start}-{end}" for start, end in ranges)
+
+
+def _ranges(text: str | None) -> tuple[Range, ...]:
+    return tuple(map(_range, text.split(","))) if text else ()
+
+
+def _fault(match: re.Match[str]) -> Fault:
+    visible = _ranges(match["leak"])
+    document = unquote(match["id"], errors="surrogatepass")
+    return Fault(document, *_range(match["range"]), visible, bool(match["missed"]), match["alarm"] or "")
+
+
+def _range(text: str) -> Range:
+    start, end = text.split("-")
+    return int(start), int(end)

@@ -1,0 +1,119 @@
+"""Keeps predictions between runs, for --piiguard-cache.
+
+A stale entry would hide the very upgrade under test, so the key errs on the side of too much. An entry is one
+of the runner's batches, because a model's arithmetic can depend on what else is in the batch.
+"""
+
+import json
+import os
+import sqlite3
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from functools import cached_property
+from hashlib import file_digest, sha256
+from importlib import metadata
+from pathlib import Path
+from typing import NamedTuple
+
+from ..detectors.base import Detector, Setup, Spec
+from ..detectors.registry import KINDS
+from ..errors import ConfigError
+from ..model import Document, Prediction
+
+_LOCK_SECONDS = 60
+
+
+Predictions = Sequence[Sequence[Prediction]]
+
+
+class Shelf(NamedTuple):
+    """The cache of one detector, as it is set up for one language."""
+
+    cache: "Cache"
+    identity: str
+
+    def get(self, batch: Sequence[Document]) -> tuple[Predictions, float] | None:
+        """With the seconds that the detector took, so that a cached run reports its speed and not ours."""
+        with self.cache.database() as database:
+            row = database.execute(
+                "SELECT spans, seconds FROM batch WHERE key = ?", (self._key(batch),)
+            ).fetchone()
+        return (
+            ([[Prediction(*one) for one in spans] for spans in json.loads(row[0])], row[1]) if row else None
+        )
+
+    def put(self, batch: Sequence[Document], predictions: Predictions, seconds: float) -> None:
+        row = (self._key(batch), json.dumps(predictions), seconds)
+        with self.cache.database() as database:
+            database.execute("INSERT OR REPLACE INTO batch VALUES (?, ?, ?)", row)
+
+    def _key(self, batch: Sequence[Document]) -> bytes:
+        return sha256(json.dumps([self.identity, *(document.text for document in batch)]).encode()).digest()
+
+
+class Cache:
+    """SQLite commits each batch whole, which is what lets it survive a kill and concurrent writers."""
+
+    def __init__(self, folder: Path, spec: Spec) -> None:
+        self._path, self._spec = folder / "predictions-1.sqlite", spec
+        self._connection: sqlite3.Connection | None = None
+
+    def shelf(self, detector: Detector, setup: Setup, language: str) -> Shelf | str:
+        """Or else the reason why this detector is not cached."""
+        if not detector.cacheable:
+            return "not cached: this detector reads saved predictions"
+        if detector.declares_version and not setup.versions.get("version"):
+            return 'not cached: a change to this detector cannot be seen, so declare one: version = "1"'
+        spec = self._spec
+        parts = [spec.kind, spec.argument, spec.options, language, dict(setup.versions), self._surroundings]
+        return Shelf(self, sha256(json.dumps(parts, sort_keys=True, default=str).encode()).hexdigest())
+
+    @contextmanager
+    def database(self) -> Iterator[sqlite3.Connection]:
+        try:
+            if self._connection is None:
+                self._connection = sqlite3.connect(self._path, timeout=_LOCK_SECONDS, isolation_level=None)
+                self._connection.execute("PRAGMA synchronous = OFF")  # safe against a kill, not a power cut
+                self._connection.execute("CREATE TABLE IF NOT EXISTS batch (key PRIMARY KEY, spans, seconds)")
+            yield self._connection
+        except sqlite3.Error as error:
+            remedy = "delete that file"
+            if not os.access(self._path.parent, os.W_OK):
+                remedy = "its folder is read-only, so name another with -o cache_dir=FOLDER"
+            raise ConfigError(f"{self._path}: the cache cannot be used ({error}); {remedy}") from None
+
+    def close(self) -> None:
+        if self._connection:
+            self._connection.close()
+
+    @cached_property
+    def _surroundings(self) -> list[str]:
+        """Every installed package, our own adapters, and the files that the argument or an option names."""
+        spec = self._spec
+        named = [spec.option_path(text) for text in _strings(dict(spec.options))]
+        if spec.kind in KINDS and spec.argument:
+            named.append(spec.folder / os.path.expanduser(spec.argument))
+        files = [file for path in named for file in _files(path)]
+        for folder in ("detectors", "redaction", "text"):
+            files += sorted((Path(__file__).parent.parent / folder).rglob("*.py"))
+        return sorted(f"{one.name} {one.version}" for one in metadata.distributions()) + list(
+            map(_digest, files)
+        )
+
+
+def _strings(value: object) -> Iterator[str]:
+    if isinstance(value, dict):
+        yield from (text for inner in value.values() for text in _strings(inner))
+    elif isinstance(value, str) and value.strip("./ "):
+        yield value
+
+
+def _files(path: Path) -> list[Path]:
+    if os.path.isdir(path):  # unlike Path's methods, these take any string, a long prompt too
+        return sorted(file for file in path.rglob("*") if file.is_file() and ".git" not in file.parts)
+    return [path] if os.path.isfile(path) else []
+
+
+def _digest(path: Path) -> str:
+    with path.open("rb") as file:
+        return f"{path.name} {file_digest(file, 'sha256').hexdigest()}"

@@ -1,0 +1,131 @@
+"""Decides an item: its floors, then its baseline. A verdict is a value; nothing here prints or writes."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import Literal, NamedTuple
+
+from ..config.floors import Floor
+from ..errors import BaselineError
+from ..model import Match
+from ..scoring.outcomes import Cell, Result, RoundTrips
+from ..scoring.statistics import Rate, grouped_p_value, paired_p_value
+from .baseline import OWN, Record
+from .changes import Changes, compare
+
+ALPHA = 0.05
+
+Standing = Literal[
+    "off", "missing", "damaged", "not comparable", "regressed", "evidence gone", "not yet recorded", "held"
+]
+
+
+class Breach(NamedTuple):
+    floor: Floor
+    rate: Rate
+    cause: Literal["beyond", "nothing to count", "too few", "no labels"]
+
+
+@dataclass(frozen=True)
+class Policy:
+    update: bool = False
+    accept: bool = False
+    alpha: float | None = None
+    """The level of the paired test under `significant`; None under `any`."""
+    obstacle: str = ""
+    """Why the corpus version of the baseline may not be left for another without --piiguard-accept."""
+
+
+@dataclass(frozen=True)
+class Verdict:
+    standing: Standing
+    """How the run stands to the baseline that was there before it."""
+    changes: Changes = Changes()  # noqa: RUF009
+    write: bool = False
+    """The baseline is to be replaced by this run."""
+    p_value: float | None = None
+    obstacle: str = ""
+
+    @property
+    def passed(self) -> bool:
+        return self.write or self.standing in ("off", "held")
+
+
+def check_floors(
+    result: Result, floors: Iterable[Floor], match: Match, bound: str, labelled: bool = True
+) -> list[Breach]:
+    breaches = []
+    for floor in floors:
+        rate = rate_for(floor, result, match)
+        if floor.metric == "precision" and not labelled:
+            breaches.append(Breach(floor, rate, "no labels"))
+        elif not rate.total:
+            # A tag under a "*" need not occur in every cell. The plan has checked that it occurs in some.
+            if not floor.tag:
+                breaches.append(Breach(floor, rate, "nothing to count"))
+        elif not _holds(floor, rate, bound):
+            best = Rate(0 if floor.is_ceiling else rate.total, rate.total)
+            breaches.append(Breach(floor, rate, "beyond" if _holds(floor, best, bound) else "too few"))
+    return breaches
+
+
+def rate_for(floor: Floor, result: Result, match: Match) -> Rate:
+    if isinstance(result, RoundTrips):
+        return result.rate(floor.tag)
+    if isinstance(result, Cell):
+        return result.recall(match, floor.tag) if floor.metric == "recall" else result.precision
+    return result.negatives(floor.tag) if floor.metric == "negatives" else result.overmasked
+
+
+def _holds(floor: Floor, rate: Rate, bound: str) -> bool:
+    low, high = rate.interval if bound == "lower" else (rate.hits / rate.total,) * 2
+    return high <= floor.limit if floor.is_ceiling else low >= floor.limit
+
+
+def check_baseline(new: Record, old: Record | BaselineError | None, policy: Policy) -> Verdict:
+    if old is None:
+        return Verdict("missing", write=policy.update)
+    if isinstance(old, BaselineError):  # what it excused is unknown, so replacing it may accept a leak
+        return Verdict("damaged", write=policy.accept)
+    if old.corpus != new.corpus:
+        return Verdict(
+            "not comparable",
+            write=policy.accept or (policy.update and not policy.obstacle),
+            obstacle=policy.obstacle,
+        )
+    changes = compare(old, new)
+    lost, gained = len(changes.worse), len(changes.better)
+    p_value = _p_value(changes, new) if policy.alpha and lost > gained else None
+    if lost and (policy.alpha is None or (p_value is not None and p_value <= policy.alpha)):
+        return Verdict("regressed", changes, policy.accept, p_value)
+    if changes.gone.size:
+        return Verdict("evidence gone", changes, policy.accept, p_value)
+    # Recording a net loss that is too small to fail would let the baseline sink step by step.
+    may_write = policy.accept or (policy.update and lost <= gained)
+    if old.match != new.match:
+        return Verdict("not comparable", changes, may_write)
+    return Verdict(
+        "not yet recorded" if changes.unrecorded else "held", changes, may_write and old != new, p_value
+    )
+
+
+def _p_value(changes: Changes, record: Record) -> float:
+    """A noisy detector errs on a whole document, or on a value wherever it recurs, and ours repeat both.
+
+    A user's corpus may be a few long documents, in which no loss could then be significant.
+    """
+    if record.corpus == OWN:
+        return paired_p_value(len(changes.worse), len(changes.better))
+    texts = {document.id: document.text for document in record.documents}
+    by_document: Counter[str] = Counter()
+    by_value: Counter[str] = Counter()
+    for faults, loss in ((changes.worse, 1), (changes.better, -1)):
+        for document, start, end, *_ in faults:
+            by_document[document] += loss
+            by_value[texts[document][start:end] if document in texts else document] += loss
+    return max(grouped_p_value(losses.values()) for losses in (by_document, by_value))
+
+
+def alpha_for(items: Sequence[object]) -> float:
+    """Bonferroni's correction: an unchanged but noisy detector fails one run in twenty, not one item."""
+    return ALPHA / len(items)

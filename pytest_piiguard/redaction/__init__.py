@@ -1,0 +1,26 @@
+"""Recovers what a redactor hid from its input and its output. What is in doubt counts as visible."""
+
+from ..errors import DetectorError
+from ..model import Prediction
+from .alignment import Alignment
+from .escapes import unescaped
+from .extents import hidden_ranges
+from .relation import LONG, is_cut_off, is_related, label_for
+from .residue import visible_in
+from .spelling import spelt_out
+
+
+def recover(text: str, reply: str) -> list[Prediction] | None:
+    """None if `reply` cannot be told from an error page, and `text` is so short that it may be all PII."""
+    if reply == text:
+        return []
+    alignment = Alignment(text, unescaped(text, reply))
+    if not is_related(alignment):
+        if alignment.text.size() < LONG:
+            return None
+        found = "has next to nothing in common with the text" if reply.strip() else "is empty"
+        raise DetectorError(f"the redacted text {found}, so it is taken for a failure and not for masking")
+    if is_cut_off(alignment):
+        raise DetectorError("the redacted text stops long before the text does, so it is taken as cut off")
+    label, visible = label_for(alignment), visible_in(alignment) | spelt_out(alignment)
+    return [Prediction(*one, label) for one in hidden_ranges(alignment, visible)]

@@ -1,0 +1,1 @@
+"""From predictions to outcomes, rates and intervals. Every metric is defined here, once."""

@@ -1,0 +1,1 @@
+"""Characters, folding, escapes, offsets and printing: what every layer does to text, once."""

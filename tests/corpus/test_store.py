@@ -1,0 +1,50 @@
+"""The frozen corpora."""
+
+import gzip
+from hashlib import sha256
+
+import pytest
+
+from pytest_piiguard.corpus.generate.documents import generate
+from pytest_piiguard.corpus.generate.packs import shipped_languages, shipped_pack
+from pytest_piiguard.corpus.shipped import CORPORA
+from pytest_piiguard.corpus.store import manifest_of, open_frozen
+
+# The sha256 of each version's uncompressed files, in the order of their names. These never change.
+RELEASED = {
+    "core@1": "e2af8a3624c1fc39d7e6311ce8b42abd145e3cccd8a74159187b0f7d5f59ad90",
+    "pl-public@1": "800f201d456e33a35876d24fcc2cc7694429de6899a48919e2b10814db1774ec",
+    "roundtrip@1": "9d6653741b5d89e0bb8b07fde658cdfbea650c9fd2ec2f9437bdfe6766d7c3db",
+    "stress@1": "03d1173dea5f14375fbfa0a4328b1296c3efbe43576fcf2e676634c1a3ba9e36",
+}
+
+
+def test_no_released_version_changes_by_a_byte():
+    assert {
+        folder.name: sha256(
+            b"".join(gzip.decompress(path.read_bytes()) for path in sorted(folder.glob("*.gz")))
+        ).hexdigest()
+        for folder in CORPORA.iterdir()
+    } == RELEASED
+
+
+@pytest.mark.parametrize("language", shipped_languages())
+def test_core_is_what_the_packs_generate(language):
+    """So the packs' tests speak for the frozen corpus. A change to a pack needs a new version."""
+    documents = generate(shipped_pack(language), manifest_of("core@1")["seed"])
+    for split in ("test", "dev"):
+        assert open_frozen("core@1", split).documents(language) == [
+            one for one in documents if one.tags["split"] == split
+        ]
+
+
+def test_the_default_corpora_are_lean():
+    characters = {
+        version: sum(splits["test"]["characters"] for splits in manifest_of(version)["languages"].values())
+        for version in ("core@1", "stress@1")
+    }
+    assert characters["stress@1"] <= characters["core@1"]
+    assert (
+        sum(path.stat().st_size for version in characters for path in (CORPORA / version).iterdir())
+        < 5_000_000
+    )
