@@ -14,7 +14,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 MOST_GROWTH = 5
-ROUNDS = 3
+ROUNDS = 2
 
 DETECTOR = """
 import re
