@@ -1,10 +1,8 @@
 """Entities, their groups, and the labels that other tools use for them."""
 
 import re
-import unicodedata
 from collections.abc import Iterable, Mapping
 from fnmatch import fnmatchcase
-from functools import lru_cache
 
 from .model import plain_name
 
@@ -69,32 +67,6 @@ _GENERAL_WORDS = (
 )
 LABEL_WORDS = frozenset(re.findall("[a-z]+", " ".join([*GROUP_OF, *_ENTITY_OF, _GENERAL_WORDS]).lower()))
 """Words that labels and placeholders are commonly made of, and that say nothing of a value."""
-
-_SHORTEST_QUOTE = 4
-"""A shorter value, such as "US", is part of a label by chance."""
-_SHORTEST_GLUED_QUOTE = 6
-_UNSTROKED = str.maketrans("łøđı", "lodi")
-
-
-def quotes(label: str, value: str) -> bool:
-    """Whether a label is the value or holds it, whatever the letter case, accents and separators."""
-    label_words, value_words = words_of(label), words_of(value)
-    bare_label, bare_value = "".join(label_words), "".join(value_words)
-    if label.strip() == value.strip() or (bare_value and bare_label == bare_value):
-        return True
-    if len(bare_value) >= _SHORTEST_GLUED_QUOTE and bare_value in bare_label:
-        return True
-    if len(bare_value) >= _SHORTEST_QUOTE or not bare_value.isascii():
-        return value in label or set(value_words) <= set(label_words)
-    return False
-
-
-@lru_cache(maxsize=4096)
-def words_of(text: str) -> tuple[str, ...]:
-    """Its runs of letters and of digits, in lower case and without accents."""
-    decomposed = unicodedata.normalize("NFKD", text).casefold().translate(_UNSTROKED)
-    plain = "".join(one for one in decomposed if unicodedata.category(one)[0] != "M")
-    return tuple(re.findall(r"\d+|[^\W\d_]+", plain))
 
 
 def group_of(entity: str) -> str:

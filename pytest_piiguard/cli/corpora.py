@@ -16,7 +16,7 @@ from ..corpus.generate.packs import Pack, load_pack, shipped_languages, shipped_
 from ..corpus.generate.stress.generation import stress, stress_pack
 from ..corpus.native import dump_documents
 from ..corpus.store import frozen_versions, manifest_of
-from ..detectors.registry import KINDS
+from ..detectors.registry import ADAPTERS
 from ..errors import ConfigError
 from ..gate.plan import Narrowing, Plan
 from ..model import Document
@@ -66,7 +66,7 @@ def _list(options: argparse.Namespace) -> None:
         print(f"  {name + ':PATH' * (not known.repository):14}{known.title}")
         print(f"  {'':14}{' '.join(sorted(known.files))}; licence: {known.licence}")
     print("detectors")
-    for name, kind in KINDS.items():
+    for name, kind in ADAPTERS.items():
         print(f"  {name + kind.argument:26}{kind.summary}")
     print(f"  {'package.module:attribute':26}your own code")
 

@@ -6,13 +6,12 @@ Ids, tags and file names are printed and stored, but an id may be `Whitfield_Nor
 
 import hashlib
 import re
-import unicodedata
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import replace
-from functools import lru_cache
 
 from ..model import Document
 from ..text.characters import shape_of
+from ..text.words import words_of_name
 
 _SHORTEST_WORD = 3
 """Shorter words and numbers, such as "f" or "no", match by chance."""
@@ -20,10 +19,6 @@ _SHORTEST_GLUED = 5
 """A word or a number this long is no chance even inside another, as in "nwhitfield"."""
 _MOST_WORDS = 3
 
-_WORD = re.compile(r"\d+|[^\W\d_]+")
-_CAMEL_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])")
-_ACCENT = re.compile("[\u0300-\u036f]")
-_STROKED = str.maketrans("łøđħı", "lodhi")
 _DIGEST = re.compile("[0-9a-f]{8,}")
 
 
@@ -54,7 +49,7 @@ class CorpusValues:
         self._names: set[tuple[str, ...]] = set()
         self._numbers: set[str] = set()
         for document in documents:
-            for words in map(_words, _values_of(document)):
+            for words in map(words_of_name, _values_of(document)):
                 whole = "".join(words)
                 if len(whole) <= _SHORTEST_GLUED:
                     continue
@@ -64,7 +59,7 @@ class CorpusValues:
                     self._names.add(tuple(sorted(words)))
 
     def named_by(self, text: str) -> bool:
-        words = _words(text)
+        words = words_of_name(text)
         if not self._numbers.isdisjoint([*words, "".join(filter(str.isdigit, words))]):
             return True
         for count in range(2, _MOST_WORDS + 1):
@@ -87,16 +82,9 @@ def _metadata_of(document: Document) -> set[str]:
     return metadata - {""}
 
 
-@lru_cache(maxsize=4096)
-def _words(text: str) -> tuple[str, ...]:
-    """The same for "Łucja Żak", "LucjaZak" and "lucja-zak"."""
-    text = _ACCENT.sub("", unicodedata.normalize("NFKD", text))
-    return tuple(_WORD.findall(_CAMEL_HUMP.sub(" ", text).casefold().translate(_STROKED)))
-
-
 def repeating(metadata: Collection[str], secrets: Iterable[str]) -> set[str]:
     """Those pieces of metadata that repeat one of the secrets, or a telling part of one."""
-    values = [_words(secret) for secret in secrets]
+    values = [words_of_name(secret) for secret in secrets]
     whole_values = {"".join(words) for words in values} - {""}
     value_words = {word for words in values for word in words if len(word) >= _SHORTEST_WORD}
     long_parts = _Needles(one for one in whole_values | value_words if len(one) >= _SHORTEST_GLUED)
@@ -107,7 +95,7 @@ def repeating(metadata: Collection[str], secrets: Iterable[str]) -> set[str]:
 
     found = set()
     for text in metadata:
-        words = _words(text)
+        words = words_of_name(text)
         whole = "".join(words)
         if (
             whole in whole_values
@@ -121,7 +109,7 @@ def repeating(metadata: Collection[str], secrets: Iterable[str]) -> set[str]:
 
 def _pieces_of(text: str) -> Iterator[str]:
     """What may be a cut-out of a value. Neither a number nor a Chinese name is written in words."""
-    words = _words(text)
+    words = words_of_name(text)
     whole = "".join(words)
     if not whole.isascii() or (whole.isdigit() and len(whole) >= _SHORTEST_WORD):
         yield whole

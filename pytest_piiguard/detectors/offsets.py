@@ -1,25 +1,14 @@
-"""Offsets that another program counted in its own unit."""
-
-from collections.abc import Callable, Mapping
-from itertools import accumulate
-from typing import Literal
+"""Moves a service's or a saved file's predictions to code points."""
 
 from ..errors import DetectorError
 from ..model import Prediction
-
-Unit = Literal["code-points", "utf-16", "utf-8"]
-
-_WIDTH: Mapping[str, Callable[[str], int]] = {
-    "utf-16": lambda character: 1 + (character > "\uffff"),
-    "utf-8": lambda character: len(character.encode(errors="surrogatepass")),
-}
+from ..text.offsets import Unit, code_points_at, widths_in
 
 
 def in_code_points(text: str, spans: list[Prediction], unit: Unit) -> list[Prediction]:
     if not spans:
         return spans
-    ends = accumulate(map(_WIDTH.get(unit, len), text), initial=0)
-    points = {at: index for index, at in enumerate(ends)}
+    points = code_points_at(widths_in(text, unit))
     for start, end, _, _ in spans:
         if start not in points or end not in points:
             raise DetectorError(

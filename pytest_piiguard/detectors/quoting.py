@@ -2,17 +2,9 @@
 
 from collections.abc import Sequence
 
-from ..entities import (
-    IGNORE,
-    LABEL_WORDS,
-    ONLY_A_PLACEHOLDER,
-    ONLY_UNKNOWN_TAGS,
-    REDACTED,
-    Labels,
-    quotes,
-    words_of,
-)
+from ..entities import IGNORE, LABEL_WORDS, ONLY_A_PLACEHOLDER, ONLY_UNKNOWN_TAGS, REDACTED, Labels
 from ..model import Document, Prediction
+from ..text.words import quotes, words_of
 
 MATCHED_TEXT = "MATCHED_TEXT"
 

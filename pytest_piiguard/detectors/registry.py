@@ -18,7 +18,7 @@ ENTRY_POINT = "entry_points"
 ENTRY_POINT_GROUP = "piiguard.detectors"
 
 
-class Kind(NamedTuple):
+class Adapter(NamedTuple):
     module: str
     summary: str
     argument: str = ""
@@ -26,17 +26,17 @@ class Kind(NamedTuple):
     uses_device: bool = False
 
 
-KINDS = {
-    "rules": Kind("rules", "checksums and context words; needs no model"),
-    "regex": Kind("regex", "shapes only; needs no model"),
-    "presidio": Kind("presidio", "Presidio with each language's spaCy model"),
-    "presidio-en": Kind("presidio", "stock English Presidio on any text"),
-    "pii-presidio": Kind("pii_presidio", "the pii-presidio pack of Polish recognizers"),
-    "opf": Kind("opf", "OpenAI Privacy Filter", "[:ID_OR_DIR]", uses_device=True),
-    "hf": Kind("hf", "any transformers token classifier", ":ID_OR_DIR", uses_device=True),
-    "gliner": Kind("gliner", "a GLiNER model, prompted with labels", "[:ID_OR_DIR]", uses_device=True),
-    "llm": Kind("services.llm", "a chat model behind an OpenAI-compatible endpoint", ":MODEL"),
-    "replay": Kind("replay", "saved predictions", ":FILE"),
+ADAPTERS = {
+    "rules": Adapter("rules", "checksums and context words; needs no model"),
+    "regex": Adapter("regex", "shapes only; needs no model"),
+    "presidio": Adapter("presidio", "Presidio with each language's spaCy model"),
+    "presidio-en": Adapter("presidio", "stock English Presidio on any text"),
+    "pii-presidio": Adapter("pii_presidio", "the pii-presidio pack of Polish recognizers"),
+    "opf": Adapter("opf", "OpenAI Privacy Filter", "[:ID_OR_DIR]", uses_device=True),
+    "hf": Adapter("hf", "any transformers token classifier", ":ID_OR_DIR", uses_device=True),
+    "gliner": Adapter("gliner", "a GLiNER model, prompted with labels", "[:ID_OR_DIR]", uses_device=True),
+    "llm": Adapter("services.llm", "a chat model behind an OpenAI-compatible endpoint", ":MODEL"),
+    "replay": Adapter("replay", "saved predictions", ":FILE"),
 }
 _MODULES = {URL: "services.url"}
 _IMPORT_PATH = re.compile(r"\w+(\.\w+)*:\w+(\.\w+)*")
@@ -54,7 +54,7 @@ def choose(text: str, config: Config, folder: Path, device: str = "auto") -> Cho
         raise ConfigError(f"--piiguard-device={device}: must be auto, cpu, cuda, cuda:N or mps")
     tables = config.settings.detectors
     prefix = text.partition(":")[0]
-    family = prefix if prefix in KINDS and KINDS[prefix].argument else URL if "://" in text else text
+    family = prefix if prefix in ADAPTERS and ADAPTERS[prefix].argument else URL if "://" in text else text
     key = text if text in tables else family
     options = dict(tables.get(key, {}))
     place = config.place / "detectors" / key if key in tables else Place()
@@ -67,25 +67,29 @@ def choose(text: str, config: Config, folder: Path, device: str = "auto") -> Cho
         options.pop("kind", None)
         spec = replace(_parse(text, place, list(tables)), folder=folder)
         name = (
-            name_of(text) if spec.kind == URL else spec.kind if spec.kind in KINDS else text.replace(":", ".")
+            name_of(text)
+            if spec.kind == URL
+            else spec.kind
+            if spec.kind in ADAPTERS
+            else text.replace(":", ".")
         )
     return Chosen(name, replace(spec, options=options, place=place, device=device))
 
 
 def load(spec: Spec) -> Detector:
-    module = KINDS[spec.kind].module if spec.kind in KINDS else _MODULES.get(spec.kind, spec.kind)
+    module = ADAPTERS[spec.kind].module if spec.kind in ADAPTERS else _MODULES.get(spec.kind, spec.kind)
     detector: Detector = import_module(f"{__package__}.{module}").load(spec)
     return detector
 
 
 def registered() -> list[str]:
     """The detectors that other packages provide. None of them can take the name of a built-in one."""
-    return sorted(metadata.entry_points(group=ENTRY_POINT_GROUP).names - KINDS.keys())
+    return sorted(metadata.entry_points(group=ENTRY_POINT_GROUP).names - ADAPTERS.keys())
 
 
 def device_of(spec: Spec) -> str | None:
     """The device that the detector will run on, if it is one that we place."""
-    if spec.kind not in KINDS or not KINDS[spec.kind].uses_device:
+    if spec.kind not in ADAPTERS or not ADAPTERS[spec.kind].uses_device:
         spec.require_cpu()
         return None
     from .devices import resolve_device
@@ -95,9 +99,9 @@ def device_of(spec: Spec) -> str | None:
 
 def _parse(text: str, place: Place, configured: list[str]) -> Spec:
     name, _, argument = text.partition(":")
-    if name in KINDS and (KINDS[name].argument or not argument):
-        if KINDS[name].argument.startswith(":") and not argument:
-            raise place.error(f"the detector {name!r} is written {name}{KINDS[name].argument}")
+    if name in ADAPTERS and (ADAPTERS[name].argument or not argument):
+        if ADAPTERS[name].argument.startswith(":") and not argument:
+            raise place.error(f"the detector {name!r} is written {name}{ADAPTERS[name].argument}")
         return Spec(name, argument)
     if "://" in text:
         check_url(text, place)
@@ -111,6 +115,6 @@ def _parse(text: str, place: Place, configured: list[str]) -> Spec:
     if text in configured:
         raise place.error('needs a kind, as in kind = "presidio"')
     raise place.error(
-        f"unknown detector {text!r}; {suggest(text, [*KINDS, *configured, *registered()])} "
+        f"unknown detector {text!r}; {suggest(text, [*ADAPTERS, *configured, *registered()])} "
         "(your own is written package.module:attribute)"
     )

@@ -11,8 +11,9 @@ from typing import Any, NamedTuple
 
 from ..errors import DetectorError
 from ..model import Prediction, language_code
+from ..text.offsets import Unit
 from .base import Detector, Setup, Spec
-from .offsets import Unit, in_code_points
+from .offsets import in_code_points
 from .results import Results, read_predictions
 
 

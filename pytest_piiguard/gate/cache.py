@@ -16,7 +16,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ..detectors.base import Detector, Setup, Spec
-from ..detectors.registry import KINDS
+from ..detectors.registry import ADAPTERS
 from ..errors import ConfigError
 from ..model import Document, Prediction
 
@@ -91,7 +91,7 @@ class Cache:
         """Every installed package, our own adapters, and the files that the argument or an option names."""
         spec = self._spec
         named = [spec.option_path(text) for text in _strings(dict(spec.options))]
-        if spec.kind in KINDS and spec.argument:
+        if spec.kind in ADAPTERS and spec.argument:
             named.append(spec.folder / os.path.expanduser(spec.argument))
         files = [file for path in named for file in _files(path)]
         for folder in ("detectors", "redaction", "text"):

@@ -9,12 +9,10 @@ from collections.abc import Callable, Mapping
 from contextlib import suppress
 from urllib.parse import unquote
 
+from ..text.escapes import URL_ESCAPE, without_backslashes, without_octal
 from .code_pages import as_text
 from .pieces import joined_fields
 
-# Any number of backslashes, for JSON inside JSON.
-_BACKSLASH = re.compile(r"\\++(?:u([0-9a-fA-F]{4})|(x[0-9a-fA-F]{2}(?:\\+x[0-9a-fA-F]{2})*)|([nrt]))?")
-_CONTROLS = {"n": "\n", "r": "\r", "t": "\t"}
 # A pattern that starts with one plain character or set, not with a repeat, is searched several times faster.
 _BASE64 = re.compile(r"[A-Za-z0-9+/_-][A-Za-z0-9+/_-]{10,}+(?:\r?\n[ \t]*[A-Za-z0-9+/_-]+)*")
 _URL_SAFE = bytes.maketrans(b"-_", b"+/")
@@ -34,7 +32,6 @@ _HEX_LITERALS = re.compile(rf"0x{_DIGIT}{_DIGIT}(?:[\s,]*+0x{_DIGIT}{_DIGIT}){{7
 _NOT_HEX = re.compile(r"0x|[\s,:-]+")
 _DUMP_ROW = re.compile(rf"\n[ \t]*+{_DIGIT}{{4,8}}+:? ((?:  ?{_DIGIT}{_DIGIT}|{_DIGIT}{_DIGIT}){{1,16}})\b")
 _BYTE_LIST = re.compile(r"\[\s*+\d{1,3}(?:[,\s]++\d{1,3}){7,}+")
-_OCTAL = re.compile(r"\\(?<!\\\\)\\*+([0-3][0-7]{2})")
 _COLOUR = re.compile(r"\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b]*(?:\x07|\x1b\\)|\(B)")
 _TAG = re.compile(r"</?[A-Za-z][^<>\n]*>")
 
@@ -53,16 +50,6 @@ def _in_lines(escape: str, decode: Callable[[str], str]) -> Callable[[str], str]
         return decoded if decoded != escaped else ""
 
     return decoder
-
-
-def _backslash(match: re.Match[str]) -> str:
-    if match[1]:
-        return chr(int(match[1], 16))
-    if not match[2]:
-        return _CONTROLS.get(match[3], "")
-    # The repr of bytes spells UTF-8 this way, and ascii() spells Latin-1.
-    text = bytes.fromhex(re.sub(r"[\\x]", "", match[2])).decode(errors="surrogateescape")
-    return re.sub("[\udc80-\udcff]", lambda byte: chr(ord(byte[0]) - 0xDC00), text)
 
 
 def _quoted_printable(text: str) -> str:
@@ -106,11 +93,6 @@ def _byte_lists(text: str) -> str:
     return _readable(bytes(min(int(number), 255) for number in numbers))
 
 
-def _octal(text: str) -> str:
-    as_hex = _OCTAL.sub(lambda match: f"\\x{int(match[1], 8):02x}", text)
-    return _BACKSLASH.sub(_backslash, as_hex)
-
-
 def _without_colours(text: str) -> str:
     plain, count = _COLOUR.subn("", text)
     return plain if count else ""
@@ -122,11 +104,11 @@ def _readable(data: bytes) -> str:
 
 
 DECODERS: Mapping[str, Callable[[str], str]] = {
-    "JSON-escaped": _in_lines(r"\\[uxnrt/]", lambda text: _BACKSLASH.sub(_backslash, text)),
-    "URL-escaped": _in_lines(r"%[0-9a-fA-F]{2}", lambda text: unquote(text, errors="surrogateescape")),
+    "JSON-escaped": _in_lines(r"\\[uxnrt/]", without_backslashes),
+    "URL-escaped": _in_lines(URL_ESCAPE, lambda text: unquote(text, errors="surrogateescape")),
     "HTML-escaped": _in_lines(r"&(?:#\w{1,8}|[A-Za-z]\w{1,30};)", html.unescape),
     "quoted-printable": _in_lines(r"(?m)=(?:[C-F][0-9A-F]=[89AB][0-9A-F]|\r?$)", _quoted_printable),
-    "octal-escaped": _in_lines(r"\\[0-3][0-7]{2}", _octal),
+    "octal-escaped": _in_lines(r"\\[0-3][0-7]{2}", without_octal),
     "in base64": _base64,
     "in base32": _base32,
     "compressed, in base64": _packed,

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from .folding import skeleton
+from ..text.folding import skeleton
 
 _MORE = r"(?:[ ./-](?:\*++|\#\#++|xx++))*+"
 # Each choice starts with a plain character, which makes the search several times faster.

@@ -8,11 +8,10 @@ from random import Random
 
 from ..corpus.generate.packs import Form, Pack
 from ..corpus.generate.patterns import Slot
-from ..corpus.generate.spelling import fold
 from ..corpus.generate.writer import Writer
 from ..entities import IDENTIFIER, group_of
+from ..text.folding import bare, searchable, unaccented
 from .canary import Canary, Spelling
-from .folding import bare, folded
 from .locales import code_pages_of, region_of
 from .plain import weight
 
@@ -89,7 +88,7 @@ class Planter:
             return [Spelling(self._draw()[0] + self._draw(lambda name: len(name) > 2), in_part=False)]
         syllables: list[str] = []
         while len(syllables) < 2 or len(bare("".join(syllables) + last)) < _SURNAME_LETTERS:
-            syllables += _SYLLABLE.findall(fold(self._draw().split()[-1]))[:1]
+            syllables += _SYLLABLE.findall(unaccented(self._draw().split()[-1]))[:1]
         full, alone = [], []
         cases = dict.fromkeys([self._case or "".join(self._pack.cases[:1]), *self._pack.cases])
         for index, case in enumerate(cases):
@@ -150,7 +149,7 @@ class Planter:
         """Before 1970, so that no timestamp holds it, and with no zero to pad."""
 
         def numbers(value: str) -> list[str]:
-            return sorted(re.findall("[0-9]+", folded(value)), key=len)
+            return sorted(re.findall("[0-9]+", searchable(value)), key=len)
 
         def wanted(value: str) -> bool:
             found = numbers(value)

@@ -5,11 +5,11 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
+from ..text.folding import bare, searchable, skeleton
 from . import plain
 from .canary import Canary, Spelling
 from .code_pages import encoded_spellings, misread_bytes
 from .decoding import DECODERS
-from .folding import bare, folded, skeleton
 from .masks import Masks
 
 _BLOCK = 1 << 20
@@ -32,7 +32,7 @@ class _View:
     """One text, after some layers of decoding."""
 
     def __init__(self, text: str) -> None:
-        self.text, self.folded = text, folded(text)
+        self.text, self.folded = text, searchable(text)
         self.skeleton = skeleton(self.folded)
 
     @cached_property
@@ -147,6 +147,6 @@ def _difference(value: str, view: _View) -> str:
         return ""
     if value.casefold() in view.text.casefold():
         return "in another letter case"
-    if folded(value) in view.folded and not value.isascii():
+    if searchable(value) in view.folded and not value.isascii():
         return "without diacritics" if any(map(str.isalpha, value)) else "in other digits"
     return "regrouped"

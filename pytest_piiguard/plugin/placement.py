@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import pytest
 
 from ..detectors.base import Spec
-from ..detectors.registry import KINDS
+from ..detectors.registry import ADAPTERS
 
 
 def worker_device(device: str, worker: str) -> str:
@@ -22,7 +22,7 @@ def warnings_for(config: pytest.Config, spec: Spec) -> Iterator[str]:
     # xdist has replaced "auto" by a number in config.option.
     asked = getattr(config.known_args_namespace, "numprocesses", None)
     workers = len(getattr(config.option, "tx", ()))
-    is_large = spec.kind in KINDS and (KINDS[spec.kind].uses_device or "presidio" in spec.kind)
+    is_large = spec.kind in ADAPTERS and (ADAPTERS[spec.kind].uses_device or "presidio" in spec.kind)
     if asked in ("auto", "logical") and workers > 1 and is_large:
         yield (
             f"piiguard: -n {asked} loads up to {workers} copies of the model, one in each worker; "

@@ -2,8 +2,8 @@
 
 from ..errors import DetectorError
 from ..model import Prediction
+from ..text.escapes import without_added_escapes
 from .alignment import Alignment
-from .escapes import unescaped
 from .extents import hidden_ranges
 from .relation import LONG, is_cut_off, is_related, label_for
 from .residue import visible_in
@@ -14,7 +14,7 @@ def recover(text: str, reply: str) -> list[Prediction] | None:
     """None if `reply` cannot be told from an error page, and `text` is so short that it may be all PII."""
     if reply == text:
         return []
-    alignment = Alignment(text, unescaped(text, reply))
+    alignment = Alignment(text, without_added_escapes(text, reply))
     if not is_related(alignment):
         if alignment.text.size() < LONG:
             return None

@@ -8,8 +8,9 @@ from functools import partial
 from itertools import chain, groupby, pairwise
 
 from ..model import Range
+from ..text.characters import HAN_OR_KANA
 from .alignment import Alignment, Kind
-from .words import UNSPACED, Words, weight
+from .words import Words, weight
 
 # Shorter runs than these are shared by chance between a value and its fake or its hash.
 _AT_AN_END = 3
@@ -184,7 +185,7 @@ def _stream(words: Words, indices: Iterable[int]) -> tuple[str, list[int]]:
     """The words with nothing between them. A Chinese character is repeated, so that two make a long run."""
     parts, offsets = [], []
     for index in indices:
-        times = _ANYWHERE // 2 if UNSPACED.match(words.keys[index]) else 1
+        times = _ANYWHERE // 2 if HAN_OR_KANA.match(words.keys[index]) else 1
         parts.append(words.keys[index] * times)
         offsets += words.offsets[index] * times
     return "".join(parts), offsets

@@ -1,34 +1,26 @@
 """A text as words, in a form that case, accents and digit scripts do not change."""
 
 import re
-import unicodedata
 
 from ..model import Range
-from ..text.folding import HAN, fold
-
-UNSPACED = re.compile(f"[{HAN}\u3040-\u30ff\U00020000-\U0003ffff]")
-"""Chinese and Japanese, where each character is taken as a word."""
+from ..text.characters import HAN_OR_KANA, Translation, is_telling
+from ..text.folding import fold, origins_of
 
 
-class _Keys(dict[str, str]):
-    def __missing__(self, character: str) -> str:
-        if unicodedata.category(character)[0] not in "LMN":
-            key = " " if fold(character) else ""
-        else:
-            plain = fold(character.casefold()).casefold()
-            key = "".join(one for one in plain if unicodedata.category(one)[0] in "LMN")
-        self[character] = f" {key} " if UNSPACED.match(key) else key
-        return self[character]
+def _key(character: str) -> str:
+    if not is_telling(character):
+        return " " if fold(character) else ""
+    key = "".join(filter(is_telling, fold(character.casefold()).casefold()))
+    return f" {key} " if HAN_OR_KANA.match(key) else key  # there, each character is taken as a word
 
 
-_KEYS = _Keys()
+_KEYS = Translation(_key)
 
 
 class Words:
     def __init__(self, text: str) -> None:
-        keys = [_KEYS[character] for character in text]
-        origins = [offset for offset, key in enumerate(keys) for _ in key]
-        found = list(re.finditer("[^ ]+", "".join(keys)))
+        origins = origins_of(text, _KEYS)
+        found = list(re.finditer("[^ ]+", text.translate(_KEYS)))
         self.raw = text
         self.keys = [match[0] for match in found]
         self.offsets = [origins[match.start() : match.end()] for match in found]
@@ -46,10 +38,10 @@ class Words:
     def size(self, offset: int = 0) -> int:
         """Roughly the words of prose from `offset` on. An address or a key counts as few, however long."""
         rest = self.raw[offset:]
-        spaced = sum(len(word) <= 20 and not word.isdigit() for word in UNSPACED.sub(" ", rest).split())
-        return spaced + len(UNSPACED.findall(rest)) // 2
+        spaced = sum(len(word) <= 20 and not word.isdigit() for word in HAN_OR_KANA.sub(" ", rest).split())
+        return spaced + len(HAN_OR_KANA.findall(rest)) // 2
 
 
 def weight(key: str) -> int:
     """How much a word says, in letters."""
-    return 3 if UNSPACED.match(key) else len(key)
+    return 3 if HAN_OR_KANA.match(key) else len(key)

@@ -4,11 +4,11 @@ import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import cached_property
 
-from ..corpus.generate.spelling import fold
 from ..model import Document, Range, Span
 from ..redaction import recover
 from ..scoring.outcomes import Flaw
 from ..scoring.scorer import score
+from ..text.folding import unaccented
 from .edits import Edit, common_start, edits_in
 from .subject import Subject
 
@@ -157,7 +157,7 @@ def applies(check: str, document: Document) -> bool:
 
 
 def _plain(word: str) -> str:
-    return fold(word).lower()
+    return unaccented(word).lower()
 
 
 def _is_form_of(word: str, other: str) -> bool:

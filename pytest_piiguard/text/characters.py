@@ -1,32 +1,96 @@
-"""A value's characters are its letters, marks and digits. Spaces and punctuation give nothing away."""
+"""What kind of thing a character is: a letter, a mark, punctuation, or part of a script."""
 
 import re
 import unicodedata
+from collections.abc import Callable
+from functools import cache
 
+# For use inside the [] of a regular expression. LETTERS are those of the scripts that put spaces between
+# words, with their vowel signs, which \w leaves out.
+LETTERS = r"A-Za-z\u00c0-\u024f\u0370-\u052f\u0621-\u065f\u066e-\u06d3\u0900-\u0963\u0971-\u09e3"
+CAPITALS = r"A-ZÆŒÞÐ\u0391-\u03a9\u0400-\u042fҐ"
+HAN = r"\u3400-\u9fff"
+ACCENTS = r"\u0300-\u036f"
+
+HAN_OR_KANA = re.compile(f"[{HAN}\u3040-\u30ff\U00020000-\U0003ffff]")
+
+_UNSPACED_SCRIPTS = {"cjk", "hiragana", "katakana", "thai", "lao", "khmer", "myanmar"}
 _ASCII_MAP = bytes(chr(code).isalnum() or chr(code) == "?" for code in range(256))
 _MAYBE_MARK = re.compile(r"[^\x00-\x7f\w]")
 
 
+class Translation(dict[int, str]):
+    """A table for `str.translate` that asks a function once for each character."""
+
+    def __init__(self, translate: Callable[[str], str]) -> None:
+        self._translate = translate
+
+    def __missing__(self, code: int) -> str:
+        self[code] = self._translate(chr(code))
+        return self[code]
+
+
+def is_letter(character: str) -> bool:
+    """Vowel signs and accents count: they are part of a word."""
+    return unicodedata.category(character)[0] in "LM"
+
+
+def is_mark(character: str) -> bool:
+    """An accent or a vowel sign, which combines with the letter before it."""
+    return unicodedata.category(character)[0] == "M"
+
+
+def is_accent(character: str) -> bool:
+    """A mark of the Latin, Greek or Cyrillic script. A word can be read without it."""
+    return "\u0300" <= character <= "\u036f"
+
+
+def is_telling(character: str) -> bool:
+    """A letter, mark or digit: what must be masked. Spaces and punctuation give nothing away."""
+    return unicodedata.category(character)[0] in "LMN"
+
+
+def is_punctuation(character: str) -> bool:
+    category = unicodedata.category(character)
+    return category[0] == "P" or (category[0] == "S" and character.isascii())
+
+
+@cache
+def name_of(character: str) -> str:
+    """Its Unicode name as an identifier, such as "no_break_space"."""
+    return unicodedata.name(character, f"u{ord(character):04x}").lower().replace(" ", "_").replace("-", "_")
+
+
+def script_of(character: str) -> str:
+    return name_of(character).partition("_")[0]
+
+
+def is_unspaced(character: str) -> bool:
+    """Of a script that puts no spaces between words."""
+    return script_of(character) in _UNSPACED_SCRIPTS
+
+
 def character_map(text: str) -> bytearray:
-    """One byte for each code point: 1 in the Unicode categories L, M and N, else 0."""
+    """`is_telling` for a whole text at once: a 1 or a 0 for each code point."""
     if text.isascii():
         return bytearray(text.replace("?", " "), "ascii").translate(_ASCII_MAP)
     # Whatever is not ASCII becomes "?" and counts, which is wrong only for the few that \w does not match.
     flags = bytearray(text.replace("?", " "), "ascii", "replace").translate(_ASCII_MAP)
     for match in _MAYBE_MARK.finditer(text):
-        flags[match.start()] = unicodedata.category(match[0])[0] == "M"
+        flags[match.start()] = is_mark(match[0])
     return flags
 
 
-class _Shapes(dict[int, str]):
-    def __missing__(self, code: int) -> str:
-        category = unicodedata.category(chr(code))
-        shape = "A" if category == "Lu" else {"L": "a", "M": "a", "N": "9", "S": "*"}.get(category[0])
-        self[code] = chr(code) if shape is None or (shape == "*" and code < 128) else shape
-        return self[code]
+def _shape(character: str) -> str:
+    category = unicodedata.category(character)
+    if is_letter(character):
+        return "A" if category == "Lu" else "a"
+    if category[0] == "S" and not character.isascii():
+        return "*"
+    return "9" if category[0] == "N" else character
 
 
-_SHAPES = _Shapes()
+_SHAPES = Translation(_shape)
 
 
 def shape_of(text: str) -> str:

@@ -96,7 +96,7 @@ ADAPTERS = {
 
 
 def test_no_adapter_is_left_out():
-    kinds = {*registry.KINDS, registry.URL, registry.USER_CODE, registry.ENTRY_POINT}
+    kinds = {*registry.ADAPTERS, registry.URL, registry.USER_CODE, registry.ENTRY_POINT}
     assert {name.split()[0] for name in ADAPTERS} == kinds
 
 

@@ -8,8 +8,8 @@ import pymorphy3
 import pytest
 
 from pytest_piiguard.corpus.generate.people import generate_people, people_packs
-from pytest_piiguard.corpus.generate.spelling import fold
 from pytest_piiguard.corpus.store import manifest_of, open_frozen
+from pytest_piiguard.text.folding import unaccented
 
 every_language = pytest.mark.parametrize("language", ["pl", "uk"])
 
@@ -69,7 +69,7 @@ def test_the_splits_share_no_name(language):
             for one in documents(language, split)
             if all(span.tags["form"] != "official" for span in one.spans)
         ]
-        return {fold(word) for word, tags in words(two_parts) if tags["case"] == "nom"}
+        return {unaccented(word) for word, tags in words(two_parts) if tags["case"] == "nom"}
 
     assert len(names("dev")) > 40
     assert names("dev").isdisjoint(names("test"))

@@ -10,10 +10,11 @@ from random import Random
 from typing import NamedTuple
 
 from ...model import Document, Span
+from ...text.folding import unaccented
 from ..shipped import PACKS
 from .documents import DEFAULT_SEED
 from .packs import Entry, Pack, load_pack
-from .spelling import FILTERS, fold
+from .spelling import FILTERS
 from .writer import Writer
 
 _MENTION = "@"
@@ -91,9 +92,9 @@ class _Author:
             title = f"{self._drawn(f'{gender}_title', rng, mention.case)} " * mention.titled
             text += " " * bool(spans) + FILTERS["capital"](before + title)
             name = " ".join(parts[part][mention.case] for part in _FORMS[mention.form])
-            if fold(name) != name:
+            if unaccented(name) != name:
                 folded.add(is_folded := rng.random() < folding)
-                name = fold(name) if is_folded else name
+                name = unaccented(name) if is_folded else name
             tags = {"person": str(mention.person + 1), "gender": gender, "case": mention.case}
             tags |= {"form": mention.form, "title": "yes" if mention.titled else "no"}
             spans.append(Span(len(text), len(text) + len(name), "PERSON", tags))
@@ -126,7 +127,7 @@ class _Author:
         while True:
             seeds = [self._rng.random()] * len(lists) if shared else [self._rng.random() for _ in lists]
             names = [self._drawn(name, Random(seed)) for name, seed in zip(lists, seeds, strict=True)]
-            roots = [fold(word)[:_ROOT] for name in names for word in name.split("-")]
+            roots = [unaccented(word)[:_ROOT] for name in names for word in name.split("-")]
             in_split = part == "middle" or all(_split_of(root) == self._split for root in roots)
             if in_split and (shared or len(set(roots)) == len(roots)):
                 return seeds

@@ -1,24 +1,9 @@
 """Other ways to spell one value."""
 
 import re
-import unicodedata
 from collections.abc import Callable, Mapping
 
-# Latin letters that Unicode does not decompose.
-_STROKED = str.maketrans(
-    dict(zip("łŁøØđĐßæÆœŒı", [*"lLoOdD", "ss", "ae", "Ae", "oe", "Oe", "i"], strict=True))
-)
-
-
-def fold(text: str) -> str:
-    """Latin letters without their diacritics. Other scripts stay as they are."""
-    decomposed = unicodedata.normalize("NFD", text.translate(_STROKED))
-    return unicodedata.normalize("NFC", re.sub(r"(?<=[A-Za-z])[\u0300-\u036f]+", "", decomposed))
-
-
-def compact(value: str) -> str:
-    """Only the letters and digits, as capitals and ASCII digits."""
-    return "".join(str(unicodedata.digit(one, one)) for one in value.upper() if one.isalnum())
+from ...text.folding import unaccented
 
 
 def with_digits(text: str, digits: str) -> str:
@@ -39,6 +24,6 @@ FILTERS: Mapping[str, Callable[[str], str]] = {
     "upper": str.upper,
     "capital": lambda text: text[:1].upper() + text[1:],
     "initial": lambda text: text[:1],
-    "ascii": fold,
-    "slug": lambda text: re.sub(r"[^a-z0-9]", "", fold(text).lower()),
+    "ascii": unaccented,
+    "slug": lambda text: re.sub(r"[^a-z0-9]", "", unaccented(text).lower()),
 }

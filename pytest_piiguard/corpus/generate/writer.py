@@ -5,9 +5,10 @@ from random import Random
 from typing import NamedTuple
 
 from ...model import Negative, Span
+from ...text.folding import compact, unaccented
 from .packs import BODY, CONTEXTS, Entry, Form, Pack, parts_of
 from .patterns import Characters, Choice, Ending, ListEntry, Number, Pattern, SchemeValue, Slot
-from .spelling import FILTERS, compact, fold, lay_out, with_digits
+from .spelling import FILTERS, lay_out, with_digits
 
 _MAX_DEPTH = 30
 _REDRAWS = 40
@@ -41,11 +42,11 @@ class Writer:
         if table.ascii:
             folding = self._rng.random() < table.ascii
             for _ in range(_REDRAWS if folding else 0):  # a name without diacritics cannot lose them
-                if fold(text) != text:
+                if unaccented(text) != text:
                     break
                 text = self._plain(form.entry, case)
-            tags["diacritics"] = "none" if fold(text) == text else "folded" if folding else "kept"
-            text = fold(text) if folding else text
+            tags["diacritics"] = "none" if unaccented(text) == text else "folded" if folding else "kept"
+            text = unaccented(text) if folding else text
         if table.layout:
             try:
                 text = lay_out(text, table.layout)

@@ -6,9 +6,10 @@ from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
 from ...config.settings import CorpusTable
-from ...entities import LABEL_WORDS, Labels, quotes, words_of
+from ...entities import LABEL_WORDS, Labels
 from ...errors import CorpusError
 from ...model import Document, Negative, Span
+from ...text.words import quotes, words_of
 from .notes import Notes
 
 _LIKE_A_LABEL = re.compile(r"[^\W\d]+(?:[.-][^\W\d]+)*")

@@ -3,8 +3,10 @@
 import re
 import unicodedata
 from collections.abc import Callable, Sequence
-from itertools import accumulate, product
+from itertools import product
 
+from ...text.characters import ACCENTS
+from ...text.offsets import code_points_at, widths_in
 from .records import Mark
 from .values import BadRow
 
@@ -18,7 +20,7 @@ _DISPUTED = {
     re.compile("\r\n"): f"with CRLF {_UNCHECKED}; it was read as two characters: if saving the file put it "
     'there, save it with LF, and if not, set offsets = "code-points"',
 }
-_ACCENTED = re.compile(".[\u0300-\u036f]+")
+_ACCENTED = re.compile(f".[{ACCENTS}]+")
 _COMPOSED = "a letter and its accent as one character"
 # How a tool may have counted line ends: what to look for, and the width that the first character then has.
 _LINE_ENDS = {
@@ -80,17 +82,20 @@ def _is_one_word(pair: str) -> bool:
 def _converted(
     text: str, marks: Sequence[Mark], utf16: bool, ends: str, composed: bool = False
 ) -> Sequence[Mark]:
-    changes = [(_ASTRAL, 2)] * utf16 + [change for change in [_LINE_ENDS[ends]] if change]
-    widths = {match.start(): width for pattern, width in changes for match in pattern.finditer(text)}
-    for match in _ACCENTED.finditer(text) if composed else ():
-        widths.update(dict.fromkeys(range(match.start(), match.end() - len(_nfc(match[0]))), 0))
-    if not widths:
+    if not (utf16 or ends or composed):
         return marks
-    wanted = {offset for mark in marks for offset in mark[:2]}
-    indexes: dict[int, int] = {}
-    for index, offset in enumerate(accumulate((widths.get(one, 1) for one in range(len(text))), initial=0)):
-        if offset in wanted:
-            indexes.setdefault(offset, index)
+    widths = widths_in(text, "utf-16" if utf16 else "code-points")
+    if line_end := _LINE_ENDS[ends]:
+        pattern, width = line_end
+        for match in pattern.finditer(text):
+            widths[match.start()] = width
+    if composed:
+        for match in _ACCENTED.finditer(text):
+            for index in range(match.start(), match.end() - len(_nfc(match[0]))):
+                widths[index] = 0
+    if all(width == 1 for width in widths):
+        return marks
+    indexes = code_points_at(widths)
     return [mark._replace(start=indexes.get(mark.start, -1), end=indexes.get(mark.end, -1)) for mark in marks]
 
 

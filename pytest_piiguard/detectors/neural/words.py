@@ -5,6 +5,8 @@ from collections.abc import Sequence
 from functools import cache
 from typing import NamedTuple
 
+from ...text.characters import is_mark, is_telling
+
 _UNSPACED = (
     "CJK", "IDEOGRAPHIC", "HIRAGANA", "KATAKANA", "HALFWIDTH KATAKANA", "THAI", "LAO", "KHMER", "MYANMAR",
     "TIBETAN",
@@ -24,7 +26,7 @@ def join_subwords(
     """A tokenizer's words can be too long: SentencePiece's hold a name's comma, or a Chinese sentence."""
     words: list[Word] = []
     for token, (start, end) in enumerate(offsets):
-        while end < len(text) and _is_mark(text[end]):  # a tokenizer that strips accents leaves them out
+        while end < len(text) and is_mark(text[end]):  # a tokenizer that strips accents leaves them out
             end += 1
         if words and (
             start < words[-1].end
@@ -42,11 +44,6 @@ def _is_unfinished(text: str, word: Word, following: int) -> bool:
 
 
 @cache
-def _is_mark(character: str) -> bool:
-    return unicodedata.category(character)[0] == "M"
-
-
-@cache
 def _is_in_spaced_word(character: str) -> bool:
-    spelled = unicodedata.category(character).startswith(("L", "M", "N", "Cf"))
+    spelled = is_telling(character) or unicodedata.category(character) == "Cf"
     return spelled and not unicodedata.name(character, "").startswith(_UNSPACED)

@@ -4,7 +4,8 @@ import re
 from collections.abc import Iterator, Sequence
 
 from ...model import Prediction
-from ...text.folding import CAPITALS, HAN, LETTERS, fold
+from ...text.characters import CAPITALS, HAN, LETTERS
+from ...text.folding import fold
 from .table import Language
 
 _WORD = rf"[{CAPITALS}][{LETTERS}'-]{{0,30}}"

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from ...model import Prediction
-from ...text.folding import LETTERS
+from ...text.characters import LETTERS
 from .context import Context
 
 _DAY = r"(?:[12]\d|3[01]|0?[1-9])"

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 
 from ...model import Prediction
-from ...text.folding import CAPITALS, HAN, LETTERS
+from ...text.characters import CAPITALS, HAN, LETTERS
 from .table import Language, any_word
 
 _PARTICLE = r"(?:(?:van|von|de[nrl]?|d[aio]s?|du|della|l[ae]|te[nr]?|zu|af) ){0,2}(?:d')?"

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 
 from ...model import Prediction
-from ...text.folding import HAN, LETTERS
+from ...text.characters import HAN, LETTERS
 
 _ALNUM = f"{LETTERS}0-9"
 _HOST = rf"(?:[{_ALNUM}][{_ALNUM}-]{{0,62}}\.){{1,8}}(?:xn--[a-z0-9-]{{2,59}}|[{LETTERS}]{{2,24}})"

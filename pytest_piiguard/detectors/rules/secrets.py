@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
 from ...model import Prediction
-from ...text.folding import HAN, LETTERS
+from ...text.characters import HAN, LETTERS
 from .table import Language, any_word
 
 _FORMS = re.compile(

@@ -9,7 +9,8 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from enum import Enum, auto
 
-from ...text.folding import LETTERS, fold
+from ...text.characters import LETTERS
+from ...text.folding import fold
 
 
 class Proof(Enum):

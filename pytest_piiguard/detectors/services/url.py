@@ -8,9 +8,10 @@ from urllib.parse import urlsplit
 
 from ...errors import DetectorError
 from ...model import Prediction
+from ...text.offsets import Unit
 from ..base import Detector, Setup, Spec
 from ..digests import digest_of
-from ..offsets import Unit, in_code_points
+from ..offsets import in_code_points
 from ..results import Results
 from .http import Client, HttpOptions, Service
 from .urls import shown

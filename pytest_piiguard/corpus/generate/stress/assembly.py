@@ -5,8 +5,8 @@ import unicodedata
 from itertools import accumulate, takewhile
 
 from ....model import Document, Negative, Span, Tags
+from ....text.characters import is_letter, is_punctuation, is_unspaced, name_of
 from .excerpt import Piece, Pieces, text_of
-from .scripts import is_letter, is_punctuation, is_unspaced, name_of
 from .spellings import is_number, numerals_of
 
 _SIGHT = 40

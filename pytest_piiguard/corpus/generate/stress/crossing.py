@@ -3,12 +3,12 @@
 from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
+from ....text.characters import name_of
 from .containers import CONTAINERS
 from .excerpt import Excerpt
 from .material import LONGEST_WORD, Draw, Recipe, Step
 from .neighbours import LETTER_CASES, NEIGHBOURS, PUNCTUATION, between, then_word
 from .offsets import OFFSETS
-from .scripts import name_of
 from .spellings import SPELLINGS, is_number
 
 GROUPINGS = ("plain", "grouped", "dashed")

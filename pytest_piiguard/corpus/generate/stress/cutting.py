@@ -5,8 +5,8 @@ from collections.abc import Iterable, Iterator
 from itertools import pairwise
 
 from ....model import Document, Negative, Span
+from ....text.characters import is_letter, is_unspaced
 from .excerpt import Excerpt, Piece, Pieces, text_of
-from .scripts import is_letter, is_unspaced
 
 STOPS = ".!?。！？।؟"
 _REACH = 100

@@ -7,9 +7,10 @@ from hashlib import sha256
 from typing import Generic, NamedTuple, TypeVar
 
 from ....model import Document
+from ....text.characters import is_mark, is_punctuation, is_unspaced
+from ....text.words import words_in
 from .cutting import STOPS, excerpts_of, has_suffix, sentences_of
 from .excerpt import Excerpt, Piece, Pieces, text_of
-from .scripts import is_combining, is_punctuation, is_unspaced, words_in
 
 T = TypeVar("T")
 
@@ -121,4 +122,4 @@ def _free_standing(excerpts: dict[str, Excerpt]) -> dict[str, Excerpt]:
 
 
 def _is_common(word: str) -> bool:
-    return word == word.lower() and len(word.upper()) == len(word) and not is_combining(word[0])
+    return word == word.lower() and len(word.upper()) == len(word) and not is_mark(word[0])

@@ -3,9 +3,9 @@
 import unicodedata
 from collections.abc import Callable, Mapping
 
+from ....text.characters import is_letter, is_punctuation, script_of
 from .excerpt import Excerpt, Piece, text_of
 from .material import Draw, Step
-from .scripts import is_letter, is_punctuation, script_of
 
 PUNCTUATION: Mapping[str, str] = {
     "stops": ".,;:!?",

@@ -2,10 +2,11 @@
 
 from collections.abc import Mapping
 
+from ....text.characters import is_mark, is_unspaced
+from ....text.words import words_in
 from .excerpt import Excerpt, Piece, text_of
 from .lookalikes import drawn_from
 from .material import Draw, Step
-from .scripts import is_combining, is_unspaced, words_in
 
 _PREFIXES = {
     # Longer in UTF-16 and UTF-8, and shorter in graphemes.
@@ -83,7 +84,7 @@ def _name_parts(value: Piece) -> list[str]:
         return []
     if all(map(is_unspaced, value.text)):  # a surname of one character and a given name of two
         return [value.text[0], value.text[1:]] if len(value.text) == 3 else []
-    words = [word for word in value.text.split() if words_in(word) == [word] and not is_combining(word[0])]
+    words = [word for word in value.text.split() if words_in(word) == [word] and not is_mark(word[0])]
     words = words[-1:] if value.tags.get("form") == "last" else words  # the others may be particles
     return [word for word in words if len(word) > 2 and not word.islower()]
 

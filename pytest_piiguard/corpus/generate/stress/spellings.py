@@ -9,10 +9,11 @@ import unicodedata
 from collections.abc import Callable, Mapping
 
 from ....entities import GROUP_OF, IDENTIFIER
-from ..spelling import fold
+from ....text.characters import is_mark, is_unspaced, name_of
+from ....text.folding import unaccented
+from ....text.words import words_in
 from .excerpt import Excerpt, Piece
 from .material import Draw, Step
-from .scripts import is_combining, is_unspaced, name_of, words_in
 
 _NUMBER = re.compile(r"\+?[^\W_]+(?:[ ./-][^\W_]+)*")
 _NUMERIC_DATE = re.compile(r"\d+([./-])\d+\1\d+")
@@ -116,7 +117,7 @@ def _invisible(character: str) -> Step:
 
 def _decomposed(value: Piece) -> str:
     text = unicodedata.normalize("NFD", value.text)
-    return text if any(map(is_combining, text)) else value.text
+    return text if any(map(is_mark, text)) else value.text
 
 
 def _middle_initial(excerpt: Excerpt, draw: Draw) -> Excerpt | None:
@@ -150,7 +151,7 @@ SPELLINGS: Mapping[str, Step] = {
     "ascii_digits": _numerals(""),
     "full_width": _unusual("width", "full", lambda value: value.text.translate(_FULL_WIDTH)),
     "middle_initial": _middle_initial,
-    "folded": _unusual("diacritics", "folded", lambda value: fold(value.text)),
+    "folded": _unusual("diacritics", "folded", lambda value: unaccented(value.text)),
     "decomposed": _unusual("diacritics", "decomposed", _decomposed),
     "line_break": _unusual("line_break", "lf", lambda value: _wrapped(value, "\n")),
 }

@@ -6,7 +6,7 @@ from collections import Counter
 import pytest
 from stdnum import luhn
 
-from pytest_piiguard.corpus.generate.spelling import compact
+from pytest_piiguard.text.folding import compact
 
 from .support import documents, every_form, negatives, values
 

@@ -10,7 +10,7 @@ import pytest
 from stdnum import luhn
 
 from pytest_piiguard.corpus.generate.packs import shipped_languages, shipped_pack
-from pytest_piiguard.corpus.generate.spelling import compact
+from pytest_piiguard.text.folding import compact
 
 from .support import documents, every_form, negatives, values
 

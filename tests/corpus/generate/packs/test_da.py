@@ -9,7 +9,7 @@ from stdnum.dk import cpr, cvr
 from stdnum.exceptions import ValidationError
 
 from pytest_piiguard.corpus.generate.schemes import dk
-from pytest_piiguard.corpus.generate.spelling import compact
+from pytest_piiguard.text.folding import compact
 
 from .support import every_form, negatives, values
 

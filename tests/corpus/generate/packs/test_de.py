@@ -8,7 +8,7 @@ from stdnum.de import idnr, vat
 from stdnum.iso7064 import mod_11_10
 
 from pytest_piiguard.corpus.generate.schemes import de
-from pytest_piiguard.corpus.generate.spelling import compact
+from pytest_piiguard.text.folding import compact
 
 from .support import documents, every_form, negatives, values
 

@@ -7,7 +7,7 @@ from stdnum import iban, luhn
 from stdnum.us import ein, ssn
 
 from pytest_piiguard.corpus.generate.schemes import gb
-from pytest_piiguard.corpus.generate.spelling import compact
+from pytest_piiguard.text.folding import compact
 
 from .support import every_form, negatives
 

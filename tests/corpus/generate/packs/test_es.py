@@ -7,7 +7,7 @@ from stdnum import ean, luhn
 from stdnum.es import ccc, cif, dni, iban, nif, postal_code
 
 from pytest_piiguard.corpus.generate.schemes import es
-from pytest_piiguard.corpus.generate.spelling import compact
+from pytest_piiguard.text.folding import compact
 
 from .support import documents, every_form, negatives, values
 

@@ -10,7 +10,7 @@ from persiantools.jdatetime import JalaliDate
 from stdnum import ean, luhn
 
 from pytest_piiguard.corpus.generate.schemes import ir
-from pytest_piiguard.corpus.generate.spelling import compact
+from pytest_piiguard.text.folding import compact
 
 from .support import documents, every_form, negatives, values
 

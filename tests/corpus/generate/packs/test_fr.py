@@ -7,7 +7,7 @@ from stdnum import ean, iban, luhn
 from stdnum.fr import nir, siren, siret
 
 from pytest_piiguard.corpus.generate.schemes import fr
-from pytest_piiguard.corpus.generate.spelling import compact, fold
+from pytest_piiguard.text.folding import compact, unaccented
 
 from .support import documents, every_form, negatives
 
@@ -85,7 +85,7 @@ def test_de_and_que_elide_before_a_name_that_starts_with_a_vowel():
         for span in document.spans:
             word = re.search(r"\b(de |que |d'|qu')$", document.text[: span.start])
             if word and span.entity == "PERSON":
-                vowel = fold(document.text[span.start]) in "AEIOU"
+                vowel = unaccented(document.text[span.start]) in "AEIOU"
                 assert word[1].endswith("'") == vowel, document.text
                 elided += vowel
     assert elided

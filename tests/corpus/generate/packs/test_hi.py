@@ -8,7 +8,7 @@ from stdnum import ean, luhn
 from stdnum.in_ import aadhaar, gstin
 
 from pytest_piiguard.corpus.generate.schemes import ind
-from pytest_piiguard.corpus.generate.spelling import compact
+from pytest_piiguard.text.folding import compact
 
 from .support import documents, every_form, negatives, values
 

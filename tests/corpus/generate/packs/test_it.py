@@ -7,7 +7,7 @@ from stdnum import ean, iban, luhn
 from stdnum.it import codicefiscale, iva
 
 from pytest_piiguard.corpus.generate.schemes import it
-from pytest_piiguard.corpus.generate.spelling import compact
+from pytest_piiguard.text.folding import compact
 
 from .support import documents, every_form, negatives
 

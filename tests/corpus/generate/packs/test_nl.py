@@ -6,7 +6,7 @@ from stdnum import iban, luhn
 from stdnum.nl import bsn, postcode
 
 from pytest_piiguard.corpus.generate.schemes import nl
-from pytest_piiguard.corpus.generate.spelling import compact
+from pytest_piiguard.text.folding import compact
 
 from .support import every_form, negatives, values
 

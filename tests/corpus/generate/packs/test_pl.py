@@ -12,8 +12,8 @@ from stdnum.pl import nip, pesel, regon
 from pytest_piiguard.corpus.generate.packs import parts_of, shipped_pack
 from pytest_piiguard.corpus.generate.patterns import Slot
 from pytest_piiguard.corpus.generate.schemes import pl
-from pytest_piiguard.corpus.generate.spelling import compact
 from pytest_piiguard.corpus.generate.writer import Writer
+from pytest_piiguard.text.folding import compact
 
 from .support import documents, every_form, negatives, values
 from .test_contract import skeleton

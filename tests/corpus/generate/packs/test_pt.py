@@ -8,7 +8,7 @@ from stdnum.iso7064 import mod_97_10
 from stdnum.pt import nif
 
 from pytest_piiguard.corpus.generate.schemes import pt
-from pytest_piiguard.corpus.generate.spelling import compact
+from pytest_piiguard.text.folding import compact
 
 from .support import documents, every_form, negatives, values
 

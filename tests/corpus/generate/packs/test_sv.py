@@ -7,7 +7,7 @@ from stdnum import iban, luhn
 from stdnum.se import orgnr, personnummer, postnummer
 
 from pytest_piiguard.corpus.generate.schemes import se
-from pytest_piiguard.corpus.generate.spelling import compact
+from pytest_piiguard.text.folding import compact
 
 from .support import every_form, negatives
 

@@ -12,8 +12,8 @@ from stdnum.ua import edrpou, rntrc
 
 from pytest_piiguard.corpus.generate.packs import shipped_pack
 from pytest_piiguard.corpus.generate.schemes import ua
-from pytest_piiguard.corpus.generate.spelling import compact
 from pytest_piiguard.corpus.generate.writer import Writer
+from pytest_piiguard.text.folding import compact
 
 from .support import documents, every_form, negatives, values
 

@@ -9,7 +9,7 @@ from stdnum import ean, luhn, numdb
 from stdnum.cn import ric, uscc
 
 from pytest_piiguard.corpus.generate.schemes import all_schemes, cn
-from pytest_piiguard.corpus.generate.spelling import compact
+from pytest_piiguard.text.folding import compact
 
 from .support import documents, every_form, negatives, values
 

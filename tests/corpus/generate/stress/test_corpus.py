@@ -11,12 +11,12 @@ from dataclasses import replace
 import pytest
 
 from pytest_piiguard.corpus.generate.packs import load_pack, shipped_languages, shipped_pack
-from pytest_piiguard.corpus.generate.spelling import compact, fold
 from pytest_piiguard.corpus.generate.stress import containers
 from pytest_piiguard.corpus.generate.stress.generation import stress, stress_pack
 from pytest_piiguard.corpus.native import dump_documents
 from pytest_piiguard.entities import IDENTIFIER, group_of
 from pytest_piiguard.model import Document, Span
+from pytest_piiguard.text.folding import compact, unaccented
 
 from .support import both_splits, core, every_language, stressed, values
 
@@ -31,8 +31,8 @@ TRUTHS = {
     ("letter_case", "lower"): lambda before, value, after: value == value.lower(),
     ("letter_case", "upper"): lambda before, value, after: value == value.upper(),
     ("numerals", "thai"): lambda before, value, after: re.search("[๐-๙]", value),
-    ("diacritics", "folded"): lambda before, value, after: fold(value) == value,
-    ("diacritics", "kept"): lambda before, value, after: fold(value) != value,
+    ("diacritics", "folded"): lambda before, value, after: unaccented(value) == value,
+    ("diacritics", "kept"): lambda before, value, after: unaccented(value) != value,
     ("diacritics", "decomposed"): lambda before, value, after: unicodedata.is_normalized("NFD", value),
     ("separator", "no_break_space"): lambda before, value, after: "\u00a0" in value,
     ("mention", "repeated"): lambda before, value, after: value in before,

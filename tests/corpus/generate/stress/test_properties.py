@@ -9,7 +9,6 @@ from urllib.parse import unquote
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from pytest_piiguard.corpus.generate.spelling import compact, fold
 from pytest_piiguard.corpus.generate.stress.assembly import assemble
 from pytest_piiguard.corpus.generate.stress.containers import CONTAINERS
 from pytest_piiguard.corpus.generate.stress.cutting import excerpts_of, sentences_of
@@ -19,6 +18,7 @@ from pytest_piiguard.corpus.generate.stress.neighbours import NEIGHBOURS, then_w
 from pytest_piiguard.corpus.generate.stress.offsets import OFFSETS
 from pytest_piiguard.corpus.generate.stress.spellings import SPELLINGS
 from pytest_piiguard.model import Document, Negative, Span
+from pytest_piiguard.text.folding import compact, unaccented
 
 from .support import core, values
 
@@ -39,7 +39,7 @@ def material(language):
 
 def essence(text):
     """What no spelling changes."""
-    return compact(fold(unicodedata.normalize("NFKC", text).lower()))
+    return compact(unaccented(unicodedata.normalize("NFKC", text).lower()))
 
 
 def readings(text, depth):

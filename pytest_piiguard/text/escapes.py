@@ -1,0 +1,56 @@
+"""Reads text that is written with escapes: `Zo&#235;` can be read, and must not pass for hidden."""
+
+import codecs
+import html
+import json
+import re
+from collections.abc import Callable
+from functools import partial
+from urllib.parse import unquote
+
+URL_ESCAPE = "%[0-9A-Fa-f]{2}"
+
+# Any number of backslashes, for JSON inside JSON.
+_BACKSLASH = re.compile(r"\\++(?:u([0-9a-fA-F]{4})|(x[0-9a-fA-F]{2}(?:\\+x[0-9a-fA-F]{2})*)|([nrt]))?")
+_CONTROLS = {"n": "\n", "r": "\r", "t": "\t"}
+_OCTAL = re.compile(r"\\(?<!\\\\)\\*+([0-3][0-7]{2})")
+_DECODERS: dict[str, Callable[[str], str]] = {
+    r"(?:&#?\w{2,8};)+": html.unescape,
+    f"(?:{URL_ESCAPE})+": unquote,
+    r"(?:\\u[0-9A-Fa-f]{4}|\\[nrt])+": lambda run: json.loads(f'"{run}"'),
+    r"(?:\\x[0-9A-Fa-f]{2})+": lambda run: codecs.decode(run, "unicode_escape"),
+    # UTF-8 that was read as Latin-1. It comes last, since \xNN decodes to it.
+    r"(?:[\xc2-\xf4][\x80-\xbf]+)+": lambda run: run.encode("latin-1").decode(errors="replace"),
+}
+
+
+def without_added_escapes(text: str, reply: str) -> str:
+    """A redactor's reply without the escapes that it added. Those that the text has too stay."""
+    for pattern, decode in _DECODERS.items():
+        reply = re.sub(pattern, partial(_decoded, text, decode), reply)
+    return reply
+
+
+def _decoded(text: str, decode: Callable[[str], str], run: re.Match[str]) -> str:
+    return run[0] if run[0] in text else decode(run[0])
+
+
+def without_backslashes(text: str) -> str:
+    """Reads the escapes of JSON and of `repr`, however deeply nested, and drops every other backslash."""
+    return _BACKSLASH.sub(_unescaped, text)
+
+
+def without_octal(text: str) -> str:
+    """The same, and also bytes in octal, as git and PostgreSQL write them."""
+    return without_backslashes(_OCTAL.sub(lambda match: f"\\x{int(match[1], 8):02x}", text))
+
+
+def _unescaped(escape: re.Match[str]) -> str:
+    code_point, hex_bytes, control = escape.groups()
+    if code_point:
+        return chr(int(code_point, 16))
+    if not hex_bytes:
+        return _CONTROLS.get(control, "")
+    # The repr of bytes spells UTF-8 this way, and ascii() spells Latin-1.
+    text = bytes.fromhex(re.sub(r"[\\x]", "", hex_bytes)).decode(errors="surrogateescape")
+    return re.sub("[\udc80-\udcff]", lambda byte: chr(ord(byte[0]) - 0xDC00), text)
