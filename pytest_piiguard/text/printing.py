@@ -47,7 +47,7 @@ def width(text: str) -> int:
         0
         if unicodedata.category(one) in ("Mn", "Me")
         else 2
-        if unicodedata.east_asianwidth(one) in "WF"
+        if unicodedata.east_asian_width(one) in "WF"
         else 1
         for one in text
     )
