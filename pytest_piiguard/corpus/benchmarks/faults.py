@@ -1,7 +1,7 @@
 """Known faults in a benchmark's labels. They stay, and are counted so that a figure is read with care."""
 
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 
 from stdnum import iban, luhn
 
@@ -29,11 +29,11 @@ def _has_unlabelled_email(document: Document) -> bool:
 
 
 def _fails_a_checksum(document: Document) -> bool:
-    return any(
-        not passes(document.text[span.start : span.end])
-        for span in document.spans
-        if (passes := _CHECKSUMS.get(span.tags["label"]))
-    )
+    for span in document.spans:
+        is_valid = _CHECKSUMS.get(span.tags["label"])
+        if is_valid and not is_valid(document.text[span.start : span.end]):
+            return True
+    return False
 
 
 def _unlabelled(document: Document) -> str:
@@ -43,7 +43,15 @@ def _unlabelled(document: Document) -> str:
     return "".join(characters)
 
 
-FAULTS: Mapping[str, tuple[Callable[[Document], bool], str]] = {
+def faults_of(document: Document, known: Iterable[str]) -> Iterator[str]:
+    """A note for each of a benchmark's `known` faults that this document has."""
+    for name in known:
+        has_it, note = _FAULTS[name]
+        if has_it(document):
+            yield note
+
+
+_FAULTS = {
     "garbled": (_is_garbled, "with garbled characters"),
     "repeats": (_has_unlabelled_repeat, "with a name that recurs unlabelled, which lowers precision"),
     "emails": (_has_unlabelled_email, "with an unlabelled e-mail address, which lowers precision"),

@@ -21,6 +21,8 @@ CHANGED = "the data set's layout is not the one that this release knows"
 
 
 class Candidate(NamedTuple):
+    """A row that the sample may take."""
+
     line: int
     language: str
     """Empty where the file has no column for it."""
@@ -32,7 +34,7 @@ def candidates(benchmark: Benchmark, path: Path, encoding: str, seed: str) -> It
         text = read_text(path, encoding)
         if layout := conll.layout_of(text, path):
             for sentence in conll.sentences_of(text, path, layout):
-                yield Candidate(sentence[0][0], "", partial(conll.draft_of, sentence, layout))
+                yield Candidate(sentence[0].number, "", partial(conll.draft_of, sentence, layout))
     elif benchmark.layout == "placeholders":
         for number, (line, row) in enumerate(_rows(path, encoding, ["tokens"], every_column=True)):
             yield Candidate(line, "", partial(spy.draft_of, row, f"{seed}/{number}"))
@@ -74,9 +76,10 @@ def _draft(benchmark: Benchmark, row: dict[str, Any]) -> Draft:
     marks = [mark_of(span, label_field="label") for span in spans]
     if not benchmark.trust_offsets:
         return Draft(text, marks)
-    differ = any(mark.value not in (None, text[mark.start : mark.end]) for mark in marks)
-    notes = ["with a span whose own text is not what stands at its offsets, which were trusted"] * differ
-    return Draft(text, [mark._replace(value=None) for mark in marks], notes=notes)
+    draft = Draft(text, [mark._replace(value=None) for mark in marks])
+    if any(mark.value not in (None, text[mark.start : mark.end]) for mark in marks):
+        draft.notes = ["with a span whose own text is not what stands at its offsets, which were trusted"]
+    return draft
 
 
 def _searched(text: str, spans: Sequence[Any]) -> list[Mark]:

@@ -33,10 +33,9 @@ def open_benchmark(
     entity_of = _entities(known, labels)
     private = known.restricted or bool(copy)
     sampler = Sampler(kind, known, entity_of, Labels(labels), seed, cap, table.encoding, private)
-    notes = [
-        f"{name}: {copy.name if copy else known.title}; licence: {known.licence}",
-        *[f"{name}: {known.caveat}"] * bool(known.caveat),
-    ]
+    notes = [f"{name}: {copy.name if copy else known.title}; licence: {known.licence}"]
+    if known.caveat:
+        notes.append(f"{name}: {known.caveat}")
     revision = table.revision or known.revision
     files = local_files(kind, known, copy, language) if copy else {}
     drawn: dict[str, list[Document]] = {}
@@ -66,6 +65,8 @@ def open_benchmark(
 
 
 class _Entities(Mapping[str, Sequence[str]]):
+    """For each language, its entities. Only asking for those reads the language's file."""
+
     def __init__(self, languages: Sequence[str], documents: Callable[[str], Sequence[Document]]) -> None:
         self._languages, self._documents = languages, documents
 

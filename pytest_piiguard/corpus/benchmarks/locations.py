@@ -17,9 +17,8 @@ def download(name: str, benchmark: Benchmark, file: str, revision: str) -> Path:
             f"{name} is downloaded with huggingface_hub: {install_command('benchmarks')}"
         ) from None
     repository, commit = benchmark.repository, revision or None
-    if not isinstance(
-        hub.try_to_load_from_cache(repository, file, revision=commit, repo_type="dataset"), str
-    ):
+    cached = hub.try_to_load_from_cache(repository, file, revision=commit, repo_type="dataset")
+    if not isinstance(cached, str):
         print(f"piiguard: downloading {repository}/{file}; licence: {benchmark.licence}", file=sys.stderr)
     try:
         return Path(hub.hf_hub_download(repository, file, repo_type="dataset", revision=commit))
@@ -47,7 +46,8 @@ def local_files(name: str, benchmark: Benchmark, path: Path, language: str) -> d
         return dict.fromkeys(names, path)
     # A name such as eng.testa or en_dev.conll starts as that of the test file does.
     named = [code for code, file in names.items() if _first_word(file) == _first_word(path.name)]
-    if (language := named[0] if named else language) not in names:
+    language = named[0] if named else language
+    if language not in names:
         raise CorpusError(
             f"{path}: say which of {name}'s languages ({', '.join(names)}) this file holds, "
             "with --piiguard-lang or `language`"
@@ -57,8 +57,11 @@ def local_files(name: str, benchmark: Benchmark, path: Path, language: str) -> d
 
 def _within(folder: Path, file: str) -> Path | None:
     """Laid out as in the repository, or all in one folder."""
-    places = (folder / f"{one}{ending}" for one in (file, PurePosixPath(file).name) for ending in ("", ".gz"))
-    return next((place for place in places if place.is_file()), None)
+    for name in (file, PurePosixPath(file).name):
+        for place in (folder / name, folder / f"{name}.gz"):
+            if place.is_file():
+                return place
+    return None
 
 
 def _first_word(name: str) -> str:

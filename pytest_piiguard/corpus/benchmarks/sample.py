@@ -1,9 +1,10 @@
 """Draws one language's documents from a benchmark's file."""
 
 import heapq
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from hashlib import sha256
+from itertools import chain
 from pathlib import Path
 
 from ...entities import IGNORE, Labels
@@ -13,7 +14,7 @@ from ..readers import offsets
 from ..readers.notes import Notes
 from ..readers.values import BadRow
 from .benchmark import Benchmark
-from .faults import FAULTS
+from .faults import faults_of
 from .layouts import CHANGED, Candidate, candidates
 
 
@@ -33,16 +34,19 @@ class Sampler:
     def draw(self, path: Path, language: str, notes: Notes) -> list[Document]:
         """The rows that come first by a hash of the seed and their number, so a larger cap only adds rows."""
         seed, cap = f"{self.name}/{self.seed}", self._cap(language)
-        rows = enumerate(
-            self._in(language, path, candidates(self.benchmark, path, self.encoding, seed), notes)
-        )
-        ranked = (
-            (sha256(f"{seed}/{language}/{number}".encode()).digest(), number, row) for number, row in rows
-        )
+        rows = self._in(language, path, candidates(self.benchmark, path, self.encoding, seed), notes)
+
+        def rank(numbered: tuple[int, Candidate]) -> bytes:
+            number, _ = numbered
+            return sha256(f"{seed}/{language}/{number}".encode()).digest()
+
+        if cap is None:
+            ranked = sorted(enumerate(rows), key=rank)
+        else:  # twice the cap, to make up for rows that are left out
+            ranked = heapq.nsmallest(max(2 * cap, 100), enumerate(rows), key=rank)
         documents: dict[int, Document] = {}
         refused: list[str] = []
-        # Twice the cap, to make up for rows that are left out.
-        for _, number, row in sorted(ranked) if cap is None else heapq.nsmallest(max(2 * cap, 100), ranked):
+        for number, row in ranked:
             if len(documents) == cap:
                 break
             try:
@@ -59,7 +63,8 @@ class Sampler:
         if self.cap is None or not self.benchmark.one_cap:
             return self.cap
         share, rest = divmod(self.cap, len(self.benchmark.files))
-        return max(1, share + (list(self.benchmark.files).index(language) < rest))
+        takes_of_the_rest = language in list(self.benchmark.files)[:rest]
+        return share + 1 if takes_of_the_rest else max(1, share)
 
     def _in(self, language: str, path: Path, rows: Iterable[Candidate], notes: Notes) -> Iterator[Candidate]:
         for row in rows:
@@ -71,27 +76,28 @@ class Sampler:
     def _document(self, row: Candidate, id: str, language: str, path: Path, notes: Notes) -> Document:
         draft, origin = row.draft(), f"{path.name}:{row.line}"
         marks, counted = offsets.place(draft.text, draft.spans, None)
-        labels = {
-            (start, end, self.entity_of.get(label.upper()) or self.strays[label]): label
-            for start, end, label, *_ in marks
-        }
+        labels = {}
+        for mark in marks:
+            entity = self.entity_of.get(mark.label.upper()) or self.strays[mark.label]
+            labels[mark.start, mark.end, entity] = mark.label
         spans = tuple(Span(*key, {"label": labels[key]}) for key in sorted(labels))
         tags = {"domain": self.benchmark.domain}
         document = Document(id, language, draft.text, spans, (), tags, self.private, origin=origin)
-        found = [*draft.notes, *[f"with offsets that count {counted}"] * bool(counted)]
-        found += [what for test, what in map(FAULTS.__getitem__, self.benchmark.faults) if test(document)]
+        found = list(draft.notes)
+        if counted:
+            found.append(f"with offsets that count {counted}")
+        found += faults_of(document, self.benchmark.faults)
         if not all(map(self._is_known, spans)):
             found.append("with a label that the data set does not document")
         for what in found:
             notes.add(what, origin)
         return document
 
-    def _check_labels(self, documents: Iterable[Document], path: Path) -> None:
-        known = [[self._is_known(span) for span in document.spans] for document in documents]
-        flat = [one for own in known for one in own]
-        if known and not flat:
-            raise CorpusError(f"{path}: none of the {len(known)} rows drawn has a span; {CHANGED}")
-        if 2 * sum(flat) < len(flat):
+    def _check_labels(self, documents: Collection[Document], path: Path) -> None:
+        spans = list(chain.from_iterable(document.spans for document in documents))
+        if documents and not spans:
+            raise CorpusError(f"{path}: none of the {len(documents)} rows drawn has a span; {CHANGED}")
+        if len(list(filter(self._is_known, spans))) < len(spans) / 2:
             raise CorpusError(f"{path}: most labels are not those of {self.name}; {CHANGED}")
 
     def _is_known(self, span: Span) -> bool:

@@ -19,27 +19,35 @@ _EMPTY = "with no span, read as free of PII; brat also writes an empty .ann file
 
 def beside(path: Path, suffix: str) -> Path | None:
     """The file of the same name with this ending, in either letter case."""
-    return next(filter(Path.exists, map(path.with_suffix, (suffix, suffix.upper()))), None)
+    for ending in (suffix, suffix.upper()):
+        if path.with_suffix(ending).exists():
+            return path.with_suffix(ending)
+    return None
 
 
 def read_brat(path: Path, reading: Reading) -> None:
     """`path` is the .ann file."""
     if not (text_path := beside(path, ".txt")):
         raise CorpusError(f"{path}: there is no {path.stem}.txt beside it")
-    text, annotations = (read_text(one, reading.table.encoding) for one in (text_path, path))
+    text, annotations = read_text(text_path, reading.table.encoding), read_text(path, reading.table.encoding)
     reading.take(path, 1, partial(_draft, text, annotations, path))
 
 
 def _draft(text: str, annotations: str, path: Path) -> Draft:
-    records: list[tuple[int, str]] = []
+    records: dict[int, str] = {}  # by the line on which each starts
+    start = 0
     for number, line in lines_of(annotations, path):
         if _RECORD.match(line):
-            records.append((number, line))
-        elif records and records[-1][1].startswith("T"):  # a value that holds a line break
-            records[-1] = (records[-1][0], f"{records[-1][1]}\n{line}")
+            start = number
+            records[start] = line
+        elif records and records[start].startswith("T"):  # a value that holds a line break
+            records[start] += f"\n{line}"
         else:
             raise BadRow("not a line of brat's, which starts with an id such as T1 and a tab", number)
-    marks = [mark for number, record in records if record.startswith("T") for mark in _marks(record, number)]
+    marks: list[Mark] = []
+    for number, record in records.items():
+        if record.startswith("T"):
+            marks += _marks(record, number)
     # A file is often named after the person it is about, so its name is not the id.
     return Draft(text, marks, unit_known=False, notes=[] if marks else [_EMPTY])
 

@@ -1,16 +1,16 @@
 """CoNLL and IOB files: a token a line, a sentence a document."""
 
 import re
-from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import partial
 from itertools import islice
 from pathlib import Path
+from statistics import mode
 from typing import NamedTuple
 
 from ...errors import CorpusError
 from . import limits
-from .files import lines_of
+from .files import Line, lines_of
 from .reading import Reading
 from .records import Draft
 from .tokens import aligned, joined, marks_of
@@ -24,11 +24,13 @@ _HEADING = re.compile(
 _CHUNKS = {"NP", "VP", "PP"}
 _SAMPLE_LINES = 5000
 
-Sentence = list[tuple[int, str]]
-"""Its lines with their numbers, comments included."""
+Sentence = list[Line]
+"""Its lines, comments included."""
 
 
 class Layout(NamedTuple):
+    """How many columns a file has, and the indexes of the two that are read."""
+
     width: int
     token: int
     tag: int
@@ -37,8 +39,8 @@ class Layout(NamedTuple):
 def read_conll(text: str, path: Path, reading: Reading) -> None:
     if layout := layout_of(text, path, reading.table.columns):
         for sentence in sentences_of(text, path, layout):
-            line = next(number for number, line in sentence if _is_token(line, layout))
-            reading.take(path, line, partial(draft_of, sentence, layout))
+            first = next(line for line in sentence if _is_token(line.text, layout))
+            reading.take(path, first.number, partial(draft_of, sentence, layout))
 
 
 def cells_of(line: str) -> list[str]:
@@ -49,19 +51,20 @@ def cells_of(line: str) -> list[str]:
 
 def layout_of(text: str, path: Path, columns: Sequence[int] = ()) -> Layout | None:
     """None for a file without tokens. `columns` are those of the token and the tag, counted from 1."""
-    lines = (one for one in _lines(text, path) if not one[1].startswith(("#", "-DOCSTART")))
+    lines = (line for line in _lines(text, path) if not line.text.startswith(("#", "-DOCSTART")))
     if not (sample := list(islice(lines, _SAMPLE_LINES))):
         return None
-    where = f"{path}:{sample[0][0]}"
-    rows = [cells_of(line) for _, line in sample]
-    width = Counter(map(len, rows)).most_common(1)[0][0]
+    where = f"{path}:{sample[0].number}"
+    rows = [cells_of(line.text) for line in sample]
+    width = mode(map(len, rows))
     rows = [row for row in rows if len(row) == width]
     if columns:
         if len(columns) != 2 or not all(0 < column <= width for column in columns):
             raise CorpusError(f"{where}: columns must be [token, tag], each from 1 to {width}")
         return Layout(width, columns[0] - 1, columns[1] - 1)
     tag = _tag_column(list(zip(*rows, strict=True)), where)
-    return Layout(width, int(tag > 1 and all(row[0].isdecimal() for row in rows)), tag)
+    is_numbered = tag > 1 and all(row[0].isdecimal() for row in rows)
+    return Layout(width, token=1 if is_numbered else 0, tag=tag)
 
 
 def sentences_of(text: str, path: Path, layout: Layout) -> Iterator[Sentence]:
@@ -69,16 +72,17 @@ def sentences_of(text: str, path: Path, layout: Layout) -> Iterator[Sentence]:
     has_tokens, previous = False, 0
     for number, line in _lines(text, path):
         is_marker = line.startswith(("-DOCSTART", "#DOCSTART"))
-        if number > previous + 1 or is_marker or (has_tokens and line[0] == "#" and _FIELD.fullmatch(line)):
+        follows_a_blank = number > previous + 1
+        if follows_a_blank or is_marker or (has_tokens and _FIELD.fullmatch(line)):
             if has_tokens:
                 yield sentence
             sentence, has_tokens = [], False
         if not is_marker:
-            sentence.append((number, line))
+            sentence.append(Line(number, line))
             has_tokens = has_tokens or _is_token(line, layout)
             if len(sentence) > limits.SENTENCE_LINES:
                 raise CorpusError(
-                    f"{path}:{sentence[0][0]}: the sentence is longer than the limit of "
+                    f"{path}:{sentence[0].number}: the sentence is longer than the limit of "
                     f"{limits.SENTENCE_LINES:,} lines; a blank line ends one"
                 )
         previous = number
@@ -100,18 +104,20 @@ def draft_of(sentence: Sentence, layout: Layout) -> Draft:
             tokens.append(cells[layout.token])
             tags.append(cells[layout.tag])
             numbers.append(number)
-    text, ranges = (
-        (fields["text"], aligned(tokens, fields["text"], numbers)) if "text" in fields else joined(tokens)
-    )
+    if "text" in fields:
+        text, ranges = fields["text"], aligned(tokens, fields["text"], numbers)
+    else:
+        text, ranges = joined(tokens)
     # A task of its own: a sentence that recurs under the same id counts again, as in published counts.
     return Draft(text, marks_of(tags, ranges), id=fields.get("sent_id", ""), task=object())
 
 
-def _lines(text: str, path: Path) -> Iterator[tuple[int, str]]:
+def _lines(text: str, path: Path) -> Iterator[Line]:
     for index, (number, line) in enumerate(lines_of(text, path)):
         line = line.strip(" \t")
-        if index or not (len(line) < 200 and _HEADING.fullmatch(line)):
-            yield number, line
+        is_heading = index == 0 and len(line) < 200 and _HEADING.fullmatch(line)
+        if not is_heading:
+            yield Line(number, line)
 
 
 def _is_token(line: str, layout: Layout) -> bool:
@@ -119,18 +125,16 @@ def _is_token(line: str, layout: Layout) -> bool:
     if not line.startswith("#"):
         return True
     cells = cells_of(line)
-    return (
-        len(cells) == layout.width and bool(TAG.fullmatch(cells[layout.tag])) and not _FIELD.fullmatch(line)
-    )
+    has_tag = len(cells) == layout.width and TAG.fullmatch(cells[layout.tag]) is not None
+    return has_tag and not _FIELD.fullmatch(line)
 
 
 def _tag_column(columns: Sequence[Sequence[str]], where: str) -> int:
     """The column that mostly holds tags, other than CoNLL-2003's chunk tags."""
-    tagged = {
-        index: {cell[2:].upper() for cell in cells} - {""}
-        for index, cells in enumerate(columns)
-        if index and 2 * sum(bool(TAG.fullmatch(cell)) for cell in cells) >= len(cells)
-    }
+    tagged = {}  # for each such column, its labels
+    for index, cells in enumerate(columns[1:], 1):
+        if len(list(filter(TAG.fullmatch, cells))) >= len(cells) / 2:
+            tagged[index] = {cell[2:].upper() for cell in cells} - {""}
     if not tagged:
         raise CorpusError(f"{where}: no column holds tags such as O and B-PER")
     named = [index for index, labels in tagged.items() if labels and not labels & _CHUNKS]

@@ -36,14 +36,18 @@ class Header(NamedTuple):
 def find_header(text: str, path: Path, names: Mapping[str, str]) -> Header | None:
     """The header is the first line that names the text and the labels. What stands above it is a title."""
     for number, line in islice(lines_of(text, path), _HEADER_WITHIN):
-        for delimiter in _DELIMITERS if len(line) < _HEADER_LENGTH else "":
-            columns = Fields(dict.fromkeys(cell.strip().strip('"') for cell in line.split(delimiter)), names)
-            if "annotation_id" in columns or (
-                columns.has("text", "full_text")
-                and columns.has("spans", "label", "labels", "entities", "start", "start_offset")
-            ):
-                return Header(number, delimiter, line.count(delimiter) == line.count(f"{delimiter} "))
+        if len(line) >= _HEADER_LENGTH:
+            continue
+        for delimiter in _DELIMITERS:
+            columns = Fields(dict.fromkeys(_names_in(line.split(delimiter))), names)
+            has_labels = columns.has("spans", "label", "labels", "entities", "start", "start_offset")
+            if "annotation_id" in columns or (columns.has("text", "full_text") and has_labels):
+                return Header(number, delimiter, padded=line.count(delimiter) == line.count(f"{delimiter} "))
     return None
+
+
+def _names_in(cells: list[str]) -> list[str]:
+    return [cell.strip().strip('"') for cell in cells]
 
 
 def csv_rows(text: str, path: Path, header: Header) -> Iterator[Row]:
@@ -59,15 +63,13 @@ def csv_rows(text: str, path: Path, header: Header) -> Iterator[Row]:
     number = header.line
     former_limit = csv.field_size_limit(limits.LINE_CHARACTERS)
     try:
-        columns = [cell.strip().strip('"') for cell in next(reader)]
+        columns = _names_in(next(reader))
         repeated = {column: REPEATED for column in columns if columns.count(column) > 1}
         number = header.line + reader.line_num
         for cells in reader:
             if "".join(cells[len(columns) :]).strip():
-                yield (
-                    number,
-                    BadRow(f"{len(cells)} cells under {len(columns)} columns; quote the text and spans"),
-                )
+                cause = f"{len(cells)} cells under {len(columns)} columns; quote the text and spans"
+                yield number, BadRow(cause)
             elif "".join(cells).strip():
                 yield number, dict.fromkeys(columns, "") | dict(zip(columns, cells, strict=False)) | repeated
             number = header.line + reader.line_num

@@ -3,7 +3,7 @@
 from typing import Any
 
 from .metadata import id_of, language_of
-from .records import UNLABELLED, Draft, Fields, LeftOut, mark_of
+from .records import Draft, Fields, mark_of
 from .values import BadRow
 
 _LISTS = ("entities", "label", "labels", "annotations")
@@ -17,9 +17,8 @@ def recognise(row: Fields) -> bool:
 def read(row: Fields) -> Draft:
     text, id = row.string("text", "data"), id_of(row)
     lists = row.spans_in(*_LISTS)
-    if row.parsed(*lists) is None:
-        raise LeftOut(UNLABELLED)
-    spans = next(filter(None, map(row.listed, lists)), ())
+    row.require_labels(*lists)
+    spans = next((row.listed(name) for name in lists if row.listed(name)), ())
     if any(isinstance(span, str) for span in spans):
         raise BadRow("the labels have no offsets: this is an export of a classification project")
     marks = [mark_of(_named(span), row.names, "label") for span in spans]

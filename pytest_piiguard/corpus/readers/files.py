@@ -6,12 +6,18 @@ import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import NamedTuple
 
 from ...errors import CorpusError
 from . import limits
 
 # Not splitlines(), which also breaks at U+0085 and U+2028.
 _LINE = re.compile(r"[^\r\n]+")
+
+
+class Line(NamedTuple):
+    number: int
+    text: str
 
 
 def read_start(path: Path, count: int = 4) -> bytes:
@@ -43,8 +49,8 @@ def read_text(path: Path, encoding: str = "") -> str:
         ) from None
 
 
-def lines_of(text: str, path: Path) -> Iterator[tuple[int, str]]:
-    """The lines that are not blank, each with its number."""
+def lines_of(text: str, path: Path) -> Iterator[Line]:
+    """The lines that are not blank."""
     number, position = 1, 0
     for match in _LINE.finditer(text):
         start, end = match.span()
@@ -54,8 +60,8 @@ def lines_of(text: str, path: Path) -> Iterator[tuple[int, str]]:
             raise CorpusError(
                 f"{path}:{number}: the line is longer than the limit of {limits.LINE_CHARACTERS:,} characters"
             )
-        if not (line := match[0]).isspace():
-            yield number, line
+        if not match[0].isspace():
+            yield Line(number, match[0])
 
 
 def suffix_of(path: Path) -> str:

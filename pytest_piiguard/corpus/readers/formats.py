@@ -31,12 +31,13 @@ _UNKNOWN = (
 def read_folder(folder: Path, reading: Reading) -> None:
     paths = list(_files(folder))
     is_brat = reading.table.format == "brat" or any(suffix_of(path) == ".ann" for path in paths)
+    readable = (".ann",) if is_brat else _SUFFIXES
     for path in paths:
         suffix = suffix_of(path)
         if is_brat and suffix == ".txt":
             if not beside(path, ".ann"):
                 reading.notes.add(f"{UNLABELLED}, having no .ann file", reading.name_of(path))
-        elif suffix == ".ann" if is_brat else suffix in _SUFFIXES:
+        elif suffix in readable:
             read_file(path, reading)
         else:
             reading.notes.add("not read, for the ending of the name", reading.name_of(path), "file")
@@ -58,11 +59,7 @@ def read_file(path: Path, reading: Reading) -> None:
 def _read_text(text: str, path: Path, reading: Reading) -> None:
     if not text or text.isspace():
         return
-    match (
-        reading.table.format
-        if reading.table.format in ("csv", "conll", "inline")
-        else _kind(text, path, reading)
-    ):
+    match _kind(text, path, reading):
         case "json":
             read_rows(json_rows(text, path), path, reading)
         case "csv":
@@ -76,20 +73,23 @@ def _read_text(text: str, path: Path, reading: Reading) -> None:
 
 
 def _kind(text: str, path: Path, reading: Reading) -> str:
+    if reading.table.format in ("csv", "conll", "inline"):
+        return reading.table.format
     if is_json(text) or suffix_of(path) in _JSON:
         return "json"
     if reading.table.format in SHAPES or suffix_of(path) == ".csv" or find_header(text, path, reading.names):
         return "csv"
-    lines = [
-        line[:1000]
-        for _, line in islice(lines_of(text, path), 200)
-        if not line.startswith(("#", "-DOCSTART"))
-    ]
-    tagged = sum(
-        any(map(_PLAIN_TAG.fullmatch, cells_of(line)[1:])) and not MARK.search(line) for line in lines
-    )
+    tagged = untagged = 0
+    for line in islice(lines_of(text, path), 200):
+        if line.text.startswith(("#", "-DOCSTART")):
+            continue
+        start = line.text[:1000]
+        if any(map(_PLAIN_TAG.fullmatch, cells_of(start)[1:])) and not MARK.search(start):
+            tagged += 1
+        else:
+            untagged += 1
     has_marks = MARK.search(text)
-    if 2 * tagged > len(lines) or (2 * tagged == len(lines) and not has_marks):
+    if tagged > untagged or (tagged == untagged and not has_marks):
         return "conll"
     # In a table, marks are more likely Markdown in somebody's text than our labels.
     if has_marks and suffix_of(path) != ".tsv":

@@ -47,7 +47,8 @@ def _faults(documents: Sequence[Document], table: Mapping[str, str]) -> dict[int
     faults: dict[int, Span | Negative] = {}
     for index, mark, label in marks:
         # A HOSPITAL that mostly stands on other values is a true label, though one value is "hospital".
-        if quoting[label] and not (quoting[label] < uses[label] / 2 and _LIKE_A_LABEL.fullmatch(label)):
+        is_true = quoting[label] < uses[label] / 2 and _LIKE_A_LABEL.fullmatch(label)
+        if quoting[label] and not is_true:
             faults.setdefault(index, mark)
     return faults
 

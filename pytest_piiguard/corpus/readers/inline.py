@@ -8,7 +8,7 @@ from pathlib import Path
 
 from ...entities import GROUP_OF
 from . import limits
-from .files import lines_of
+from .files import Line, lines_of
 from .reading import Reading
 from .records import Draft, Mark
 from .values import BadRow
@@ -35,24 +35,25 @@ def read_inline(text: str, path: Path, reading: Reading) -> None:
         reading.take(path, line, partial(_draft, marked, line))
 
 
-def _documents(text: str, path: Path) -> Iterator[tuple[int, str]]:
+def _documents(text: str, path: Path) -> Iterator[Line]:
     """Each line, or in a file that has lines of "---", what stands between them."""
     if not _RULE.search(text):
-        yield from ((number, line.strip(" \t")) for number, line in lines_of(text, path))
+        for number, content in lines_of(text, path):
+            yield Line(number, content.strip(" \t"))
         return
     line = 1
     for part in _RULE.split(text):
         if marked := part.strip(" \t\n"):
-            yield line + part.count("\n", 0, part.index(marked)), marked
+            yield Line(line + part.count("\n", 0, part.index(marked)), marked)
         line += part.count("\n") + 1
 
 
 def _draft(marked: str, line: int) -> Draft:
     if len(marked) > limits.DOCUMENT_CHARACTERS:
         raise BadRow(limits.TOO_LONG)
-    pieces: list[str] = []
+    pieces: list[str] = []  # of the text, in which a mark's own brackets and label are left empty
     opened: list[int] = []  # of each "[" that is still open, its piece
-    found: list[tuple[int, int, str]] = []
+    found: list[Mark] = []  # with offsets that count pieces
     position = 0
     while match := _TOKEN.search(marked, position):
         pieces.append(marked[position : match.start()])
@@ -61,16 +62,12 @@ def _draft(marked: str, line: int) -> Draft:
             piece = slashes[: len(slashes) // 2] + marked[position : position + len(slashes) % 2]
             position += len(slashes) % 2
         elif match["slip"] or (match["label"] and not opened):
-            raise BadRow(f"a mark is malformed; {_HOW}", line + marked.count("\n", 0, match.start()))
+            raise _slip("a mark is malformed", match, line)
         elif match["label"]:
             pieces[opened[-1]] = piece = ""
-            if (
-                pieces[-1] in GROUP_OF and not match["label"].isupper()
-            ):  # the value would be printed as a label
-                raise BadRow(
-                    f"a mark has its label first; {_HOW}", line + marked.count("\n", 0, match.start())
-                )
-            found.append((opened.pop(), len(pieces), match["label"].replace(" ", "")))
+            if pieces[-1] in GROUP_OF and not match["label"].isupper():  # the value would become a label
+                raise _slip("a mark has its label first", match, line)
+            found.append(Mark(opened.pop(), len(pieces), match["label"].replace(" ", "")))
         elif match["open"]:
             opened.append(len(pieces))
         elif opened:
@@ -78,6 +75,15 @@ def _draft(marked: str, line: int) -> Draft:
         pieces.append(piece)
     pieces.append(marked[position:])
     starts = [0, *accumulate(map(len, pieces))]
-    marks = [Mark(starts[first], starts[last], label) for first, last, label in found]
-    negatives = [mark._replace(label=mark.label[1:]) for mark in marks if mark.label.startswith("!")]
-    return Draft("".join(pieces), [mark for mark in marks if not mark.label.startswith("!")], negatives)
+    spans, negatives = [], []
+    for mark in found:
+        placed = Mark(starts[mark.start], starts[mark.end], mark.label.removeprefix("!"))
+        if mark.label.startswith("!"):
+            negatives.append(placed)
+        else:
+            spans.append(placed)
+    return Draft("".join(pieces), spans, negatives)
+
+
+def _slip(cause: str, match: re.Match[str], first_line: int) -> BadRow:
+    return BadRow(f"{cause}; {_HOW}", first_line + match.string.count("\n", 0, match.start()))

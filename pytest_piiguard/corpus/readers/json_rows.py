@@ -36,7 +36,7 @@ def json_rows(text: str, path: Path) -> Iterator[Row]:
 
 def _is_one_a_line(text: str, path: Path) -> bool:
     """The second line decides where the first is cut short."""
-    lines = [line.rstrip() for _, line in islice(lines_of(text, path), 2)]
+    lines = [line.text.rstrip() for line in islice(lines_of(text, path), 2)]
     if len(lines) == 2 and lines[1].lstrip().startswith(('"', "}", ",")):
         return False
     return any(line[0] + line[-1] in ("{}", "[]") for line in lines)
@@ -56,7 +56,8 @@ def _values(text: str, path: Path) -> Iterator[Row]:
             raise CorpusError(f"{path}:{error.line or line}: {error}") from None
         yield line, value
         position = _after_space(text, position)
-        if array and not (closed := text.startswith("]", position)):
+        closed = bool(array) and text.startswith("]", position)
+        if array and not closed:
             if not text.startswith(",", position):
                 raise _invalid(text, position, path, "a comma or the closing ] is missing")
             position = _after_space(text, position + 1)

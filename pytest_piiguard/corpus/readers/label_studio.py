@@ -1,24 +1,17 @@
 """Label Studio: a task with `data` and `annotations`, or in JSON-MIN and CSV a row for each annotation."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable
+from itertools import chain
 from typing import Any
 
 from .metadata import id_of, language_of
-from .reading import DISAGREE
-from .records import UNLABELLED, Draft, Fields, LeftOut, Mark, checked_mark, fold, mark_of, object_of
+from .reading import DISAGREE, labelled_ranges
+from .records import UNLABELLED, Draft, Fields, LeftOut, Mark, checked_mark, field_key, mark_of, object_of
 from .values import BadRow
 
-_BOOKKEEPING = (
-    "id",
-    "annotator",
-    "annotation_id",
-    "created_at",
-    "updated_at",
-    "lead_time",
-    "language",
-    "lang",
-)
+_BOOKKEEPING = {"id", "annotator", "annotationid", "createdat", "updatedat", "leadtime", "language", "lang"}
+"""Fields that never hold the text, as `field_key` spells them."""
 _ADDRESS = re.compile(r"(?:(?:https?|s3|gs|azure-blob)://|/data/)\S+")
 _SPAN_CELL = re.compile(r"""\s*\[\s*\{.*["'](?:start|labels)["']\s*:""", re.DOTALL | re.IGNORECASE)
 
@@ -35,10 +28,10 @@ def read(row: Fields) -> Draft:
     data = row.inner("data") if is_task else row
     annotations, targets = _of_task(row) if is_task else ([_of_flat_row(row)], set())
     text = _text(data, targets)
-    marks = [mark for annotation in annotations for mark in annotation]
+    marks = list(chain.from_iterable(annotations))
     if _ADDRESS.fullmatch(text) and not any(mark.value and mark.value in text for mark in marks):
         raise BadRow("the task holds the address of its text, not the text; import the text itself")
-    notes = [DISAGREE] * (len({frozenset(mark[:3] for mark in one) for one in annotations}) > 1)
+    notes = [DISAGREE] if len(set(map(labelled_ranges, annotations))) > 1 else []
     id = id_of(data if "id" in row.names else row)
     return Draft(
         text, marks, id=id, language=language_of(row), task=id or None, unit_known=False, notes=notes
@@ -61,7 +54,7 @@ def _of_task(task: Fields) -> tuple[list[list[Mark]], set[str]]:
         results = [one for one in results if _is_span(one)]
         if regions.difference(map(_region, results)):
             raise BadRow('a result marks a span of the text and gives it no "labels", as a Taxonomy does')
-        annotations.append([mark for one in results for mark in _marks(one.get("value"))])
+        annotations.append(_marks(one.get("value") for one in results))
         targets.update(str(one.get("to_name") or "") for one in results)
     return annotations, targets
 
@@ -85,7 +78,7 @@ def _of_flat_row(row: Fields) -> list[Mark]:
     if _is_true(row, "was_cancelled"):
         raise LeftOut(UNLABELLED)
     controls = ["spans"] if "spans" in row.names else [key for key in row if _holds_spans(row.get(key))]
-    marks = [mark for name in controls for value in row.listed(name) for mark in _marks(value)]
+    marks = _marks(chain.from_iterable(map(row.listed, controls)))
     if not marks and row.get("annotation_id", "annotator") in (None, ""):
         raise LeftOut(UNLABELLED)
     return marks
@@ -98,28 +91,34 @@ def _holds_spans(value: Any) -> bool:
     return isinstance(first, dict) and Fields(first).has("start", "labels")
 
 
-def _marks(value: Any) -> Iterator[Mark]:
-    if isinstance(value, list | tuple):
-        yield mark_of(value)
-        return
-    span = object_of(value, "a result's value")
-    if span.has("globalOffsets", "startOffset"):
-        raise BadRow(
-            "the offsets of an HTML or paragraphs task do not count in its text; label it as plain text"
-        )
-    labels: Sequence[Any] = span.listed("labels") or [None]
-    for label in labels:
-        yield checked_mark(span.get("start"), span.get("end"), label, span.get("text"), "labels")
+def _marks(values: Iterable[Any]) -> list[Mark]:
+    """A mark for each label of each result's value."""
+    marks = []
+    for value in values:
+        if isinstance(value, list | tuple):
+            marks.append(mark_of(value))
+            continue
+        span = object_of(value, "a result's value")
+        if span.has("globalOffsets", "startOffset"):
+            raise BadRow(
+                "the offsets of an HTML or paragraphs task do not count in its text; label it as plain text"
+            )
+        for label in span.listed("labels") or [None]:
+            marks.append(checked_mark(span.get("start"), span.get("end"), label, span.get("text"), "labels"))
+    return marks
 
 
 def _text(data: Fields, targets: set[str]) -> str:
     """The project chooses the key of the text, and the export does not say which it is."""
     if len(targets) > 1:
         raise BadRow("the task labels more than one text")
-    strings = [key for key in data if key not in map(fold, _BOOKKEEPING)]
-    strings = [
-        key for key in strings if isinstance(one := data.get(key), str) and one and not _holds_spans(one)
-    ]
-    if "text" not in data.names and (named := [one for one in targets if fold(one) in strings]):
+    strings = []
+    for key in data:
+        value = None if key in _BOOKKEEPING else data.get(key)
+        if isinstance(value, str) and value and not _holds_spans(value):
+            strings.append(key)
+    if "text" not in data.names and (named := [one for one in targets if field_key(one) in strings]):
         return data.string(named[0])
-    return data.string("text" if "text" in data or "text" in data.names or len(strings) != 1 else strings[0])
+    if len(strings) == 1 and "text" not in data and "text" not in data.names:
+        return data.string(strings[0])
+    return data.string("text")

@@ -23,8 +23,8 @@ def read(row: Fields) -> Draft:
     for name in ("negatives", "language"):
         if name not in row and any(_is_near(key, name) for key in row):
             raise BadRow(f'a field is named almost "{name}" and would be ignored; correct or remove it')
-    marks = row.marks("spans")
-    return Draft(text, marks, (), id_of(row), language_of(row), tags_of(row), unit_known=not in_cell)
+    marks, id = row.marks("spans"), id_of(row)
+    return Draft(text, marks, id=id, language=language_of(row), tags=tags_of(row), unit_known=not in_cell)
 
 
 @lru_cache(maxsize=1024)

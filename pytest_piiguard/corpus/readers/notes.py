@@ -8,6 +8,8 @@ _LINE_NUMBER = re.compile(r":\d+(?::|$)")
 
 
 class Notes:
+    """Gathers like notes into one line, as in "a.csv: 3 rows skipped as bad (first at a.csv:7)"."""
+
     def __init__(self, name: str) -> None:
         self._name = name
         self._found: dict[tuple[str, str], tuple[int, str]] = {}
@@ -19,7 +21,8 @@ class Notes:
 
     def lines(self, shown: Callable[[str], str] = str) -> list[str]:
         """`shown` gives a file's name as it may be printed."""
-        shown, lines = cache(shown), []
+        shown = cache(shown)
+        lines = []
         for (unit, what), (count, first) in self._found.items():
             file = _LINE_NUMBER.split(first)[0]
             where = shown(file) + first.removeprefix(file)

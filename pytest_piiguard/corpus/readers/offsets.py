@@ -2,8 +2,9 @@
 
 import re
 import unicodedata
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from itertools import product
+from typing import NamedTuple
 
 from ...text.characters import ACCENTS
 from ...text.offsets import code_points_at, widths_in
@@ -21,13 +22,16 @@ _DISPUTED = {
     'there, save it with LF, and if not, set offsets = "code-points"',
 }
 _ACCENTED = re.compile(f".[{ACCENTS}]+")
-_COMPOSED = "a letter and its accent as one character"
-# How a tool may have counted line ends: what to look for, and the width that the first character then has.
-_LINE_ENDS = {
-    "": None,
-    "CRLF as one character": (re.compile("\r\n"), 0),
-    "a line end as two characters": (re.compile("(?<!\r)\n"), 2),
-}
+_CRLF_AS_ONE = "CRLF as one character"
+_LF_AS_TWO = "a line end as two characters"
+
+
+class _Counting(NamedTuple):
+    """One way in which a tool may have counted offsets."""
+
+    utf16: bool = False
+    line_ends: str = ""
+    composed: bool = False
 
 
 def place(text: str, marks: Sequence[Mark], unit: str | None) -> tuple[Sequence[Mark], str]:
@@ -35,19 +39,29 @@ def place(text: str, marks: Sequence[Mark], unit: str | None) -> tuple[Sequence[
 
     Only the spans' own text can prove another way of counting, and it must fit all spans of a document.
     """
-    stated = _converted(text, marks, unit == UTF16, "")
-    if _fit(text, stated, str.__eq__):
+    stated = _converted(text, marks, _Counting(utf16=unit == UTF16))
+    if _fit(text, stated):
         return stated, ""
     if any(mark.value is not None for mark in marks):
-        units = [unit == UTF16] if unit or not _ASTRAL.search(text) else [False, True]
-        accents = [False, True] if _ACCENTED.search(text) else [False]
-        ways = product((str.__eq__, _same_but_for_spelling), accents, _LINE_ENDS, units)
-        for same, composed, ends, utf16 in ways:
-            if _fit(text, found := _converted(text, marks, utf16, ends, composed), same):
-                counted = ("UTF-16 units" * (utf16 and not unit), ends, _COMPOSED * composed)
-                return found, " and ".join(filter(None, counted))
+        for same, counting in product((str.__eq__, _same_but_for_spelling), _countings(text, unit)):
+            if _fit(text, found := _converted(text, marks, counting), same):
+                return found, _described(counting, unit)
     index = next(index for index, one in enumerate(stated) if not _fit(text, [one], _same_but_for_spelling))
     raise BadRow(_cause(text, marks[index], stated[index], unit), marks[index].line)
+
+
+def _countings(text: str, unit: str | None) -> Iterator[_Counting]:
+    """Those that would differ on this text, the likeliest first."""
+    units = [unit == UTF16] if unit or not _ASTRAL.search(text) else [False, True]
+    accents = [False, True] if _ACCENTED.search(text) else [False]
+    for composed, line_ends, utf16 in product(accents, ("", _CRLF_AS_ONE, _LF_AS_TWO), units):
+        yield _Counting(utf16, line_ends, composed)
+
+
+def _described(counting: _Counting, stated_unit: str | None) -> str:
+    units = "UTF-16 units" if counting.utf16 and not stated_unit else ""
+    accents = "a letter and its accent as one character" if counting.composed else ""
+    return " and ".join(part for part in (units, counting.line_ends, accents) if part)
 
 
 def disputes(text: str, marks: Sequence[Mark]) -> list[str]:
@@ -68,7 +82,7 @@ def drift(text: str, marks: Sequence[Mark]) -> str:
 
 
 def _is_askew(text: str, mark: Mark) -> bool:
-    edges = (text[max(at - 1, 0) : at + 1] for at in mark[:2])
+    edges = (text[max(at - 1, 0) : at + 1] for at in mark.range)
     is_padded = text[mark.start].isspace() or text[mark.end - 1].isspace()
     return is_padded or any(len(pair) == 2 and _is_one_word(pair) for pair in edges)
 
@@ -79,17 +93,15 @@ def _is_one_word(pair: str) -> bool:
     return pair.isdigit() or unicodedata.category(pair[1]) == "Mn"
 
 
-def _converted(
-    text: str, marks: Sequence[Mark], utf16: bool, ends: str, composed: bool = False
-) -> Sequence[Mark]:
-    if not (utf16 or ends or composed):
+def _converted(text: str, marks: Sequence[Mark], counting: _Counting) -> Sequence[Mark]:
+    if counting == _Counting():
         return marks
-    widths = widths_in(text, "utf-16" if utf16 else "code-points")
-    if line_end := _LINE_ENDS[ends]:
-        pattern, width = line_end
-        for match in pattern.finditer(text):
+    widths = widths_in(text, "utf-16" if counting.utf16 else "code-points")
+    if counting.line_ends:
+        pattern, width = ("\r\n", 0) if counting.line_ends == _CRLF_AS_ONE else ("(?<!\r)\n", 2)
+        for match in re.finditer(pattern, text):
             widths[match.start()] = width
-    if composed:
+    if counting.composed:
         for match in _ACCENTED.finditer(text):
             for index in range(match.start(), match.end() - len(_nfc(match[0]))):
                 widths[index] = 0
@@ -99,7 +111,7 @@ def _converted(
     return [mark._replace(start=indexes.get(mark.start, -1), end=indexes.get(mark.end, -1)) for mark in marks]
 
 
-def _fit(text: str, marks: Sequence[Mark], same: Callable[[str, str], bool]) -> bool:
+def _fit(text: str, marks: Sequence[Mark], same: Callable[[str, str], bool] = str.__eq__) -> bool:
     return all(
         0 <= mark.start < mark.end <= len(text)
         and (mark.value is None or same(text[mark.start : mark.end], mark.value))
@@ -124,6 +136,6 @@ def _cause(text: str, given: Mark, placed: Mark, unit: str | None) -> str:
     if unit == UTF16:
         return f"{span} is empty, outside the text, or ends within a character in UTF-16"
     cause = f"{span} is empty or outside the text ({len(text)} code points)"
-    if not unit and given.value is None and _fit(text, _converted(text, [given], True, ""), str.__eq__):
+    if not unit and given.value is None and _fit(text, _converted(text, [given], _Counting(utf16=True))):
         return f'{cause}; if the file counts UTF-16 units, set offsets = "utf-16"'
     return cause

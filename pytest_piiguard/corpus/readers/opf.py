@@ -9,11 +9,9 @@ from .values import BadRow
 
 def recognise(row: Fields) -> bool:
     spans = row.get("spans")
-    return (
-        isinstance(spans, dict)
-        or (isinstance(spans, str) and spans.startswith("{"))
-        or (not spans and row.has("spans", "info") and isinstance(row.get(*row.spans_in("label")), list))
-    )
+    if isinstance(spans, dict) or (isinstance(spans, str) and spans.startswith("{")):
+        return True
+    return not spans and row.has("spans", "info") and isinstance(row.get(*row.spans_in("label")), list)
 
 
 def read(row: Fields) -> Draft:

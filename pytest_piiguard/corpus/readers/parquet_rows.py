@@ -34,10 +34,10 @@ def parquet_rows(path: Path, columns: Sequence[str] | None = None) -> Iterator[R
             groups = map(file.metadata.row_group, range(file.num_row_groups))
             if not columns and sum(one.total_byte_size for one in groups) > limits.unpacked_bytes(packed):
                 raise too_large
-            for batch in file.iter_batches(
-                _BATCH_ROWS, columns=columns and [c for c in columns if c in names]
-            ):
-                if (unpacked := unpacked + batch.nbytes) > limits.unpacked_bytes(packed):
+            present = columns and [column for column in columns if column in names]
+            for batch in file.iter_batches(_BATCH_ROWS, columns=present):
+                unpacked += batch.nbytes
+                if unpacked > limits.unpacked_bytes(packed):
                     raise too_large
                 for row in batch.to_pylist():
                     number += 1

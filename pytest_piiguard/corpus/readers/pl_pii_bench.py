@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from .metadata import id_of, language_of
-from .records import UNLABELLED, Draft, Fields, LeftOut, Mark, mark_of
+from .records import Draft, Fields, Mark, mark_of
 from .values import BadRow
 
 # The tags that hold a category. Any other field may hold a value.
@@ -18,9 +18,9 @@ def recognise(row: Fields) -> bool:
 
 def read(row: Fields) -> Draft:
     text, lists = row.string("text"), row.spans_in("entities", "spans")
-    if row.parsed(*lists) is None:
-        raise LeftOut(UNLABELLED)
-    spans, negatives = [], list(_decoys(text, row.listed("decoys"), str(row.get("category") or "decoy")))
+    row.require_labels(*lists)
+    spans = []
+    negatives = list(_decoys(text, row.listed("decoys"), str(row.get("category") or "decoy")))
     for entity in row.listed(*lists):
         fields = Fields(entity if isinstance(entity, dict) else {})
         mark = mark_of(entity, row.names, "label")

@@ -18,19 +18,13 @@ def read(row: Fields) -> Draft:
     if answer in ("reject", "ignore"):
         raise LeftOut("left out as rejected or ignored")
     # An accepted task with nothing marked has no "spans".
-    if not answer and row.parsed("spans") is None:
-        raise LeftOut(UNLABELLED)
+    if not answer:
+        row.require_labels("spans")
     view = row.get("_view_id")
     if view in ("classification", "choice", "text") and not row.listed("spans"):
         raise LeftOut(f"{UNLABELLED} with spans, but classified")
-    notes = ["from a yes-or-no recipe, where values may be unmarked"] * (view == "ner")
     # `_input_hash` is a hash of the text, so it is never the id. The rows of one text are one document.
-    return Draft(
-        text,
-        row.marks("spans"),
-        id=id_of(row),
-        language=language_of(row),
-        task=id_of(row),
-        partial=bool(notes),
-        notes=notes,
-    )
+    draft = Draft(text, row.marks("spans"), id=id_of(row), language=language_of(row), task=id_of(row))
+    if view == "ner":
+        draft.partial, draft.notes = True, ["from a yes-or-no recipe, where values may be unmarked"]
+    return draft

@@ -1,7 +1,7 @@
 """Gathers the documents of a corpus: checks each, joins the rows of a task, and counts what is left out."""
 
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import asdict, replace
 from pathlib import Path
 
@@ -12,18 +12,23 @@ from ..metadata import with_metadata_hidden
 from . import limits, offsets
 from .gold_labels import with_true_labels
 from .notes import Notes
-from .records import Draft, LeftOut, fold
+from .records import Draft, LeftOut, Mark, field_key
 from .values import BadRow
 
 DISAGREE = "with annotations that differ, of which every span counts"
 _ID_HIDDEN = "with an id that holds a value, or a hash of one or of the text, and is not used"
 
 
+def labelled_ranges(marks: Iterable[Mark | Span]) -> frozenset[tuple[int, int, str]]:
+    """What two annotations of one text must share to agree."""
+    return frozenset((start, end, label) for start, end, label, *_ in marks)
+
+
 class Reading:
     def __init__(self, root: Path, table: CorpusTable) -> None:
         self.table = table
         self.names = {ours: theirs for ours, theirs in asdict(table.fields).items() if theirs}
-        if fold(table.fields.id).lstrip("_") in ("inputhash", "taskhash"):
+        if field_key(table.fields.id).lstrip("_") in ("inputhash", "taskhash"):
             raise CorpusError(f"{root}: fields.id names a hash of the text, which would give values away")
         self.notes = Notes(root.name)
         self._folder = root if root.is_dir() else root.parent
@@ -69,10 +74,12 @@ class Reading:
             raise BadRow(limits.TOO_LONG)
         given = [*draft.spans, *draft.negatives]
         marks, counted = offsets.place(draft.text, given, self.table.offsets)
-        spans = tuple(Span(*one[:3], one.tags) for one in marks[: len(draft.spans)])
-        negatives = tuple(Negative(*one[:3], one.tags) for one in marks[len(draft.spans) :])
+        count = len(draft.spans)
+        spans = tuple(Span(one.start, one.end, one.label, one.tags) for one in marks[:count])
+        negatives = tuple(Negative(one.start, one.end, one.label, one.tags) for one in marks[count:])
+        tags = draft.tags or {}
         document = Document(
-            draft.id, draft.language, draft.text, spans, negatives, draft.tags or {}, True, origin=origin
+            draft.id, draft.language, draft.text, spans, negatives, tags, private=True, origin=origin
         )
         if counted:
             self.notes.add(f"with offsets that count {counted}, as the spans' text shows", origin)
@@ -93,7 +100,7 @@ class Reading:
 
     def _join(self, index: int, later: Document, partial: bool) -> None:
         first = self._documents[index]
-        if not partial and {span[:3] for span in first.spans} != {span[:3] for span in later.spans}:
+        if not partial and labelled_ranges(first.spans) != labelled_ranges(later.spans):
             self.notes.add(DISAGREE, later.origin)
         self._documents[index] = replace(
             first, spans=first.spans + later.spans, negatives=first.negatives + later.negatives

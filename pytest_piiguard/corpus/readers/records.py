@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any, NamedTuple
 
-from ...model import NO_TAGS, Tags
+from ...model import NO_TAGS, Range, Tags
 from . import limits
 from .values import REPEATED, BadRow, parse_cell
 
@@ -39,9 +39,15 @@ class Mark(NamedTuple):
     line: int = 0
     """Where a document's spans have lines of their own."""
 
+    @property
+    def range(self) -> Range:
+        return self.start, self.end
+
 
 @dataclass(repr=False)
 class Draft:
+    """What a format reads from one row. `Reading` checks its offsets and makes the document."""
+
     text: str
     spans: Sequence[Mark]
     negatives: Sequence[Mark] = ()
@@ -58,7 +64,7 @@ class Draft:
 
 
 @lru_cache(maxsize=4096)
-def fold(key: str) -> str:
+def field_key(key: str) -> str:
     """The same for "Full Text", "fullText" and "full_text"."""
     key = key.strip().lower()
     return key[:1] + "".join(key[1:].replace("_", " ").replace("-", " ").split())
@@ -71,9 +77,9 @@ class Fields:
         self.names = names
         self._values: dict[str, Any] = {}
         for key, value in values.items():
-            key = fold(str(key))
+            key = field_key(str(key))
             self._values[key] = REPEATED if key in self._values else value
-        self._own = {fold(ours): fold(theirs) for ours, theirs in names.items()}
+        self._own = {field_key(ours): field_key(theirs) for ours, theirs in names.items()}
 
     def __contains__(self, name: str) -> bool:
         return self._key(name) in self._values
@@ -111,6 +117,11 @@ class Fields:
             raise BadRow(f'"{names[0]}" must be a list')
         return value or ()
 
+    def require_labels(self, *names: str) -> None:
+        """A row that has none of these fields was never labelled, which is not the same as free of PII."""
+        if self.parsed(*names) is None:
+            raise LeftOut(UNLABELLED)
+
     def inner(self, *names: str) -> "Fields":
         value = self.get(*names)
         return Fields(value if isinstance(value, dict) else {}, self.names)
@@ -123,7 +134,7 @@ class Fields:
         return [mark_of(one, self.names) for one in self.listed(*names)]
 
     def _key(self, name: str) -> str:
-        key = fold(name)
+        key = field_key(name)
         return self._own.get(key, key)
 
 
@@ -137,7 +148,7 @@ def mark_of(span: object, names: Mapping[str, str] = NO_TAGS, label_field: str =
     """Reads [start, end, label], or an object under the names that any of the tools use."""
     if isinstance(span, list | tuple) and len(span) == 3:
         return checked_mark(*span)
-    own = {ours: theirs for ours, theirs in names.items() if ours in _SPAN_FIELDS} if names else names
+    own = {ours: theirs for ours, theirs in names.items() if ours in _SPAN_FIELDS}
     fields = Fields(span if isinstance(span, dict) else {}, own)
     label = fields.get("label") if "label" in own else fields.get(label_field, *_LABEL)
     mark = checked_mark(fields.get(*_START), fields.get(*_END), label, fields.get(*_VALUE), label_field)

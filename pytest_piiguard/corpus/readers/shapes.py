@@ -15,6 +15,8 @@ from .values import BadRow
 
 
 class Shape(Protocol):
+    """A module that reads one tool's rows."""
+
     def recognise(self, row: Fields) -> bool: ...
     def read(self, row: Fields) -> Draft: ...
 
@@ -38,15 +40,15 @@ def read_rows(rows: Iterable[Row], path: Path, reading: Reading) -> None:
     """Each row is read by its own shape. One that shows none, such as an unlabelled task, has the file's."""
     stated = SHAPES.get(reading.table.format or "")
     rows, ahead = tee(rows)
-    usual = stated or next(filter(None, (_shape_of(value, reading) for _, value in ahead)), native)
+    usual = stated or _first_shape(ahead, reading)
     del ahead  # or tee would keep every row for it
     unseen = {ours for ours in reading.names if ours in ("id", "language", "negatives")}
 
     def draft(value: Any) -> Draft:
         row = _fields(value, reading)
-        unseen.difference_update(
-            [one for one in unseen if one in row or one in row.inner("data", "meta", "info")]
-        )
+        for name in list(unseen):
+            if name in row or name in row.inner("data", "meta", "info"):
+                unseen.remove(name)
         found = (stated or _recognised(row) or usual).read(row)
         _check_nothing_is_unread(row, found)
         if negatives := row.listed("negatives"):  # no tool has them, so the user may add them to any export
@@ -65,9 +67,9 @@ def _check_nothing_is_unread(row: Fields, found: Draft) -> None:
     present = [name for name in _SPAN_LISTS if name in row]
     if "spans" in row.names or (found.spans and len(present) < 2):
         return
-    read = {mark[:2] for mark in (*found.spans, *found.negatives)}
+    read = {mark.range for mark in (*found.spans, *found.negatives)}
     for name in present:
-        if any(mark[:2] not in read and mark.label != "O" for mark in _marks_in(row, name)):
+        if any(mark.range not in read and mark.label != "O" for mark in _marks_in(row, name)):
             raise BadRow(
                 f'"{name}" holds spans that would not be read; '
                 f'say which field is meant, as in fields = {{ spans = "{name}" }}'
@@ -87,10 +89,12 @@ def _fields(value: Any, reading: Reading) -> Fields:
     return object_of(spacy.unpaired(value), "a document", reading.names)
 
 
-def _shape_of(value: Any, reading: Reading) -> Shape | None:
-    with suppress(BadRow):
-        return _recognised(_fields(value, reading))
-    return None
+def _first_shape(rows: Iterable[Row], reading: Reading) -> Shape:
+    for _, value in rows:
+        with suppress(BadRow):
+            if shape := _recognised(_fields(value, reading)):
+                return shape
+    return native
 
 
 def _recognised(row: Fields) -> Shape | None:

@@ -3,13 +3,14 @@
 from typing import Any
 
 from .metadata import id_of, language_of
-from .records import UNLABELLED, Draft, Fields, LeftOut, mark_of
+from .records import Draft, Fields, mark_of
 
 
 def unpaired(value: Any) -> Any:
     """A training pair as an object. Anything else stays as it is."""
     if isinstance(value, list) and [type(part) for part in value] == [str, dict]:
-        return {"text": value[0], "ents": Fields(value[1]).get("entities")}
+        text, annotations = value
+        return {"text": text, "ents": Fields(annotations).get("entities")}
     return value
 
 
@@ -22,8 +23,8 @@ def read(row: Fields) -> Draft:
     marks = [mark_of(span, row.names, "label") for span in grouped]
     if not (grouped and "spans" in row.names):
         lists = row.spans_in("ents", "entities")
-        if not grouped and row.parsed(*lists) is None:
-            raise LeftOut(UNLABELLED)
+        if not grouped:
+            row.require_labels(*lists)
         marks += row.marks(*lists)
     id = id_of(row)
     return Draft(text, marks, id=id, language=language_of(row), task=id or None)
@@ -31,7 +32,9 @@ def read(row: Fields) -> Draft:
 
 def _grouped(row: Fields) -> list[Any]:
     """The spans of all span groups, as in `"spans": {"sc": [{...}]}`."""
-    groups = row.get("spans")
-    lists = [one for one in groups.values() if isinstance(one, list)] if isinstance(groups, dict) else []
-    spans = [span for group in lists for span in group]
+    spans = []
+    if isinstance(groups := row.get("spans"), dict):
+        for group in groups.values():
+            if isinstance(group, list):
+                spans += group
     return spans if any(isinstance(span, dict) for span in spans) else []

@@ -10,13 +10,10 @@ def recognise(row: Fields) -> bool:
 
 def read(row: Fields) -> Draft:
     text = row.string("text")
-    cells = [
-        row.get("start", "start_offset"),
-        row.get("end", "end_offset"),
-        row.get("label", "entity", "type"),
-    ]
-    if all(cell in (None, "") for cell in cells):
+    start, end = row.get("start", "start_offset"), row.get("end", "end_offset")
+    label = row.get("label", "entity", "type")
+    if all(cell in (None, "") for cell in (start, end, label)):
         raise LeftOut(UNLABELLED)
-    mark = checked_mark(cells[0], cells[1], cells[2], row.get("value"))
+    mark = checked_mark(start, end, label, row.get("value"))
     # The id may be the span's and not the document's, so rows join by their text, and the id is not used.
     return Draft(text, [mark], language=language_of(row), task="", partial=True, unit_known=False)

@@ -12,17 +12,18 @@ def joined(tokens: Sequence[str]) -> tuple[str, list[Range]]:
     """With a space between tokens, except between Chinese or Japanese ones in a sentence of such."""
     words = [token for token in tokens if token[:1].isalpha()]
     # A name that an English sentence quotes, such as "川端 康成", had its space.
-    is_spaced = 2 * sum(_is_unspaced(word[0]) for word in words) < len(words)
+    is_spaced = len([word for word in words if _is_wide(word[0])]) < len(words) / 2
     text, ranges = "", []
     for token in tokens:
-        if text and (is_spaced or not (_is_unspaced(text[-1]) and _is_unspaced(token[:1] or " "))):
+        if text and (is_spaced or not (_is_wide(text[-1]) and _is_wide(token[:1] or " "))):
             text += " "
         ranges.append((len(text), len(text) + len(token)))
         text += token
     return text, ranges
 
 
-def _is_unspaced(character: str) -> bool:
+def _is_wide(character: str) -> bool:
+    """Of Chinese or Japanese, their punctuation included."""
     is_korean = "\uac00" <= character <= "\ud7a3"
     return unicodedata.east_asian_width(character) in ("W", "F") and not is_korean
 
@@ -32,15 +33,16 @@ def aligned(tokens: Sequence[str], text: str, lines: Sequence[int]) -> list[Rang
     places = [index for index, character in enumerate(text) if not character.isspace()]
     squeezed = "".join(text.split())
     ranges: list[Range] = []
-    position = 0
+    position = end = 0
     for token, line in zip(tokens, lines, strict=True):
         token = "".join(token.split())
         if not squeezed.startswith(token, position):
             raise BadRow("the token is not the next one in the sentence's # text line", line)
         if token:
-            ranges.append((places[position], places[position + len(token) - 1] + 1))
+            start, end = places[position], places[position + len(token) - 1] + 1
         else:
-            ranges.append((ranges[-1][1],) * 2 if ranges else (0, 0))
+            start = end
+        ranges.append((start, end))
         position += len(token)
     if position < len(squeezed):
         raise BadRow("the tokens end before the sentence's # text line does", lines[-1])

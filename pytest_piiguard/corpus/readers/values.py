@@ -25,7 +25,8 @@ class BadRow(Exception):
 def _object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     values = dict(pairs)
     if len(values) < len(pairs):
-        values.update((key, REPEATED) for key, count in Counter(key for key, _ in pairs).items() if count > 1)
+        counts = Counter(key for key, _ in pairs)
+        values.update((key, REPEATED) for key in counts if counts[key] > 1)
     return values
 
 
@@ -86,15 +87,12 @@ def parse_cell(cell: str, name: str) -> Any:
 
 
 def _check_nesting(value: Any) -> None:
-    level = [value]
+    level = [value] if isinstance(value, dict | list | tuple) else []
     for _ in range(limits.NESTING):
-        level = [
-            inner
-            for outer in level
-            if isinstance(outer, dict | list | tuple)
-            for inner in (outer.values() if isinstance(outer, dict) else outer)
-            if isinstance(inner, dict | list | tuple)
-        ]
+        inside: list[Any] = []
+        for outer in level:
+            inside += outer.values() if isinstance(outer, dict) else outer
+        level = [one for one in inside if isinstance(one, dict | list | tuple)]
         if not level:
             return
     raise BadRow(_TOO_DEEP)

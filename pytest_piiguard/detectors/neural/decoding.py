@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 from tokenizers import Encoding
 
-from ...model import Prediction
-from .tags import Floats, Scheme
+from ...model import Prediction, Range
+from .tags import Floats, Ints, Scheme
 from .viterbi import Viterbi
 from .words import join_subwords
 
@@ -31,20 +31,17 @@ class Decoder:
                 offsets[index] = [(word.start, word.end) for word in words]
                 emissions[index] = emissions[index][[word.token for word in words]]
         paths = self.viterbi(emissions) if self.viterbi else [one.argmax(1) for one in emissions]
-        results = []
-        for text, places, scores, path in zip(texts, offsets, emissions, paths, strict=True):
-            chosen = np.exp(scores[np.arange(len(path)), path]) if self.scored else None
-            spans = (
-                Prediction(
-                    places[first][0],
-                    places[last][1],
-                    label,
-                    None if chosen is None else float(chosen[first : last + 1].mean()),
-                )
-                for first, last, label in self.scheme.runs(path)
-            )
-            results.append(tidy(text, spans))
-        return results
+        return list(map(self._spans, texts, offsets, emissions, paths))
+
+    def _spans(self, text: str, offsets: Sequence[Range], emissions: Floats, path: Ints) -> list[Prediction]:
+        """A span's score is the mean probability of its tokens' tags."""
+        chosen = np.exp(emissions[np.arange(len(path)), path]) if self.scored else None
+        spans = []
+        for first, last, label in self.scheme.runs(path):
+            (start, _), (_, end) = offsets[first], offsets[last]
+            score = None if chosen is None else float(chosen[first : last + 1].mean())
+            spans.append(Prediction(start, end, label, score))
+        return tidy(text, spans)
 
 
 def tidy(text: str, spans: Iterable[Prediction]) -> list[Prediction]:

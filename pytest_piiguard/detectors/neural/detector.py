@@ -31,7 +31,10 @@ class TokenClassifier(Detector):
         return self._setup
 
     def detect_batch(self, texts: Sequence[str], language: str) -> list[list[Prediction]]:
-        return [spans for group in fill(texts, len, _CHARACTERS_AT_ONCE) for spans in self._detect(group)]
+        results = []
+        for group in fill(texts, len, _CHARACTERS_AT_ONCE):
+            results += self._detect(group)
+        return results
 
     def _detect(self, texts: list[str]) -> list[list[Prediction]]:
         # JSON can hold half an emoji, which no tokenizer takes.

@@ -46,13 +46,11 @@ def looped_experts(
     inputs = hidden.float()
     output = torch.zeros_like(inputs)
     for index, (start, end) in enumerate(pairwise([0, *ends.tolist()])):
-        if start < end:
-            expert = _expert(module, index)
-            parts = math.ceil((end - start) / _ROWS)
-            for some, share in zip(
-                tokens[start:end].chunk(parts), shares[start:end].chunk(parts), strict=True
-            ):
-                output.index_add_(0, some, expert(inputs.index_select(0, some)).mul_(share))
+        if start == end:
+            continue
+        expert, parts = _expert(module, index), math.ceil((end - start) / _ROWS)
+        for some, share in zip(tokens[start:end].chunk(parts), shares[start:end].chunk(parts), strict=True):
+            output.index_add_(0, some, expert(inputs.index_select(0, some)).mul_(share))
     return output.to(hidden.dtype)
 
 

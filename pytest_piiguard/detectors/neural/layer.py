@@ -54,12 +54,12 @@ class SlicedLayer(torch.nn.Module):
     ) -> torch.Tensor:
         """Changes `hidden` in place."""
         normed = torch.empty_like(hidden)
-        for _, written, _ in slices:
-            normed[:, written] = self.layer.input_layernorm(hidden[:, written])
+        for one in slices:
+            normed[:, one.written] = self.layer.input_layernorm(hidden[:, one.written])
         for read, written, band in slices:
             rotation = tuple(table[:, read] for table in position_embeddings)
             update, _ = self.layer.self_attn(normed[:, read], position_embeddings=rotation, band=band)
             hidden[:, written] += update[:, written.start - read.start : written.stop - read.start]
-        for _, written, _ in slices:
-            normed[:, written] = self.layer.post_attention_layernorm(hidden[:, written])
+        for one in slices:
+            normed[:, one.written] = self.layer.post_attention_layernorm(hidden[:, one.written])
         return hidden.add_(self.layer.mlp(normed)[0])

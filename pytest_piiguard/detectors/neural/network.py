@@ -57,10 +57,10 @@ class Network(ABC):
             for batch in batches:
                 output, rows = self.forward(documents, batch)
                 logits = output.float().cpu().numpy()
-                for row, (document, start, _, keep_start, keep_end) in zip(rows, batch, strict=True):
-                    results[document][keep_start:keep_end] = logits[
-                        row + keep_start - start : row + keep_end - start
-                    ]
+                for row, window in zip(rows, batch, strict=True):
+                    shift = row - window.start
+                    kept = logits[shift + window.keep_start : shift + window.keep_end]
+                    results[window.document][window.keep_start : window.keep_end] = kept
         return results
 
 

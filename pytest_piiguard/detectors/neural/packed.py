@@ -40,9 +40,8 @@ class PackedNetwork(Network):
 
     def forward(self, documents: Tokens, batch: list[Window]) -> tuple[torch.Tensor, Iterable[int]]:
         sizes = [window.size for window in batch]
-        ids = np.fromiter(
-            chain.from_iterable(documents[w.document][w.start : w.end] for w in batch), np.int64
-        )
+        tokens = [documents[window.document][window.start : window.end] for window in batch]
+        ids = np.fromiter(chain.from_iterable(tokens), np.int64)
         positions = np.concatenate([self._positions(window) for window in batch])
         output = self.model(
             input_ids=torch.from_numpy(ids)[None].to(self.device),

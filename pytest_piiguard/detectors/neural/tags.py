@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping, Sequence
+from itertools import compress
 
 import numpy as np
 from numpy.typing import NDArray
@@ -9,7 +10,7 @@ from numpy.typing import NDArray
 Floats = NDArray[np.float32]
 Ints = NDArray[np.intp]
 
-_TAG = re.compile(r"([BIESLUM])[-_](.+)")
+_TAG = re.compile(r"(?P<role>[BIESLUM])[-_](?P<label>.+)")
 _ROLE_OF = {"L": "E", "U": "S", "M": "I"}
 
 
@@ -18,15 +19,16 @@ class Scheme:
 
     def __init__(self, names: Sequence[str]) -> None:
         tags = [_TAG.fullmatch(name) for name in names]
-        prefixed = any(tag and tag[1] in "BI" for tag in tags)  # else E_MAIL is a label, not an end
-        parts = [
-            (_ROLE_OF.get(tag[1], tag[1]), tag[2])
-            if tag and prefixed
-            else ("O" if name == "O" else "I", name)
-            for name, tag in zip(names, tags, strict=True)
-        ]
-        self.labels = [label for _, label in parts]
-        self._roles = np.array([role for role, _ in parts])
+        prefixed = any(tag and tag["role"] in "BI" for tag in tags)  # else E_MAIL is a label, not an end
+        roles, self.labels = [], []
+        for name, tag in zip(names, tags, strict=True):
+            if tag and prefixed:
+                roles.append(_ROLE_OF.get(tag["role"], tag["role"]))
+                self.labels.append(tag["label"])
+            else:
+                roles.append("O" if name == "O" else "I")
+                self.labels.append(name)
+        self._roles = np.array(roles)
         self._outside = self._has_role("O")
         self.can_start = self._has_role("OBS")
         self.can_end = self._has_role("OES")
@@ -36,10 +38,7 @@ class Scheme:
     @property
     def marks_ends(self) -> bool:
         """Whether every span has a first and a last tag, which is what Viterbi enforces."""
-        begun, inside, ended = (
-            {label for label, its in zip(self.labels, self._roles, strict=True) if its == role}
-            for role in "BIE"
-        )
+        begun, inside, ended = (set(compress(self.labels, self._has_role(role))) for role in "BIE")
         return bool(ended) and inside <= begun == ended
 
     def transitions(self, biases: Mapping[str, float]) -> Floats:

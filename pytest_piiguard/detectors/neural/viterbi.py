@@ -19,7 +19,8 @@ class Viterbi:
     def __call__(self, emissions: Sequence[Floats]) -> list[Ints]:
         """Takes [tokens, classes] for each document. Sums are float32, and ties go to the lowest class."""
         paths = [np.empty(0, np.intp)] * len(emissions)
-        order = sorted((i for i, one in enumerate(emissions) if len(one)), key=lambda i: -len(emissions[i]))
+        order = [index for index, one in enumerate(emissions) if len(one)]
+        order.sort(key=lambda index: -len(emissions[index]))
         lanes = max(1, _STEP_SCORES // self._transitions.size)
         for first in range(0, len(order), lanes):
             group = order[first : first + lanes]

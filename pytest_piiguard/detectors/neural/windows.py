@@ -35,7 +35,7 @@ def cut_windows(lengths: Iterable[int], size: int, margin: int) -> list[Window]:
 
 
 def fill(items: Iterable[T], cost: Callable[[T], int], budget: int) -> Iterator[list[T]]:
-    """Groups items in their order. One that is over the budget by itself goes alone."""
+    """Groups items in their order: `fill(["ab", "c", "defg"], len, 3)` gives ["ab", "c"], then ["defg"]."""
     group: list[T] = []
     total = 0
     for item in items:

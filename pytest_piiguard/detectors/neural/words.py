@@ -28,11 +28,10 @@ def join_subwords(
     for token, (start, end) in enumerate(offsets):
         while end < len(text) and is_mark(text[end]):  # a tokenizer that strips accents leaves them out
             end += 1
-        if words and (
-            start < words[-1].end
-            or (word_ids[token] == word_ids[token - 1] and _is_unfinished(text, words[-1], start))
-        ):
-            words[-1] = Word(words[-1].token, words[-1].start, max(end, words[-1].end))
+        overlaps = words and start < words[-1].end
+        shares_a_word = words and word_ids[token] == word_ids[token - 1]
+        if overlaps or (shares_a_word and _is_unfinished(text, words[-1], start)):
+            words[-1] = words[-1]._replace(end=max(end, words[-1].end))
         else:
             words.append(Word(token, start, end))
     return words
