@@ -11,7 +11,7 @@ if TYPE_CHECKING:
 
 
 class Awaiter:
-    """Keeps one event loop, because an async client stays bound to the loop that first used it."""
+    """`Awaiter()(detect(text))` gives the result, async or not. It keeps one loop: clients bind to it."""
 
     def __call__(self, result: Any) -> Any:
         if not (inspect.isawaitable(result) or isinstance(result, AsyncIterable)):

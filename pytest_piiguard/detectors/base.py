@@ -17,7 +17,7 @@ T = TypeVar("T")
 
 @dataclass(frozen=True)
 class Spec:
-    """A detector as the user asked for it."""
+    """A detector as the user asked for it: `--piiguard=hf:my/model` is `Spec("hf", "my/model")`."""
 
     kind: str
     """The adapter, such as "presidio" or "opf"."""
@@ -33,7 +33,11 @@ class Spec:
     """What a path in `argument` is relative to."""
 
     def read_options(self, shape: type[T]) -> T:
-        return read_table(shape, self.options, self.place)
+        """Checks the options against a dataclass, and builds it. A `threshold` is a share."""
+        options = read_table(shape, self.options, self.place)
+        if not 0 <= (getattr(options, "threshold", None) or 0) <= 1:
+            raise (self.place / "threshold").error("must be between 0 and 1")
+        return options
 
     def option_path(self, value: str) -> Path:
         """A path in an option is relative to the config file."""
@@ -45,7 +49,7 @@ class Spec:
 
 
 class Setup(NamedTuple):
-    """What a detector runs with in one language."""
+    """What a detector runs with in one language, such as `Setup({"spacy": "3.8.7"})`."""
 
     versions: Mapping[str, str]
     """Libraries, models, revision, device, dtype, options. Kept with the baseline: no paths, no dates."""
@@ -56,7 +60,7 @@ class Setup(NamedTuple):
 
 
 class Detector(ABC):
-    """An adapter module has a function `load(spec: Spec) -> Detector`."""
+    """Finds PII. A new one is a module with `load(spec)`, like `regex.py`, and a row of `ADAPTERS`."""
 
     batch_size: int = 1
     """Documents per call. The runner cuts each corpus and language the same way on every run."""
@@ -74,12 +78,13 @@ class Detector(ABC):
 
 
 def versions_of(*distributions: str) -> dict[str, str]:
+    """The installed version of each, for `Setup.versions`, as in `versions_of("spacy", "torch")`."""
     return {name: metadata.version(name) for name in distributions}
 
 
 @contextmanager
 def needs_extra(extra: str, what: str = "this detector") -> Iterator[None]:
-    """Turns a failed import into the command that installs what is missing."""
+    """Turns a failed import into the command that installs it: `with needs_extra("opf"): import torch`."""
     try:
         yield
     except ModuleNotFoundError as error:

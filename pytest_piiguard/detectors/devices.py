@@ -6,11 +6,15 @@ from ..errors import ConfigError
 from .base import needs_extra
 
 
-def resolve_device(requested: str) -> str:
-    """`auto` is CUDA, then MPS, then the CPU. Any other device must be present."""
-    flag = f"--piiguard-device={requested}"
+def check_device(requested: str) -> None:
     if not re.fullmatch(r"auto|cpu|mps|cuda(:(0|[1-9][0-9]*))?", requested):
-        raise ConfigError(f"{flag}: must be auto, cpu, cuda, cuda:N or mps")
+        raise ConfigError(f"--piiguard-device={requested}: must be auto, cpu, cuda, cuda:N or mps")
+
+
+def resolve_device(requested: str) -> str:
+    """`auto` is CUDA, then MPS, then the CPU; any other must exist. `resolve_device("cpu")` is `"cpu"`."""
+    check_device(requested)
+    flag = f"--piiguard-device={requested}"
     if requested == "cpu":
         return requested
     with needs_extra("opf"):
@@ -19,7 +23,8 @@ def resolve_device(requested: str) -> str:
     cuda = torch.cuda.device_count() if torch.cuda.is_available() else 0
     mps = torch.backends.mps.is_available()
     if requested == "auto":
-        return "cuda" if cuda else "mps" if mps else "cpu"
+        fallback = "mps" if mps else "cpu"
+        return "cuda" if cuda else fallback
     kind, _, index = requested.partition(":")
     if not (mps if kind == "mps" else cuda):
         raise ConfigError(f"{flag}: torch {torch.__version__} finds no {kind.upper()} device")

@@ -7,9 +7,9 @@ from pathlib import Path
 
 
 def digest_of(value: object) -> str:
-    return (
-        "sha256:" + hashlib.sha256(json.dumps(value, sort_keys=True, default=str).encode()).hexdigest()[:12]
-    )
+    """Twelve hex digits for anything that JSON can hold: `digest_of([])` is `"sha256:4f53cda18c2b"`."""
+    data = json.dumps(value, sort_keys=True, default=str).encode()
+    return "sha256:" + hashlib.sha256(data).hexdigest()[:12]
 
 
 def digest_of_files(paths: Iterable[Path]) -> str:

@@ -12,7 +12,6 @@ from .user import UserDetector
 
 
 def load(spec: Spec) -> Detector:
-    spec.require_cpu()
     point, *rivals = metadata.entry_points(group=ENTRY_POINT_GROUP, name=spec.argument)
     versions = {one.dist.name: one.dist.version for one in (point, *rivals) if one.dist}
     if rivals:

@@ -7,6 +7,7 @@ from typing import Any
 from ..model import Prediction
 from .base import Detector, Setup, Spec, needs_extra, versions_of
 from .presidio import models, plan
+from .results import read_predictions
 
 with needs_extra("pii-presidio"):
     import pii_presidio
@@ -24,18 +25,15 @@ class Options:
 class PiiPresidio(Detector):
     def __init__(self, spec: Spec) -> None:
         self._options = options = spec.read_options(Options)
-        if not 0 <= options.threshold <= 1:
-            raise (spec.place / "threshold").error("must be between 0 and 1")
         self._plan = plan.Plan(spec, plan.Options(models=options.models))
         self._engines: dict[str, Any] = {}
         models.require({language: self._model(language) for language in spec.languages})
 
     def prepare(self, language: str) -> Setup:
-        meta = self._engine(language).nlp_engine.nlp[_code(language)].meta
-        blank = self._model(language) == models.BLANK
+        model = engines.model_of(self._engine(language), _code(language))
         versions = {
             **versions_of("pii-presidio", "pii-core", "presidio-analyzer", "spacy"),
-            "model": models.BLANK if blank else "{lang}_{name} {version}".format_map(meta),
+            "model": models.BLANK if self._model(language) == models.BLANK else model,
             "threshold": f"{self._options.threshold:g}",
             "opt_in": str(self._options.opt_in).lower(),
         }
@@ -45,11 +43,7 @@ class PiiPresidio(Detector):
     def detect_batch(self, texts: Sequence[str], language: str) -> list[list[Prediction]]:
         engine = self._engine(language)
         with guards.analyzing():
-            results = [engine.analyze(text, _code(language)) for text in texts]
-        return [
-            sorted(Prediction(one.start, one.end, one.entity_type, one.score) for one in found)
-            for found in results
-        ]
+            return [sorted(read_predictions(engine.analyze(text, _code(language)))) for text in texts]
 
     def _model(self, language: str) -> str:
         """A model only lets context words raise a score, and every pattern starts at the usual threshold."""
@@ -70,7 +64,6 @@ class PiiPresidio(Detector):
 
 
 def load(spec: Spec) -> Detector:
-    spec.require_cpu()
     return PiiPresidio(spec)
 
 

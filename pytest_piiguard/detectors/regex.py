@@ -8,7 +8,7 @@ from ..model import Prediction
 from ..text.folding import fold, unfold
 from .base import Detector, Setup, Spec, versions_of
 from .rules import dates, identifiers, network, phones, secrets
-from .rules.languages import LANGUAGES, tables_for
+from .rules.languages import LANGUAGES, identifiers_of
 from .rules.languages.common import ACCOUNT, PASSPORT
 from .rules.rulebook import first_claims
 
@@ -32,9 +32,8 @@ class RegexDetector(Detector):
 
 @cache
 def _shapes(language: str) -> identifiers.Shapes:
-    shapes = [one for table in tables_for(language) for one in table.identifiers]
     # The shapes that fit nearly any number have the last word.
-    return identifiers.Shapes(sorted(shapes, key=lambda one: one in (ACCOUNT, PASSPORT)))
+    return identifiers.Shapes(sorted(identifiers_of(language), key=lambda one: one in (ACCOUNT, PASSPORT)))
 
 
 def _find(text: str, shapes: identifiers.Shapes) -> list[Prediction]:
@@ -57,10 +56,8 @@ def _find(text: str, shapes: identifiers.Shapes) -> list[Prediction]:
         if 8 <= sum(map(str.isdigit, run[0])) <= 15 and not dates.DATE.match(text, run.start())
     )
     tokens = (token for token in secrets.TOKEN.finditer(text) if _mixes_letters_and_digits(token[0]))
-    found += first_claims(
-        len(text), secrets.by_form(text), (Prediction(*one.span(), "SECRET") for one in tokens)
-    )
-    return found
+    keys = (Prediction(*token.span(), "SECRET") for token in tokens)
+    return found + first_claims(len(text), secrets.by_form(text), keys)
 
 
 def _mixes_letters_and_digits(token: str) -> bool:
@@ -68,6 +65,5 @@ def _mixes_letters_and_digits(token: str) -> bool:
 
 
 def load(spec: Spec) -> Detector:
-    spec.require_cpu()
     spec.read_options(Options)
     return RegexDetector()

@@ -8,8 +8,9 @@ from typing import NamedTuple
 
 from ..config.settings import Config
 from ..config.tables import Place, read_value
-from ..errors import ConfigError, suggest
+from ..errors import suggest
 from .base import Detector, Spec
+from .devices import check_device, resolve_device
 from .services.urls import check_url, name_of
 
 USER_CODE = "user"
@@ -49,34 +50,30 @@ class Chosen(NamedTuple):
 
 
 def choose(text: str, config: Config, folder: Path, device: str = "auto") -> Chosen:
-    """Imports nothing. A table named like the detector, or like its kind, holds its options."""
-    if not re.fullmatch(r"auto|cpu|mps|cuda(:\d+)?", device):
-        raise ConfigError(f"--piiguard-device={device}: must be auto, cpu, cuda, cuda:N or mps")
+    """Reads what the user wrote, such as "hf:my/model", and finds its options. It imports no adapter."""
+    check_device(device)
     tables = config.settings.detectors
-    prefix = text.partition(":")[0]
-    family = prefix if prefix in ADAPTERS and ADAPTERS[prefix].argument else URL if "://" in text else text
-    key = text if text in tables else family
+    key = text if text in tables else _family(text)
     options = dict(tables.get(key, {}))
     place = config.place / "detectors" / key if key in tables else Place()
-    if "kind" in options and key == text:
-        kind = read_value(str, options.pop("kind"), place / "kind")
-        spec = _parse(kind, place / "kind", [])
-        spec = replace(spec, folder=folder if spec.kind == USER_CODE else config.folder)
+    kind = options.pop("kind", None)
+    if kind is not None and key == text:  # the user's own name for a detector
+        spec = _parse(read_value(str, kind, place / "kind"), place / "kind", [])
         name = name_of(text) if "://" in text else text
+        if spec.kind != USER_CODE:
+            folder = config.folder
     else:
-        options.pop("kind", None)
-        spec = replace(_parse(text, place, list(tables)), folder=folder)
-        name = (
-            name_of(text)
-            if spec.kind == URL
-            else spec.kind
-            if spec.kind in ADAPTERS
-            else text.replace(":", ".")
-        )
-    return Chosen(name, replace(spec, options=options, place=place, device=device))
+        spec = _parse(text, place, list(tables))
+        name = spec.kind if spec.kind in ADAPTERS else text.replace(":", ".")
+        if spec.kind == URL:
+            name = name_of(text)
+    return Chosen(name, replace(spec, options=options, place=place, device=device, folder=folder))
 
 
 def load(spec: Spec) -> Detector:
+    """Imports the adapter and builds the detector, as in `load(Spec("rules"))`."""
+    if not _uses_device(spec):
+        spec.require_cpu()
     module = ADAPTERS[spec.kind].module if spec.kind in ADAPTERS else _MODULES.get(spec.kind, spec.kind)
     detector: Detector = import_module(f"{__package__}.{module}").load(spec)
     return detector
@@ -88,13 +85,23 @@ def registered() -> list[str]:
 
 
 def device_of(spec: Spec) -> str | None:
-    """The device that the detector will run on, if it is one that we place."""
-    if spec.kind not in ADAPTERS or not ADAPTERS[spec.kind].uses_device:
-        spec.require_cpu()
-        return None
-    from .devices import resolve_device
+    """The device that the detector will run on, if we place it: `device_of(Spec("rules"))` is `None`."""
+    if _uses_device(spec):
+        return resolve_device(spec.device)
+    spec.require_cpu()
+    return None
 
-    return resolve_device(spec.device)
+
+def _uses_device(spec: Spec) -> bool:
+    return spec.kind in ADAPTERS and ADAPTERS[spec.kind].uses_device
+
+
+def _family(text: str) -> str:
+    """The table that holds the options of all detectors of one kind, such as "hf" for "hf:my/model"."""
+    prefix = text.partition(":")[0]
+    if prefix in ADAPTERS and ADAPTERS[prefix].argument:
+        return prefix
+    return URL if "://" in text else text
 
 
 def _parse(text: str, place: Place, configured: list[str]) -> Spec:

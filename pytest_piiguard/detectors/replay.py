@@ -6,6 +6,7 @@ import os
 import zlib
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from operator import attrgetter
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -13,14 +14,16 @@ from ..errors import DetectorError
 from ..model import Prediction, language_code
 from ..text.offsets import Unit
 from .base import Detector, Setup, Spec
-from .offsets import in_code_points
-from .results import Results, read_predictions
+from .results import Results, in_code_points, read_predictions
 
 
 @dataclass(frozen=True)
 class Options:
     version: str = ""
     offsets: Unit = "code-points"
+
+
+_place_and_label = attrgetter("start", "end", "label")
 
 
 class _Saved(NamedTuple):
@@ -74,7 +77,6 @@ class Replay(Detector):
 
 
 def load(spec: Spec) -> Detector:
-    spec.require_cpu()
     return Replay(spec.folder / os.path.expanduser(spec.argument), spec.read_options(Options))
 
 
@@ -98,8 +100,9 @@ def _result(row: dict[str, Any], text: str, unit: Unit) -> list[Prediction] | st
     spans: Any
     try:
         if "predicted_spans" in row:  # OpenAI's runtime: from "label" or "label: value" to offsets
-            table = row["predicted_spans"].items()
-            spans = [(start, end, key.partition(":")[0]) for key, places in table for start, end in places]
+            spans = []
+            for key, places in row["predicted_spans"].items():
+                spans += [(start, end, key.partition(":")[0]) for start, end in places]
         else:
             spans = None if "redacted" in row else row["spans"]
         predictions = read_predictions(spans)
@@ -111,8 +114,8 @@ def _result(row: dict[str, Any], text: str, unit: Unit) -> list[Prediction] | st
     for start, end, _, _ in predictions:
         if end <= start:
             raise DetectorError(f"the span {start}-{end} is empty or runs backwards")
-    return sorted(in_code_points(text, predictions, unit), key=lambda one: one[:3])
+    return sorted(in_code_points(text, predictions, unit), key=_place_and_label)
 
 
 def _without_scores(result: list[Prediction] | str) -> object:
-    return result if isinstance(result, str) else [one[:3] for one in result]
+    return result if isinstance(result, str) else list(map(_place_and_label, result))

@@ -7,6 +7,7 @@ from typing import Any
 
 from ..errors import DetectorError
 from ..model import Prediction
+from ..text.offsets import Unit, code_points_at, widths_in
 from .base import Setup
 
 _LABEL_FIELDS = ("entity_type", "entity_group", "label", "entity", "type")
@@ -55,6 +56,20 @@ def read_predictions(result: object) -> list[Prediction]:
         returned = "None" if result is None else f"a {type(result).__name__}"
         raise DetectorError(f"it returned {returned}, not a list of spans (for no PII, return [])")
     return [_prediction(span) for span in result]
+
+
+def in_code_points(text: str, spans: list[Prediction], unit: Unit) -> list[Prediction]:
+    """Moves predictions that a service or a saved file counted in its own unit."""
+    if not spans:
+        return spans
+    points = code_points_at(widths_in(text, unit))
+    for start, end, _, _ in spans:
+        if start not in points or end not in points:
+            raise DetectorError(
+                f"the span {start}-{end} splits a character or lies outside the text, "
+                f"counted in {unit}; check the option offsets"
+            )
+    return [one._replace(start=points[one.start], end=points[one.end]) for one in spans]
 
 
 def _prediction(span: Any) -> Prediction:

@@ -4,9 +4,9 @@ import inspect
 import pkgutil
 import sys
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from importlib import metadata
-from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -31,6 +31,8 @@ class Options:
 
 
 class UserDetector(Detector):
+    """Wraps a function or an engine, as in `UserDetector(lambda text: [(0, 3, "PERSON")])`."""
+
     declares_version = True
 
     def __init__(self, target: Any, version: str = "", versions: Mapping[str, str] | None = None) -> None:
@@ -76,12 +78,12 @@ class UserDetector(Detector):
 
 
 def load(spec: Spec) -> Detector:
-    spec.require_cpu()
     options = spec.read_options(Options)
     return UserDetector(import_attribute(spec.argument, spec.folder), options.version)
 
 
 def import_attribute(path: str, folder: Path) -> Any:
+    """What a path such as "my.module:detect" names. The folder is searched first."""
     if str(folder) not in sys.path:
         sys.path.insert(0, str(folder))
     module, _, attribute = path.partition(":")
@@ -99,7 +101,11 @@ def import_attribute(path: str, folder: Path) -> Any:
 
 
 def installed_libraries() -> dict[str, str]:
-    return {name: one.version for name in _LIBRARIES for one in islice(metadata.distributions(name=name), 1)}
+    versions = {}
+    for name in _LIBRARIES:
+        with suppress(metadata.PackageNotFoundError):
+            versions[name] = metadata.version(name)
+    return versions
 
 
 def _with_language(function: Callable[..., Any]) -> Callable[[Any, str], Any]:

@@ -1,1 +1,1 @@
-"""Checks on an application: canaries in its output, and the round trip through its placeholders."""
+"""Checks on an application: made-up values, the canaries, are planted and then sought in its output."""

@@ -38,6 +38,7 @@ class Leak(NamedTuple):
 
 
 def leak_message(leaks: list[Leak]) -> str:
+    """Names each canary that leaked, with its first places, such as "app.py:3, stdout: in base64"."""
     by_canary: dict[Canary, list[Leak]] = {}
     for leak in dict.fromkeys(leaks):
         by_canary.setdefault(leak.canary, []).append(leak)
@@ -45,6 +46,7 @@ def leak_message(leaks: list[Leak]) -> str:
     for canary, own in by_canary.items():
         lines.append(f"the {canary.entity} canary {canary.value!r} leaked")
         lines += [f"  {leak.where}: {leak.form}" for leak in own[:5]]
-        lines += [f"  ... and in {len(own) - 5} more"] * (len(own) > 5)
+        if len(own) > 5:
+            lines.append(f"  ... and in {len(own) - 5} more")
         lines += dict.fromkeys(f"  hint: {leak.hint}" for leak in own if leak.hint)
     return "\n".join(lines)

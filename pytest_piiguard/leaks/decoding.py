@@ -80,7 +80,9 @@ def _packed(text: str) -> str:
 def _hex(text: str) -> str:
     """Runs of bytes, read at both alignments, and the rows of a hex dump without their margins."""
     shapes = text.encode("ascii", "replace").translate(_HEX_SHAPES)
-    runs = [text[run.start() : run.end()] for pattern in _HEX_RUNS for run in pattern.finditer(shapes)]
+    runs = []
+    for pattern in _HEX_RUNS:
+        runs += [text[run.start() : run.end()] for run in pattern.finditer(shapes)]
     runs += _HEX_LITERALS.findall(text)
     runs.append("".join(_DUMP_ROW.findall(f"\n{text}")))
     digits = _NOT_HEX.sub("", "ffff".join(runs))  # no text holds that byte, so it parts the runs

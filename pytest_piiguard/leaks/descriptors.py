@@ -18,8 +18,8 @@ class Descriptors:
 
     def __init__(self) -> None:
         self._stack = ExitStack()
-        folder = Path(self._stack.enter_context(TemporaryDirectory(ignore_cleanup_errors=True)))
         keep = self._stack.enter_context
+        folder = Path(keep(TemporaryDirectory(ignore_cleanup_errors=True)))
         self._files = {
             number: (name, keep((folder / name).open("ab", 0)), keep((folder / name).open("rb", 0)))
             for number, name in ((1, "stdout"), (2, "stderr"))

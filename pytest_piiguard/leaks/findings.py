@@ -1,6 +1,5 @@
 """Says where the canaries are in what was read or seen."""
 
-import os
 import re
 from collections.abc import Iterable, Iterator, Sequence
 
@@ -13,6 +12,7 @@ _STREAMS = ("stdout", "stderr")
 
 
 def leaks_in(texts: Iterable[Text], scanner: Scanner) -> Iterator[Leak]:
+    """The canaries in what was read, as in `leaks_in(texts_in(reply, "reply"), scanner)`."""
     loose = []
     for text in texts:
         if text.has_lines:
@@ -49,11 +49,12 @@ def leaks_seen(seen: Sequence[Seen], captured: Sequence[Seen], scanner: Scanner)
     # A loop that logs each chunk of a reply leaves the value in the same part of one line's records.
     by_line = sorted(records, key=lambda one: (one.place or ("", 0), one.handler, one.what))
     sources = [(records, "\n"), (by_line, "")]
-    sources += [([one for one in seen if one.what == name], "") for name in _STREAMS]
+    for name in _STREAMS:
+        sources.append(([one for one in seen if one.what == name], ""))
     for source, gap in sources:
         for index, canary, form in scanner.locate([one.text + gap for one in source]):
             one = source[index]
-            where = f"{_short(one.place[0])}:{one.place[1]}, {one.what}" if one.place else one.what
+            where = f"{one.place}, {one.what}" if one.place else one.what
             found.setdefault((canary, one.place), Leak(canary, form, where, one.hint))
     leaks = list(found.values())
     for one in captured:
@@ -62,7 +63,3 @@ def leaks_seen(seen: Sequence[Seen], captured: Sequence[Seen], scanner: Scanner)
             if canary not in known:
                 leaks.append(Leak(canary, form, one.what))
     return leaks
-
-
-def _short(path: str) -> str:
-    return path.removeprefix(os.getcwd() + os.sep)

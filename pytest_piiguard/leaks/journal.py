@@ -14,7 +14,13 @@ from .objects import texts_logged
 
 MESSENGERS = {"pytest_piiguard", "_pytest", "pluggy", "loguru", "structlog", "rich", "click", "colorama"}
 
-Place = tuple[str, int]
+
+class Place(NamedTuple):
+    file: str
+    line: int
+
+    def __str__(self) -> str:
+        return f"{self.file.removeprefix(os.getcwd() + os.sep)}:{self.line}"
 
 
 class Seen(NamedTuple):
@@ -66,11 +72,12 @@ class Journal:
                 if line.endswith(b"\n"):
                     self._bytes_read += len(line)
                     place, *rest = json.loads(line)
-                    taken.append(Seen(place and tuple(place), *rest))
+                    taken.append(Seen(place and Place(*place), *rest))
         return taken
 
 
 def is_ignored(logger: str, ignored: tuple[str, ...]) -> bool:
+    """A name covers the loggers below it: `is_ignored("app.sql", ("app",))` is `True`."""
     return any(f"{logger}.".startswith(f"{name}.") for name in ignored)
 
 
@@ -85,5 +92,5 @@ def caller() -> Place | None:
         if package == "_pytest" and frame.f_code.co_name.startswith("pytest_"):
             break
         if package not in MESSENGERS and package not in sys.stdlib_module_names:
-            return frame.f_code.co_filename, line
+            return Place(frame.f_code.co_filename, line)
     return None

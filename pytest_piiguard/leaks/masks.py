@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import product
 from typing import NamedTuple
 
 from ..text.folding import skeleton
@@ -38,22 +39,23 @@ class Masks:
 
     def visible(self, characters: str, needs_start: bool) -> tuple[int, int]:
         """How many of a value's characters show, and how many of those are its end."""
-        clues = {characters[at : at + size + 1] for at in range(len(characters)) for size in range(_CLUE)}
-        near = {masked for clue in clues for masked in self._by_clue.get(clue, ())}
+        near: set[Masked] = set()
+        for start, size in product(range(len(characters)), range(1, _CLUE + 1)):
+            near.update(self._by_clue.get(characters[start : start + size], ()))
         return max((_visible(characters, masked, needs_start) for masked in near), default=(0, 0))
 
 
 def _visible(characters: str, masked: Masked, needs_start: bool) -> tuple[int, int]:
     # "* 1234" is a list item and "... 1234" a sentence, so only a longer mask may stand apart.
     apart = len(masked.mask) > 2 and masked.mask[0] != "."
-    starts = [
-        one[::-1] for one in _extents(_MASK.sub("*", masked.before)[::-1], apart) if one or not needs_start
-    ]
-    ends = list(_extents(_MASK.sub("*", masked.after), apart))
-    fitting = (
-        pieces for start in starts for end in ends if _fit(pieces := f"{start}*{end}".split("*"), characters)
-    )
-    return max(((sum(map(len, pieces)), len(pieces[-1])) for pieces in fitting), default=(0, 0))
+    starts = [one[::-1] for one in _extents(_MASK.sub("*", masked.before)[::-1], apart)]
+    ends = _extents(_MASK.sub("*", masked.after), apart)
+    most = (0, 0)
+    for start, end in product(starts, ends):
+        pieces = f"{start}*{end}".split("*")
+        if (start or not needs_start) and _fit(pieces, characters):
+            most = max(most, (sum(map(len, pieces)), len(pieces[-1])))
+    return most
 
 
 def _extents(text: str, apart: bool) -> Iterator[str]:

@@ -5,6 +5,7 @@ import io
 import logging
 import os
 from collections.abc import AsyncIterator, Collection, Iterable, Iterator, Mapping
+from itertools import chain
 from pathlib import Path
 from typing import Any
 from unittest.mock import NonCallableMock
@@ -92,16 +93,14 @@ class _Walk:
         if message := _http_message(value, where):
             return message
         parts = shown + _attributes(value, where)
-        if export := next(
-            (name for name in _EXPORTS if hasattr(kind, name) and hasattr(kind, "shape")), None
-        ):
-            return [(where, getattr(value, export)())]
+        for export in _EXPORTS:
+            if hasattr(kind, export) and hasattr(kind, "shape"):
+                return [(where, getattr(value, export)())]
         if isinstance(value, Collection):
             parts += _numbered(value, where)
         if isinstance(value, BaseException):
-            parts += [
-                (f"{where}.{name}", getattr(value, name)) for name in ("args", "__cause__", "__context__")
-            ]
+            for name in ("args", "__cause__", "__context__"):
+                parts.append((f"{where}.{name}", getattr(value, name)))
         if not (parts or depth):
             raise CanaryError(f"{where} is a {kind.__name__}, which shows nothing of what it holds")
         return parts
@@ -119,7 +118,8 @@ def _numbered(values: Iterable[object], where: str) -> list[_Part]:
 def _attributes(value: object, where: str) -> list[_Part]:
     state = object.__getstate__(value)  # the __dict__, or that and the slots
     tables: Any = state if isinstance(state, tuple) else (state,)
-    return [(f"{where}.{name}", inner) for table in tables if table for name, inner in table.items()]
+    fields = chain.from_iterable(table.items() for table in tables if table)
+    return [(f"{where}.{name}", inner) for name, inner in fields]
 
 
 def _http_message(value: Any, where: str) -> list[_Part]:

@@ -15,7 +15,13 @@ _GROUP_GAP = r"(?:[\x00 ./()_+-]{0,3}|, )"
 
 
 def weight(characters: str) -> float:
-    return sum(1 if one.isdigit() else 1.25 if one < "\u2e80" else 3 for one in characters)
+    return sum(map(_weight_of, characters))
+
+
+def _weight_of(character: str) -> float:
+    if character.isdigit():
+        return 1
+    return 1.25 if character < "\u2e80" else 3  # from there on, scripts have thousands of characters
 
 
 def whole(characters: str, text: str) -> bool:

@@ -23,6 +23,8 @@ _SPELT_OUT = str.maketrans({"ä": "ae", "ö": "oe", "ü": "ue", "ø": "oe", "å"
 
 
 class Planter:
+    """Makes canaries of one entity, as in `Planter(pack, "EMAIL", "", {}, Random(1)).canary()`."""
+
     def __init__(self, pack: Pack, entity: str, case: str, tags: Mapping[str, str], rng: Random) -> None:
         self._pack, self._entity, self._case, self._rng = pack, entity, case, rng
         forms = pack.forms_for(Slot(entity, (), tuple(tags.items())))
@@ -111,8 +113,8 @@ class Planter:
         return [Spelling(value, in_part=False), Spelling(token, "the end of its path")]
 
     def _secret(self) -> list[Spelling]:
-        value = self._draw()
-        return [Spelling(value + self._token() * (len(value) < 24))]
+        value, token = self._draw(), self._token()
+        return [Spelling(value + token if len(value) < 24 else value)]
 
     def _phone(self) -> list[Spelling]:
         import phonenumbers

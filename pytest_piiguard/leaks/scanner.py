@@ -45,6 +45,8 @@ class _View:
 
 
 class Scanner:
+    """Looks for some canaries: `Scanner([canary]).find(log)` may give `{canary: "in base64"}`."""
+
     def __init__(self, canaries: Iterable[Canary], *, allow_last_four: bool = False) -> None:
         self._allow_last_four = allow_last_four
         self._sought = {canary: list(map(_sought, canary.spellings)) for canary in canaries}
@@ -64,8 +66,9 @@ class Scanner:
             for _ in range(_PLACES):
                 if (place := alone._first(pieces, first)) is None:
                     break
-                yield place[0], canary, place[1]
-                first = place[0] + 1
+                index, form = place
+                yield index, canary, form
+                first = index + 1
 
     def _first(self, pieces: Sequence[str], first: int) -> tuple[int, str] | None:
         def forms(end: int) -> list[str]:
@@ -76,9 +79,8 @@ class Scanner:
             if first + size >= len(pieces):
                 return None
             size *= 2
-        end = first + bisect_left(
-            range(first, first + size), True, size // 2, key=lambda end: bool(forms(end))
-        )
+        ends = range(first, first + size)
+        end = first + bisect_left(ends, True, size // 2, key=lambda end: bool(forms(end)))
         return end - 1, forms(end)[0]
 
     def _in_block(self, text: str) -> Found:
@@ -126,7 +128,7 @@ class Scanner:
                         break
                     if plain.part(part, view.folded, is_start=parts is starts):
                         shown = max(shown, len(part))
-            how = [spelling.how] * bool(spelling.how)
+            how = [spelling.how] if spelling.how else []
             if 2 * shown > len(characters):
                 return [*how, f"mostly visible ({shown} of {len(characters)} characters)"]
             if canary.last_four and at_end >= 4:

@@ -54,7 +54,8 @@ class Watch:
 
         def place(at_front: bool) -> None:
             filters: Any = warnings.filters
-            filters[:] = [entry] * at_front + [one for one in filters if one is not entry]
+            others = [one for one in filters if one is not entry]
+            filters[:] = [entry, *others] if at_front else others
 
         def then_first(function: Callable[..., None]) -> Callable[..., None]:
             def change(*arguments: Any, **options: Any) -> None:

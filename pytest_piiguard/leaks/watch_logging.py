@@ -13,7 +13,7 @@ from typing import Any
 from unittest.mock import patch
 from weakref import WeakKeyDictionary
 
-from .journal import MESSENGERS, Journal, Seen, caller, exception_text, is_ignored
+from .journal import MESSENGERS, Journal, Place, Seen, caller, exception_text, is_ignored
 
 _STANDARD = {*vars(logging.makeLogRecord({})), "message", "asctime"}
 _HINT = "if {} scrubs inside emit(), that cannot be seen; scrub in its filter or formatter"
@@ -165,7 +165,7 @@ class LoggingWatch:
 
     def _note(self, record: LogRecord, parts: dict[str, object], hint: str = "", handler: int = 0) -> None:
         relayed = not MESSENGERS.isdisjoint(re.split(r"[/\\]", record.pathname)[-2:-1])
-        place = caller() if relayed else (record.pathname, record.lineno)
+        place = caller() if relayed else Place(record.pathname, record.lineno)
         what = f"{record.levelname} record of logger {record.name!r}"
         self._journal.add_parts(Seen(place, what, "", record.name or "", hint, handler), parts)
 

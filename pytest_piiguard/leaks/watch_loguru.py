@@ -7,7 +7,7 @@ from functools import partial
 from typing import Any
 from unittest.mock import patch
 
-from .journal import Journal, Seen, exception_text
+from .journal import Journal, Place, Seen, exception_text
 from .watch_logging import Tee
 
 _HINT = "if the sink itself scrubs, that cannot be seen; scrub in a patcher, a filter or a format function"
@@ -75,6 +75,6 @@ def _parts(record: Any) -> dict[str, object]:
 
 
 def _note(journal: Journal, record: Any, parts: dict[str, object], hint: str = "", handler: int = 0) -> None:
-    place = (record["file"].path, record["line"])
+    place = Place(record["file"].path, record["line"])
     what = f"{record['level'].name} record of loguru"
     journal.add_parts(Seen(place, what, "", record["name"] or "", hint, handler), parts)

@@ -17,7 +17,6 @@ _LEVELS = {"debug": 10, "info": 20, "warning": 30, "error": 40}
 def watching_structlog(journal: Journal, logs: LoggingWatch) -> Iterator[None]:
     structlog: Any = sys.modules["structlog"]
     process = structlog.BoundLoggerBase._process_event
-
     by_level = structlog.stdlib.filter_by_level
 
     def note(method: str, output: Any) -> None:
@@ -59,9 +58,8 @@ def watching_structlog(journal: Journal, logs: LoggingWatch) -> Iterator[None]:
         stack.enter_context(patch.object(structlog.BoundLoggerBase, "_process_event", process_and_note))
         for least in (logging.INFO, logging.WARNING, logging.ERROR, logging.CRITICAL):
             below = [name for name, level in _LEVELS.items() if level < least]
-            methods: dict[str, Any] = {
-                prefix + name: unwritten(name, bool(prefix)) for name in below for prefix in ("", "a")
-            }
+            methods: dict[str, Any] = {name: unwritten(name, is_async=False) for name in below}
+            methods |= {f"a{name}": unwritten(name, is_async=True) for name in below}
             stack.enter_context(patch.multiple(structlog.make_filtering_bound_logger(least), **methods))
         yield
 

@@ -11,7 +11,10 @@ from .spelling import spelt_out
 
 
 def recover(text: str, reply: str) -> list[Prediction] | None:
-    """None if `reply` cannot be told from an error page, and `text` is so short that it may be all PII."""
+    """The spans that the reply hides: `recover("Hi Ann", "Hi ***")` is `[Prediction(3, 6, "REDACTED")]`.
+
+    None if the reply cannot be told from an error page, and the text is so short that it may be all PII.
+    """
     if reply == text:
         return []
     alignment = Alignment(text, without_added_escapes(text, reply))

@@ -22,27 +22,29 @@ class Kind(Enum):
 
 
 class Alignment:
+    """Which words of the reply are which of the text. Throughout, i counts the text's and j the reply's."""
+
     def __init__(self, text: str, reply: str) -> None:
         self.text = Words(text)
         self.reply = Words(_without_counters(self.text, reply))
         self._set_placeholders_aside()
-        a, b = self.text.keys, self.reply.keys
+        keys = self.reply.keys
         if not TAG.search(text):  # then the word in <EMAIL> is not the "email" before it
-            b = ["" if kind is Kind.TAG else key for key, kind in zip(b, self.kinds, strict=True)]
-        early, late = earliest(a, b), latest(a, b)
+            keys = ["" if kind is Kind.TAG else key for key, kind in zip(keys, self.kinds, strict=True)]
+        early, late = earliest(self.text.keys, keys), latest(self.text.keys, keys)
         self.pairs = early
         certain = self._unchanged(early) & self._unchanged(late)
-        self.new = [j for j in range(len(b)) if j not in certain]
+        self.new = [j for j in range(len(keys)) if j not in certain]
         """The words of the reply that the text may not account for."""
 
-        self.low, self.high = [0] * len(a), [len(b)] * len(a)
+        self.low, self.high = [0] * len(self.text), [len(keys)] * len(self.text)
         """Word i of the text can only have become words low[i] to high[i] of the reply, the last excluded."""
         matched, reached = dict(late), 0
-        for i in range(len(a)):
+        for i in range(len(self.text)):
             self.low[i] = matched.get(i, reached)
             reached = matched[i] + 1 if i in matched else reached
-        matched, reached = dict(early), len(b)
-        for i in reversed(range(len(a))):
+        matched, reached = dict(early), len(keys)
+        for i in reversed(range(len(self.text))):
             self.high[i] = matched[i] + 1 if i in matched else reached
             reached = matched.get(i, reached)
 

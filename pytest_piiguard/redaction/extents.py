@@ -13,7 +13,9 @@ _REACH = 400
 
 def hidden_ranges(alignment: Alignment, visible: set[int]) -> Iterator[Range]:
     text = alignment.text.raw
-    word_at = {offset: i for i, offsets in enumerate(alignment.text.offsets) for offset in offsets}
+    word_at: dict[int, int] = {}
+    for i, offsets in enumerate(alignment.text.offsets):
+        word_at.update(dict.fromkeys(offsets, i))
     characters = [offset for offset, flag in enumerate(character_map(text)) if flag]
     marks = {}
     hidden = False
@@ -29,28 +31,28 @@ def hidden_ranges(alignment: Alignment, visible: set[int]) -> Iterator[Range]:
         if hidden:
             words = [word_at[offset] for offset in run if offset in word_at]
             after = characters[done] if done < len(characters) else len(text)
-            yield from _ranges(text, run, (before, after), _stretch(alignment, words[0], words[-1]))
+            yield from _ranges(text, run, before, after, _stretch(alignment, words[0], words[-1]))
 
 
 def _stretch(alignment: Alignment, first: int, last: int) -> str:
     """What stands in the reply where these words stood."""
     reply, low, high = alignment.reply, alignment.low[first], alignment.high[last]
-    start = reply.extent(low - 1)[1] if low else 0
-    end = reply.extent(high)[0] if high < len(reply) else len(reply.raw)
+    start = reply.end(low - 1) if low else 0
+    end = reply.start(high) if high < len(reply) else len(reply.raw)
     if end - start > 2 * _REACH:
         return reply.raw[start : start + _REACH] + reply.raw[end - _REACH : end]
     return reply.raw[start:end]
 
 
-def _ranges(text: str, run: list[int], room: Range, stretch: str) -> Iterator[Range]:
+def _ranges(text: str, run: list[int], least: int, most: int, stretch: str) -> Iterator[Range]:
     def gone(character: str) -> bool:
         return not character.isspace() and character not in stretch
 
     start, end = run[0], run[-1] + 1
-    around = text[room[0] : start] + text[end : room[1]]
-    while start > room[0] and gone(text[start - 1]):
+    around = text[least:start] + text[end:most]
+    while start > least and gone(text[start - 1]):
         start -= 1
-    while end < room[1] and gone(text[end]):
+    while end < most and gone(text[end]):
         end += 1
     for left, right in pairwise(run):
         between = text[left + 1 : right].replace(" ", "")

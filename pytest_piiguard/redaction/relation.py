@@ -45,7 +45,8 @@ def is_related(alignment: Alignment) -> bool:
     if stars >= max(strange, sum(map(len, text.keys)) - kept) / 2:
         return True
     foreign = sum(map(weight, foreign_words))
-    if not foreign and text.size() - len(matched) <= _WORDS_OF_A_VALUE * _placeholders(reply.raw) > 0:
+    replaceable = _WORDS_OF_A_VALUE * _placeholders(reply.raw)
+    if replaceable and not foreign and text.size() - len(matched) <= replaceable:
         return True
     framed = _framed(alignment)
     return framed >= _FRAME * max(total, framed + foreign)
@@ -56,7 +57,7 @@ def is_cut_off(alignment: Alignment) -> bool:
     start = end = 0
     if alignment.pairs:
         i, j = alignment.pairs[-1]
-        start, end = text.extent(i)[1], reply.extent(j)[1]
+        start, end = text.end(i), reply.end(j)
     rest = reply.raw[end:]
     lost = text.size(start) - _WORDS_OF_A_VALUE * _placeholders(rest)
     return lost >= LONG and len(rest) < (len(text.raw) - start) / 2
@@ -81,8 +82,8 @@ def _failure_words(words: Words) -> set[str]:
 
 
 def _placeholders(reply: str) -> int:
-    tags = sum(not _FAILURE.search(tag[0]) for tag in TAG.finditer(reply))
-    return tags + len(BLOB.findall(reply)) + len(re.findall(f"{_STARS.pattern}{{3,}}", reply))
+    tags = [tag for tag in TAG.finditer(reply) if not _FAILURE.search(tag[0])]
+    return len(tags) + len(BLOB.findall(reply)) + len(re.findall(f"{_STARS.pattern}{{3,}}", reply))
 
 
 def _framed(alignment: Alignment) -> int:
@@ -96,5 +97,5 @@ def _framed(alignment: Alignment) -> int:
 
 
 def _next(words: Words, index: int) -> str:
-    end = words.extent(index)[1]
+    end = words.end(index)
     return words.raw[end : end + 1] or " "

@@ -46,8 +46,8 @@ class _NewWords:
     def __init__(self, alignment: Alignment) -> None:
         self.whole, self.inside, self.heads, self.tails = _Index(), _Index(), _Index(), _Index()
         reply, splices = alignment.reply, _Splices(alignment)
-        plains = {j: alignment.plain[slice(*reply.extent(j))] for j in alignment.new}
-        fillers = {match[1] for plain in plains.values() for match in _FILLER.finditer(plain)}
+        plains = {j: alignment.plain[reply.start(j) : reply.end(j)] for j in alignment.new}
+        fillers = set(_FILLER.findall(" ".join(plains.values())))
         masks = [_XS, *(re.compile(f"{_XS.pattern}|{filler}") for filler in sorted(fillers))]
         for j, plain in plains.items():
             key, kind = reply.keys[j], alignment.kinds[j]
@@ -62,7 +62,7 @@ class _NewWords:
                 if len(key) > _ANYWHERE:  # four characters can cling to Base64 and leave its length in order
                     self.whole.add([key[:4], key[-4:]], j)
             else:
-                pieces = {piece for mask in masks for piece in Words(mask.sub(" ", plain)).keys}
+                pieces = set(Words(" ".join(mask.sub(" ", plain) for mask in masks)).keys)
             if len(pieces) == 1 and splices.is_ending(j, *pieces):
                 self.tails.add(pieces, j)
                 continue
@@ -73,7 +73,7 @@ class _NewWords:
                     self.tails.add([tail], j)
             pieces.update(*filter(partial(splices.abbreviates, j), list(pieces)))
             self.whole.add(pieces, j)
-            self.inside.add((part for piece in pieces for part in _telling_parts(piece)), j)
+            self.inside.add(chain.from_iterable(map(_telling_parts, pieces)), j)
 
     def showing(self, key: str, low: int, high: int) -> Iterator[Range]:
         """The parts of a word that these words show."""
@@ -99,7 +99,8 @@ class _Splices:
     def __init__(self, alignment: Alignment) -> None:
         self._alignment, self._starts, self._ends = alignment, _Index(), _Index()
         untagged = (j for j in alignment.new if alignment.kinds[j] is not Kind.TAG)
-        for i in sorted({i for sources in set(map(alignment.sources, untagged)) for i in range(*sources)}):
+        sources = [range(low, high) for low, high in set(map(alignment.sources, untagged))]
+        for i in sorted(set().union(*sources)):
             key = alignment.text.keys[i]
             sizes = range(1, min(len(key), _LONGEST_STEM) + 1)
             self._starts.add((key[:size] for size in sizes), i)
@@ -116,11 +117,10 @@ class _Splices:
         reply, key = self._alignment.reply, self._alignment.reply.keys[j]
         if len(piece) >= _AT_AN_END or piece.isascii() or key.find(piece) != len(key) - len(piece):
             return False
-        start, end = reply.extent(j)
+        start, end = reply.start(j), reply.end(j)
         glued = piece != key or reply.raw[start - 1 : start] in (">", "]", "}", "*", "=")
-        return (
-            glued and reply.raw[end : end + 1] == " " and self._ends.has(piece, *self._alignment.sources(j))
-        )
+        before_space = reply.raw.startswith(" ", end)
+        return glued and before_space and self._ends.has(piece, *self._alignment.sources(j))
 
     def abbreviates(self, j: int, piece: str) -> bool:
         """As JK does Jan Kowalski."""
@@ -136,16 +136,16 @@ def _in_one_blob(alignment: Alignment, first: int, second: int) -> bool:
     reply = alignment.reply
     if first < 0 or alignment.kinds[first : second + 1] != [Kind.BLOB] * 2:
         return False
-    return not reply.raw[reply.extent(first)[1] : reply.extent(second)[0]].strip("+/_-")
+    return not reply.raw[reply.end(first) : reply.start(second)].strip("+/_-")
 
 
 def visible_in(alignment: Alignment) -> set[int]:
-    """Offsets in the text."""
+    """The offsets of the text whose characters can still be read in the reply."""
     text, reply = alignment.text, alignment.reply
     every, new = _Index(), _NewWords(alignment)
     for j, key in enumerate(reply.keys):
         in_tag = alignment.kinds[j] is Kind.TAG
-        country = in_tag and len(key) == 2 and _NEXT_WORD.match(reply.raw, reply.extent(j)[1])
+        country = in_tag and len(key) == 2 and _NEXT_WORD.match(reply.raw, reply.end(j))
         if not country:  # the NL of <NL_BSN> is not that of example.nl
             every.add([key], j)
     visible: set[int] = set()
@@ -163,22 +163,25 @@ def _moved_in_pairs(alignment: Alignment) -> set[int]:
     text, keys = alignment.text, alignment.reply.keys
     plain = [j for j in alignment.new if alignment.kinds[j] is Kind.PLAIN]
     seen = {(keys[j], keys[k]) for j, k in pairwise(plain) if k == j + 1}
-    firsts = (i for i, pair in enumerate(pairwise(text.keys)) if pair in seen)
-    return {offset for i in firsts for offset in (*text.offsets[i], *text.offsets[i + 1])}
+    visible: set[int] = set()
+    for i, pair in enumerate(pairwise(text.keys)):
+        if pair in seen:
+            visible.update(text.offsets[i], text.offsets[i + 1])
+    return visible
 
 
 def _regrouped(alignment: Alignment) -> set[int]:
     """Long runs that the new words repeat, wherever they are and however they are spaced."""
-    untagged = [j for j in alignment.new if alignment.kinds[j] is not Kind.TAG]
+    untagged = {j for j in alignment.new if alignment.kinds[j] is not Kind.TAG}
     seen: set[str] = set()
-    for _, group in groupby(enumerate(untagged), lambda pair: pair[1] - pair[0]):
-        run = _stream(alignment.reply, (j for _, j in group))[0]
+    for are_untagged, neighbours in groupby(range(len(alignment.reply)), untagged.__contains__):
+        run, _ = _stream(alignment.reply, neighbours if are_untagged else ())
         seen.update(run[start : start + _ANYWHERE] for start in range(len(run) - _ANYWHERE + 1))
     if not seen:
         return set()
     stream, offsets = _stream(alignment.text, range(len(alignment.text)))
     starts = (start for start in range(len(stream)) if stream[start : start + _ANYWHERE] in seen)
-    return {offset for start in starts for offset in offsets[start : start + _ANYWHERE]}
+    return set().union(*(offsets[start : start + _ANYWHERE] for start in starts))
 
 
 def _stream(words: Words, indices: Iterable[int]) -> tuple[str, list[int]]:

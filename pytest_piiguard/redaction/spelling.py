@@ -22,7 +22,7 @@ _GLUED_LABEL = re.compile(f"^(?:{'|'.join(_LONG_LABEL_WORDS)})")
 
 
 def spelt_out(alignment: Alignment) -> set[int]:
-    """Offsets in the text."""
+    """The offsets of the text whose characters a placeholder gives away."""
     text = alignment.text
     visible: set[int] = set()
     every_piece: set[str] = set()
@@ -31,7 +31,7 @@ def spelt_out(alignment: Alignment) -> set[int]:
         short = {piece for piece in map(_unglued, pieces) if _WHOLE <= len(piece) < _RUN}
         visible.update(_found(short | _runs(pieces, _RUN), text, replaced))
         if "".join(text.keys[i][0] for i in replaced) in pieces:  # initials
-            visible.update(text.offsets[i][0] for i in replaced)
+            visible.update(text.start(i) for i in replaced)
         every_piece.update(pieces)
     visible.update(_found(_runs(every_piece, _RUN_ANYWHERE), text, range(len(text))))
     for sources, words in _other_words(alignment).items():
@@ -42,7 +42,7 @@ def spelt_out(alignment: Alignment) -> set[int]:
 def _pieces_of_tags(alignment: Alignment) -> dict[Range, set[str]]:
     """For the words of the text that tags replaced, the words in those tags that are not a label's."""
     reply = alignment.reply
-    new_word_at = {reply.offsets[j][0]: j for j in alignment.new}
+    new_word_at = {reply.start(j): j for j in alignment.new}
     pieces: defaultdict[Range, set[str]] = defaultdict(set)
     for tag in TAG.finditer(reply.raw):
         inside = [new_word_at[offset] for offset in range(*tag.span()) if offset in new_word_at]

@@ -2,7 +2,6 @@
 
 import re
 
-from ..model import Range
 from ..text.characters import HAN_OR_KANA, Translation, is_telling
 from ..text.folding import fold, origins_of
 
@@ -18,6 +17,8 @@ _KEYS = Translation(_key)
 
 
 class Words:
+    """Each word has a key to compare it by: `Words("Zoë, ٤2").keys` is `["zoe", "42"]`."""
+
     def __init__(self, text: str) -> None:
         origins = origins_of(text, _KEYS)
         found = list(re.finditer("[^ ]+", text.translate(_KEYS)))
@@ -29,11 +30,14 @@ class Words:
     def __len__(self) -> int:
         return len(self.keys)
 
-    def extent(self, index: int) -> Range:
-        return self.offsets[index][0], self.offsets[index][-1] + 1
+    def start(self, index: int) -> int:
+        return self.offsets[index][0]
+
+    def end(self, index: int) -> int:
+        return self.offsets[index][-1] + 1
 
     def spelling(self, index: int) -> str:
-        return self.raw[slice(*self.extent(index))]
+        return self.raw[self.start(index) : self.end(index)]
 
     def size(self, offset: int = 0) -> int:
         """Roughly the words of prose from `offset` on. An address or a key counts as few, however long."""

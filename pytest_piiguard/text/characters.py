@@ -31,47 +31,49 @@ class Translation(dict[int, str]):
 
 
 def is_letter(character: str) -> bool:
-    """Vowel signs and accents count: they are part of a word."""
+    """A letter, or a vowel sign or accent, which is part of a word too: `is_letter("ि")` is `True`."""
     return unicodedata.category(character)[0] in "LM"
 
 
 def is_mark(character: str) -> bool:
-    """An accent or a vowel sign, which combines with the letter before it."""
+    """An accent or a vowel sign, which combines with the letter before it: `is_mark("ि")` is `True`."""
     return unicodedata.category(character)[0] == "M"
 
 
 def is_accent(character: str) -> bool:
-    """A mark of the Latin, Greek or Cyrillic script. A word can be read without it."""
+    """A Latin, Greek or Cyrillic mark, which a word can do without: `is_accent("ि")` is `False`."""
     return "\u0300" <= character <= "\u036f"
 
 
 def is_telling(character: str) -> bool:
-    """A letter, mark or digit: what must be masked. Spaces and punctuation give nothing away."""
+    """A letter, mark or digit, which must be masked: `is_telling("-")` is `False`."""
     return unicodedata.category(character)[0] in "LMN"
 
 
 def is_punctuation(character: str) -> bool:
+    """ASCII symbols count too: `is_punctuation("+")` is `True`."""
     category = unicodedata.category(character)
     return category[0] == "P" or (category[0] == "S" and character.isascii())
 
 
 @cache
 def name_of(character: str) -> str:
-    """Its Unicode name as an identifier, such as "no_break_space"."""
+    """Its Unicode name as an identifier: `name_of("-")` is `"hyphen_minus"`."""
     return unicodedata.name(character, f"u{ord(character):04x}").lower().replace(" ", "_").replace("-", "_")
 
 
 def script_of(character: str) -> str:
+    """The first word of its Unicode name: `script_of("ж")` is `"cyrillic"`."""
     return name_of(character).partition("_")[0]
 
 
 def is_unspaced(character: str) -> bool:
-    """Of a script that puts no spaces between words."""
+    """Of a script that puts no spaces between words: `is_unspaced("王")` is `True`."""
     return script_of(character) in _UNSPACED_SCRIPTS
 
 
 def character_map(text: str) -> bytearray:
-    """`is_telling` for a whole text at once: a 1 or a 0 for each code point."""
+    """`is_telling` for a whole text at once: `list(character_map("a-1"))` is `[1, 0, 1]`."""
     if text.isascii():
         return bytearray(text.replace("?", " "), "ascii").translate(_ASCII_MAP)
     # Whatever is not ASCII becomes "?" and counts, which is wrong only for the few that \w does not match.
@@ -94,5 +96,5 @@ _SHAPES = Translation(_shape)
 
 
 def shape_of(text: str) -> str:
-    """The text with nothing left of what it says: "Aaaa 99-999"."""
+    """The text with nothing left of what it says: `shape_of("Łódź 90-001")` is `"Aaaa 99-999"`."""
     return text.translate(_SHAPES)

@@ -25,7 +25,7 @@ _DECODERS: dict[str, Callable[[str], str]] = {
 
 
 def without_added_escapes(text: str, reply: str) -> str:
-    """A redactor's reply without the escapes that it added. Those that the text has too stay."""
+    """Undoes the escapes that only the reply has: `without_added_escapes("Zoë", "Zo&#235;")` is `"Zoë"`."""
     for pattern, decode in _DECODERS.items():
         reply = re.sub(pattern, partial(_decoded, text, decode), reply)
     return reply
@@ -36,12 +36,12 @@ def _decoded(text: str, decode: Callable[[str], str], run: re.Match[str]) -> str
 
 
 def without_backslashes(text: str) -> str:
-    """Reads the escapes of JSON and of `repr`, however deeply nested, and drops every other backslash."""
+    r"""Reads the escapes of JSON and `repr`, at any depth: `without_backslashes(r"Zo\\u00eb")` is `"Zoë"`."""
     return _BACKSLASH.sub(_unescaped, text)
 
 
 def without_octal(text: str) -> str:
-    """The same, and also bytes in octal, as git and PostgreSQL write them."""
+    r"""Also reads bytes as git and PostgreSQL write them: `without_octal(r"Zo\303\253")` is `"Zoë"`."""
     return without_backslashes(_OCTAL.sub(lambda match: f"\\x{int(match[1], 8):02x}", text))
 
 

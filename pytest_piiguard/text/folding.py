@@ -1,9 +1,9 @@
-"""Reduces the many spellings of a text to one. From the mildest to the strongest, for "Łódź ٤-2":
+"""Reduces the many spellings of a text to one. From the mildest to the strongest:
 
-unaccented  "Lodz ٤-2"  as a person would type it, and so fit to be written into a corpus
-fold        "Lodz 4-2"  for matching rules; `unfold` leads back to the text
-searchable  "lodz 4-2"  for finding a known value in a log
-bare        "lodz42"    for comparing values
+`unaccented("Łódź ٤-2")` is `"Lodz ٤-2"`, as a person would type it, and so fit to be written into a corpus.
+`fold("Łódź ٤-2")` is `"Lodz 4-2"`, for matching rules; `unfold` leads back to the text.
+`searchable("Łódź ٤-2")` is `"lodz 4-2"`, for finding a known value in a log.
+`bare("Łódź ٤-2")` is `"lodz42"`, for comparing values.
 """
 
 import re
@@ -64,7 +64,7 @@ def searchable(text: str) -> str:
 
 
 def skeleton(searchable_text: str) -> str:
-    """Only the letters, marks and digits of a text that is already `searchable`."""
+    """Only the letters, marks and digits of a `searchable` text: `skeleton("a. 4-2")` is `"a42"`."""
     return searchable_text.encode().translate(None, _PUNCTUATION).decode()
 
 
@@ -73,7 +73,7 @@ def bare(text: str) -> str:
 
 
 def compact(value: str) -> str:
-    """An identifier as its check digit is computed: only its letters and digits, as capitals and 0 to 9."""
+    """An identifier as its check digit is computed: `compact("pl ٤-2")` is `"PL42"`."""
     return "".join(str(unicodedata.digit(one, one)) for one in value.upper() if one.isalnum())
 
 

@@ -8,7 +8,7 @@ Unit = Literal["code-points", "utf-16", "utf-8"]
 
 
 def widths_in(text: str, unit: Unit) -> list[int]:
-    """How many units each character takes: `widths_in("a😀", "utf-16")` is [1, 2]."""
+    """How many units each character takes: `widths_in("a😀", "utf-16")` is `[1, 2]`."""
     if unit == "utf-16":
         return [2 if character > "\uffff" else 1 for character in text]
     if unit == "utf-8":
@@ -17,7 +17,7 @@ def widths_in(text: str, unit: Unit) -> list[int]:
 
 
 def code_points_at(widths: Iterable[int]) -> dict[int, int]:
-    """From each offset in units to the one in code points. An offset within a character is missing."""
+    """From offsets in units, between characters only: `code_points_at([2, 1])` is `{0: 0, 2: 1, 3: 2}`."""
     code_points: dict[int, int] = {}
     for index, offset in enumerate(accumulate(widths, initial=0)):
         code_points.setdefault(offset, index)

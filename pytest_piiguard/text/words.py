@@ -16,20 +16,20 @@ _SHORTEST_GLUED_QUOTE = 6
 
 
 def words_in(text: str) -> list[str]:
-    """Its runs of letters, as they are written."""
+    """Its runs of letters, as they are written: `words_in("ŻAK_7b")` is `["ŻAK", "b"]`."""
     return ["".join(run) for are_letters, run in groupby(text, is_letter) if are_letters]
 
 
 @lru_cache(maxsize=4096)
 def words_of(text: str) -> tuple[str, ...]:
-    """Its runs of letters and of digits, in lower case and without marks: "ŻAK_7b" has "zak", "7" and "b"."""
+    """Its runs of letters and of digits, made plain: `words_of("ŻAK_7b")` is `("zak", "7", "b")`."""
     decomposed = unicodedata.normalize("NFKD", text).casefold()
     return _lower_words("".join(one for one in decomposed if not is_mark(one)))
 
 
 @lru_cache(maxsize=4096)
 def words_of_name(text: str) -> tuple[str, ...]:
-    """The same for an id or a file's name, where a capital starts a word: "ŁucjaŻak" is "lucja-zak"."""
+    """The same, where a capital starts a word: `words_of_name("ŁucjaŻak")` is `("lucja", "zak")`."""
     plain = "".join(one for one in unicodedata.normalize("NFKD", text) if not is_accent(one))
     return _lower_words(_CAMEL_HUMP.sub(" ", plain))
 
@@ -39,7 +39,7 @@ def _lower_words(text: str) -> tuple[str, ...]:
 
 
 def quotes(label: str, value: str) -> bool:
-    """Whether a label is the value or holds it, whatever the letter case, accents and separators."""
+    """Whether a label holds the value, however it is spelt: `quotes("NAME_ZOE_LEE", "Zoë Lee")` is `True`."""
     label_words, value_words = words_of(label), words_of(value)
     bare_label, bare_value = "".join(label_words), "".join(value_words)
     if label.strip() == value.strip() or (bare_value and bare_label == bare_value):

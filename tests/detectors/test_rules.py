@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from pytest_piiguard.detectors import rules
+from pytest_piiguard.detectors import registry, rules
 from pytest_piiguard.detectors.base import Spec
 from pytest_piiguard.detectors.rules.languages import LANGUAGES, tables_for
 from pytest_piiguard.entities import GROUP_OF
@@ -209,7 +209,7 @@ def test_wrong_options_and_devices_are_errors():
     with pytest.raises(ConfigError, match="did you mean 'bare'"):
         rules.load(Spec("rules", options={"bar": True}))
     with pytest.raises(ConfigError, match="cuda"):
-        rules.load(Spec("rules", device="cuda"))
+        registry.load(Spec("rules", device="cuda"))
 
 
 @pytest.mark.parametrize("language", LANGUAGES)

@@ -12,7 +12,7 @@ from ..digests import digest_of
 from ..neural.precision import reproducible
 from .loading import find, load_model
 from .options import Options
-from .windows import Windows
+from .windows import Window, Windows
 
 _SURROGATE = re.compile("[\ud800-\udfff]")
 
@@ -47,19 +47,29 @@ class GlinerDetector(Detector):
         options, prompts = self._options, self._options.prompts
         texts = [_SURROGATE.sub("\ufffd", text) for text in texts]  # no tokenizer takes half an emoji
         texts = list(map(self.windows.without_unread_words, texts))
-        windows = [(index, window) for index, text in enumerate(texts) for window in self.windows(text)]
-        windows.sort(key=lambda one: one[1].start - one[1].end)  # like lengths need little padding
+        owners: list[int] = []
+        windows: list[Window] = []
+        for index, text in enumerate(texts):
+            for window in self.windows(text):
+                owners.append(index)
+                windows.append(window)
+        # Longest first, as like lengths need little padding.
+        order = sorted(range(len(windows)), key=lambda number: windows[number].start - windows[number].end)
+        pieces = [texts[owners[number]][windows[number].start : windows[number].end] for number in order]
         with reproducible(torch.device(self._device)):
             results = self.model.inference(
-                [texts[index][window.start : window.end] for index, window in windows],
-                list(prompts),
-                threshold=options.threshold,
-                batch_size=options.batch_size,
+                pieces, list(prompts), threshold=options.threshold, batch_size=options.batch_size
             )
         scores: list[dict[tuple[int, int, str], float]] = [{} for _ in texts]
-        for (index, (offset, _, (low, high))), spans in zip(windows, results, strict=True):
+        for number, spans in zip(order, results, strict=True):
+            window, best = windows[number], scores[owners[number]]
             for span in spans:
-                key = start, end, _ = offset + span["start"], offset + span["end"], prompts[span["label"]]
-                if start < high and low < end:
-                    scores[index][key] = max(float(span["score"]), scores[index].get(key, 0.0))
-        return [sorted(Prediction(*key, score) for key, score in found.items()) for found in scores]
+                start, end = window.start + span["start"], window.start + span["end"]
+                if start < window.own_end and window.own_start < end:
+                    key = start, end, prompts[span["label"]]
+                    best[key] = max(float(span["score"]), best.get(key, 0.0))
+        return [_predictions(best) for best in scores]
+
+
+def _predictions(scores: dict[tuple[int, int, str], float]) -> list[Prediction]:
+    return sorted(Prediction(start, end, label, score) for (start, end, label), score in scores.items())

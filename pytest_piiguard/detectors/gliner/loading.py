@@ -39,10 +39,8 @@ def load_model(checkpoint: Checkpoint, dtype: str, device: str) -> Any:
             model = GLiNER.from_pretrained(folder, strict=True)
         except RuntimeError as error:
             listed = re.search(r"Missing key\(s\) in state_dict: (.*)", str(error))
-            missing = [
-                key for key in re.findall('"(.*?)"', listed[1] if listed else "") if "pooler" not in key
-            ]
-            if missing:
+            keys = re.findall('"(.*?)"', listed[1]) if listed else []
+            if missing := [key for key in keys if "pooler" not in key]:
                 raise DetectorError(
                     f"{checkpoint.name} lacks {len(missing)} of its weights, such as {missing[0]}"
                 ) from None

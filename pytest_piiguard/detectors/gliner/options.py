@@ -42,9 +42,7 @@ class Options:
 
 def read_options(spec: Spec) -> Options:
     options = spec.read_options(Options)
-    if not 0 <= options.threshold <= 1:
-        raise (spec.place / "threshold").error("must be between 0 and 1")
-    if not options.prompts or not all(word.strip() for pair in options.prompts.items() for word in pair):
+    if not options.prompts or not all(map(str.strip, [*options.prompts, *options.prompts.values()])):
         raise (spec.place / "labels").error("needs at least one prompt, and no empty one")
     if options.batch_size < 1:
         raise (spec.place / "batch_size").error("must be at least 1")

@@ -6,7 +6,6 @@ from functools import lru_cache
 from typing import Any, NamedTuple
 
 from ...errors import DetectorError
-from ...model import Range
 
 _MARGIN = 16
 """Words on each side of a cut that both windows read: more than the 12 of the longest span."""
@@ -16,8 +15,14 @@ _LEAST_ROOM = 32
 class Window(NamedTuple):
     start: int
     end: int
-    owns: Range
-    """A span that does not reach into this part is left to the neighbour, which sees its context."""
+    own_start: int
+    own_end: int
+    """A span that does not reach into its own part is left to the neighbour, which sees its context."""
+
+
+class _Unit(NamedTuple):
+    start: int
+    end: int
 
 
 class Windows:
@@ -38,16 +43,18 @@ class Windows:
 
     def __call__(self, text: str) -> Iterator[Window]:
         if self._fits(text):
-            yield Window(0, len(text), (0, len(text)))
+            yield Window(0, len(text), 0, len(text))
             return
-        units = [unit for _, start, end in self._split(text) for unit in self._units(text, start, end)]
+        units: list[_Unit] = []
+        for _, start, end in self._split(text):
+            units += self._units(text, start, end)
         first = owned = 0
         while (last := self._last(text, units, first)) < len(units):
             margin = min(_MARGIN, (last - first) // 4)
-            middle = units[last - margin][0]
-            yield Window(units[first][0], units[last - 1][1], (owned, middle))
+            middle = units[last - margin].start
+            yield Window(units[first].start, units[last - 1].end, owned, middle)
             first, owned = last - 2 * margin, middle
-        yield Window(units[first][0], units[-1][1], (owned, len(text)))
+        yield Window(units[first].start, units[-1].end, owned, len(text))
 
     def without_unread_words(self, text: str) -> str:
         """Spaces for the words that make no subword, such as a zero-width joiner.
@@ -66,20 +73,20 @@ class Windows:
             [word], is_split_into_words=True, add_special_tokens=False, verbose=False
         ).input_ids
 
-    def _last(self, text: str, units: list[Range], first: int) -> int:
+    def _last(self, text: str, units: list[_Unit], first: int) -> int:
         """The end of the longest window that starts at this unit."""
         ends = range(first + 2, min(first + self._words, len(units)) + 1)
         too_long = bisect_left(
-            ends, True, key=lambda end: not self._fits(text[units[first][0] : units[end - 1][1]])
+            ends, True, key=lambda end: not self._fits(text[units[first].start : units[end - 1].end])
         )
         return first + 1 + too_long
 
-    def _units(self, text: str, start: int, end: int) -> Iterator[Range]:
+    def _units(self, text: str, start: int, end: int) -> Iterator[_Unit]:
         """A word, or parts of one that would fill a window: a key, or a sentence of Chinese."""
         most = self._room // 4
         short = (end - start) * 4 <= most  # a character has at most four bytes
         if short or self._count([text[start:end]]) - (self._subwords - self._room) <= most:
-            yield start, end
+            yield _Unit(start, end)
         else:
             yield from self._units(text, start, (start + end) // 2)
             yield from self._units(text, (start + end) // 2, end)

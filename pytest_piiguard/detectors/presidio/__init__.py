@@ -5,7 +5,6 @@ from .plan import read_plan
 
 
 def load(spec: Spec) -> Detector:
-    spec.require_cpu()
     plan = read_plan(spec)
     from .detector import PresidioDetector
 

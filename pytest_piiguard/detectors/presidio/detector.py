@@ -75,16 +75,12 @@ class PresidioDetector(Detector):
         if plan.options.checksums:
             versions |= {"checksums": "true", **versions_of("pytest-piiguard", "python-stdnum")}
         if plan.model(language) != models.BLANK:
-            nlp: Any = engine.nlp_engine
-            versions["model"] = "{lang}_{name} {version}".format_map(
-                nlp.nlp[self._analyzed_as(language)].meta
-            )
+            versions["model"] = engines.model_of(engine, self._analyzed_as(language))
             return Setup(versions)
         chosen = plan.config or language in plan.options.models
         reason = "no spaCy model is set" if chosen else "spaCy publishes no model"
-        return Setup(
-            versions, (f"{reason} for {language}: Presidio ran its patterns only, and finds no names",)
-        )
+        note = f"{reason} for {language}: Presidio ran its patterns only, and finds no names"
+        return Setup(versions, (note,))
 
     def detect_batch(self, texts: Sequence[str], language: str) -> list[list[Prediction]]:
         engine, code = self.engine(language), self._analyzed_as(language)

@@ -40,10 +40,12 @@ _NATIONAL = {
 
 
 def stock(model: str) -> AnalyzerEngine:
+    """English Presidio as it comes."""
     return _engine("en", model, _default_labels())
 
 
 def localized(language: str, model: str) -> AnalyzerEngine:
+    """Presidio with the recognizers, phone region and model labels of one language."""
     labels = _default_labels()
     labels["model_to_presidio_entity_mapping"] |= _LABELS
     labels["labels_to_ignore"] += _NOT_PERSONAL
@@ -71,6 +73,11 @@ def configured(language: str, config: UserConfig) -> AnalyzerEngine:
         raise ConfigError(
             f"{config.path}: Presidio cannot build an analyzer from it: {error}{cause}"
         ) from None
+
+
+def model_of(engine: Any, language: str) -> str:
+    """The name and version of its spaCy model, such as "pl_core_news_sm 3.8.0"."""
+    return "{lang}_{name} {version}".format_map(engine.nlp_engine.nlp[language].meta)
 
 
 def drop_number_recognizers(engine: AnalyzerEngine) -> None:

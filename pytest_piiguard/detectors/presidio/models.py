@@ -40,17 +40,18 @@ def require(models: Mapping[str, str], *, can_be_blank: bool = False) -> None:
     if not find_spec("presidio_analyzer") or not find_spec("spacy"):
         problems.append("this detector needs presidio-analyzer, which is not installed")
         commands.append(install_command("presidio"))
-    missing = {language: steps for language, model in models.items() if (steps := _steps(model))}
+    missing = [language for language, model in models.items() if _steps(model)]
     if missing:
         problems.append(f"the spaCy model is missing or incomplete for {', '.join(missing)}")
-        commands += dict.fromkeys(step for steps in missing.values() for step in steps)
+        for language in missing:
+            commands += _steps(models[language])
     if not problems:
         return
-    lines = [*problems, "to install:", *(f"  {command}" for command in commands)]
+    lines = [*problems, "to install:", *(f"  {command}" for command in dict.fromkeys(commands))]
     if missing and (ready := [language for language in models if language not in missing]):
         lines.append(f"or run only the other languages: --piiguard-lang={','.join(ready)}")
     elif len(missing) > 1:
-        lines.append(f"to need fewer, name your languages, as in --piiguard-lang={next(iter(missing))}")
+        lines.append(f"to need fewer, name your languages, as in --piiguard-lang={missing[0]}")
     if missing and can_be_blank:
         blanks = ", ".join(f'{language} = "{BLANK}"' for language in missing)
         lines.append(f"or run patterns only, with the detector's option models = {{ {blanks} }}")

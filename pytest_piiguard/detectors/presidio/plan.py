@@ -52,8 +52,6 @@ def read_plan(spec: Spec) -> Plan:
         options = Options(spec.read_options(StockOptions).threshold)
     else:
         options = spec.read_options(Options)
-    if options.threshold is not None and not 0 <= options.threshold <= 1:
-        raise (spec.place / "threshold").error("must be between 0 and 1")
     for language in options.models:
         if options.config is not None:
             raise (spec.place / "models").error("cannot be used with config, which names its own models")

@@ -38,5 +38,4 @@ class RulesDetector(Detector):
 
 
 def load(spec: Spec) -> Detector:
-    spec.require_cpu()
     return RulesDetector(spec.read_options(Options))

@@ -25,10 +25,10 @@ PARTS = {
 
 class Addresses:
     def __init__(self, tables: Sequence[Language]) -> None:
-        layouts = [fold(layout) for table in tables for layout in table.addresses]
-        self._layouts = [
-            re.compile(re.sub("|".join(PARTS), lambda part: PARTS[part[0]], one)) for one in layouts
-        ]
+        self._layouts = []
+        for table in tables:
+            for layout in map(fold, table.addresses):
+                self._layouts.append(re.compile(re.sub("|".join(PARTS), lambda part: PARTS[part[0]], layout)))
 
     def find(self, text: str) -> Iterator[Prediction]:
         for layout in self._layouts:

@@ -18,11 +18,9 @@ _OWN_VALUE = re.compile(r"[^\d,!?;।。؟\n)]{0,20}\d")
 class Context:
     def __init__(self, tables: Sequence[Language]) -> None:
         self._tables = tables
-        entities = {entity for table in tables for entity in table.cues}
-        self._cues = {entity: re.compile(any_word(*self._words(entity))) for entity in entities}
-
-    def _words(self, entity: str) -> list[str]:
-        return [table.cues.get(entity, "") for table in self._tables]
+        self._cues = {}
+        for entity in set().union(*(table.cues for table in tables)):
+            self._cues[entity] = re.compile(any_word(*(table.cues.get(entity, "") for table in tables)))
 
     @cached_property
     def _lookalikes(self) -> re.Pattern[str]:

@@ -1,5 +1,6 @@
 """Finds identifiers in any grouping, and weighs each one's checksum against its context."""
 
+import math
 import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
@@ -82,12 +83,11 @@ def find(
         distance = context.distance(entity, text, start, end, checked=checked and alone)
         telling = proof is Proof.STRONG or re.fullmatch(identifier.printed, text[start:end])
         found = Prediction(start, end, entity)
-        if (
-            distance is not None
-            or proof is Proof.CERTAIN
-            or (alone and telling and not context.denies(entity, text, start))
-        ):
-            ranked.append(((not alone, start - end, not checked, distance is None, distance), found))
+        vouched = distance is not None or proof is Proof.CERTAIN
+        if vouched or (alone and telling and not context.denies(entity, text, start)):
+            # What stands alone comes first, then the longest, the checked, and the nearest to its word.
+            rank = (not alone, start - end, not checked, math.inf if distance is None else distance)
+            ranked.append((rank, found))
         elif bare and alone and checked:
             unsupported.append(found)
     ranked.sort(key=lambda pair: pair[0])

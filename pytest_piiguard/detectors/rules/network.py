@@ -14,6 +14,7 @@ EMAIL = re.compile(
     rf"(?:(?<![{_ALNUM}_])[{_ALNUM}_][{_LOCAL}]{{0,63}}|\"[^\"\n@]{{1,62}}\")"
     rf"(?:@|%40| ?[\[(]at[\])] ?)(?:{_HOST}|\[[0-9A-Fa-fIPv:.]{{7,50}}\])"
 )
+_BRACKETS = {"(": ")", "[": "]", "{": "}"}
 _AT = re.compile(r"@|%40|[\[(]at[\])]")
 _TAIL = rf"[^\s<>\"`|\\^{HAN}\u3001-\u303f।؛؟«»“”„]"
 URL = re.compile(
@@ -36,7 +37,7 @@ def urls(text: str) -> Iterator[Prediction]:
     if "/" not in text and "www." not in text.lower():
         return
     for match in URL.finditer(text):
-        closers = "".join(pair[1] for pair in ("()", "[]", "{}") if pair[0] not in match[0])
+        closers = "".join(closer for opener, closer in _BRACKETS.items() if opener not in match[0])
         yield Prediction(match.start(), match.start() + len(match[0].rstrip(".,;:!?'*" + closers)), "URL")
 
 
@@ -45,10 +46,8 @@ def ip_addresses(text: str) -> Iterator[Prediction]:
         if re.search(r"\d", match[0]) and _is_ipv6(match[0]):
             yield Prediction(*match.span(), "IP_ADDRESS")
     for match in IPV4.finditer(text):
-        start = match.start()
-        if all(int(part) < 256 for part in match[0].split(".")) and not _VERSION.search(
-            text, max(start - 16, 0), start
-        ):
+        is_version = _VERSION.search(text, max(match.start() - 16, 0), match.start())
+        if not is_version and all(int(part) < 256 for part in match[0].split(".")):
             yield Prediction(*match.span(), "IP_ADDRESS")
 
 

@@ -9,7 +9,7 @@ from ...text.folding import fold, unfold
 from . import dates, identifiers, network, phones
 from .addresses import Addresses
 from .context import Context
-from .languages import tables_for
+from .languages import identifiers_of, tables_for
 from .names import Names
 from .secrets import Secrets
 
@@ -18,7 +18,7 @@ class Rulebook:
     def __init__(self, language: str) -> None:
         tables = tables_for(language)
         self._region = tables[0].region
-        self._shapes = identifiers.Shapes([one for table in tables for one in table.identifiers])
+        self._shapes = identifiers.Shapes(identifiers_of(language))
         self._context = Context(tables)
         self._secrets, self._names, self._addresses = Secrets(tables), Names(tables), Addresses(tables)
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
 from ...model import Prediction
-from ...text.characters import HAN, LETTERS
+from ...text.characters import HAN, LETTERS, shape_of
 from .table import Language, any_word
 
 _FORMS = re.compile(
@@ -71,6 +71,6 @@ def _nearby(text: str, position: int) -> tuple[int, int] | None:
 
 def _looks_random(token: str) -> bool:
     """Random text changes between lower case, upper case and digits far more often than a name in code."""
-    kinds = [character.isdigit() + 2 * character.isupper() for character in token if character.isalnum()]
+    kinds = [shape for shape in shape_of(token) if shape in "Aa9"]
     changes = sum(one != other for one, other in pairwise(kinds))
-    return len(set(kinds)) == 3 and changes >= 0.4 * len(token) and kinds.count(0) < 0.65 * len(token)
+    return len(set(kinds)) == 3 and changes >= 0.4 * len(token) and kinds.count("a") < 0.65 * len(token)

@@ -59,7 +59,7 @@ class Language:
 
 def any_word(*lists: str) -> str:
     """A regular expression for any whole word of the lists, in folded text."""
-    words = {word.strip() for words in lists for word in fold(words).split(",")} - {""}
+    words = {word.strip() for word in fold(",".join(lists)).split(",")} - {""}
     spaced, unspaced = [], []
     for word in sorted(words, key=lambda word: (-len(word), word)):
         pattern = re.escape(word).replace(r"\*", f"[{LETTERS}]{{0,12}}").replace(r"\ ", "[ _-]?")

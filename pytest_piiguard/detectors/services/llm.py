@@ -5,6 +5,7 @@ import os
 import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
+from itertools import chain
 from typing import Any
 from urllib.parse import urlsplit
 
@@ -83,11 +84,10 @@ class LlmDetector(Service):
         found = [list(_occurrences(string, text)) for string in set(_strings(_content(reply)))]
         self._strings += len(found)
         self._absent += found.count([])
-        return sorted(one for places in found for one in places)
+        return sorted(chain.from_iterable(found))
 
 
 def load(spec: Spec) -> Detector:
-    spec.require_cpu()
     return LlmDetector(spec)
 
 

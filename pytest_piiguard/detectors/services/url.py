@@ -11,8 +11,7 @@ from ...model import Prediction
 from ...text.offsets import Unit
 from ..base import Detector, Setup, Spec
 from ..digests import digest_of
-from ..offsets import in_code_points
-from ..results import Results
+from ..results import Results, in_code_points
 from .http import Client, HttpOptions, Service
 from .urls import shown
 
@@ -87,7 +86,6 @@ class UrlDetector(Service):
 
 
 def load(spec: Spec) -> Detector:
-    spec.require_cpu()
     return UrlDetector(spec)
 
 

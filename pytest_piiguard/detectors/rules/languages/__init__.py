@@ -1,10 +1,16 @@
 """One table for each language, imported when the language is first used."""
 
 from importlib import import_module
+from itertools import chain
+from pkgutil import iter_modules
 
-from ..table import Language
+from ..table import Identifier, Language
 
-LANGUAGES = ("pl", "en", "de", "fr", "es", "it", "pt", "nl", "sv", "da", "uk", "hi", "bn", "zh", "fa")
+LANGUAGES = tuple(module.name for module in iter_modules(__path__) if module.name != "common")
+
+
+def identifiers_of(language: str) -> list[Identifier]:
+    return list(chain.from_iterable(table.identifiers for table in tables_for(language)))
 
 
 def tables_for(language: str) -> list[Language]:
