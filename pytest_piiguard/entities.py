@@ -70,6 +70,7 @@ LABEL_WORDS = frozenset(re.findall("[a-z]+", " ".join([*GROUP_OF, *_ENTITY_OF, _
 
 
 def group_of(entity: str) -> str:
+    """The group in which a label counts as right. An entity of the user's own is its own group."""
     return GROUP_OF.get(entity, entity)
 
 
@@ -100,4 +101,5 @@ class Labels(dict[str, str]):
         return sorted({entity for entity in entities if self[entity] != entity})
 
     def knows(self, label: str) -> bool:
+        """Whether the label has a meaning, by our table or the user's."""
         return self[label] in GROUP_OF or label.upper() in self._table or self[label] in self._table.values()

@@ -4,7 +4,15 @@ from collections.abc import Iterable
 
 
 class PiiguardError(Exception):
-    """Something the user can put right. The message never holds a value from their corpus."""
+    """Something the user can put right. The message never holds a value from their corpus.
+
+    >>> from pytest_piiguard import PiiFaker
+    >>> try:
+    ...     PiiFaker()("PESL")
+    ... except PiiguardError as error:
+    ...     print(error)
+    no values of 'PESL'; did you mean 'PESEL'?
+    """
 
 
 class ConfigError(PiiguardError):

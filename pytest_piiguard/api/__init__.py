@@ -1,4 +1,4 @@
-"""What users call from their own tests."""
+"""What users call from their own tests. `pytest_piiguard.__all__` lists it."""
 
 from ..errors import PiiguardError
 from ..roundtrip.pseudonyms.strategies import Pseudonymiser
@@ -7,16 +7,3 @@ from .cases import Case, pii_corpus, pii_negatives
 from .detector import PiiDetector, evaluate
 from .evaluation import Evaluation
 from .faker import PiiFaker
-
-__all__ = [
-    "Case",
-    "Evaluation",
-    "PiiCanary",
-    "PiiDetector",
-    "PiiFaker",
-    "PiiguardError",
-    "Pseudonymiser",
-    "evaluate",
-    "pii_corpus",
-    "pii_negatives",
-]

@@ -4,35 +4,37 @@ from random import Random
 from typing import TYPE_CHECKING
 
 from ..leaks.canary import Canary, CanaryError, leak_message
-from ..model import language_code
-from .faker import PiiFaker
+from .faker import pack_for
 
 if TYPE_CHECKING:
     from ..leaks.scanner import Scanner
 
 
 class PiiCanary:
-    """Makes valid, distinctive values and remembers them. The same seed gives the same values."""
+    """Makes distinctive values to plant in an application, and looks for them in its output.
+
+    >>> canary = PiiCanary(seed=1)
+    >>> pesel = canary("PESEL")
+    >>> canary.assert_absent("saved customer ***********")
+    >>> canary.assert_absent(f"saved customer {pesel}")
+    Traceback (most recent call last):
+    AssertionError: the PESEL canary '...' leaked...
+    """
 
     def __init__(self, seed: int | str = 0, *, allow_last_four: bool = False) -> None:
         self._seed, self.allow_last_four = seed, allow_last_four
-        self._streams: dict[tuple[str, str], Random] = {}
+        self._streams: dict[str, Random] = {}
         self._canaries: list[Canary] = []
 
     def __call__(self, entity: str, language: str | None = None, *, case: str = "", **tags: str) -> str:
-        """Takes the same arguments as `pii_faker`."""
-        from ..corpus.generate.packs import shipped_languages, shipped_pack
+        """A new valid value, which is watched from now on. Takes the same arguments as `pii_faker`."""
         from ..leaks.planting import Planter
 
-        PiiFaker()(entity, language, case=case, **tags)  # for its errors
-        packs = map(
-            shipped_pack, [language_code(language)] if language else ["en", "pl", *shipped_languages()]
-        )
-        pack = next(pack for pack in packs if entity in pack.entities)
-        stream = Random(f"canary/{self._seed}/{entity}/{pack.language}")
-        planter = Planter(pack, entity, case, tags, self._streams.setdefault((entity, pack.language), stream))
-        self._canaries.append(planter.canary())
-        return self._canaries[-1].value
+        pack = pack_for(entity, language, case, tags)
+        seed = f"canary/{self._seed}/{entity}/{pack.language}"
+        canary = Planter(pack, entity, case, tags, self._streams.setdefault(seed, Random(seed))).canary()
+        self._canaries.append(canary)
+        return canary.value
 
     @property
     def values(self) -> list[str]:

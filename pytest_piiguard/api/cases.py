@@ -1,8 +1,10 @@
 """Gold values and hard negatives, one by one."""
 
 import os
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import chain
+from operator import attrgetter
 from pathlib import Path
 
 from ..config.settings import Config, load_config
@@ -12,11 +14,19 @@ from ..model import Document, Negative, Span, Tags
 from ..text.characters import shape_of
 
 CorpusName = str | os.PathLike[str]
+_Marks = Callable[[Document], Sequence[Span | Negative]]
 
 
 @dataclass(frozen=True, repr=False)
 class Case:
-    """One value in its document."""
+    """One gold value or hard negative in its document.
+
+    >>> case = pii_corpus("pl", "PESEL")[0]
+    >>> case
+    Case(pl-00aee1cfbf:143-155 PESEL '930201 93254')
+    >>> case.text[case.start : case.end] == case.value
+    True
+    """
 
     document: Document
     start: int
@@ -47,26 +57,34 @@ class Case:
         return self.id
 
     def __repr__(self) -> str:
-        return (
-            f"Case({self.id} {self.entity} {shape_of(self.value) if self.document.private else self.value!r})"
-        )
+        shown = shape_of(self.value) if self.document.private else self.value
+        return f"Case({self.id} {self.entity} {shown!r})"
 
 
 def case_of(document: Document, mark: Span | Negative) -> Case:
-    return Case(document, mark.start, mark.end, mark[2], {**document.tags, **mark.tags})
+    name = mark.entity if isinstance(mark, Span) else mark.kind
+    return Case(document, mark.start, mark.end, name, {**document.tags, **mark.tags})
 
 
 def pii_corpus(
     language: str | None = None, entity: str | None = None, *, corpus: CorpusName = "core", **tags: str
 ) -> list[Case]:
-    """The gold values that have this language, this entity and these tags."""
+    """The gold values that have this language, this entity and these tags.
+
+    >>> pii_corpus("pl", "NIP", spelling="dashed")[0].value
+    '851-81-90-931'
+    """
     return Cases(load_config(Path.cwd())).values(language, entity, corpus=corpus, **tags)
 
 
 def pii_negatives(
     language: str | None = None, kind: str | None = None, *, corpus: CorpusName = "core", **tags: str
 ) -> list[Case]:
-    """The hard negatives that have this language, this kind and these tags."""
+    """The hard negatives that have this language, this kind and these tags.
+
+    >>> pii_negatives("pl", "amount")[0].value
+    '428,39 PLN'
+    """
     return Cases(load_config(Path.cwd())).negatives(language, kind, corpus=corpus, **tags)
 
 
@@ -84,8 +102,7 @@ class Cases:
         corpus: CorpusName = "core",
         **tags: str,
     ) -> list[Case]:
-        cases = [case_of(one, span) for one in self._documents(corpus, language) for span in one.spans]
-        return _selected(cases, "entity", entity, tags)
+        return _selected(self._cases(corpus, language, attrgetter("spans")), "entity", entity, tags)
 
     def negatives(
         self,
@@ -95,38 +112,42 @@ class Cases:
         corpus: CorpusName = "core",
         **tags: str,
     ) -> list[Case]:
-        cases = [case_of(one, mark) for one in self._documents(corpus, language) for mark in one.negatives]
-        return _selected(cases, "kind", kind, tags)
+        return _selected(self._cases(corpus, language, attrgetter("negatives")), "kind", kind, tags)
 
-    def _documents(self, corpus: CorpusName, language: str | None) -> Iterator[Document]:
-        for documents in documents_by_language(self.config, corpus, language):
-            yield from documents
+    def _cases(self, corpus: CorpusName, language: str | None, marks_of: _Marks) -> list[Case]:
+        cases = []
+        for document in chain.from_iterable(documents_by_language(self.config, corpus, language)):
+            cases += [case_of(document, mark) for mark in marks_of(document)]
+        return cases
 
 
 def documents_by_language(
     config: Config, corpus: CorpusName, language: str | None, show_values: bool = False
 ) -> list[Sequence[Document]]:
-    plan = Plan(
-        config, Narrowing(Path.cwd(), [os.fspath(corpus)], [language] if language else (), show_values)
-    )
-    return [plan.documents(*unit) for unit in dict.fromkeys(key[:2] for key in plan.items)]
+    """What the gate would run, were it given this corpus and language."""
+    languages = [language] if language else []
+    plan = Plan(config, Narrowing(Path.cwd(), [os.fspath(corpus)], languages, show_values))
+    units = dict.fromkeys((key.corpus, key.language) for key in plan.items)
+    return [plan.documents(name, code) for name, code in units]
 
 
 def _selected(cases: list[Case], what: str, name: str | None, tags: Tags) -> list[Case]:
     """An empty selection is an error: a test over no cases would pass, or be skipped."""
     if name is not None:
-        cases = [case for case in cases if case.entity == name] or _none(
-            what, name, (one.entity for one in cases)
-        )
-    for tag, wanted in tags.items():
-        known = ("=".join(pair) for case in cases for pair in case.document.shown_tags(case.tags).items())
-        cases = [case for case in cases if case.tags.get(tag) == wanted] or _none(
-            "tag", f"{tag}={wanted}", known
-        )
+        if name not in (known := [case.entity for case in cases]):
+            raise CorpusError(f"no case has the {what} {name!r}; {suggest(name, known)}")
+        cases = [case for case in cases if case.entity == name]
+    for tag, value in tags.items():
+        if not (tagged := [case for case in cases if case.tags.get(tag) == value]):
+            wanted = f"{tag}={value}"
+            raise CorpusError(f"no case has the tag {wanted!r}; {suggest(wanted, _shown_tags(cases))}")
+        cases = tagged
     if not cases:
         raise CorpusError("the corpus has no such cases")
     return cases
 
 
-def _none(what: str, wanted: str, known: Iterable[str]) -> list[Case]:
-    raise CorpusError(f"no case has the {what} {wanted!r}; {suggest(wanted, known)}")
+def _shown_tags(cases: list[Case]) -> Iterator[str]:
+    for case in cases:
+        for tag, value in case.document.shown_tags(case.tags).items():
+            yield f"{tag}={value}"

@@ -16,7 +16,13 @@ from .evaluation import Evaluation
 
 
 class PiiDetector:
-    """`detector` is what --piiguard takes, or the function or object itself. It loads once, on first use."""
+    """A detector to call from a test. It loads once, on first use.
+
+    `detector` is what --piiguard takes, or the function or object itself.
+
+    >>> PiiDetector("rules").detect("Write to ann@example.org today.")
+    [Prediction(start=9, end=24, label='EMAIL', score=None)]
+    """
 
     def __init__(
         self,
@@ -31,23 +37,21 @@ class PiiDetector:
         self._config = config or load_config(folder)
         self._labels = Labels(self._config.settings.labels_with_own_entities)
         self._show_values = show_values
-        self._loaded: Detector | str | None = None
+        self._loaded: Detector | str | None = None  # the string says why it failed to load
         if isinstance(detector, str):
             self.name, self.spec = registry.choose(detector, self._config, folder, device)
         else:
             from ..detectors.user import UserDetector
 
-            self.name, self.spec = (
-                getattr(detector, "__name__", type(detector).__name__),
-                Spec(registry.USER_CODE),
-            )
+            self.name = getattr(detector, "__name__", type(detector).__name__)
+            self.spec = Spec(registry.USER_CODE)
             self._loaded = UserDetector(detector)
 
     def __repr__(self) -> str:
         return f"PiiDetector({self.name!r})"
 
     def load(self, languages: Sequence[str] = ()) -> Detector:
-        """A failed load is remembered, and not tried again."""
+        """The adapter that the runner calls. A failed load is remembered, and not tried again."""
         if self._loaded is None:
             try:
                 self._loaded = runner.load_detector(replace(self.spec, languages=tuple(languages)))
@@ -58,11 +62,12 @@ class PiiDetector:
         return self._loaded
 
     def detect(self, text: str, language: str = "en") -> list[Prediction]:
-        """Sorted (start, end, label, score), with labels mapped to our entities."""
+        """What it would mask: sorted (start, end, label, score), with labels mapped to our entities."""
         document = Document("given", language_code(language), text)
         found = runner.run(self.load(), [document], self._labels).predictions[0]
         mapped = (one._replace(label=self._labels[one.label]) for one in found)
-        return sorted((one for one in mapped if one.label != IGNORE), key=lambda one: one[:3])
+        kept = [one for one in mapped if one.label != IGNORE]
+        return sorted(kept, key=lambda one: (one.start, one.end, one.label))
 
     def evaluate(self, corpus: CorpusName = "core", language: str | None = None) -> Evaluation:
         """Scores a corpus as the gate would. No floor or baseline takes part."""
@@ -77,7 +82,11 @@ class PiiDetector:
 
 
 def evaluate(detector: object, corpus: CorpusName = "core", language: str | None = None) -> Evaluation:
-    """Scores a detector: a name as for --piiguard, a function or object, or the `pii_detector` fixture."""
-    return (detector if isinstance(detector, PiiDetector) else PiiDetector(detector)).evaluate(
-        corpus, language
-    )
+    """Scores a detector: a name as for --piiguard, a function or object, or the `pii_detector` fixture.
+
+    >>> evaluate("rules", "core", language="en").recall("EMAIL")
+    1.0
+    """
+    if not isinstance(detector, PiiDetector):
+        detector = PiiDetector(detector)
+    return detector.evaluate(corpus, language)

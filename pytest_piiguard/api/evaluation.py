@@ -1,5 +1,6 @@
 """The result of `evaluate()`."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
@@ -13,7 +14,15 @@ from .cases import Case, case_of
 
 @dataclass(frozen=True)
 class Evaluation:
-    """With no entity or language named, a figure pools them all. A rate with nothing to count is an error."""
+    """A detector's figures on a corpus, by entity and language. With neither named, a figure pools them all.
+
+    A rate with nothing to count is an error.
+
+    >>> from pytest_piiguard import evaluate
+    >>> result = evaluate(lambda text: [], "pl-public")
+    >>> result.recall("NIP"), result.counts("NIP")["gold"], len(result.leaks())
+    (0.0, 14, 26)
+    """
 
     _scores: Sequence[Scores] = field(repr=False)
     match: Match
@@ -23,6 +32,7 @@ class Evaluation:
     def recall(
         self, entity: str | None = None, language: str | None = None, *, match: Match | None = None
     ) -> float:
+        """The share of gold values that were masked, or that meet another `match`."""
         match = match or self.match
         if match not in MATCHES:
             raise ConfigError(f"there is no match {match!r}; {suggest(str(match), MATCHES)}")
@@ -31,30 +41,35 @@ class Evaluation:
         return _pooled([cell.recall(match) for cell in self._cells(entity, language)], "gold values")
 
     def precision(self, entity: str | None = None, language: str | None = None) -> float:
+        """The share of predictions that lie on a gold value of their group."""
         self._need_labels("precision")
         return _pooled([cell.precision for cell in self._cells(entity, language)], "predictions")
 
     def negatives_masked(self, language: str | None = None) -> float:
+        """The share of hard negatives that a prediction touches."""
         return _pooled([one.false_alarms.negatives() for one in self._in(language)], "hard negatives")
 
     def overmasked(self, language: str | None = None) -> float:
+        """The share of the characters outside gold values that were masked."""
         return _pooled([one.false_alarms.overmasked for one in self._in(language)], "clean characters")
 
     def leaks(self, entity: str | None = None, language: str | None = None) -> list[Case]:
-        return [
-            case_of(one.document, one.span) for cell in self._cells(entity, language) for one in cell.leaks
-        ]
+        """The gold values of which something stayed visible."""
+        cases = []
+        for cell in self._cells(entity, language):
+            cases += [case_of(leak.document, leak.span) for leak in cell.leaks]
+        return cases
 
     def counts(self, entity: str | None = None, language: str | None = None) -> dict[str, Any]:
         """gold, masked, found, typed, exact, predicted and correct, as in the JSON report.
 
         Those that need labels are None for a redactor.
         """
-        counts = [cell.counts for cell in self._cells(entity, language)]
-        totals = {name: sum(one[name] for one in counts) for name in counts[0]}
-        if self._labelled:
-            return totals
-        return {name: None if name in NEED_LABELS else total for name, total in totals.items()}
+        totals: Counter[str] = Counter()
+        for cell in self._cells(entity, language):
+            totals.update(cell.counts)
+        unknown = () if self._labelled else NEED_LABELS
+        return {name: None if name in unknown else total for name, total in totals.items()}
 
     def _need_labels(self, what: str) -> None:
         if not self._labelled:
@@ -67,12 +82,14 @@ class Evaluation:
         return [scores for code, scores in known.items() if language in (None, code)]
 
     def _cells(self, entity: str | None, language: str | None) -> list[Cell]:
-        known = [pair for scores in self._in(language) for pair in scores.cells.items()]
-        if cells := [cell for name, cell in known if entity in (None, name)]:
-            return cells
-        raise CorpusError(
-            f"there are no gold values of {entity or 'any entity'}; {suggest(entity or '', dict(known))}"
-        )
+        cells, known = [], set[str]()
+        for scores in self._in(language):
+            known.update(scores.cells)
+            cells += [cell for name, cell in scores.cells.items() if entity in (None, name)]
+        if not cells:
+            hint = suggest(entity or "", known)
+            raise CorpusError(f"there are no gold values of {entity or 'any entity'}; {hint}")
+        return cells
 
 
 def _pooled(rates: Sequence[Rate], what: str) -> float:

@@ -4,6 +4,7 @@ Both end up in a committed baseline, so they are made from a document's shape an
 Trying values against them confirms none: every text of the same shape gives the same digest.
 """
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 from hashlib import sha256
@@ -23,11 +24,12 @@ def identify(documents: Sequence[Document]) -> list[Document]:
                 f"{document.shown_origin}: its id is that of {first.shown_origin} too; ids must be unique"
             )
     identified = list(documents)
-    twins: dict[str, int] = {}
+    twins: Counter[str] = Counter()
     for index in sorted(range(len(documents)), key=lambda index: documents[index].text):
         document = documents[index]
         fingerprint = _fingerprint(document, document.id)
-        rank = twins[fingerprint] = twins.get(fingerprint, 0) + 1
+        twins[fingerprint] += 1
+        rank = twins[fingerprint]
         given = document.id or (fingerprint if rank == 1 else f"{fingerprint}~{rank}")
         former = _fingerprint(document, document.hidden_id) if document.hidden_id else ""
         identified[index] = replace(document, id=given, fingerprint=fingerprint, hidden_fingerprint=former)

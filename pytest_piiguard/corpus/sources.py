@@ -38,7 +38,10 @@ def name_of(table: CorpusTable) -> str:
     if is_built_in(table):
         return table.path.partition("@")[0]
     stem = Path(Path(table.path).name.removesuffix(".gz")).stem
-    return table.name or _benchmark_in(table)[0] or "own-" * (stem.lower() in frozen_versions()) + stem
+    if stem.lower() in frozen_versions():
+        stem = f"own-{stem}"
+    benchmark, _ = _benchmark_in(table)
+    return table.name or benchmark or stem
 
 
 def open_corpus(
@@ -49,7 +52,10 @@ def open_corpus(
     language: str = "",
     pinned: Callable[[str], str | None] = lambda name: None,
 ) -> Corpus:
-    """`language` is that of documents that name none; `pinned` gives the version that a baseline holds."""
+    """Opens a built-in corpus, a benchmark or the user's own file.
+
+    `language` is that of documents that name none; `pinned` gives the version that a baseline holds.
+    """
     name = name_of(table)
     if is_built_in(table):
         return open_frozen(_version(table, pinned(name)))
@@ -135,11 +141,14 @@ def _open_own(name: str, path: Path, table: CorpusTable, language: str) -> Corpu
 
 def _mapped(document: Document, labels: Labels, language: str) -> Document:
     """In our entities, in order, and with a value that was labelled twice counted once."""
-    spans = {(*span[:2], labels[span.entity]): span for span in document.spans}
-    negatives = {negative[:2]: negative for negative in document.negatives}
+    spans = {}
+    for span in document.spans:
+        if (entity := labels[span.entity]) != IGNORE:
+            spans[span.start, span.end, entity] = span._replace(entity=entity)
+    negatives = {(negative.start, negative.end): negative for negative in document.negatives}
     return replace(
         document,
         language=document.language or language,
-        spans=tuple(spans[key]._replace(entity=key[2]) for key in sorted(spans) if key[2] != IGNORE),
+        spans=tuple(spans[key] for key in sorted(spans)),
         negatives=tuple(negatives[key] for key in sorted(negatives)),
     )

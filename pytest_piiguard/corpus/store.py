@@ -20,11 +20,17 @@ _MANIFEST = "manifest.json"
 
 def frozen_versions() -> dict[str, list[str]]:
     """For each name, such as "core", its versions from old to new, such as ["core@1"]."""
-    found = [path.parent.name.split("@") for path in shipped.CORPORA.glob(f"*@*/{_MANIFEST}")]
     versions: dict[str, list[str]] = {}
-    for name, number in sorted(found, key=lambda parts: (parts[0], int(parts[1]))):
-        versions.setdefault(name, []).append(f"{name}@{number}")
+    folders = [path.parent.name for path in shipped.CORPORA.glob(f"*@*/{_MANIFEST}")]
+    for version in sorted(folders, key=_name_and_number):
+        name, _ = _name_and_number(version)
+        versions.setdefault(name, []).append(version)
     return versions
+
+
+def _name_and_number(version: str) -> tuple[str, int]:
+    name, number = version.split("@")
+    return name, int(number)
 
 
 def manifest_of(version: str) -> dict[str, Any]:
@@ -33,6 +39,7 @@ def manifest_of(version: str) -> dict[str, Any]:
 
 
 def open_frozen(version: str, split: str = "test") -> Corpus:
+    """Reads only the manifest; a language's documents are read when they are asked for."""
     files = {language: splits[split] for language, splits in manifest_of(version)["languages"].items()}
 
     def documents(language: str) -> list[Document]:
@@ -75,14 +82,10 @@ def _read(path: Path, digest: str) -> list[Document]:
     def tags(row: dict[str, Any]) -> Tags:
         return shared.setdefault(tuple(row["tags"].items()), row["tags"]) if "tags" in row else NO_TAGS
 
-    return [
-        Document(
-            row["id"],
-            row["language"],
-            row["text"],
-            tuple([Span(one["start"], one["end"], one["entity"], tags(one)) for one in row["spans"]]),
-            tuple([Negative(one["start"], one["end"], one["kind"], tags(one)) for one in row["negatives"]]),
-            tags(row),
-        )
-        for row in rows
-    ]
+    documents = []
+    for row in rows:
+        spans = [Span(one["start"], one["end"], one["entity"], tags(one)) for one in row["spans"]]
+        negatives = [Negative(one["start"], one["end"], one["kind"], tags(one)) for one in row["negatives"]]
+        marks = tuple(spans), tuple(negatives)
+        documents.append(Document(row["id"], row["language"], row["text"], *marks, tags(row)))
+    return documents

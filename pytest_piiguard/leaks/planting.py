@@ -7,18 +7,17 @@ from dataclasses import replace
 from random import Random
 
 from ..corpus.generate.packs import Form, Pack
-from ..corpus.generate.patterns import Slot
 from ..corpus.generate.writer import Writer
 from ..entities import IDENTIFIER, group_of
 from ..text.folding import bare, searchable, unaccented
 from .canary import Canary, Spelling
-from .locales import code_pages_of, region_of
 from .plain import weight
 
 _DRAWS = 400
 _SURNAME_LETTERS = 13
 _SYLLABLE = re.compile(r"(?i)[^\W\daeiouyаеиіоуюяє]{0,3}[aeiouyаеиіоуюяє]|\w\S")
 _HOUSE = re.compile(r"(?<![\d-])\d{1,3}(?![\d-]| \d\d )")
+_UNICODE = ("utf-8", "utf-16-le", "utf-16-be", "utf-32-le", "utf-32-be")
 _SPELT_OUT = str.maketrans({"ä": "ae", "ö": "oe", "ü": "ue", "ø": "oe", "å": "aa"})
 
 
@@ -27,7 +26,7 @@ class Planter:
 
     def __init__(self, pack: Pack, entity: str, case: str, tags: Mapping[str, str], rng: Random) -> None:
         self._pack, self._entity, self._case, self._rng = pack, entity, case, rng
-        forms = pack.forms_for(Slot(entity, (), tuple(tags.items())))
+        forms = pack.forms_with(entity, tags)
         forms = [form for form in forms if form.table.tags.get("form") == "full"] or forms
         self._forms = [form._replace(table=replace(form.table, ascii=0)) for form in forms]
 
@@ -51,7 +50,7 @@ class Planter:
         last_four = self._entity in ("PHONE", "SECRET") or group_of(self._entity) == IDENTIFIER
         distinct = {one.text: one for one in reversed(spellings)}
         kept = tuple(one for one in spellings if distinct[one.text] is one)
-        return Canary(self._entity, spellings[0].text, kept, last_four, code_pages_of(self._pack.language))
+        return Canary(self._entity, spellings[0].text, kept, last_four, self._pack.code_pages + _UNICODE)
 
     def _write(self, form: Form, seed: float, case: str) -> str:
         return Writer(self._pack, Random(seed)).value(form, case).text
@@ -120,7 +119,7 @@ class Planter:
         import phonenumbers
 
         value = self._draw(lambda value: weight(bare(value)) >= 9)
-        number = phonenumbers.parse(value, region_of(self._pack.language))
+        number = phonenumbers.parse(value, self._pack.region)
         national = phonenumbers.national_significant_number(number)
         return [
             Spelling(value),

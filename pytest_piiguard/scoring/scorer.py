@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
 from ..entities import GROUP_OF, IDENTIFIER, IGNORE, Labels, group_of
-from ..model import Document, Prediction, Range
+from ..model import Document, Prediction, Range, Span
 from ..text.characters import character_map
 from .outcomes import Cell, FalseAlarms, NegativeOutcome, Outcome, Scores, Stray
 from .statistics import Rate
@@ -21,24 +21,27 @@ _VISIBLE_RUN = re.compile(b"\1(?:[\0\1]*\1)?")
 _COVERED_RUN = re.compile(b"\2(?:[\0\2]*\2)?")
 
 _Mapped = tuple[int, int, str]
+"""A prediction's start, end and entity. A plain tuple, since scoring makes one for every prediction."""
 
 
 def score(
     documents: Sequence[Document], predictions: Iterable[Iterable[Prediction]], labels: Labels | None = None
 ) -> Scores:
+    """Says what became of each gold value and hard negative, given each document's predictions."""
     labels = Labels() if labels is None else labels
     scorer = _Scorer()
     for document, predicted in zip(documents, predictions, strict=True):
-        distinct = {
-            (start, end, name) for start, end, label, _ in predicted if (name := labels[label]) != IGNORE
-        }
-        scorer.add(document, sorted(distinct))
+        own = {(start, end, name) for start, end, label, _ in predicted if (name := labels[label]) != IGNORE}
+        scorer.add(document, sorted(own))
     return scorer.scores(documents)
 
 
 class _Scorer:
+    """Adds up one document after another."""
+
     def __init__(self) -> None:
         self._outcomes: defaultdict[str, list[Outcome]] = defaultdict(list)
+        # For each label, the id of the document of each prediction.
         self._correct: defaultdict[str, list[str]] = defaultdict(list)
         self._wrong: defaultdict[str, list[str]] = defaultdict(list)
         self._negatives: list[NegativeOutcome] = []
@@ -47,34 +50,14 @@ class _Scorer:
 
     def add(self, document: Document, predictions: list[_Mapped]) -> None:
         characters = character_map(document.text)
-        clean = characters[:]
+        clean = characters[:]  # those outside every gold value
         by_length = _by_length(predictions) if len(predictions) > _MANY else None
-        on_gold: dict[_Mapped, bool] = {}  # whether it overlaps a gold value of its own group
-        group_of = GROUP_OF.get
+        on_gold: dict[_Mapped, bool] = {}
         for span in document.spans:
             start, end, entity, _ = span
             clean[start:end] = bytes(end - start)
-            group = group_of(entity, entity)
-            masked = found = typed = exact = False
-            overlapping = []
-            for prediction in _near(by_length, start, end) if by_length else predictions:
-                low, high, label = prediction
-                if low < end and start < high:
-                    overlapping.append(prediction)
-                    if label == entity:
-                        typed = found = on_gold[prediction] = True
-                    elif group_of(label, label) == group:
-                        found = on_gold[prediction] = True
-                    else:
-                        on_gold.setdefault(prediction, False)
-                    if low <= start and end <= high:
-                        masked = True
-                        exact = exact or (low == start and end == high)
-            visible = () if masked else _visible(characters[start:end], start, overlapping)
-            others = tuple([label for _, _, label in overlapping]) if overlapping and not typed else ()
-            self._outcomes[entity].append(
-                Outcome(document, span, not visible, found, typed, exact, visible, others)
-            )
+            near = _near(by_length, start, end) if by_length else predictions
+            self._outcomes[entity].append(_outcome(document, span, near, characters, on_gold))
         for negative in document.negatives:
             start, end, _, _ = negative
             near = _near(by_length, start, end) if by_length else predictions
@@ -86,38 +69,72 @@ class _Scorer:
     def _add_predictions(
         self, document: Document, predictions: list[_Mapped], on_gold: dict[_Mapped, bool], clean: bytearray
     ) -> None:
+        """Counts each prediction as correct or wrong, and the clean characters under it."""
         strays = []
-        reach = 0
+        counted_to = 0  # predictions may overlap, and a character counts once
         for prediction in predictions:
             start, end, label = prediction
             excess = clean.count(1, start, end)
             tight = excess <= ALLOWED_EXCESS
-            (self._correct if tight and on_gold.get(prediction) else self._wrong)[label].append(document.id)
+            if tight and on_gold.get(prediction):
+                self._correct[label].append(document.id)
+            else:
+                self._wrong[label].append(document.id)
             if excess:
-                self._overmasked += clean.count(1, max(start, reach), end)
-                reach = max(reach, end)
+                self._overmasked += clean.count(1, max(start, counted_to), end)
+                counted_to = max(counted_to, end)
                 if not (tight and prediction in on_gold):
                     strays.append(prediction)
         if strays:
-            for start, end, _, _ in document.negatives:  # they are counted on their own
-                clean[start:end] = bytes(end - start)
-            for start, end, _ in strays:
-                clean[start:end] = clean[start:end].translate(_COVER)
-            self._strays += [
-                Stray(document, *run.span()) for run in _COVERED_RUN.finditer(clean, strays[0][0], reach)
-            ]
+            self._strays += _stray_runs(document, strays, clean)
 
     def scores(self, documents: Sequence[Document]) -> Scores:
         cells = {}
         for entity in sorted(self._outcomes):
-            own = sorted({entity, group_of(entity)})
-            correct = [id for label in own for id in self._correct.get(label, ())]
-            wrong = [id for label in own for id in self._wrong.get(label, ())]
+            correct, wrong = [], []
+            for label in sorted({entity, group_of(entity)}):
+                correct += self._correct.get(label, [])
+                wrong += self._wrong.get(label, [])
             cells[entity] = Cell(self._outcomes[entity], correct, wrong)
         labels = sorted(self._correct.keys() | self._wrong.keys())
         counts = {label: len(self._correct[label]) + len(self._wrong[label]) for label in labels}
         alarms = FalseAlarms(self._negatives, self._strays, Rate(self._overmasked, self._clean))
         return Scores(documents, cells, alarms, counts)
+
+
+def _outcome(
+    document: Document, span: Span, near: list[_Mapped], characters: bytearray, on_gold: dict[_Mapped, bool]
+) -> Outcome:
+    """Also notes in `on_gold` each prediction on the value: True once it is on a value of its own group."""
+    start, end, entity, _ = span
+    masked = found = typed = exact = False
+    overlapping = []
+    for prediction in near:
+        low, high, label = prediction
+        if high <= start or end <= low:
+            continue
+        overlapping.append(prediction)
+        if label == entity:
+            typed = found = on_gold[prediction] = True
+        elif GROUP_OF.get(label, label) == GROUP_OF.get(entity, entity):
+            found = on_gold[prediction] = True
+        else:
+            on_gold.setdefault(prediction, False)
+        if low <= start and end <= high:
+            masked = True
+            exact = exact or (low == start and end == high)
+    visible = () if masked else _visible(characters[start:end], start, overlapping)
+    others = tuple([label for _, _, label in overlapping]) if overlapping and not typed else ()
+    return Outcome(document, span, not visible, found, typed, exact, visible, others)
+
+
+def _stray_runs(document: Document, strays: list[_Mapped], clean: bytearray) -> list[Stray]:
+    """The runs of clean text under the strays, but for hard negatives, which are counted on their own."""
+    for start, end, _, _ in document.negatives:
+        clean[start:end] = bytes(end - start)
+    for start, end, _ in strays:
+        clean[start:end] = clean[start:end].translate(_COVER)
+    return [Stray(document, *run.span()) for run in _COVERED_RUN.finditer(clean)]
 
 
 def _by_length(predictions: list[_Mapped]) -> dict[int, list[_Mapped]]:
@@ -138,6 +155,7 @@ def _near(by_length: dict[int, list[_Mapped]], start: int, end: int) -> list[_Ma
 
 
 def _visible(value: bytearray, offset: int, overlapping: list[_Mapped]) -> tuple[Range, ...]:
+    """The runs that no prediction covers. `value` is a character map that starts at `offset`."""
     if 1 not in value:  # a value of symbols alone must not count as masked by nothing
         value = bytearray(b"\1" * len(value))
     if not overlapping:

@@ -1,4 +1,4 @@
-"""Intervals and tests."""
+"""How sure a figure is: intervals for rates and F1, and tests of whether a change is chance."""
 
 from collections import Counter
 from collections.abc import Collection, Iterable, Mapping
@@ -13,6 +13,8 @@ Interval = tuple[float, float]
 
 
 class Rate(NamedTuple):
+    """So many out of so many, such as the masked values of a cell."""
+
     hits: int
     total: int
 
@@ -21,14 +23,16 @@ class Rate(NamedTuple):
         return self.hits / self.total if self.total else None
 
     @property
-    def interval(self) -> tuple[float, float]:
+    def interval(self) -> Interval:
         """The 95% Wilson score interval."""
         hits, total = self
         if not total:
             return 0.0, 1.0
         middle = (hits + _Z**2 / 2) / (total + _Z**2)
         spread = _Z * sqrt(hits * (total - hits) / total + _Z**2 / 4) / (total + _Z**2)
-        return 0.0 if hits == 0 else middle - spread, 1.0 if hits == total else middle + spread
+        low = 0.0 if hits == 0 else middle - spread
+        high = 1.0 if hits == total else middle + spread
+        return low, high
 
 
 class Tally(NamedTuple):
@@ -52,8 +56,9 @@ class Bootstrap(NamedTuple):
 def paired_p_value(lost: int, gained: int) -> float:
     """McNemar's exact test, one-sided: the chance of losing this many of the changed values by coin toss."""
     changed = lost + gained
-    base = lgamma(changed + 1) - changed * log(2)
-    return min(1.0, fsum(exp(base - lgamma(k + 1) - lgamma(changed - k + 1)) for k in range(gained + 1)))
+    log_base = lgamma(changed + 1) - changed * log(2)
+    chances = (exp(log_base - lgamma(wins + 1) - lgamma(changed - wins + 1)) for wins in range(gained + 1))
+    return min(1.0, fsum(chances))
 
 
 def grouped_p_value(losses: Collection[int]) -> float:
@@ -61,9 +66,10 @@ def grouped_p_value(losses: Collection[int]) -> float:
     import numpy
 
     chances = numpy.ones(1)  # of each total that the losing groups could have
-    for size in filter(None, map(abs, losses)):
+    for size in [abs(loss) for loss in losses if loss]:
         chances = (numpy.pad(chances, (0, size)) + numpy.pad(chances, (size, 0))) / 2
-    return min(1.0, float(chances[sum(loss for loss in losses if loss > 0) :].sum()))
+    lost = sum(loss for loss in losses if loss > 0)
+    return min(1.0, float(chances[lost:].sum()))
 
 
 def two_sided_p_value(lost: int, gained: int) -> float:
@@ -77,29 +83,31 @@ def f1(recall: Rate, precision: Rate) -> float:
 
 def f1_interval(tallies: Iterable[Tally], resamples: int = RESAMPLES, seed: int = 0) -> Interval:
     """The 95% percentile bootstrap over documents."""
-    return bootstrap(Counter(zip(tallies)), resamples, seed).intervals[0]["F1"]
+    return bootstrap(Counter((tally,) for tally in tallies), resamples, seed).intervals[0]["F1"]
 
 
 def bootstrap(
     documents: Mapping[tuple[Tally, ...], int], resamples: int = RESAMPLES, seed: int = 0
 ) -> Bootstrap:
-    """`documents` says how many have each row of tallies, which has one for each detector.
+    """Intervals for several detectors and their differences. Each resample scores all on the same documents.
 
-    It is paired: a resample scores all detectors on the same documents.
+    `documents` says how many documents have each row, and a row has one tally for each detector.
     """
-    sums = _resampled({sum(row, ()): count for row, count in documents.items()}, resamples, seed)
-    sums = sums[:, sums[0] > 0]
-    measures = [_measures(*sums[at : at + 4]) for at in range(0, len(sums), 4)]
-    return Bootstrap(
-        [{name: _middle(values) for name, values in own.items()} for own in measures],
-        [{name: _middle(own[name] - measures[0][name]) for name in own} for own in measures[1:]],
-    )
+    flat_rows = {sum(row, ()): count for row, count in documents.items()}
+    sums = _resampled(flat_rows, resamples, seed)
+    gold, width = sums[0], len(Tally._fields)
+    sums = sums[:, gold > 0]  # a resample without gold values has no recall
+    first, *others = [_measures(*sums[at : at + width]) for at in range(0, len(sums), width)]
+    differences = []
+    for other in others:
+        differences.append({name: _middle(other[name] - first[name]) for name in first})
+    return Bootstrap([_intervals(measures) for measures in (first, *others)], differences)
 
 
 def rate_difference(
     documents: Mapping[tuple[int, int], int], resamples: int = RESAMPLES, seed: int = 0
 ) -> Interval:
-    """A document is its number of values, and how many more of them the second detector hit."""
+    """The 95% interval of a gain in a rate. A document is (its values, the hits gained on them)."""
     total, gain = _resampled(documents, resamples, seed)
     return _middle(gain[total > 0] / total[total > 0])
 
@@ -123,6 +131,10 @@ def _measures(gold: Any, hits: Any, predicted: Any, correct: Any) -> dict[str, A
         "recall": hits / gold.clip(1),
         "F1": 2 * hits * correct / (hits * predicted + correct * gold).clip(1),
     }
+
+
+def _intervals(measures: Mapping[str, Any]) -> dict[str, Interval]:
+    return {name: _middle(values) for name, values in measures.items()}
 
 
 def _middle(values: Any) -> Interval:

@@ -11,8 +11,8 @@ from tokenizers import Tokenizer, models, pre_tokenizers, processors
 
 from pytest_piiguard.config.settings import CorpusTable
 from pytest_piiguard.corpus.generate.documents import generate
-from pytest_piiguard.corpus.generate.packs import parts_of, shipped_languages, shipped_pack
-from pytest_piiguard.corpus.generate.patterns import Slot
+from pytest_piiguard.corpus.generate.packs import shipped_languages, shipped_pack
+from pytest_piiguard.corpus.generate.patterns import Slot, parts_of
 from pytest_piiguard.corpus.generate.writer import Writer
 from pytest_piiguard.corpus.sources import open_corpus
 from pytest_piiguard.errors import CorpusError

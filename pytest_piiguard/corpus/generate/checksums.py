@@ -29,8 +29,24 @@ def draw_until(passes: Callable[[str], bool], draw: Callable[[], str]) -> str:
 
 
 def luhn_digit(body: str) -> str:
-    doubled = (int(digit) * (2 - index % 2) for index, digit in enumerate(reversed(body)))
-    return str(-sum(value // 10 + value % 10 for value in doubled) % 10)
+    total = 0
+    for index, digit in enumerate(reversed(body)):
+        total += sum(divmod(int(digit) * 2, 10)) if index % 2 == 0 else int(digit)
+    return str(-total % 10)
+
+
+def luhn_number(rng: Random, prefix: str, length: int) -> str:
+    body = prefix + digits(rng, length - len(prefix) - 1)
+    return body + luhn_digit(body)
+
+
+def ends_in(check_digit: Callable[[str], str], length: int) -> Callable[[str], bool]:
+    """A test for that many digits, of which the last checks the others."""
+    return lambda value: value.isdigit() and len(value) == length and check_digit(value[:-1]) == value[-1]
+
+
+def is_iban(value: str, country: str, length: int) -> bool:
+    return len(value) == length and value == iban(country, value[4:])
 
 
 def iban(country: str, account: str) -> str:

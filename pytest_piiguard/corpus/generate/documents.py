@@ -40,9 +40,8 @@ def _shares(pack: Pack, size: int | None) -> dict[str, int]:
         return weights
     total = sum(weights.values())
     shares = {name: size * weight // total for name, weight in weights.items()}
-    for name in sorted(weights, key=lambda name: -(size * weights[name] % total))[
-        : size - sum(shares.values())
-    ]:
+    by_remainder = sorted(weights, key=lambda name: size * weights[name] % total, reverse=True)
+    for name in by_remainder[: size - sum(shares.values())]:
         shares[name] += 1
     return shares
 
@@ -58,5 +57,4 @@ def _document(pack: Pack, topic_name: str, digest: str, rng: Random) -> Document
         writer.write(frame.entry, body=sentence)
     else:
         writer.write(sentence)
-    spans, negatives = tuple(writer.spans), tuple(writer.negatives)
-    return Document(f"{pack.language}-{digest[:10]}", pack.language, writer.text, spans, negatives, tags)
+    return writer.document(f"{pack.language}-{digest[:10]}", tags)

@@ -10,11 +10,10 @@ from ...config.tables import Place, load_toml, read_table
 from ...errors import CorpusError, suggest
 from ..shipped import PACKS
 from . import patterns
-from .patterns import Choice, Ending, ListEntry, Pattern, SchemeValue, Slot
+from .patterns import CONTEXTS, Ending, ListEntry, Pattern, SchemeValue, Slot, parts_of
 from .schemes import Scheme, all_schemes
 from .spelling import FILTERS
 
-CONTEXTS = ("cue", "bare")
 BODY = "body"
 
 
@@ -46,6 +45,8 @@ class _TopicTable:
 @dataclass(frozen=True)
 class _File:
     language: str = ""
+    region: str = ""
+    code_pages: tuple[str, ...] = ()
     extends: str = ""
     cases: tuple[str, ...] = ()
     endings: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
@@ -71,6 +72,12 @@ class Form(NamedTuple):
     table: FormTable
 
 
+class Paradigm(NamedTuple):
+    endings: tuple[str, ...]
+    """One for each grammatical case."""
+    place: Place
+
+
 class Frame(NamedTuple):
     entry: Entry
     tags: Mapping[str, str]
@@ -85,9 +92,13 @@ class Topic(NamedTuple):
 
 @dataclass
 class Pack:
+    """All that is needed to write values and documents in one language."""
+
     language: str = ""
+    region: str = ""
+    code_pages: tuple[str, ...] = ()
     cases: tuple[str, ...] = ()
-    endings: dict[str, tuple[tuple[str, ...], Place]] = field(default_factory=dict)
+    endings: dict[str, Paradigm] = field(default_factory=dict)
     lists: dict[str, tuple[Entry, ...]] = field(default_factory=dict)
     forms: dict[str, tuple[Form, ...]] = field(default_factory=dict)
     """By entity, or by "!" and the kind of negative."""
@@ -100,12 +111,21 @@ class Pack:
         return [name for name in self.forms if not name.startswith("!")]
 
     def forms_for(self, slot: Slot, *, stress: bool = False) -> list[Form]:
-        return [
-            form
-            for form in self.forms[slot.name]
-            if form.table.stress == stress
-            and all(form.table.tags.get(tag) in values.split(",") for tag, values in slot.wanted)
-        ]
+        """The ordinary forms that can fill a slot, or else the rare ones."""
+        fitting = []
+        for form in self.forms[slot.name]:
+            has_tags = all(form.table.tags.get(tag) in values.split(",") for tag, values in slot.wanted)
+            if has_tags and form.table.stress == stress:
+                fitting.append(form)
+        return fitting
+
+    def forms_with(self, name: str, tags: Mapping[str, str]) -> list[Form]:
+        return self.forms_for(Slot(name, wanted=tuple(tags.items())))
+
+    def usual_tags(self, name: str) -> Iterator[tuple[str, str]]:
+        for form in self.forms[name]:
+            if not form.table.stress:
+                yield from form.table.tags.items()
 
 
 def shipped_languages() -> list[str]:
@@ -129,21 +149,15 @@ def load_pack(folder: Path) -> Pack:
     return pack
 
 
-def parts_of(pattern: Pattern) -> Iterator[patterns.Part]:
-    for part in pattern:
-        yield part
-        if isinstance(part, Choice):
-            for option in part.options:
-                yield from parts_of(option)
-
-
 def _read_folder(folder: Path) -> Pack:
     paths = [folder / "pack.toml", *sorted(set(folder.glob("*.toml")) - {folder / "pack.toml"})]
-    tables = [load_toml(path, CorpusError) for path in paths]
-    files = [(read_table(_File, table, place), place) for table, place in tables]
-    pack = _inherited(*files[0])
+    files = {}
+    for path in paths:
+        table, place = load_toml(path, CorpusError)
+        files[path.name] = read_table(_File, table, place), place
+    pack = _inherited(*files["pack.toml"])
     seen: dict[tuple[str, str], Place] = {}
-    for file, place in files:
+    for file, place in files.values():
         for section in ("endings", "lists", "values", "negatives", "frames", "topics"):
             for name in getattr(file, section):
                 if earlier := seen.get((section, name)):
@@ -165,9 +179,11 @@ def _inherited(file: _File, place: Place) -> Pack:
 
 def _add(pack: Pack, file: _File, place: Place) -> None:
     pack.language = file.language or pack.language
+    pack.region = file.region or pack.region
+    pack.code_pages = file.code_pages or pack.code_pages
     pack.cases = file.cases or pack.cases
     for name, endings in file.endings.items():
-        pack.endings[name] = (endings, place / "endings" / name)
+        pack.endings[name] = Paradigm(endings, place / "endings" / name)
     for name, texts in file.lists.items():
         pack.lists[name] = _entries(texts, place / "lists" / name)
     for section, mark in (("values", ""), ("negatives", "!")):
@@ -218,18 +234,23 @@ def _check(pack: Pack) -> None:
     for frame in pack.frames.values():
         if frame.entry.pattern.count(ListEntry(BODY, ())) != 1:
             raise frame.entry.place.error("must hold {body} once")
-    entries = [
-        *(entry for entries in pack.lists.values() for entry in entries),
-        *(entry for forms in pack.forms.values() for form in forms for entry in (form.entry, form.title)),
-        *(entry for topic in pack.topics.values() for entry in topic.sentences),
-    ]
-    for frame in pack.frames.values():
-        around = tuple(part for part in frame.entry.pattern if part != ListEntry(BODY, ()))
-        entries.append(Entry(around, frame.entry.place))
-    for entry in entries:
+    for entry in _every_entry(pack):
         for part in parts_of(entry.pattern):
             if mistake := _mistake(pack, part):
                 raise entry.place.error(mistake)
+
+
+def _every_entry(pack: Pack) -> Iterator[Entry]:
+    for entries in pack.lists.values():
+        yield from entries
+    for forms in pack.forms.values():
+        for form in forms:
+            yield from (form.entry, form.title)
+    for topic in pack.topics.values():
+        yield from topic.sentences
+    for frame in pack.frames.values():
+        around = tuple(part for part in frame.entry.pattern if part != ListEntry(BODY, ()))
+        yield Entry(around, frame.entry.place)
 
 
 def _mistake(pack: Pack, part: patterns.Part) -> str | None:

@@ -1,7 +1,10 @@
 """The pattern language of language packs: text with `{...}` holes. `docs/packs.md` describes it."""
 
 import re
+from collections.abc import Iterator
 from typing import NamedTuple
+
+CONTEXTS = ("cue", "bare")
 
 
 class Choice(NamedTuple):
@@ -37,10 +40,14 @@ class Slot(NamedTuple):
     """A gold value, or a hard negative if its name starts with "!"."""
 
     name: str
-    words: tuple[str, ...]
+    words: tuple[str, ...] = ()
     """A context or a grammatical case."""
-    wanted: tuple[tuple[str, str], ...]
+    wanted: tuple[tuple[str, str], ...] = ()
     """Tags that the form must have."""
+
+    @property
+    def case(self) -> str:
+        return next((word for word in self.words if word not in CONTEXTS), "")
 
 
 Part = str | Choice | Number | Characters | ListEntry | Ending | SchemeValue | Slot
@@ -71,6 +78,15 @@ def parse(text: str) -> Pattern:
     if len(open_holes) > 1:
         raise ValueError("a { has no }")
     return tuple(open_holes[0][0])
+
+
+def parts_of(pattern: Pattern) -> Iterator[Part]:
+    """Every part, also those inside alternatives."""
+    for part in pattern:
+        yield part
+        if isinstance(part, Choice):
+            for option in part.options:
+                yield from parts_of(option)
 
 
 def _characters(ranges: str, least: int, most: int) -> Characters:

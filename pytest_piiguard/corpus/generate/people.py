@@ -89,8 +89,10 @@ class _Author:
                 pass
             used.add(sentence)
             before, after = sentence.split(_MENTION)
-            title = f"{self._drawn(f'{gender}_title', rng, mention.case)} " * mention.titled
-            text += " " * bool(spans) + FILTERS["capital"](before + title)
+            title = f"{self._drawn(f'{gender}_title', rng, mention.case)} "
+            if spans:
+                text += " "
+            text += FILTERS["capital"](before + title if mention.titled else before)
             name = " ".join(parts[part][mention.case] for part in _FORMS[mention.form])
             if unaccented(name) != name:
                 folded.add(is_folded := rng.random() < folding)
@@ -100,7 +102,9 @@ class _Author:
             spans.append(Span(len(text), len(text) + len(name), "PERSON", tags))
             text += name + after
         tags = {"split": self._split, "people": str(len(people)), "relation": self._relation, "forms": forms}
-        tags["diacritics"] = "mixed" if len(folded) == 2 else "folded" if True in folded else "kept"
+        tags["diacritics"] = "kept"
+        if True in folded:
+            tags["diacritics"] = "mixed" if False in folded else "folded"
         return Document(id, self._pack.language, text, tuple(spans), (), tags)
 
     def _people(self) -> list[_Person]:
@@ -112,7 +116,7 @@ class _Author:
             "strangers": rng.choices("mf", k=2),
         }.get(relation) or [rng.choice("mf")] * 2
         people = [_Person(gender, {}) for gender in genders]
-        for part in ("given", "family", "middle")[: 3 if self._has_middle else 2]:
+        for part in ("given", "family", "middle") if self._has_middle else ("given", "family"):
             source = "twin" if (part, relation) == ("given", "twin_names") else part
             lists = [f"{gender}_{source}" for gender in genders]
             for person, name, seed in zip(people, lists, self._seeds(part, lists), strict=True):
@@ -138,13 +142,12 @@ class _Author:
 
     def _mentions(self, people: list[_Person], forms: str) -> list[_Mention]:
         rng, relation = self._rng, self._relation
-        short = [
-            form for form, shared in (("last", "siblings"), ("first", "first_name")) if relation != shared
-        ]
+        short = {"siblings": ["first"], "first_name": ["last"]}.get(relation, ["last", "first"])
         mentions = []
         for number in range(len(people)):
             whole = "official" if self._has_middle and rng.random() < 0.3 else "full"
-            others = [whole] if forms == "full" else short + ["patronymic", "full"] * (whole == "official")
+            shorter = [*short, "patronymic", "full"] if whole == "official" else short
+            others = [whole] if forms == "full" else shorter
             cases: list[str] = []
             for form in (whole, *rng.choices(others, k=_MENTIONS - 1)):
                 left = [case for case in self._pack.cases if case not in cases]

@@ -1,13 +1,25 @@
 """Fills a pack's patterns to write one document, and notes where each value lands."""
 
-from collections.abc import Callable
+from collections.abc import Iterator
 from random import Random
 from typing import NamedTuple
 
-from ...model import Negative, Span
+from ...model import NO_TAGS, Document, Negative, Span, Tags
 from ...text.folding import compact, unaccented
-from .packs import BODY, CONTEXTS, Entry, Form, Pack, parts_of
-from .patterns import Characters, Choice, Ending, ListEntry, Number, Pattern, SchemeValue, Slot
+from .packs import BODY, Entry, Form, Pack
+from .patterns import (
+    CONTEXTS,
+    Characters,
+    Choice,
+    Ending,
+    ListEntry,
+    Number,
+    Pattern,
+    SchemeValue,
+    Slot,
+    parts_of,
+)
+from .schemes import Scheme
 from .spelling import FILTERS, lay_out, with_digits
 
 _MAX_DEPTH = 30
@@ -22,6 +34,8 @@ class Value(NamedTuple):
 
 
 class Writer:
+    """Grows `text` with each `write`, and keeps the gold values and hard negatives in it."""
+
     def __init__(self, pack: Pack, rng: Random, *, case: str = "", depth: int = 0) -> None:
         self.text = ""
         self.spans: list[Span] = []
@@ -36,17 +50,15 @@ class Writer:
         self._write(entry.pattern, entry, body)
         self._depth -= 1
 
+    def document(self, id: str = "", tags: Tags = NO_TAGS) -> Document:
+        return Document(id, self._pack.language, self.text, tuple(self.spans), tuple(self.negatives), tags)
+
     def value(self, form: Form, case: str = "") -> Value:
+        """Draws one value of a form, without writing it."""
         table, tags = form.table, dict(form.table.tags)
         text = self._plain(form.entry, case)
         if table.ascii:
-            folding = self._rng.random() < table.ascii
-            for _ in range(_REDRAWS if folding else 0):  # a name without diacritics cannot lose them
-                if unaccented(text) != text:
-                    break
-                text = self._plain(form.entry, case)
-            tags["diacritics"] = "none" if unaccented(text) == text else "folded" if folding else "kept"
-            text = unaccented(text) if folding else text
+            text, tags["diacritics"] = self._perhaps_folded(text, form, case)
         if table.layout:
             try:
                 text = lay_out(text, table.layout)
@@ -63,6 +75,16 @@ class Writer:
     def pick(self, forms: list[Form]) -> Form:
         return self._rng.choices(forms, [form.table.weight for form in forms])[0]
 
+    def _perhaps_folded(self, text: str, form: Form, case: str) -> tuple[str, str]:
+        """The text, and what became of its diacritics."""
+        if self._rng.random() >= form.table.ascii:
+            return text, "none" if unaccented(text) == text else "kept"
+        for _ in range(_REDRAWS):  # a name without diacritics cannot lose them
+            if unaccented(text) != text:
+                break
+            text = self._plain(form.entry, case)
+        return unaccented(text), "none" if unaccented(text) == text else "folded"
+
     def _write(self, pattern: Pattern, entry: Entry, body: Entry | None) -> None:
         rng = self._rng
         for part in pattern:
@@ -77,7 +99,7 @@ class Writer:
                     self.text += "".join(rng.choices(alphabet, k=rng.randint(least, most)))
                 case Ending(paradigm):
                     column = self._pack.cases.index(self._case) if self._case else 0
-                    self.text += self._pack.endings[paradigm][0][column]
+                    self.text += self._pack.endings[paradigm].endings[column]
                 case SchemeValue(name):
                     self.text += self._pack.schemes[name].make(rng)
                 case ListEntry(name, _) if name == BODY and body:
@@ -107,8 +129,7 @@ class Writer:
         return inner.text
 
     def _fill(self, slot: Slot) -> None:
-        case = next((word for word in slot.words if word not in CONTEXTS), "")
-        title, text, tags = self.value(self.pick(self._pack.forms_for(slot)), case)
+        title, text, tags = self.value(self.pick(self._pack.forms_for(slot)), slot.case)
         tags.update(("context", word) for word in slot.words if word in CONTEXTS)
         opens_sentence = not self.text or self.text.endswith(("\n", ". ", "! ", "? "))
         self.text += FILTERS["capital"](title) if opens_sentence else title
@@ -127,12 +148,15 @@ def _checksums_passed(pack: Pack, text: str) -> str:
     value = compact(text)
     if not value.isascii():
         return ""
-    return "+".join(
-        entity for entity in sorted(pack.entities) if any(one(value) for one in _checks(pack, entity))
-    )
+    passed = set()
+    for entity in pack.entities:
+        if any(scheme.passes and scheme.passes(value) for scheme in _schemes_of(pack, entity)):
+            passed.add(entity)
+    return "+".join(sorted(passed))
 
 
-def _checks(pack: Pack, entity: str) -> set[Callable[[str], bool]]:
-    parts = (part for form in pack.forms[entity] for part in parts_of(form.entry.pattern))
-    schemes = (pack.schemes[part.name] for part in parts if isinstance(part, SchemeValue))
-    return {scheme.passes for scheme in schemes if scheme.passes}
+def _schemes_of(pack: Pack, entity: str) -> Iterator[Scheme]:
+    for form in pack.forms[entity]:
+        for part in parts_of(form.entry.pattern):
+            if isinstance(part, SchemeValue):
+                yield pack.schemes[part.name]

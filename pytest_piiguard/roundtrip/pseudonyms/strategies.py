@@ -37,7 +37,12 @@ STRATEGIES: dict[str, Callable[[str, Sequence[Range], str], Sequence[Hashable]]]
 
 
 class Pseudonymiser:
-    """Replaces the names that it is shown by <PERSON_1>, <PERSON_2> and so on. It finds none by itself."""
+    """Replaces the names that it is shown by <PERSON_1>, <PERSON_2> and so on. It finds none by itself.
+
+    >>> masked, vault = Pseudonymiser().mask("Anna pisze do Anny.", [(0, 4), (14, 18)], "pl")
+    >>> masked, Pseudonymiser().restore(masked, vault)
+    ('<PERSON_1> pisze do <PERSON_1>.', 'Anna pisze do Anny.')
+    """
 
     def __init__(self, strategy: str = "inflected") -> None:
         if strategy not in STRATEGIES:

@@ -5,8 +5,8 @@ import unicodedata
 from collections.abc import Iterator
 from pathlib import Path
 
-from ...corpus.generate.packs import Pack, load_pack, parts_of, shipped_languages, shipped_pack
-from ...corpus.generate.patterns import Choice, Pattern, Slot
+from ...corpus.generate.packs import Pack, load_pack, shipped_languages, shipped_pack
+from ...corpus.generate.patterns import Choice, Pattern, Slot, parts_of
 from ...model import Document
 
 _BLANK = "\ue000"

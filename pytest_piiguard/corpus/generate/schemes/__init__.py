@@ -19,9 +19,9 @@ class Scheme(NamedTuple):
 
 
 def all_schemes() -> dict[str, Scheme]:
-    return {
-        f"{module.name}.{name.lower()}": scheme
-        for module in iter_modules(__path__)
-        for name, scheme in vars(import_module(f"{__name__}.{module.name}")).items()
-        if isinstance(scheme, Scheme)
-    }
+    schemes = {}
+    for module in iter_modules(__path__):
+        for name, value in vars(import_module(f"{__name__}.{module.name}")).items():
+            if isinstance(value, Scheme):
+                schemes[f"{module.name}.{name.lower()}"] = value
+    return schemes

@@ -1,8 +1,6 @@
 """Payment cards (ISO/IEC 7812), by network and length."""
 
-from random import Random
-
-from ..checksums import digits, luhn_digit
+from ..checksums import luhn_digit, luhn_number
 from . import Scheme
 
 
@@ -11,12 +9,7 @@ def _passes(value: str) -> bool:
 
 
 def _card(length: int, *prefixes: tuple[int, int]) -> Scheme:
-    def make(rng: Random) -> str:
-        prefix = str(rng.randint(*rng.choice(prefixes)))
-        body = prefix + digits(rng, length - len(prefix) - 1)
-        return body + luhn_digit(body)
-
-    return Scheme(make, _passes)
+    return Scheme(lambda rng: luhn_number(rng, str(rng.randint(*rng.choice(prefixes))), length), _passes)
 
 
 VISA = _card(16, (4, 4))

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from random import Random
 
-from ..checksums import birth_date, digits, luhn_digit, weighted
+from ..checksums import birth_date, digits, draw_until, ends_in, luhn_digit, luhn_number, weighted
 from . import Scheme
 from .ean import ean13
 
@@ -39,9 +39,7 @@ def _resident_id(counties: Sequence[str], first_year: int, last_year: int) -> Sc
 
 
 def _id_with_x(rng: Random) -> str:
-    while not (value := RESIDENT_ID.make(rng)).endswith("X"):
-        pass
-    return value
+    return draw_until(lambda value: value.endswith("X"), lambda: RESIDENT_ID.make(rng))
 
 
 def _first_generation_id(rng: Random) -> str:
@@ -51,14 +49,7 @@ def _first_generation_id(rng: Random) -> str:
 
 
 def _card(length: int, *issuers: str) -> Scheme:
-    def make(rng: Random) -> str:
-        body = rng.choice(issuers) + digits(rng, length - 7)
-        return body + luhn_digit(body)
-
-    def passes(value: str) -> bool:
-        return len(value) == length and value.isdigit() and luhn_digit(value[:-1]) == value[-1]
-
-    return Scheme(make, passes)
+    return Scheme(lambda rng: luhn_number(rng, rng.choice(issuers), length), ends_in(luhn_digit, length))
 
 
 def _company_code(rng: Random) -> str:

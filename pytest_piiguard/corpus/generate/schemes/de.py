@@ -4,7 +4,7 @@ from collections.abc import Callable
 from random import Random
 from string import digits as DIGITS
 
-from ..checksums import digits, draw_until, iban, luhn_digit, weighted
+from ..checksums import digits, draw_until, ends_in, iban, is_iban, luhn_digit, weighted
 from . import Scheme
 
 
@@ -14,10 +14,6 @@ def _mod_11_10(body: str) -> str:
     for digit in body:
         product = ((product + int(digit)) % 10 or 10) * 2 % 11
     return str((11 - product) % 10)
-
-
-def _has_steuer_id_checksum(value: str) -> bool:
-    return len(value) == 11 and value.isdigit() and _mod_11_10(value[:10]) == value[10]
 
 
 def _steuer_id(repeats: int) -> Scheme:
@@ -34,7 +30,7 @@ def _steuer_id(repeats: int) -> Scheme:
         body = draw_until(allowed, lambda: draw(rng))
         return body + _mod_11_10(body)
 
-    return Scheme(make, _has_steuer_id_checksum)
+    return Scheme(make, ends_in(_mod_11_10, 11))
 
 
 def _make_vat_number(rng: Random) -> str:
@@ -72,11 +68,7 @@ def _make_iban(rng: Random) -> str:
     return iban("DE", rng.choice(_BANKS[method]) + method(rng).zfill(10))
 
 
-def _is_iban(value: str) -> bool:
-    return len(value) == 22 and value == iban("DE", value[4:])
-
-
 STEUER_ID = _steuer_id(2)
 STEUER_ID_TRIPLE = _steuer_id(3)
 VAT_NUMBER = Scheme(_make_vat_number)
-IBAN = Scheme(_make_iban, _is_iban)
+IBAN = Scheme(_make_iban, lambda value: is_iban(value, "DE", 22))

@@ -4,7 +4,15 @@ from collections.abc import Callable
 from datetime import date
 from random import Random
 
-from ..checksums import birth_date, digits, draw_until, iban, luhn_digit, weighted
+from ..checksums import (
+    birth_date,
+    digits,
+    draw_until,
+    iban,
+    is_iban,
+    luhn_number,
+    weighted,
+)
 from . import Scheme, card
 from .ean import ean13
 
@@ -52,14 +60,6 @@ def _account(rng: Random) -> str:
     return rng.choice(_BRANCHES) + digits(rng, rng.choice((7, 10))).zfill(10)
 
 
-def _card(prefix: str) -> Scheme:
-    def make(rng: Random) -> str:
-        body = prefix + digits(rng, 11)
-        return body + luhn_digit(body)
-
-    return Scheme(make, card.VISA.passes)
-
-
 def _cvr(rng: Random) -> str:
     return draw_until(
         lambda value: weighted(value, (2, 7, 6, 5, 4, 3, 2, 1)) % 11 == 0,
@@ -74,10 +74,8 @@ CPR_CHILD = _cpr(lambda rng: birth_date(rng, 2010, 2024))
 CPR_LEAP_DAY = _cpr(lambda rng: date(rng.randrange(1944, 2008, 4), 2, 29))
 CPR_UNCHECKED = _cpr(lambda rng: date(rng.randint(1960, 1992), 1, 1), checked=False)
 ACCOUNT = Scheme(_account)
-IBAN = Scheme(
-    lambda rng: iban("DK", _account(rng)), lambda value: len(value) == 18 and iban("DK", value[4:]) == value
-)
-DANKORT = _card("5019")
-VISA_DANKORT = _card("4571")
+IBAN = Scheme(lambda rng: iban("DK", _account(rng)), lambda value: is_iban(value, "DK", 18))
+DANKORT = Scheme(lambda rng: luhn_number(rng, "5019", 16), card.VISA.passes)
+VISA_DANKORT = Scheme(lambda rng: luhn_number(rng, "4571", 16), card.VISA.passes)
 CVR = Scheme(_cvr)
 EAN = ean13("570", "571", "574", "576")

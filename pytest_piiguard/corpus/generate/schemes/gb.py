@@ -2,7 +2,7 @@
 
 from random import Random
 
-from ..checksums import digits, draw_until, iban, weighted
+from ..checksums import digits, draw_until, iban, is_iban, weighted
 from . import Scheme
 
 # Bank, sort code, modulus, and the weights of the sort code and account number together.
@@ -20,8 +20,4 @@ def _make_iban(rng: Random) -> str:
     return iban("GB", bank + number)
 
 
-def _is_iban(value: str) -> bool:
-    return len(value) == 22 and value == iban("GB", value[4:])
-
-
-IBAN = Scheme(_make_iban, _is_iban)
+IBAN = Scheme(_make_iban, lambda value: is_iban(value, "GB", 22))

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from random import Random
 
-from ..checksums import digits, iban, luhn_digit, weighted
+from ..checksums import digits, ends_in, iban, luhn_digit, luhn_number, weighted
 from . import Scheme
 from .ean import ean13
 
@@ -26,16 +26,12 @@ def _check_digit(body: str) -> str:
     return str(remainder if remainder < 2 else 11 - remainder)
 
 
-def _id_passes(value: str) -> bool:
-    return len(value) == 10 and value.isdigit() and _check_digit(value[:9]) == value[9]
-
-
 def _national_id(offices: Sequence[str]) -> Scheme:
     def make(rng: Random) -> str:
         body = f"{rng.choice(offices)}{rng.randint(1, 999_999):06}"
         return body + _check_digit(body)
 
-    return Scheme(make, _id_passes)
+    return Scheme(make, ends_in(_check_digit, 10))
 
 
 def _sheba(rng: Random) -> str:
@@ -45,15 +41,6 @@ def _sheba(rng: Random) -> str:
 
 def _sheba_passes(value: str) -> bool:
     return len(value) == 26 and value[2:].isdigit() and iban("IR", value[4:]) == value
-
-
-def _shetab(rng: Random) -> str:
-    body = rng.choice(_ISSUERS) + digits(rng, 9)
-    return body + luhn_digit(body)
-
-
-def _shetab_passes(value: str) -> bool:
-    return len(value) == 16 and value.isdigit() and luhn_digit(value[:15]) == value[15]
 
 
 def _company_id(rng: Random) -> str:
@@ -67,6 +54,6 @@ def _company_id(rng: Random) -> str:
 NATIONAL_ID = _national_id(_CENTRAL_TEHRAN + _OTHER_OFFICES)
 NATIONAL_ID_TEHRAN = _national_id(_CENTRAL_TEHRAN)
 SHEBA = Scheme(_sheba, _sheba_passes)
-SHETAB = Scheme(_shetab, _shetab_passes)
+SHETAB = Scheme(lambda rng: luhn_number(rng, rng.choice(_ISSUERS), 16), ends_in(luhn_digit, 16))
 COMPANY_ID = Scheme(_company_id)
 BARCODE = ean13("626")

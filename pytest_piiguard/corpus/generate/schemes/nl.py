@@ -2,7 +2,7 @@
 
 from random import Random
 
-from ..checksums import digits, draw_until, iban, weighted
+from ..checksums import digits, draw_until, iban, is_iban, weighted
 from . import Scheme
 
 # Each bank with digits that its account numbers start with.
@@ -28,10 +28,6 @@ def _bsn(low: int, high: int) -> Scheme:
     return Scheme(lambda rng: draw_until(_is_bsn, lambda: f"{rng.randint(low, high):09}"), _is_bsn)
 
 
-def _is_iban(value: str) -> bool:
-    return len(value) == 18 and value == iban("NL", value[4:])
-
-
 def _make_iban(rng: Random) -> str:
     bank, start = rng.choice(_BANKS)
     account = draw_until(
@@ -47,5 +43,5 @@ def _make_giro_iban(rng: Random) -> str:
 
 BSN = _bsn(100_000_000, 699_999_999)
 BSN_LEADING_ZERO = _bsn(10_000_000, 99_999_999)
-IBAN = Scheme(_make_iban, _is_iban)
-GIRO_IBAN = Scheme(_make_giro_iban, _is_iban)
+IBAN = Scheme(_make_iban, lambda value: is_iban(value, "NL", 18))
+GIRO_IBAN = Scheme(_make_giro_iban, lambda value: is_iban(value, "NL", 18))

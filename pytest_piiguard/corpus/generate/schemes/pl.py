@@ -6,7 +6,7 @@ from collections.abc import Callable
 from datetime import date
 from random import Random
 
-from ..checksums import birth_date, digits, draw_until, iban, weighted
+from ..checksums import birth_date, digits, draw_until, ends_in, iban, weighted
 from . import Scheme
 from .ean import ean13
 
@@ -22,10 +22,6 @@ def _pesel_digit(body: str) -> str:
     return str(-weighted(body, (1, 3, 7, 9, 1, 3, 7, 9, 1, 3)) % 10)
 
 
-def _pesel_passes(value: str) -> bool:
-    return value.isdigit() and len(value) == 11 and _pesel_digit(value[:-1]) == value[-1]
-
-
 def _pesel(born: Callable[[Random], date]) -> Scheme:
     def make(rng: Random) -> str:
         day = born(rng)
@@ -33,7 +29,7 @@ def _pesel(born: Callable[[Random], date]) -> Scheme:
         body = f"{day.year % 100:02}{month:02}{day.day:02}{digits(rng, 4)}"
         return body + _pesel_digit(body)
 
-    return Scheme(make, _pesel_passes)
+    return Scheme(make, ends_in(_pesel_digit, 11))
 
 
 def _leap_day(rng: Random) -> date:

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from datetime import date
 from random import Random
 
-from ..checksums import birth_date, digits, draw_until, iban, luhn_digit, weighted
+from ..checksums import birth_date, digits, draw_until, iban, is_iban, luhn_digit, weighted
 from . import Scheme
 from .ean import ean13
 
@@ -82,7 +82,7 @@ SAMORDNINGSNUMMER = _personnummer(birth_date, _COORDINATION)
 ACCOUNT = Scheme(lambda rng: _account(rng, rng.choice(list(_BANKS))))
 HANDELSBANKEN = Scheme(_handelsbanken)
 SWEDBANK = Scheme(_swedbank)
-IBAN = Scheme(_iban, lambda value: len(value) == 24 and iban("SE", value[4:]) == value)
+IBAN = Scheme(_iban, lambda value: is_iban(value, "SE", 24))
 ORGANISATIONSNUMMER = Scheme(lambda rng: _with_luhn(rng.choice(("556", "559")) + digits(rng, 6)))
 OCR = Scheme(_ocr)
 EAN = ean13("730", "731", "733", "735", "739")

@@ -3,7 +3,7 @@
 from datetime import date
 from random import Random
 
-from ..checksums import birth_date, digits, iban, luhn_digit, weighted
+from ..checksums import birth_date, digits, ends_in, iban, luhn_number, weighted
 from . import Scheme
 from .ean import ean13
 
@@ -16,10 +16,6 @@ def _rntrc_digit(body: str) -> str:
     return str(weighted(body, (-1, 5, 7, 9, 4, 6, 10, 5, 7)) % 11 % 10)
 
 
-def _rntrc_passes(value: str) -> bool:
-    return value.isdigit() and len(value) == 10 and _rntrc_digit(value[:-1]) == value[-1]
-
-
 def _rntrc(first_year: int, last_year: int) -> Scheme:
     """The first five digits count the days to the holder's birth."""
 
@@ -27,7 +23,7 @@ def _rntrc(first_year: int, last_year: int) -> Scheme:
         body = f"{(birth_date(rng, first_year, last_year) - _DAY_ZERO).days:05}{digits(rng, 4)}"
         return body + _rntrc_digit(body)
 
-    return Scheme(make, _rntrc_passes)
+    return Scheme(make, ends_in(_rntrc_digit, 10))
 
 
 def with_account_key(bank: str, account: str) -> str:
@@ -52,11 +48,6 @@ def _iban(*lengths: int) -> Scheme:
     return Scheme(make, _iban_passes)
 
 
-def _prostir(rng: Random) -> str:
-    body = "9804" + digits(rng, 11)
-    return body + luhn_digit(body)
-
-
 def _edrpou(rng: Random) -> str:
     """A code that starts with 3 or 4. A remainder of 10 is tried again with weights higher by two."""
     body = str(rng.randint(3_000_000, 4_599_999))
@@ -71,6 +62,6 @@ RNTRC_LEADING_ZERO = _rntrc(1900, 1926)
 RNTRC_CHILD = _rntrc(2010, 2025)
 IBAN = _iban(14)
 IBAN_SHORT_ACCOUNT = _iban(8, 10, 11)
-PROSTIR = Scheme(_prostir)
+PROSTIR = Scheme(lambda rng: luhn_number(rng, "9804", 16))
 EDRPOU = Scheme(_edrpou)
 EAN13 = ean13("482")

@@ -2,7 +2,8 @@
 
 import re
 import unicodedata
-from itertools import accumulate, takewhile
+from itertools import takewhile
+from typing import NamedTuple
 
 from ....model import Document, Negative, Span, Tags
 from ....text.characters import is_letter, is_punctuation, is_unspaced, name_of
@@ -12,22 +13,32 @@ from .spellings import is_number, numerals_of
 _SIGHT = 40
 
 
+class _Placed(NamedTuple):
+    start: int
+    end: int
+    piece: Piece
+
+
 def assemble(id: str, language: str, pieces: Pieces, tags: Tags) -> Document:
     text = text_of(pieces)
-    ends = list(accumulate(len(piece.text) for piece in pieces))
-    placed = [(end - len(piece.text), end, piece) for end, piece in zip(ends, pieces, strict=True)]
-    values = [one for one in placed if one[2].entity]
+    values, negatives = [], []
+    end = 0
+    for piece in pieces:
+        start, end = end, end + len(piece.text)
+        if piece.entity:
+            values.append(_Placed(start, end, piece))
+        elif piece.kind:
+            negatives.append(Negative(start, end, piece.kind, piece.tags))
     spans = []
     for index, (start, end, piece) in enumerate(values):
-        gap_before = start - values[index - 1][1] if index else _SIGHT
-        gap_after = values[index + 1][0] - end if index + 1 < len(values) else _SIGHT
+        gap_before = start - values[index - 1].end if index else _SIGHT
+        gap_after = values[index + 1].start - end if index + 1 < len(values) else _SIGHT
         seen = {
             **_spelling(piece),
             **_side("before", text[max(start - _SIGHT, 0) : start][::-1], gap_before),
             **_side("after", text[end : end + _SIGHT], gap_after),
         }
         spans.append(Span(start, end, piece.entity, piece.tagged(**seen).tags))
-    negatives = [Negative(start, end, piece.kind, piece.tags) for start, end, piece in placed if piece.kind]
     return Document(id, language, text, tuple(spans), tuple(negatives), tags)
 
 
@@ -67,5 +78,9 @@ def _side(side: str, outward: str, gap: int) -> dict[str, str]:
 
 
 def _word(word: str) -> dict[str, str]:
-    letter_case = "upper" if word.isupper() else "capital" if word[0].isupper() else "lower" * word.islower()
-    return {"after_length": str(len(word)), "after_case": letter_case}
+    tags = {"after_length": str(len(word))}
+    if word[0].isupper() or word.isupper():
+        tags["after_case"] = "upper" if word.isupper() else "capital"
+    else:
+        tags["after_case"] = "lower" if word.islower() else ""
+    return tags

@@ -26,7 +26,7 @@ def sentences_of(document: Document) -> Iterator[Pieces]:
     """
     text = document.text
     marks: list[Span | Negative] = [*document.spans, *document.negatives]
-    marks.sort(key=lambda mark: mark[:2])
+    marks.sort(key=lambda mark: (mark.start, mark.end))
     blanked = list(text)
     for start, end, _, _ in marks:
         blanked[start:end] = "\0" * (end - start)

@@ -101,10 +101,10 @@ def _rare_lines(excerpts: Sequence[Excerpt], draw: Draw) -> Pieces:
 def _best(recipe: Recipe, excerpts: Iterable[Excerpt], draw: Draw, wants_cue: bool) -> Excerpt | None:
     """The shortest that has words around its value and has lost no cue."""
 
-    def cost(pair: tuple[Excerpt, Excerpt]) -> tuple[bool, bool, bool, int]:
-        context, around = pair[0].value.tags.get("context"), text_of(pair[0].before + pair[0].after)
+    def cost(excerpt: Excerpt) -> tuple[bool, bool, bool, int]:
+        context, around = excerpt.value.tags.get("context"), text_of(excerpt.before + excerpt.after)
         return wants_cue and context != "cue", not any(map(str.isalpha, around)), not context, len(around)
 
-    applied = ((one, changed) for one in excerpts if (changed := apply(recipe, one, draw)))
-    candidates = list(islice(applied, _CANDIDATES))
-    return min(candidates, key=cost)[1] if candidates else None
+    applicable = (excerpt for excerpt in excerpts if apply(recipe, excerpt, draw))
+    best = min(islice(applicable, _CANDIDATES), key=cost, default=None)
+    return best and apply(recipe, best, draw)

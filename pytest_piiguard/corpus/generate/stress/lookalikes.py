@@ -1,10 +1,8 @@
 """Technical text that looks like PII and is none, from the pack in `fixtures/common/stress`."""
 
-from collections.abc import Iterator
 from functools import cache
 from random import Random
 
-from ....model import Document
 from ...shipped import PACKS
 from ..packs import Entry, Pack, load_pack
 from ..writer import Writer
@@ -21,18 +19,15 @@ def technical_pack() -> Pack:
 def lookalikes(topic: str, draw: Draw) -> Pieces:
     """A sentence of the language, then every line of the topic."""
     opening = draw.material.sentences.pick(draw.key)
-    lines = [line for entry in technical_pack().topics[topic].sentences for line in _lines(entry, draw.key)]
-    return joined([(Piece(opening),), *lines] if opening else lines)
+    lines: list[Pieces] = [(Piece(opening),)] if opening else []
+    for entry in technical_pack().topics[topic].sentences:
+        lines += sentences_of(_written(entry, draw.key).document())
+    return joined(lines)
 
 
 def drawn_from(list_name: str, draw: Draw) -> str:
     entries = Ring({repr(entry.pattern): entry for entry in technical_pack().lists[list_name]})
     return _written(next(entries.walk(draw.key)), draw.key).text
-
-
-def _lines(entry: Entry, key: str) -> Iterator[Pieces]:
-    writer = _written(entry, key)
-    return sentences_of(Document("", "", writer.text, negatives=tuple(writer.negatives)))
 
 
 def _written(entry: Entry, key: str) -> Writer:

@@ -119,7 +119,7 @@ def alone(excerpt: Excerpt, draw: Draw) -> Excerpt | None:
 
 
 def _first(excerpt: Excerpt, word: str) -> Excerpt:
-    gap = " " * text_of(excerpt.before)[-1:].isalnum()
+    gap = " " if text_of(excerpt.before)[-1:].isalnum() else ""
     return excerpt.touched_by(f"{gap}{word} ", "")
 
 

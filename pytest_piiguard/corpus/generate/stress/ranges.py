@@ -4,9 +4,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from random import Random
 
-from ....model import Document
-from ..packs import CONTEXTS, Entry, Form, Pack, parts_of
-from ..patterns import Slot
+from ..packs import Entry, Form, Pack
+from ..patterns import Slot, parts_of
 from ..writer import Writer
 from .cutting import excerpts_of, has_suffix, sentences_of
 from .excerpt import Excerpt, Piece
@@ -25,12 +24,15 @@ class Sentences:
 
     def __init__(self, pack: Pack) -> None:
         self._pack = pack
-        entries = [entry for entries in pack.lists.values() for entry in entries]
-        entries += [entry for topic in pack.topics.values() for entry in topic.sentences]
-        self._rings = {
-            entity: Ring({repr(entry.pattern): entry for entry in entries if _slots(entry, entity)})
-            for entity in pack.entities
-        }
+        self._entries: list[Entry] = []
+        for entries in pack.lists.values():
+            self._entries += entries
+        for topic in pack.topics.values():
+            self._entries += topic.sentences
+        self._rings = {entity: self._ring_of(entity) for entity in pack.entities}
+
+    def _ring_of(self, entity: str) -> Ring[Entry]:
+        return Ring({repr(entry.pattern): entry for entry in self._entries if _slots(entry, entity)})
 
     def holding(self, entity: str, form: Form, draw: Draw) -> list[Excerpt]:
         """A few excerpts, each with a new value of the form."""
@@ -61,15 +63,12 @@ class _Offering(Pack):
         if slot.name != self.entity:
             return False
         # No sentence asks for a rare value of a tag, such as form=middle_initial, so any will do.
-        usual = {
-            pair for form in super().forms_for(Slot(slot.name, (), ())) for pair in form.table.tags.items()
-        }
-        rare = {pair[0] for pair in self.form.table.tags.items() if pair not in usual}
-        wanted = tuple(pair for pair in slot.wanted if pair[0] not in rare)
+        usual = set(self.usual_tags(slot.name))
+        rare = {tag for tag, value in self.form.table.tags.items() if (tag, value) not in usual}
+        wanted = tuple((tag, values) for tag, values in slot.wanted if tag not in rare)
         if self.form not in super().forms_for(slot._replace(wanted=wanted), stress=True):
             return False
-        case = next((word for word in slot.words if word not in CONTEXTS), "")
-        return case in ("", *self.cases[:1]) or self._inflects(case)
+        return slot.case in ("", *self.cases[:1]) or self._inflects(slot.case)
 
     def forms_for(self, slot: Slot, *, stress: bool = False) -> list[Form]:
         if not self.fits(slot):
@@ -84,8 +83,7 @@ class _Offering(Pack):
 def _written(pack: Pack, entry: Entry, rng: Random) -> Iterator[Excerpt]:
     writer = Writer(pack, rng)
     writer.write(entry)
-    document = Document("", pack.language, writer.text, tuple(writer.spans), tuple(writer.negatives))
-    for sentence in sentences_of(document):
+    for sentence in sentences_of(writer.document()):
         yield from (one for one in excerpts_of(sentence) if "range" in one.value.tags and not has_suffix(one))
 
 

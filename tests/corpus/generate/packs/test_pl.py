@@ -9,8 +9,8 @@ import pytest
 from stdnum import ean, iban, luhn
 from stdnum.pl import nip, pesel, regon
 
-from pytest_piiguard.corpus.generate.packs import parts_of, shipped_pack
-from pytest_piiguard.corpus.generate.patterns import Slot
+from pytest_piiguard.corpus.generate.packs import shipped_pack
+from pytest_piiguard.corpus.generate.patterns import Slot, parts_of
 from pytest_piiguard.corpus.generate.schemes import pl
 from pytest_piiguard.corpus.generate.writer import Writer
 from pytest_piiguard.text.folding import compact
