@@ -7,7 +7,7 @@ import pytest
 from pytest_piiguard.errors import DetectorError
 
 from .models import save_bert, save_gliner
-from .neural.test_hub import COMMIT
+from .neural.test_hub import COMMIT, hub  # noqa: F401
 from .support import found, load, run
 
 pytestmark = pytest.mark.gliner
@@ -138,7 +138,7 @@ def test_a_wrong_option_is_an_error(tiny, options, message):
         load("gliner", tiny, **options)
 
 
-def test_the_default_model_comes_from_the_hub_and_then_from_its_cache(hub, tiny, monkeypatch):
+def test_the_default_model_comes_from_the_hub_and_then_from_its_cache(hub, tiny, monkeypatch):  # noqa: F811
     hub.files = {path.name: path.read_bytes() for path in tiny.iterdir()}
     # The served Hub has one repository.
     monkeypatch.setattr("pytest_piiguard.detectors.gliner.MODEL", "openai/privacy-filter")
