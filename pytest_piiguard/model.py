@@ -12,10 +12,6 @@ Match = Literal["masked", "found", "typed", "exact"]
 Range = tuple[int, int]
 
 FALSE_ALARMS = "false_alarms"
-ROUND_TRIP = "roundtrip"
-ROUND_TRIP_CHECKS = (
-    "restored", "no_leak", "one_placeholder", "not_merged", "restored_reply", "restored_lookalike",
-)  # fmt: skip
 UNKNOWN_LANGUAGE = "und"
 
 
@@ -48,6 +44,8 @@ class Prediction(NamedTuple):
 
 @dataclass(frozen=True, slots=True, repr=False)
 class Document:
+    """One text of a corpus, with its gold values and hard negatives."""
+
     id: str
     language: str
     text: str
@@ -90,23 +88,45 @@ class Document:
         return f"Document(id={self.id!r}, language={self.language!r}, text={text})"
 
 
+class Place(NamedTuple):
+    """A stretch of the document with this id."""
+
+    document: str
+    start: int
+    end: int
+
+
+class Unit(NamedTuple):
+    """One corpus in one language. The detector runs once for all of its items."""
+
+    corpus: str
+    language: str
+
+    def __str__(self) -> str:
+        return f"{self.corpus} {self.language}"
+
+
 class ItemKey(NamedTuple):
-    """Names a test item: a cell, the false alarms of one corpus and language, or a round-trip check."""
+    """Names a test item. For an item that is no cell, `entity` is the name that its kind gives it."""
 
     corpus: str
     language: str
     entity: str
 
     @property
-    def is_round_trip(self) -> bool:
-        return self.corpus == ROUND_TRIP and self.entity in ROUND_TRIP_CHECKS
+    def unit(self) -> Unit:
+        return Unit(self.corpus, self.language)
+
+    def prefix(self, depth: int) -> str:
+        """The pytest id of its corpus (1), its language (2) or itself (3). A "*" is left out."""
+        return "::".join(["piiguard", *(part for part in self[:depth] if part != "*")])
 
     def __str__(self) -> str:
         return "::".join(("piiguard", *self))
 
 
 def language_code(text: str) -> str:
-    """ "pl" for "PL", "pl-PL" and "pl_PL"."""
+    """The plain code of a language: "pl" for "PL", "pl-PL" and "pl_PL"."""
     return plain_name(text.strip().lower().replace("_", "-").partition("-")[0])
 
 

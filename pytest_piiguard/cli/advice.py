@@ -7,12 +7,12 @@ from pathlib import Path
 from typing import Any
 
 from ..errors import ConfigError, CorpusError
-from ..model import language_code
+from ..model import Unit, language_code
 from ..report.files import check_name, read_report, reading
-from ..report.findings import Unit, unit_of
+from ..report.schema import Report
+from ..scoring.exact import added_up, f1_of
 from ..study.advice import DOMAINS, ENOUGH, SCRIPTS, Situation, advice_text, advise
 from ..study.curve.summary import read_curve
-from ..study.exact import exact_f1
 from ..study.fertility import TOKENIZER, fertility, fertility_sheet, load_tokenizer
 from ..study.pairing import Scope
 from ..text.printing import printable
@@ -76,21 +76,26 @@ def _fertility(options: argparse.Namespace) -> None:
             found = fertility(tokenizer, [one for one in corpus.documents if one.language == language])
             if found is None:
                 raise CorpusError(f"{corpus.name}: its {language!r} documents hold no text")
-            measured[corpus.name, language] = found
+            measured[Unit(corpus.name, language)] = found
     scores: dict[str, dict[Unit, float]] = {}
     for path, report in reports.items():
         with reading(path):
-            name = str(report["detector"]["name"])
+            name = report.detector.name
             own = scores[str(path) if name in scores else name] = _f1(path, report, Scope())
             if own.keys().isdisjoint(measured):
-                has = ", ".join(" ".join(unit_of(run)) for run in report["runs"][:4])
+                has = ", ".join(str(run.unit) for run in report.runs[:4])
                 raise ConfigError(f"{path} scored none of these corpora and languages; it has {has}")
     show(options, options.report, lambda: fertility_sheet(options.tokenizer, measured, scores))
 
 
-def _f1(path: Path, report: dict[str, Any], scope: Scope) -> dict[Unit, float]:
-    scores = {unit: exact_f1(run) for unit, run in scope.runs(str(path), report).items()}
-    return {unit: value for unit, value in scores.items() if value is not None}
+def _f1(path: Path, report: Report, scope: Scope) -> dict[Unit, float]:
+    """By exact match, for each corpus and language that has gold values."""
+    scores = {}
+    for unit in scope.runs(str(path), report):
+        tally = added_up(sample.exact_tally for sample in report.evidence(unit).documents)
+        if tally.gold:
+            scores[unit] = f1_of(tally)
+    return scores
 
 
 def _advise(options: argparse.Namespace) -> None:
@@ -120,13 +125,12 @@ def _from_report(options: argparse.Namespace) -> tuple[str, tuple[str, float]]:
     """The script and the F1 of the corpus and language where the detector does worst."""
     path, report = options.report, read_report(options.report)
     with reading(path):
-        scores = _f1(path, report, Scope(options.corpus, [options.lang] * bool(options.lang)))
+        scores = _f1(path, report, Scope(options.corpus, [options.lang] if options.lang else []))
         if not scores:
             raise ConfigError(f"{path} has no gold values, so it gives no F1")
         worst = min(scores, key=scores.__getitem__)
-        what = f"{report['detector']['name']} on {' '.join(worst)}"
-        what += f", the worst of {len(scores)}," * (len(scores) > 1)
-        script = str(
-            next(run for run in report["runs"] if unit_of(run) == worst)["evidence"]["script"]
-        ).lower()
+        what = f"{report.detector.name} on {worst}"
+        if len(scores) > 1:
+            what += f", the worst of {len(scores)},"
+        script = str(report.evidence(worst).script).lower()
     return script if script in SCRIPTS else "other", (what, scores[worst])

@@ -83,12 +83,8 @@ def _labellings(text: str) -> Sequence[Labelling]:
 
 def _curve(options: argparse.Namespace) -> int:
     report, folder = read_report(options.against), options.output
-    with reading(options.against):
-        detector, runs = (
-            str(report["detector"]["name"]),
-            [(one["corpus"], one["language"]) for one in report["runs"]],
-        )
-    corpus, split = _split(options, runs)
+    detector = report.detector.name
+    corpus, split = _split(options, [run.unit for run in report.runs])
     with reading(options.against):
         zero_shot = zero_shot_samples(str(options.against), report, corpus, split.held_out)
     steps = _steps(options, len(split.training))

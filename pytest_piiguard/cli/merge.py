@@ -7,7 +7,6 @@ from typing import Any
 from ..report.files import read_report, reading, write_report
 from ..report.merging import merge
 from ..report.summary import summary
-from ..report.tables import round_trip_table, table
 
 
 def register(commands: Any) -> None:
@@ -26,8 +25,7 @@ def _merge(options: argparse.Namespace) -> int:
         report = merge(reports, partial=options.partial)
         if options.output:
             write_report(report, options.output)
-        lines = [*table(report, verbose=False), *round_trip_table(report)]
-        lines += summary(report, "--snapshot-update", verbose=False)
+        lines = summary(report, "--snapshot-update", verbose=False)
     print(*lines, sep="\n")
-    print("passed" if report["passed"] else "FAILED")
-    return 0 if report["passed"] else 1
+    print("passed" if report.passed else "FAILED")
+    return 0 if report.passed else 1

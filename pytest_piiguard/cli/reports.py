@@ -123,7 +123,7 @@ def _thresholds(options: argparse.Namespace) -> None:
 
 def _floors(options: argparse.Namespace) -> None:
     report = read_report(options.report)
-    if not report["cells"] and not report["false_alarms"]:
+    if not report.runs:
         raise ConfigError(
             f"{options.report}: no cell was scored, so there are no figures to set floors under"
         )

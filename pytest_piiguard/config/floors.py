@@ -4,11 +4,15 @@ from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple
 
 from ..errors import suggest
-from ..model import FALSE_ALARMS, ROUND_TRIP, ROUND_TRIP_CHECKS, ItemKey
+from ..model import FALSE_ALARMS, ItemKey
 from .tables import Place, read_value
 
 FLOORS = ("recall", "precision")
 CEILINGS = ("negatives", "overmasked")
+ROUND_TRIP = "roundtrip"
+ROUND_TRIP_CHECKS = (
+    "restored", "no_leak", "one_placeholder", "not_merged", "restored_reply", "restored_lookalike",
+)  # fmt: skip
 RATE = "rate"
 """The share of documents that pass a check of the round trip."""
 
@@ -28,25 +32,17 @@ class Floor(NamedTuple):
     def is_ceiling(self) -> bool:
         return self.metric in CEILINGS
 
-    @property
-    def is_round_trip(self) -> bool:
-        return self.metric == RATE
-
     def matches(self, key: ItemKey) -> bool:
-        return (self.is_ceiling, self.is_round_trip) == (
-            key.entity == FALSE_ALARMS,
-            key.is_round_trip,
-        ) and all(wanted in ("*", part) for wanted, part in zip(self.pattern, key, strict=True))
+        return all(wanted in ("*", part) for wanted, part in zip(self.pattern, key, strict=True))
 
 
-def floors_for(key: ItemKey, floors: Iterable[Floor]) -> list[Floor]:
-    """For each metric and tag, the floor with the fewest "*"; of two such, the stricter."""
+def ruling(floors: Iterable[Floor]) -> list[Floor]:
+    """Of one item's floors with the same metric and tag, that with the fewest "*"; of two, the stricter."""
 
     def precedence(floor: Floor) -> tuple[int, float]:
         return -floor.pattern.count("*"), -floor.limit if floor.is_ceiling else floor.limit
 
-    matching = sorted((floor for floor in floors if floor.matches(key)), key=precedence)
-    return list({(floor.metric, floor.tag): floor for floor in matching}.values())
+    return list({(floor.metric, floor.tag): floor for floor in sorted(floors, key=precedence)}.values())
 
 
 def read_floors(table: object, place: Place, parts: tuple[str, ...] = ()) -> Iterator[Floor]:

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 
-from ..model import FALSE_ALARMS, Document, ItemKey, language_code
+from ..model import Document, language_code
 
 
 @dataclass(frozen=True)
@@ -20,14 +20,9 @@ class Corpus:
     is_benchmark: bool = False
     """Asking for a language's entities or documents may then start a download."""
 
-    def items(self, languages: Sequence[str] | None = None) -> list[ItemKey]:
-        """`languages` are plain codes, and "pt" takes in a pack's "pt-BR"."""
-        return [
-            ItemKey(self.name, language, entity)
-            for language in self.entities
-            if languages is None or language_code(language) in languages
-            for entity in (*self.entities[language], FALSE_ALARMS)
-        ]
+    def languages(self, among: Sequence[str] | None = None) -> list[str]:
+        """Those that it has. `among` holds plain codes, and "pt" takes in a pack's "pt-BR"."""
+        return [one for one in self.entities if among is None or language_code(one) in among]
 
 
 def corpus_of(name: str, documents: Iterable[Document], notes: tuple[str, ...] = ()) -> Corpus:

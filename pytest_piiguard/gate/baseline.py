@@ -1,21 +1,20 @@
 """What is recorded for one item, and its text form, which `docs/gating.md` describes."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 from urllib.parse import quote, unquote
 
 from ..errors import BaselineError
-from ..model import Document, Match, Range
-from ..scoring.outcomes import Cell, FalseAlarms
+from ..model import Document, Place, Range
 
 FORMATS = (1, 2)
 """Format 2 adds the places of the values to each `seen` line. A file with no such line stays format 1."""
 OWN = "own"
 NEGATIVE, OVERMASKED = "negative", "overmasked"
 FAILED = "failed"
-"""Marks a flaw of the round trip that is no leak."""
+"""Marks a fault that is neither a leak nor a false alarm."""
 
 _TITLE = "# pytest-piiguard baseline, format "
 _RANGE = r"\d+-\d+"
@@ -29,7 +28,7 @@ _SEEN = re.compile(
     rf"(?: length=(?P<length>\d+)(?: at=(?P<places>{_RANGE}(?:,{_RANGE})*))?)?"
 )
 _HEADER = re.compile(r"(?P<key>[a-z_]+): (?P<value>.+)")
-_VERSION = re.compile(r"with (?P<key>.+?) = (?P<value>.*)")
+_VERSION = re.compile(r"with (?P<key>.+?) =(?: (?P<value>.*))?")
 
 
 class Fault(NamedTuple):
@@ -47,6 +46,10 @@ class Fault(NamedTuple):
     def place(self) -> Range:
         return self.start, self.end
 
+    @property
+    def where(self) -> Place:
+        return Place(self.document, self.start, self.end)
+
 
 @dataclass(frozen=True, slots=True)
 class Seen:
@@ -63,6 +66,8 @@ class Seen:
 
 @dataclass(frozen=True)
 class Record:
+    """One item's result as its baseline file holds it: counts, and the place of every fault."""
+
     corpus: str
     """The version of a built-in corpus; else OWN."""
     match: str
@@ -75,52 +80,27 @@ class Record:
     """Of a run that has just been scored. They are never stored."""
     configured_in: str = field(default="", compare=False)
     """The name of the config file that asked for this item, if one did."""
+    evidence: Literal["value", "document"] = field(default="value", compare=False)
+    """What the item loses when its corpus is cut. It is not stored."""
 
 
-def record_of(
-    result: Cell | FalseAlarms,
-    documents: Sequence[Document],
-    corpus: str,
-    match: Match,
-    versions: Mapping[str, str],
-) -> Record:
-    places: dict[str, list[Range]] = {}
-    for document, mark, *_ in result.outcomes:
-        if document.fingerprint:
-            places.setdefault(document.id, []).append((mark.start, mark.end))
-    if isinstance(result, Cell):
-        documents = list({outcome.document.id: outcome.document for outcome in result.outcomes}.values())
-        faults = [
-            Fault(one.document.id, one.span.start, one.span.end, one.visible, missed)
-            for one in result.outcomes
-            if (missed := match != "masked" and not getattr(one, match)) or one.visible
-        ]
-    else:
-        faults = [
-            Fault(one.document.id, *one.negative[:2], alarm=NEGATIVE) for one in result.outcomes if one.masked
-        ]
-        faults += [Fault(document.id, start, end, alarm=OVERMASKED) for document, start, end in result.strays]
-    seen = {one.id: _seen(one, places.get(one.id, ())) for one in documents if one.fingerprint}
-    faults.sort()
-    return Record(corpus or OWN, match, tidied(versions), result.counts, tuple(faults), seen, documents)
-
-
-def _seen(document: Document, places: Sequence[Range]) -> Seen:
-    return Seen(
-        document.fingerprint,
-        len(document.text),
-        tuple(places),
-        document.hidden_id,
-        document.hidden_fingerprint,
-    )
+def seen_documents(documents: Iterable[Document], places: Mapping[str, Sequence[Range]]) -> dict[str, Seen]:
+    """How a baseline will know these documents again. It needs nothing for those of a frozen corpus."""
+    seen = {}
+    for one in documents:
+        if one.fingerprint:
+            own = tuple(places.get(one.id, ()))
+            seen[one.id] = Seen(one.fingerprint, len(one.text), own, one.hidden_id, one.hidden_fingerprint)
+    return seen
 
 
 def tidied(versions: Mapping[str, str]) -> dict[str, str]:
-    """As they read after a trip through the file."""
+    """Versions as they will read when the file is opened again."""
     return {" ".join(key.split()): " ".join(str(value).split()) for key, value in versions.items()}
 
 
 def dumps(record: Record) -> str:
+    """The text of a baseline file."""
     lines = [f"{_TITLE}{2 if record.seen else 1}", f"corpus: {record.corpus}", f"match: {record.match}"]
     if record.configured_in:
         lines.append(f"configured_in: {record.configured_in}")
@@ -133,16 +113,9 @@ def dumps(record: Record) -> str:
 
 
 def loads(text: str, path: str) -> Record:
-    """Refuses a file that does not add up: one stray line in a baseline would excuse a leak."""
+    """Reads a baseline file. One stray line would excuse a leak, so every line must be accounted for."""
     lines = [line.strip() for line in text.removeprefix("\ufeff").split("\n")]
-    for number, line in enumerate(lines, 1):
-        if line.startswith(("<<<<<<<", "=======", ">>>>>>>", "|||||||")):
-            raise BaselineError(f"{path}:{number}: the baseline has merge conflict markers")
-    if lines[0] not in [f"{_TITLE}{number}" for number in FORMATS]:
-        cause = (
-            "was written by a newer pytest-piiguard" if lines[0].startswith(_TITLE) else "is not a baseline"
-        )
-        raise BaselineError(f"{path}:1: the file {cause}")
+    _check_title_and_markers(lines, path)
     header: dict[str, str] = {}
     versions: dict[str, str] = {}
     seen: dict[str, Seen] = {}
@@ -152,8 +125,8 @@ def loads(text: str, path: str) -> Record:
             faults.add(_fault(match))
         elif match := _SEEN.fullmatch(line):
             seen[unquote(match["id"], errors="surrogatepass")] = _read_seen(match)
-        elif match := _VERSION.fullmatch(line + " " * line.endswith(" =")):
-            versions[match["key"]] = match["value"]
+        elif match := _VERSION.fullmatch(line):
+            versions[match["key"]] = match["value"] or ""
         elif (match := _HEADER.fullmatch(line)) and match["key"] not in header:
             header[match["key"]] = match["value"]
         elif line:
@@ -163,23 +136,28 @@ def loads(text: str, path: str) -> Record:
     corpus, recorded_match = header.pop("corpus", ""), header.pop("match", "")
     configured_in = header.pop("configured_in", "")
     counts = {key: int(value) for key, value in header.items() if value.isdecimal()}
-    leaks = sum(bool(fault.visible) for fault in faults)
-    negatives = sum(fault.alarm == NEGATIVE for fault in faults)
-    whole = (
-        corpus
-        and recorded_match
-        and counts.pop("lines", None) == len(faults) + len(seen)
-        and (
-            counts.get("gold", -1) - counts.get("masked", 0) == leaks
-            or counts.get("negatives_masked") == negatives
-            or counts.get("documents", -1) - counts.get("passed", 0) == len({one.document for one in faults})
-        )
+    if not corpus or not recorded_match or counts.pop("lines", None) != len(faults) + len(seen):
+        raise not_whole(path)
+    return Record(
+        corpus, recorded_match, versions, counts, tuple(sorted(faults)), seen, configured_in=configured_in
     )
-    if not whole:
-        raise BaselineError(
-            f"{path}:1: the baseline's counts do not match its lines; it is cut short or half merged"
-        )
-    return Record(corpus, recorded_match, versions, counts, tuple(sorted(faults)), seen, (), configured_in)
+
+
+def _check_title_and_markers(lines: Sequence[str], path: str) -> None:
+    for number, line in enumerate(lines, 1):
+        if line.startswith(("<<<<<<<", "=======", ">>>>>>>", "|||||||")):
+            raise BaselineError(f"{path}:{number}: the baseline has merge conflict markers")
+    title = lines[0]
+    if not title.startswith(_TITLE):
+        raise BaselineError(f"{path}:1: the file is not a baseline")
+    if title.removeprefix(_TITLE) not in map(str, FORMATS):
+        raise BaselineError(f"{path}:1: the file was written by a newer pytest-piiguard")
+
+
+def not_whole(path: str) -> BaselineError:
+    return BaselineError(
+        f"{path}:1: the baseline's counts do not match its lines; it is cut short or half merged"
+    )
 
 
 def corpus_version_in(text: str) -> str | None:
@@ -195,7 +173,11 @@ def _line(fault: Fault) -> str:
     line = f"{_escaped(fault.document)} {fault.start}-{fault.end}"
     if fault.visible:
         line += f" leak={_written(fault.visible)}"
-    return line + (" missed" if fault.missed else "") + (f" {fault.alarm}" if fault.alarm else "")
+    if fault.missed:
+        line += " missed"
+    if fault.alarm:
+        line += f" {fault.alarm}"
+    return line
 
 
 def _seen_line(id: str, seen: Seen) -> str:

@@ -1,12 +1,14 @@
 """Compares a run with its baseline, value by value."""
 
 from bisect import bisect_right
-from collections.abc import Iterable, Iterator, Sequence
-from typing import NamedTuple
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import Literal, NamedTuple
 
 from ..model import Range
 from .baseline import OVERMASKED, Fault, Record
 from .pairing import Pair, by_document, pair_documents
+
+Loss = Literal["new leak", "larger leak", "lost match"]
 
 
 class Gone(NamedTuple):
@@ -15,7 +17,7 @@ class Gone(NamedTuple):
     documents: Sequence[str] = ()
     """The ids of the documents that are gone or have lost a value, as far as they may be shown."""
     size: int = 0
-    """Values for a cell, and documents for the false alarms."""
+    """In values or in documents, as `Record.evidence` says."""
 
 
 class Changes(NamedTuple):
@@ -31,6 +33,7 @@ class Changes(NamedTuple):
 
 
 def compare(old: Record, new: Record) -> Changes:
+    """What is worse and what is better in a run than in its baseline."""
     if (old.counts, old.faults, old.seen, old.match) == (new.counts, new.faults, new.seen, new.match):
         return Changes()
     after = by_document(new.faults)
@@ -55,15 +58,40 @@ def _gone(old: Record, new: Record, pairs: Sequence[Pair]) -> Gone:
     reduced = [pair for pair in pairs if pair.lost_values]
     # Format 1 may hold an id that gives a value away, and without its document that cannot be told.
     shown = [id for id in deleted if old.seen[id].places is not None] + [pair.new_id for pair in reduced]
-    if "gold" not in old.counts:
+    # Format 1 has no places, so there only the totals show a loss.
+    places_left = sum(len(new.seen[pair.new_id].places or ()) for pair in pairs)
+    if new.evidence == "document":
         count = len(deleted) + len(reduced)
-        negatives_left = sum(len(new.seen[pair.new_id].places or ()) for pair in pairs)
-        return Gone(sorted(shown), max(count, int(negatives_left < old.counts.get("negatives", 0))))
+        if not count and places_left < old.counts.get("negatives", 0):
+            count = 1
+        return Gone(sorted(shown), count)
     count = sum(len(old.seen[id].places or ()) or 1 for id in deleted)
     count += sum(pair.lost_values for pair in reduced)
-    # Format 1 has no places, only the total.
-    values_left = sum(len(new.seen[pair.new_id].places or ()) for pair in pairs)
-    return Gone(sorted(shown), max(count, old.counts["gold"] - values_left))
+    return Gone(sorted(shown), max(count, old.counts.get("gold", 0) - places_left))
+
+
+def losses_in(changes: Changes) -> dict[Fault, Loss]:
+    """How each value got worse."""
+    before = {fault.where: fault.visible for fault in changes.before}
+    losses: dict[Fault, Loss] = {}
+    for fault in changes.worse:
+        if fault.alarm:
+            continue
+        was_visible = before.get(fault.where, ())
+        if all(_is_within(run, was_visible) for run in fault.visible):
+            losses[fault] = "lost match"
+        else:
+            losses[fault] = "larger leak" if was_visible else "new leak"
+    return losses
+
+
+def version_changes(old: Mapping[str, str], new: Mapping[str, str]) -> list[str]:
+    """Lines such as `presidio-analyzer 2.2.360 -> 2.2.361`."""
+    return [
+        f"{name} {old.get(name, '(none)')} -> {new.get(name, '(none)')}"
+        for name in sorted({*old, *new})
+        if old.get(name) != new.get(name)
+    ]
 
 
 def _beyond(faults: Iterable[Fault], allowed: Sequence[Fault], same_match: bool) -> Iterator[Fault]:

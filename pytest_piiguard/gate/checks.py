@@ -1,75 +1,105 @@
-"""One item, checked: its scores, its floors and its baseline together."""
+"""Judges one item of any kind: measures it, and holds that against its floors and its baseline."""
 
-from dataclasses import dataclass, replace
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+from typing import NamedTuple
 
-from ..config.floors import floors_for
+from ..config.floors import Floor
 from ..errors import BaselineError
-from ..model import FALSE_ALARMS, ItemKey
-from ..scoring.outcomes import NEED_LABELS, Cell, FalseAlarms, Result, Scores
-from .baseline import Record, record_of
+from ..model import ItemKey, Place
+from ..text.printing import counted, listed
+from .baseline import Fault, Record, loads, not_whole
+from .changes import Loss, losses_in, version_changes
+from .entries import Comparison, FailedFloor, FaultEntry, Status
+from .kinds.base import Kind, Scored, Terms
 from .plan import Plan
-from .runner import Run
 from .verdict import Breach, Policy, Verdict, check_baseline, check_floors
 
-
-@dataclass(frozen=True)
-class Judged:
-    """What every kind of item has."""
-
-    key: ItemKey
-    old: Record | BaselineError | None
-    new: Record
-    bound: str
-    breaches: list[Breach]
-    verdict: Verdict
+Baseline = Record | BaselineError | None
+"""An item's baseline as it was found: whole, damaged or missing."""
 
 
-@dataclass(frozen=True)
-class Check(Judged):
-    scores: Scores
-    result: Cell | FalseAlarms
-    labelled: bool = True
+class Check(NamedTuple):
+    item: Scored
+    record: Record
+    """What replaces the baseline, if `item.baseline.recorded`."""
+    failed_floor: Floor | None
+    """The first of them, which knows its place in the config."""
 
 
-def check_item(
-    key: ItemKey, plan: Plan, run: Run, old: Record | BaselineError | None, policy: Policy
-) -> Check:
-    settings, scores = plan.config.settings, run.scores
-    result = scores.false_alarms if key.entity == FALSE_ALARMS else scores.cells[key.entity]
-    new = record_of(
-        result, scores.documents, plan.corpus(key.corpus).version, settings.match, run.setup.versions
-    )
-    labelled = run.setup.labelled
-    if not labelled:
-        if settings.match in NEED_LABELS:
-            raise (plan.config.place / "match").error("needs labels, and this detector gives none")
-        new = replace(
-            new, counts={name: count for name, count in new.counts.items() if name not in NEED_LABELS}
-        )
-    judged = judge(key, plan, result, old, new, policy, labelled)
-    return Check(**vars(judged), scores=scores, result=result, labelled=labelled)
+def read_baseline(kind: Kind, text: str, path: str) -> Record | BaselineError:
+    try:
+        record = loads(text, path)
+    except BaselineError as error:
+        return error
+    return record if kind.adds_up(record) else not_whole(path)
 
 
-def holds_on_former_version(key: ItemKey, plan: Plan, run: Run, old: Record) -> bool:
-    """Whether a run on the corpus version of the baseline would be recorded without --piiguard-accept."""
-    scores = run.scores
-    result = scores.false_alarms if key.entity == FALSE_ALARMS else scores.cells[key.entity]
-    new = record_of(result, scores.documents, old.corpus, plan.config.settings.match, {})
-    verdict = check_baseline(new, old, Policy(alpha=plan.alpha(key.corpus)))
-    return verdict.standing != "regressed" and len(verdict.changes.worse) <= len(verdict.changes.better)
-
-
-def judge(
-    key: ItemKey,
-    plan: Plan,
-    result: Result,
-    old: Record | BaselineError | None,
-    new: Record,
-    policy: Policy,
-    labelled: bool = True,
-) -> Judged:
-    settings = plan.config.settings
-    new = replace(new, configured_in=plan.config_name if plan.is_configured(key) else "")
-    breaches = check_floors(result, floors_for(key, plan.floors), settings.match, settings.bound, labelled)
+def check_item(key: ItemKey, plan: Plan, run: object, terms: Terms, old: Baseline, policy: Policy) -> Check:
+    kind, settings = plan.kind_of(key), plan.config.settings
+    measured = kind.measure(key, run, terms)
+    new = replace(measured.record, configured_in=plan.config_name if plan.is_configured(key) else "")
+    breaches = check_floors(plan.floors_for(key), measured.rate_for, settings.bound)
     verdict = Verdict("off") if settings.baseline is False else check_baseline(new, old, policy)
-    return Judged(key, old, new, settings.bound, breaches, verdict)
+    comparison = _comparison(verdict, old, new, measured.remarks)
+    item = kind(
+        **key._asdict(),
+        **measured.figures,
+        status=_status(comparison, floors_hold=not breaches),
+        baseline=comparison,
+        floors_failed=[_failed_floor(breach) for breach in breaches],
+        faults=_entries(new.faults, measured.remarks) if terms.detailed or breaches else None,
+    )
+    return Check(item, new, breaches[0].floor if breaches else None)
+
+
+def _status(comparison: Comparison, floors_hold: bool) -> Status:
+    if floors_hold and comparison.passed:
+        return "passed"
+    if floors_hold and comparison.standing == "missing":
+        return "no baseline"
+    return "failed"
+
+
+def _comparison(verdict: Verdict, old: Baseline, new: Record, remarks: Mapping[Place, str]) -> Comparison:
+    changes = verdict.changes
+    return Comparison(
+        standing=verdict.standing,
+        recorded=verdict.write,
+        counts=old.counts if isinstance(old, Record) else None,
+        versions_changed=version_changes(old.versions, new.versions) if isinstance(old, Record) else [],
+        worse=_entries(changes.worse, remarks, losses_in(changes)),
+        better=_entries(changes.better, {}),
+        unrecorded=_entries(changes.unrecorded, remarks),
+        gone=changes.gone.size,
+        cause=_cause(verdict, old, new),
+        obstacle=verdict.obstacle,
+        p_value=verdict.p_value,
+    )
+
+
+def _cause(verdict: Verdict, old: Baseline, new: Record) -> str:
+    if not isinstance(old, Record):
+        return str(old or "")
+    if old.corpus != new.corpus:
+        return f"not comparable: the baseline is for {old.corpus}, this run is {new.corpus}"
+    if verdict.standing == "not comparable":
+        return f"not comparable: the baseline is for match={old.match}, this run is match={new.match}"
+    gone = verdict.changes.gone
+    if not gone.size:
+        return ""
+    what = counted(gone.size, f"recorded {new.evidence} is", f"recorded {new.evidence}s are")
+    where = f" ({listed(gone.documents)})" if gone.documents else ""
+    return f"{what} gone from the corpus: deleted, relabelled or under another id{where}"
+
+
+def _entries(
+    faults: Iterable[Fault], remarks: Mapping[Place, str], losses: Mapping[Fault, Loss] = {}
+) -> list[FaultEntry]:
+    return [FaultEntry(*fault, losses.get(fault), remarks.get(fault.where, "")) for fault in faults]
+
+
+def _failed_floor(breach: Breach) -> FailedFloor:
+    floor, rate = breach.floor, breach.rate
+    tag = "=".join(floor.tag) if floor.tag else None
+    return FailedFloor(floor.metric, tag, floor.limit, breach.cause, rate.hits, rate.total)

@@ -4,18 +4,19 @@ from collections.abc import Callable, Container, Iterable, Iterator, Mapping, Se
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import chain
 from pathlib import Path
 
-from ..config.floors import Floor, Tag
+from ..config.floors import Floor, ruling
 from ..config.settings import Config, CorpusTable
 from ..corpus.base import Corpus
 from ..corpus.sources import is_built_in, name_of, open_corpus, resolved, tables_for_version
 from ..corpus.store import open_frozen
 from ..entities import GROUP_OF, Labels
 from ..errors import ConfigError, CorpusError, suggest
-from ..model import Document, ItemKey, language_code
+from ..model import Document, ItemKey, Unit, language_code
 from .baseline import Record
+from .kinds import DETECTOR_KINDS
+from .kinds.base import Kind, kind_among
 from .verdict import alpha_for
 
 
@@ -30,18 +31,25 @@ class Narrowing:
 
 
 class Plan:
+    """The items of one run, and the corpora that they are measured on."""
+
+    kinds: Sequence[Kind] = DETECTOR_KINDS
+
     def __init__(
         self, config: Config, narrowing: Narrowing, pinned: Callable[[str], str | None] = lambda name: None
     ) -> None:
+        """`pinned` gives the version of a built-in corpus that the baseline was recorded on."""
         self.config, self._narrowing, self._pinned = config, narrowing, pinned
         settings = config.settings
-        self._configured_languages = _codes(settings.languages or ())
-        self.languages = _codes(narrowing.languages) or self._configured_languages
+        self.configured_languages = _codes(settings.languages or ())
+        self.languages = _codes(narrowing.languages) or self.configured_languages
         tables = [CorpusTable(one) if isinstance(one, str) else one for one in settings.corpora]
         self._configured = _by_name([resolved(table, config.folder) for table in tables])
         self._chosen = _by_name([self._table_for(text) for text in narrowing.corpora]) or self._configured
         self._opened: dict[str, Corpus] = {}
-        self.items = [key for name in self._chosen for key in self.corpus(name).items(self.languages)]
+        self.items: list[ItemKey] = []
+        for name in self._chosen:
+            self.items += self.items_of(name, self.languages)
         self._check_languages()
         self.vanished: dict[ItemKey, str] = {}
         """Items that have a baseline and nothing left to check, each with the reason."""
@@ -51,13 +59,34 @@ class Plan:
         return list(self._chosen)
 
     @property
+    def configured_corpora(self) -> list[str]:
+        return list(self._configured)
+
+    @property
+    def unread_files(self) -> dict[str, Path]:
+        """The configured corpora of the user's own that this run leaves out. They may not be at hand."""
+        unchosen = {name: table for name, table in self._configured.items() if name not in self._chosen}
+        return {name: Path(table.path) for name, table in unchosen.items() if not is_built_in(table)}
+
+    def items_of(self, name: str, languages: Sequence[str] | None = None) -> list[ItemKey]:
+        """Those of one corpus: every kind says which it has in each language."""
+        corpus, keys = self.corpus(name), []
+        for language in corpus.languages(languages):
+            for kind in self.kinds:
+                keys += [ItemKey(corpus.name, language, one) for one in kind.names(corpus, language)]
+        return keys
+
+    def kind_of(self, key: ItemKey) -> Kind:
+        return kind_among(self.kinds, key)
+
+    @property
     def config_name(self) -> str:
         path = self.config.place.path
         return path.name if path else ""
 
     def is_configured(self, key: ItemKey) -> bool:
         """Whether the config asks for the item's corpus and language, whatever the command line says."""
-        return key.corpus in self._configured and _is_among(key.language, self._configured_languages)
+        return key.corpus in self._configured and _is_among(key.language, self.configured_languages)
 
     def add_vanished(self, recorded: Iterable[ItemKey], read: Callable[[ItemKey], Record | None]) -> None:
         """Makes an item of each baseline whose evidence this run would otherwise drop in silence."""
@@ -82,18 +111,25 @@ class Plan:
             return f"{self.config_name} has stopped asking for {key.corpus} in {key.language!r}"
         return None
 
-    def former_documents(self, corpus: str, language: str, version: str) -> Sequence[Document] | None:
+    def former_documents(self, unit: Unit, version: str) -> Sequence[Document] | None:
         """Those of the version that a baseline was recorded on, if it can still be had."""
-        for table in tables_for_version(self._chosen[corpus], version):
+        for table in tables_for_version(self._chosen[unit.corpus], version):
             with suppress(CorpusError):
                 former = self._open(table)
-                if former.version == version and language in former.entities:
-                    return former.documents(language)
+                if former.version == version and unit.language in former.entities:
+                    return former.documents(unit.language)
         return None
 
     @property
     def floors(self) -> Sequence[Floor]:
-        return [floor for floor in self.config.floors if not floor.is_round_trip]
+        """Those that limit a metric of this plan's kinds."""
+        return [one for one in self.config.floors if any(one.metric in kind.metrics for kind in self.kinds)]
+
+    def applies(self, floor: Floor, key: ItemKey) -> bool:
+        return floor.matches(key) and floor.metric in self.kind_of(key).metrics
+
+    def floors_for(self, key: ItemKey) -> list[Floor]:
+        return ruling(floor for floor in self.config.floors if self.applies(floor, key))
 
     def corpus(self, name: str) -> Corpus:
         if name not in self._opened:
@@ -117,29 +153,29 @@ class Plan:
 
     def documents(self, corpus: str, language: str) -> Sequence[Document]:
         documents = self.corpus(corpus).documents(language)
-        return (
-            [replace(one, private=False) for one in documents] if self._narrowing.show_values else documents
-        )
+        if self._narrowing.show_values:
+            return [replace(one, private=False) for one in documents]
+        return documents
 
-    def dev_documents(self, corpus: str, language: str) -> Sequence[Document]:
-        """Only a built-in corpus keeps a split that the gate does not run."""
-        if not is_built_in(self._chosen[corpus]):
+    def dev_documents(self, unit: Unit) -> Sequence[Document]:
+        """The split that the gate does not run. Only a built-in corpus keeps one."""
+        if not is_built_in(self._chosen[unit.corpus]):
             return ()
-        return open_frozen(self.corpus(corpus).version, "dev").documents(language)
+        return open_frozen(self.corpus(unit.corpus).version, "dev").documents(unit.language)
 
     def alpha(self, corpus: str) -> float | None:
-        """Counts the configured items, so that neither selection nor workers change a verdict."""
+        """The level of the paired test. It counts the configured items, so no selection changes a verdict."""
         if self.config.settings.regression == "any":
             return None
-        own = [] if corpus in self._configured else self.corpus(corpus).items()
-        return alpha_for([*self._configured_items, *own] or self.corpus(corpus).items())
+        own = [] if corpus in self._configured else self.items_of(corpus)
+        return alpha_for([*self._configured_items, *own] or self.items_of(corpus))
 
     def notes(self) -> Iterator[str]:
         """What was left out, and what is worth knowing about how a corpus was read."""
         if corpora := [name for name in self._configured if name not in self._chosen]:
             yield f"left out by --piiguard-corpus: {', '.join(corpora)}"
         present = self._languages_in(self._chosen)
-        wanted = present.intersection(self._configured_languages or present)
+        wanted = present.intersection(self.configured_languages or present)
         if languages := sorted(wanted.difference(self.languages or wanted)):
             yield f"left out by --piiguard-lang: {', '.join(languages)}"
         for name, table in self._chosen.items():
@@ -155,76 +191,24 @@ class Plan:
 
     def left_out(self, selected: Container[ItemKey]) -> Iterator[str]:
         """The ids of what is configured and not selected. A file that was left out is not read for this."""
-        for name, table in self._configured.items():
-            if name in self._chosen or is_built_in(table):
-                corpus, languages = self.corpus(name), self._configured_languages
-                if corpus.is_benchmark and self.languages:  # nor is a language downloaded for it
-                    unrun = set(corpus.entities).intersection(languages or corpus.entities) - {
-                        *self.languages
-                    }
-                    yield from (f"piiguard::{name}::{language}" for language in sorted(unrun))
-                    languages = self.languages
-                keys = corpus.items(languages)
-                yield from (str(key) for key in keys if key not in selected)
-            else:
+        unread = self.unread_files
+        for name in self._configured:
+            if name in unread:
                 yield f"piiguard::{name}"
-
-    def check_floors(self) -> None:
-        """A floor that applies to nothing is most likely misspelt, and would pass for ever."""
-        unread = [name for name, table in self._configured.items() if not is_built_in(table)]
-        unread = [name for name in unread if name not in self._chosen]  # left out, and perhaps not at hand
-        keys = list(self.items)
-        for name in {**self._configured, **self._chosen}.keys() - set(unread):
-            languages = self._configured_languages
-            if self.corpus(name).is_benchmark:  # each further language is a download
-                named = {one.pattern.language for one in self.floors if one.pattern.corpus in ("*", name)}
-                languages = tuple(named.intersection(languages or named))
-            keys += self.corpus(name).items(languages)
-        keys = sorted(set(keys))
-        for floor in self.floors:
-            if floor.pattern.corpus in unread:
                 continue
-            try:
-                self._check_floor(floor, keys)
-            except ConfigError:
-                if floor.pattern.corpus != "*" or not unread:
-                    raise
-                # It may be meant for a file that was left out. If that excused it, no shard would check it.
-                if all(Path(self._configured[name].path).exists() for name in unread):
-                    rest = [self.corpus(name).items(self._configured_languages) for name in unread]
-                    self._check_floor(floor, list(chain(keys, *rest)))
-
-    def _check_floor(self, floor: Floor, keys: Sequence[ItemKey]) -> None:
-        matching = [key for key in keys if floor.matches(key)]
-        if not matching:
-            raise floor.place.error(f"this floor matches no cell: {_why_not(floor, keys)}")
-        if floor.tag:
-            self._check_tag(floor, matching)
-
-    def _check_tag(self, floor: Floor, keys: Sequence[ItemKey]) -> None:
-        assert floor.tag
-        if any(floor.tag in self._tags(floor, key) for key in keys):
-            return
-        known = {tag for key in keys for tag in self._tags(floor, key, shown=True)}
-        raise floor.place.error(
-            f"no value has this tag; {suggest('='.join(floor.tag), map('='.join, known))}"
-        )
-
-    def _tags(self, floor: Floor, key: ItemKey, shown: bool = False) -> Iterator[Tag]:
-        for document in self.corpus(key.corpus).documents(key.language):
-            if floor.is_ceiling:
-                tags = [{**one.tags, "kind": one.kind} for one in document.negatives]
-            else:
-                tags = [dict(span.tags) for span in document.spans if span.entity == key.entity]
-            for own in tags:
-                both = {**document.tags, **own}
-                yield from (document.shown_tags(both) if shown else both).items()
+            languages = self.configured_languages
+            if self.corpus(name).is_benchmark and self.languages:  # nor is a language downloaded for it
+                unrun = set(self.corpus(name).languages(languages)).difference(self.languages)
+                yield from (f"piiguard::{name}::{language}" for language in sorted(unrun))
+                languages = self.languages
+            yield from (str(key) for key in self.items_of(name, languages) if key not in selected)
 
     @cached_property
     def _configured_items(self) -> list[ItemKey]:
-        return [
-            key for name in self._configured for key in self.corpus(name).items(self._configured_languages)
-        ]
+        keys = []
+        for name in self._configured:
+            keys += self.items_of(name, self.configured_languages)
+        return keys
 
     def _table_for(self, text: str) -> CorpusTable:
         """A configured corpus keeps its options when the command line names it, by name or by path."""
@@ -253,12 +237,13 @@ def _is_among(language: str, codes: Sequence[str] | None) -> bool:
     return codes is None or language_code(language) in codes
 
 
-def _in_order(keys: Iterable[ItemKey]) -> list[ItemKey]:
+def _in_order(keys: Sequence[ItemKey]) -> list[ItemKey]:
     """With the items of each corpus together, and within it those of each language."""
-    corpora: dict[str, dict[str, list[ItemKey]]] = {}
-    for key in keys:
-        corpora.setdefault(key.corpus, {}).setdefault(key.language, []).append(key)
-    return [key for languages in corpora.values() for own in languages.values() for key in own]
+    first: dict[str | Unit, int] = {}
+    for number, key in enumerate(keys):
+        first.setdefault(key.corpus, number)
+        first.setdefault(key.unit, number)
+    return sorted(keys, key=lambda key: (first[key.corpus], first[key.unit]))
 
 
 def _by_name(tables: Sequence[CorpusTable]) -> Mapping[str, CorpusTable]:
@@ -267,12 +252,3 @@ def _by_name(tables: Sequence[CorpusTable]) -> Mapping[str, CorpusTable]:
         if (first := by_name.setdefault(name_of(table), table)) != table:
             raise ConfigError(f"{first.path} and {table.path} are both called {name_of(table)!r}; rename one")
     return by_name
-
-
-def _why_not(floor: Floor, keys: Sequence[ItemKey]) -> str:
-    for level, (what, wanted) in enumerate(zip(ItemKey._fields, floor.pattern, strict=True)):
-        known = {key[level] for key in keys}
-        if wanted != "*" and wanted not in known:
-            return f"there is no {what} {wanted!r}; {suggest(wanted, known)}"
-        keys = [key for key in keys if wanted in ("*", key[level])]
-    return "the corpus has no gold values there"

@@ -31,6 +31,10 @@ Progress = Callable[[int, int], None]
 """Called with the documents done and their total."""
 
 
+def no_progress(done: int, total: int) -> None:
+    pass
+
+
 @dataclass(frozen=True)
 class Run:
     """One detector over one corpus and language."""
@@ -51,10 +55,10 @@ def run(
     detector: Detector,
     documents: Sequence[Document],
     labels: Labels,
-    progress: Progress = lambda done, total: None,
+    progress: Progress = no_progress,
     cache: "Cache | None" = None,
 ) -> Run:
-    """`documents` are of one language."""
+    """Gives the documents of one language to the detector, in batches, and scores its answers."""
     language = documents[0].language
     failed = f"the detector could not be loaded for {language}"
     setup = guarded(lambda: _prepare(detector, language), failed, private=False)

@@ -1,14 +1,12 @@
 """Decides an item: its floors, then its baseline. A verdict is a value; nothing here prints or writes."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
 from ..config.floors import Floor
 from ..errors import BaselineError
-from ..model import Match
-from ..scoring.outcomes import Cell, Result, RoundTrips
 from ..scoring.statistics import Rate, grouped_p_value, paired_p_value
 from .baseline import OWN, Record
 from .changes import Changes, compare
@@ -20,14 +18,21 @@ Standing = Literal[
 ]
 
 
+Cause = Literal["beyond", "nothing to count", "too few", "no labels"]
+
+
 class Breach(NamedTuple):
+    """A floor that does not hold."""
+
     floor: Floor
     rate: Rate
-    cause: Literal["beyond", "nothing to count", "too few", "no labels"]
+    cause: Cause
 
 
 @dataclass(frozen=True)
 class Policy:
+    """What the user allows this run to do to a baseline."""
+
     update: bool = False
     accept: bool = False
     alpha: float | None = None
@@ -52,13 +57,13 @@ class Verdict:
 
 
 def check_floors(
-    result: Result, floors: Iterable[Floor], match: Match, bound: str, labelled: bool = True
+    floors: Iterable[Floor], rate_for: Callable[[Floor], Rate | None], bound: str
 ) -> list[Breach]:
     breaches = []
     for floor in floors:
-        rate = rate_for(floor, result, match)
-        if floor.metric == "precision" and not labelled:
-            breaches.append(Breach(floor, rate, "no labels"))
+        rate = rate_for(floor)
+        if rate is None:
+            breaches.append(Breach(floor, Rate(0, 0), "no labels"))
         elif not rate.total:
             # A tag under a "*" need not occur in every cell. The plan has checked that it occurs in some.
             if not floor.tag:
@@ -69,20 +74,15 @@ def check_floors(
     return breaches
 
 
-def rate_for(floor: Floor, result: Result, match: Match) -> Rate:
-    if isinstance(result, RoundTrips):
-        return result.rate(floor.tag)
-    if isinstance(result, Cell):
-        return result.recall(match, floor.tag) if floor.metric == "recall" else result.precision
-    return result.negatives(floor.tag) if floor.metric == "negatives" else result.overmasked
-
-
 def _holds(floor: Floor, rate: Rate, bound: str) -> bool:
-    low, high = rate.interval if bound == "lower" else (rate.hits / rate.total,) * 2
+    low = high = rate.hits / rate.total
+    if bound == "lower":
+        low, high = rate.interval
     return high <= floor.limit if floor.is_ceiling else low >= floor.limit
 
 
 def check_baseline(new: Record, old: Record | BaselineError | None, policy: Policy) -> Verdict:
+    """The ratchet: a run may do better than its baseline, and only --piiguard-accept lets it do worse."""
     if old is None:
         return Verdict("missing", write=policy.update)
     if isinstance(old, BaselineError):  # what it excused is unknown, so replacing it may accept a leak
@@ -110,9 +110,10 @@ def check_baseline(new: Record, old: Record | BaselineError | None, policy: Poli
 
 
 def _p_value(changes: Changes, record: Record) -> float:
-    """A noisy detector errs on a whole document, or on a value wherever it recurs, and ours repeat both.
+    """The chance that noise alone would lose as much.
 
-    A user's corpus may be a few long documents, in which no loss could then be significant.
+    A noisy detector errs on a whole document, or on a value wherever it recurs, so in our corpora those
+    count once. A user's corpus may be a few long documents, so there each value counts.
     """
     if record.corpus == OWN:
         return paired_p_value(len(changes.worse), len(changes.better))
@@ -120,9 +121,10 @@ def _p_value(changes: Changes, record: Record) -> float:
     by_document: Counter[str] = Counter()
     by_value: Counter[str] = Counter()
     for faults, loss in ((changes.worse, 1), (changes.better, -1)):
-        for document, start, end, *_ in faults:
-            by_document[document] += loss
-            by_value[texts[document][start:end] if document in texts else document] += loss
+        for fault in faults:
+            text = texts.get(fault.document)
+            by_document[fault.document] += loss
+            by_value[fault.document if text is None else text[fault.start : fault.end]] += loss
     return max(grouped_p_value(losses.values()) for losses in (by_document, by_value))
 
 

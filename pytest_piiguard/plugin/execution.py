@@ -1,179 +1,184 @@
-"""Runs the items: in the one pytest process, or in each xdist worker."""
+"""Runs the items of one suite: in the one pytest process, or in each xdist worker."""
 
-import json
 import os
-from abc import ABC, abstractmethod
-from collections.abc import Callable, Sequence
-from dataclasses import replace
-from functools import partial
-from typing import Any, Generic, NamedTuple, NoReturn, TypeVar
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property, partial
+from typing import Any, NamedTuple, NoReturn
 
 import pytest
 
-from ..entities import Labels
-from ..errors import BaselineError, PiiguardError
-from ..gate import baseline, runner
-from ..gate.checks import Judged, check_item, holds_on_former_version
-from ..gate.plan import Plan
+from ..errors import PiiguardError
+from ..gate import baseline
+from ..gate.checks import Baseline, Check, read_baseline
+from ..gate.entries import RunEntry, Unscored
+from ..gate.evidence import Evidence
+from ..gate.suite import Suite
 from ..gate.verdict import Policy
-from ..model import ItemKey
-from ..report.entries import item_entry, run_entry
-from ..report.evidence import evidence_entry
+from ..model import ItemKey, Unit
+from ..report.commands import ACCEPT, UPDATE
+from ..report.explain import EXAMPLES, explain
 from ..report.failure import failure_message
-from ..scoring import exact as protocol
-from ..scoring.statistics import paired_p_value
-from ..text.printing import counted, listed, printable, printable_lines
+from ..text.printing import counted, printable, printable_lines
 from .items import GateFailure, GateItem
 from .options import Options
+from .parcels import Parcel, Write
 from .progress import ProgressBar
 from .snapshots import Snapshots
 
-Unit = tuple[str, str]
-"""A corpus and a language: the detector runs once for all of its items."""
+
+@dataclass
+class _Done:
+    """What a suite made of one corpus and language. It is kept until the last item of those has run."""
+
+    suite: Suite[Any]
+    run: object
+
+    @cached_property
+    def evidence(self) -> Evidence:
+        return self.suite.evidence(self.run)
 
 
-R = TypeVar("R")
-"""What is made once for each unit."""
+class _Error(NamedTuple):
+    """Only the item that meets an error reports it. Those that it stops point there."""
+
+    met_by: ItemKey
+    message: str
 
 
-class Checked(NamedTuple):
-    check: Judged
-    result: dict[str, Any]
-    """What travels to the controller."""
-    message: Callable[[str, bool], str]
-    """Given the command that runs the item, and whether to be verbose."""
-
-
-class Execution(ABC, Generic[R]):
-    """What the detector's items and those of the round trip have in common."""
-
-    _what: str
-
+class Execution:
     def __init__(
-        self, options: Options, plan: Plan, snapshots: Snapshots | None, progress: ProgressBar
+        self, suite: Suite[Any], options: Options, snapshots: Snapshots | None, progress: ProgressBar
     ) -> None:
-        self._options, self._plan, self._snapshots, self._progress = options, plan, snapshots, progress
-        self._labels = Labels(plan.config.settings.labels_with_own_entities)
-        self._runs: dict[Unit, R] = {}
+        self._suite, self._plan = suite, suite.plan
+        self._options, self._snapshots, self._progress = options, snapshots, progress
+        self._done: dict[Unit, _Done] = {}
         self._waiting: dict[Unit, set[ItemKey]] = {}
-        self._errors: dict[Unit | None, tuple[ItemKey, str]] = {}
-        """The item that met an error, and its message. Under None, a detector that failed to load."""
+        self._described: set[Unit] = set()
+        self._errors: dict[Unit, _Error] = {}
+        self._load_error: _Error | None = None
+        self._languages: list[str] = []
         self._unrecorded: list[ItemKey] = []
-        self._expected: Sequence[ItemKey] = ()
         self._refusal = ""
-        self._sent: set[Unit] = set()
 
     def refuse(self, message: str) -> None:
+        """Makes every item fail with this message."""
         self._refusal = message
 
     def expect(self, keys: Sequence[ItemKey]) -> None:
-        """Every worker sees all selected items, so all agree on which one reports missing baselines."""
-        self._expected = keys
+        """Takes the selected items. Every worker sees all, so all agree on which reports missing baselines."""
+        self._languages = sorted({key.language for key in keys if key not in self._plan.vanished})
         for key in keys:
-            self._waiting.setdefault(key[:2], set()).add(key)
+            self._waiting.setdefault(key.unit, set()).add(key)
         if self._snapshots:
             self._unrecorded = [key for key in keys if not self._snapshots.has(key)]
 
-    def run(self, item: GateItem) -> None:
-        key, options = item.key, self._options
-        item.result = {"item": {**key._asdict(), "status": "error"}}
+    def run(self, node: GateItem) -> None:
+        """Leaves the item's result in `node.parcel`, and raises if the item is not green."""
+        key = node.key
+        node.parcel = Parcel(Unscored.of(key, "error"))
+        if self._refusal:
+            _fail(self._refusal)
         if key in self._plan.vanished:
-            self._run_vanished(key, item.result)
+            self._run_vanished(node)
             return
-        run = self._run_for(key, item.result["item"])
+        done = self._done_for(node)
         try:
             text = self._snapshots.read(key) if self._snapshots else None
-            update = options.update or (options.update_new_only and text is None)
-            policy = Policy(update, options.accept, self._plan.alpha(key.corpus))
-            check, item.result, message = self._check(key, run, self._parse(key, text), policy)
+            check = self._suite.check(key, done.run, self._baseline(key, text), self._policy(key, text))
         except PiiguardError as error:
-            item.result["item"]["error"] = str(error)
+            node.parcel = Parcel(Unscored.of(key, "error", str(error)))
             _fail(str(error))
-        entry = item.result["item"]
-        if check.verdict.write:  # the controller writes it, as a worker may be on another disk
-            item.result["write"] = {"replaces": text, "text": baseline.dumps(check.new)}
-        missing = check.verdict.standing == "missing" and not check.verdict.write
-        messages = []
-        if check.breaches or not (check.verdict.passed or missing):
-            messages.append(message(options.command(str(key)), options.verbose))
-        entry["status"] = "failed" if messages else "no baseline" if missing else "passed"
-        if missing and key not in self._unrecorded[1:]:
-            messages.append(self._no_baseline(key))
-        if messages:
-            raise GateFailure("\n".join(messages))
-        if missing:
-            pytest.skip(f"no baseline; see {self._unrecorded[0]}")
-
-    def _run_vanished(self, key: ItemKey, result: dict[str, Any]) -> None:
-        """Accepting it deletes its baseline."""
-        assert self._snapshots
-        if self._options.accept:
-            result["item"].update(status="passed", vanished=True)
-            result["write"] = {"replaces": self._snapshots.read(key), "text": None}
-            return
-        reason = f"what was recorded is gone: {self._plan.vanished[key]}"
-        result["item"].update(status="failed", vanished=True, error=reason)
-        _fail(f"{reason}\nto accept: {self._options.command(str(key))} --snapshot-update --piiguard-accept")
+        write = Write(text, baseline.dumps(check.record)) if check.item.baseline.recorded else None
+        node.parcel = Parcel(check.item, self._description(key.unit, done), write)
+        self._conclude(check, done)
 
     def done(self, key: ItemKey) -> None:
         """Lets go of a language's documents after its last item."""
-        waiting = self._waiting.get(key[:2], set())
+        waiting = self._waiting.get(key.unit, set())
         waiting.discard(key)
         if not waiting:
-            self._runs.pop(key[:2], None)
+            self._done.pop(key.unit, None)
 
-    @abstractmethod
-    def _load(self) -> None: ...
+    def _run_vanished(self, node: GateItem) -> None:
+        """An item with a baseline and nothing left to check. Accepting it deletes the baseline."""
+        assert self._snapshots
+        key = node.key
+        if self._options.accept:
+            deletion = Write(self._snapshots.read(key), None)
+            node.parcel = Parcel(Unscored.of(key, "passed", vanished=True), write=deletion)
+            return
+        reason = f"what was recorded is gone: {self._plan.vanished[key]}"
+        node.parcel = Parcel(Unscored.of(key, "failed", reason, vanished=True))
+        _fail(f"{reason}\nto accept: {self._options.command(str(key))} {ACCEPT}")
 
-    @abstractmethod
-    def _produce(self, unit: Unit, progress: runner.Progress) -> R: ...
-
-    @abstractmethod
-    def _check(
-        self, key: ItemKey, run: R, old: baseline.Record | BaselineError | None, policy: Policy
-    ) -> Checked: ...
-
-    @property
-    def _languages(self) -> list[str]:
-        return sorted({key.language for key in self._expected if key not in self._plan.vanished})
-
-    def _run_for(self, key: ItemKey, entry: dict[str, Any]) -> R:
-        if self._refusal:
-            _fail(self._refusal)
-        unit = key[:2]
-        if unit not in self._runs and not self._errors.keys() & {unit, None}:
+    def _done_for(self, node: GateItem) -> _Done:
+        key, unit = node.key, node.key.unit
+        if unit not in self._done and unit not in self._errors and not self._load_error:
             self._attempt(key)
-        if unit in self._runs:
-            return self._runs[unit]
-        first, message = self._errors.get(unit) or self._errors[None]
-        if first == key:
-            entry["error"] = message
-            _fail(message)
-        entry["status"] = "not run"
+        if unit in self._done:
+            return self._done[unit]
+        error = self._errors.get(unit) or self._load_error
+        assert error
+        if error.met_by == key:
+            node.parcel = Parcel(Unscored.of(key, "error", error.message))
+            _fail(error.message)
+        node.parcel = Parcel(Unscored.of(key, "not run"))
         if unit in self._errors:
-            _fail(f"not run: {message.splitlines()[0]}")
-        pytest.skip(f"the {self._what} could not be loaded; see {first}")
+            _fail(f"not run: {error.message.splitlines()[0]}")
+        pytest.skip(f"the {self._suite.subject} could not be loaded; see {error.met_by}")
 
     def _attempt(self, key: ItemKey) -> None:
-        scope: Unit | None = None
-        label = printable(f"{key.corpus} {key.language}")
+        """Runs the item's corpus and language, and keeps the result or the error."""
+        unit, loaded = key.unit, False
         try:
-            self._progress.say(f"loading the {self._what}")
-            self._load()
-            scope = key[:2]
-            self._runs[scope] = self._produce(scope, partial(self._progress.show, label))
+            self._progress.say(f"loading the {self._suite.subject}")
+            self._suite.load(self._languages)
+            loaded = True
+            progress = partial(self._progress.show, printable(str(unit)))
+            self._done[unit] = _Done(self._suite, self._suite.run(self._plan.documents(*unit), progress))
         except PiiguardError as error:
-            self._errors[scope] = (key, str(error))
+            if loaded:
+                self._errors[unit] = _Error(key, str(error))
+            else:
+                self._load_error = _Error(key, str(error))
         finally:
             self._progress.clear()
 
-    def _parse(self, key: ItemKey, text: str | None) -> baseline.Record | BaselineError | None:
+    def _baseline(self, key: ItemKey, text: str | None) -> Baseline:
         if text is None or self._snapshots is None:
             return None
-        try:
-            return baseline.loads(text, os.path.relpath(self._snapshots.path(key), self._options.folder))
-        except BaselineError as error:
-            return error
+        path = os.path.relpath(self._snapshots.path(key), self._options.folder)
+        return read_baseline(self._plan.kind_of(key), text, path)
+
+    def _policy(self, key: ItemKey, baseline_text: str | None) -> Policy:
+        options = self._options
+        update = options.update or (options.update_new_only and baseline_text is None)
+        return Policy(update, options.accept, self._plan.alpha(key.corpus))
+
+    def _description(self, unit: Unit, done: _Done) -> RunEntry | None:
+        """It travels with the first item of its corpus and language."""
+        if unit in self._described:
+            return None
+        self._described.add(unit)
+        entry = self._suite.entry(unit, done.run)
+        return replace(entry, evidence=done.evidence) if entry and self._suite.detailed else entry
+
+    def _conclude(self, check: Check, done: _Done) -> None:
+        """Tells pytest the verdict. Of the items with no baseline, one fails for all and the rest skip."""
+        item, options = check.item, self._options
+        messages = []
+        if item.status == "failed":
+            explanation = explain(item, done.evidence, options.rules, None if options.verbose else EXAMPLES)
+            floors_are_in = str(check.failed_floor.place) if check.failed_floor else ""
+            messages.append(failure_message(explanation, options.command(str(item.key)), floors_are_in))
+        is_missing = item.baseline.standing == "missing" and not item.baseline.recorded
+        if is_missing and item.key not in self._unrecorded[1:]:
+            messages.append(self._no_baseline(item.key))
+        if messages:
+            raise GateFailure("\n".join(messages))
+        if is_missing:
+            pytest.skip(f"no baseline; see {self._unrecorded[0]}")
 
     def _no_baseline(self, key: ItemKey) -> str:
         assert self._snapshots
@@ -182,78 +187,8 @@ class Execution(ABC, Generic[R]):
         which = f": {', '.join(map(str, keys))}" if len(keys) <= 3 else ""
         return printable_lines(
             f"no baseline for {counted(len(keys), 'item')} in {folder}{which}\n"
-            f"to record: {self._options.command('piiguard')} --snapshot-update"
+            f"to record: {self._options.command('piiguard')} {UPDATE}"
         )
-
-
-class DetectorExecution(Execution[runner.Run]):
-    _what = "detector"
-    _former: tuple[tuple[str, str, str], runner.Run | None] | None = None
-
-    def _load(self) -> None:
-        self._options.detector.load(self._languages)
-
-    def _produce(self, unit: Unit, progress: runner.Progress) -> runner.Run:
-        detector, documents = self._options.detector.load(), self._plan.documents(*unit)
-        return runner.run(detector, documents, self._labels, progress, self._options.cache)
-
-    def _check(
-        self, key: ItemKey, run: runner.Run, old: baseline.Record | BaselineError | None, policy: Policy
-    ) -> Checked:
-        options, match = self._options, self._plan.config.settings.match
-        if isinstance(old, baseline.Record) and old.corpus != (
-            self._plan.corpus(key.corpus).version or baseline.OWN
-        ):
-            policy = replace(
-                policy,
-                obstacle=self._obstacle_to_leaving(key, old) if policy.update and not policy.accept else "",
-            )
-        check = check_item(key, self._plan, run, old, policy)
-        result: dict[str, Any] = {"item": item_entry(check, match, self._labels, detailed=options.detailed)}
-        if key[:2] not in self._sent:  # as one string, which xdist carries far faster than nested lists
-            result["run"] = json.dumps(self._run_entry(key, run))
-            self._sent.add(key[:2])
-        return Checked(check, result, partial(failure_message, check, self._labels))
-
-    def _obstacle_to_leaving(self, key: ItemKey, old: baseline.Record) -> str:
-        """Runs the detector on the version that was recorded, so that a move to another hides no loss."""
-        which = (key.corpus, key.language, old.corpus)
-        if self._former is None or self._former[0] != which:
-            documents = self._plan.former_documents(*which)
-            detector, cache = self._options.detector.load(), self._options.cache
-            self._former = (
-                which,
-                runner.run(detector, documents, self._labels, cache=cache) if documents else None,
-            )
-        _, run = self._former
-        if run is None:
-            return f"{old.corpus} cannot be had, so nothing shows that the detector still holds on it"
-        if not holds_on_former_version(key, self._plan, run, old):
-            return f"the detector got worse on {old.corpus}: run that version to see how"
-        return ""
-
-    def _run_entry(self, key: ItemKey, run: runner.Run) -> dict[str, Any]:
-        corpus, options = self._plan.corpus(key.corpus), self._options
-        entry = run_entry(key, corpus.version, run, self._labels)
-        if corpus.is_benchmark:
-            entry["exact_match"] = protocol.exact_match(run.scores.documents, run.predictions, self._labels)
-            entry["notes"].append(f"{key.corpus} {key.language}: {protocol.describe(entry['exact_match'])}")
-        if self._snapshots and (alpha := self._plan.alpha(key.corpus)):
-            cells = run.scores.cells
-            if few := [name for name in cells if paired_p_value(len(cells[name].outcomes), 0) > alpha]:
-                entry["notes"].append(
-                    f"{key.corpus} {key.language}: too few values for any loss to be significant, "
-                    f"so only a floor can fail {listed(few)}"
-                )
-        if options.detailed:
-            entry["evidence"] = evidence_entry(run, self._labels)
-        try:
-            if options.thresholds and (documents := self._plan.dev_documents(*key[:2])):
-                dev = runner.run(options.detector.load(), documents, self._labels, cache=options.cache)
-                entry["dev"] = evidence_entry(dev, self._labels)
-        except PiiguardError as error:  # the dev split takes no part in a verdict
-            entry["notes"].append(f"{key.corpus} {key.language}: no dev split: {str(error).splitlines()[0]}")
-        return entry
 
 
 def _fail(message: str) -> NoReturn:

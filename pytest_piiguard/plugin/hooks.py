@@ -17,6 +17,7 @@ from .arguments import listing_in, typed_options
 from .exits import no_silent_success
 from .items import GateCollector, GateItem, path_for_nodes
 from .options import Options, options_of
+from .parcels import Parcel
 from .parts import part_for, parts_of
 from .placement import warnings_for, worker_device
 from .progress import ProgressBar
@@ -73,6 +74,8 @@ class _Idle:
 
 
 class Gate:
+    """The plugin of one run: it adds the items to the collection, and has the last word on the status."""
+
     def __init__(self, config: pytest.Config, targets: Sequence[str]) -> None:
         options = self._options = options_of(config)
         _check_flags(options)
@@ -157,11 +160,9 @@ class Gate:
     def pytest_sessionstart(self) -> None:
         # Not a Python warning, which would show only after the models have loaded.
         terminal: Any = self._config.pluginmanager.get_plugin("terminalreporter")
-        for line in (
-            warnings_for(self._config, self._options.detector.spec)
-            if terminal and self._options.gates_detector
-            else ()
-        ):
+        if not terminal or not self._options.gates_detector:
+            return
+        for line in warnings_for(self._config, self._options.detector.spec):
             terminal.write_line(line, yellow=True)
 
     @pytest.hookimpl(optionalhook=True)
@@ -195,14 +196,15 @@ class Gate:
         report = yield
         if isinstance(item, GateItem) and call.when == "call":
             # Not user_properties, which would end up in JUnit.
-            report.piiguard, item.result = item.result, None  # type: ignore[attr-defined]
+            report.piiguard = item.parcel and item.parcel.packed()  # type: ignore[attr-defined]
+            item.parcel = None
             part_for(item.key, self._parts).execution.done(item.key)
         return report
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
-        if not self._is_worker and (result := vars(report).pop("piiguard", None)):
-            self._results.add(report, result)
+        if not self._is_worker and (packed := vars(report).pop("piiguard", None)):
+            self._results.add(report, Parcel.unpacked(packed))
 
     def pytest_sessionfinish(self, session: pytest.Session) -> None:
         if not _owes_verdict(self._config) or session.exitstatus == pytest.ExitCode.USAGE_ERROR:

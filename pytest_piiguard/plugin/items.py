@@ -10,6 +10,7 @@ import pytest
 from _pytest.nodes import Node
 
 from ..model import ItemKey
+from .parcels import Parcel
 
 
 class GateFailure(Exception):
@@ -48,7 +49,7 @@ class GateItem(_Node, pytest.Item):
         self.fixturenames: list[str] = []
         self.funcargs: dict[str, object] = {}
         self.key, self._run = key, run
-        self.result: dict[str, Any] | None = None
+        self.parcel: Parcel | None = None
         self.add_marker("piiguard")
 
     def runtest(self) -> None:

@@ -12,6 +12,7 @@ import pytest
 from ..api.detector import PiiDetector
 from ..config.settings import Config, load_config
 from ..errors import ConfigError
+from ..gate.entries import Rules
 from ..gate.plan import Narrowing
 from .arguments import typed_options
 
@@ -30,6 +31,11 @@ class Options:
     @cached_property
     def config(self) -> Config:
         return load_config(self.folder, self._pytest.option.piiguard_config)
+
+    @property
+    def rules(self) -> Rules:
+        settings = self.config.settings
+        return Rules(settings.match, settings.bound, settings.regression)
 
     @cached_property
     def narrowing(self) -> Narrowing:
@@ -124,13 +130,19 @@ class Options:
     def command(self, *targets: str) -> str:
         """What to type, in the same folder, to run these items again."""
         option = self._pytest.option
-        words = ["pytest"] + [f"--piiguard={option.piiguard}"] * self.gates_detector
-        words += [f"--piiguard-roundtrip={self.round_trip}"] * (self.round_trip is not None)
+        words = ["pytest"]
+        if self.gates_detector:
+            words.append(f"--piiguard={option.piiguard}")
+        if self.round_trip is not None:
+            words.append(f"--piiguard-roundtrip={self.round_trip}")
         words += [f"--piiguard-corpus={one}" for one in self.narrowing.corpora]
         words += [f"--piiguard-lang={one}" for one in option.piiguard_lang or ()]
-        words += [f"--piiguard-config={option.piiguard_config}"] * bool(option.piiguard_config)
-        words += [f"--piiguard-device={option.piiguard_device}"] * (option.piiguard_device != "auto")
-        words += ["--piiguard-cache"] if self.cache else []
+        if option.piiguard_config:
+            words.append(f"--piiguard-config={option.piiguard_config}")
+        if option.piiguard_device != "auto":
+            words.append(f"--piiguard-device={option.piiguard_device}")
+        if self.cache:
+            words.append("--piiguard-cache")
         return shlex.join([*words, *targets])
 
 

@@ -1,89 +1,89 @@
-"""A run gates a detector, a pseudonymiser's round trip, or both. Each has a baseline folder of its own."""
+"""Makes the suites that the flags ask for: a detector's, a pseudonymiser's round trip, or both."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
 import pytest
 
-from ..config.settings import Config
-from ..gate.plan import Narrowing, Plan
-from ..model import ROUND_TRIP, ItemKey
+from ..config.floors import RATE, ROUND_TRIP
+from ..gate.floor_targets import check_floor_targets
+from ..gate.plan import Plan
+from ..gate.suite import Detection, DetectorSuite, Suite
+from ..model import ItemKey
+from ..report.kinds import kind_of
 from ..text.printing import listed
-from .execution import DetectorExecution, Execution
+from .execution import Execution
 from .options import Options, options_of
 from .progress import ProgressBar
 from .snapshots import Snapshots
 
 
 class Part(NamedTuple):
+    """A suite with its folder of baselines, and what runs its items."""
+
     name: str
-    plan: Plan
+    suite: Suite[Any]
     snapshots: Snapshots | None
-    execution: Execution[Any]
+    execution: Execution
 
     @property
-    def is_round_trip(self) -> bool:
-        return not isinstance(self.execution, DetectorExecution)
+    def plan(self) -> Plan:
+        return self.suite.plan
 
 
 def parts_of(config: pytest.Config, progress: ProgressBar) -> list[Part]:
-    options = options_of(config)
+    options, parts = options_of(config), []
+    detection = None
 
-    def part(
-        name: str,
-        planner: Callable[[Config, Narrowing, Callable[[str], str | None]], Plan],
-        execution: Callable[[Options, Plan, Snapshots | None, ProgressBar], Execution[Any]],
-    ) -> Part:
-        snapshots = None
-        if folder := options.config.baseline_folder:
-            worker = getattr(config, "workerinput", None)
-            syrupy_folder = getattr(config.option, "snapshot_dirname", "__snapshots__")
-            snapshots = Snapshots(
-                folder, name, syrupy_folder, worker and worker["piiguard_baselines"].get(name, {})
-            )
-        plan = planner(
-            options.config, options.narrowing, snapshots.pinned if snapshots else lambda name: None
-        )
-        plan.check_floors()
+    def add(name: str, plan_type: type[Plan], suite_type: Any, *arguments: object) -> None:
+        snapshots = _snapshots(config, name)
+        plan = plan_type(options.config, options.narrowing, snapshots.pinned if snapshots else lambda _: None)
+        check_floor_targets(plan)
         if snapshots:
-            is_round_trip = execution is not DetectorExecution
-            recorded = [key for key in snapshots.keys if key.is_round_trip == is_round_trip]
-            plan.add_vanished(recorded, snapshots.record)
-        return Part(name, plan, snapshots, execution(options, plan, snapshots, progress))
+            plan.add_vanished([key for key in snapshots.keys if kind_of(key) in plan.kinds], snapshots.record)
+        suite = suite_type(plan, options.detailed, *arguments)
+        parts.append(Part(name, suite, snapshots, Execution(suite, options, snapshots, progress)))
 
-    parts = [part(options.detector.name, Plan, DetectorExecution)] if options.gates_detector else []
+    if options.gates_detector:
+        detection = Detection(options.detector.name, options.detector.load, options.cache)
+        add(detection.name, Plan, DetectorSuite, detection, options.thresholds)
     if options.round_trip is not None:
-        from ..roundtrip.gating import RoundTripPlan, languages_among
-        from .round_trips import RoundTripExecution
+        from ..roundtrip.suite import RoundTripPlan, RoundTripSuite, languages_among
 
-        name, languages = options.round_trip_name, options.narrowing.languages
-        if not (parts and languages and not languages_among(languages)):  # a shard for another language
-            parts.append(part(name, RoundTripPlan, RoundTripExecution))
+        languages = options.narrowing.languages
+        is_shard_for_others = detection and languages and not languages_among(languages)
+        if not is_shard_for_others:
+            add(options.round_trip_name, RoundTripPlan, RoundTripSuite, options.round_trip, options.folder, detection)
     return parts
 
 
+def _snapshots(config: pytest.Config, name: str) -> Snapshots | None:
+    folder = options_of(config).config.baseline_folder
+    if not folder:
+        return None
+    worker = getattr(config, "workerinput", None)
+    copies = worker["piiguard_baselines"].get(name, {}) if worker else None
+    return Snapshots(folder, name, getattr(config.option, "snapshot_dirname", "__snapshots__"), copies)
+
+
 def part_for(key: ItemKey, parts: Sequence[Part]) -> Part:
-    return next(part for part in parts if part.is_round_trip == key.is_round_trip)
+    return next(part for part in parts if kind_of(key) in part.plan.kinds)
 
 
 def notes_on(parts: Sequence[Part], options: Options) -> Iterator[str]:
     """What the summary should say of baselines and floors that check nothing."""
-    for part in parts:
-        if part.snapshots and (stale := part.snapshots.stale(part.plan.items)):
+    for _, suite, snapshots, _ in parts:
+        if not snapshots:
+            if not suite.plan.floors:
+                yield f"baseline = false and no floors: nothing but a {suite.subject}'s error can fail {suite.title}"
+            continue
+        if stale := snapshots.stale(suite.plan.items):
             yield f"baselines of no item, which can be deleted: {listed(stale)}"
-        if part.snapshots and not options.narrowing.corpora and not part.is_round_trip:
-            gated = {ROUND_TRIP, *part.plan.corpora}
-            if others := sorted({key.corpus for key in part.snapshots.keys} - gated):
-                yield f"recorded, but not among `corpora`, so not checked: {listed(others)}"
-        if not part.snapshots and not part.plan.floors:
-            whose = (
-                "pseudonymiser's error can fail the round trip"
-                if part.is_round_trip
-                else "detector's error can fail this gate"
-            )
-            yield f"baseline = false and no floors: nothing but a {whose}"
-    if not any(part.is_round_trip for part in parts):
+        others = {key.corpus for key in snapshots.keys} - {ROUND_TRIP, *suite.plan.corpora}
+        if others and isinstance(suite, DetectorSuite) and not options.narrowing.corpora:
+            yield f"recorded, but not among `corpora`, so not checked: {listed(sorted(others))}"
+    if all(isinstance(part.suite, DetectorSuite) for part in parts):
         if options.round_trip is not None:
             yield "left out by --piiguard-lang: the round trip"
-        elif any(floor.is_round_trip for floor in options.config.floors):
+        elif any(floor.metric == RATE for floor in options.config.floors):
             yield "the floors of the round trip were not checked: that needs --piiguard-roundtrip"

@@ -1,20 +1,22 @@
 """Gathers the items' results in the controlling process, which alone writes baselines and reports."""
 
-import json
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from functools import cached_property
-from typing import Any
 
 import pytest
 
 from ..errors import BaselineError, PiiguardError
-from ..model import ItemKey
-from ..report.entries import Entry, build_report
+from ..gate.entries import Item, RunEntry, Unscored
+from ..gate.kinds.base import Scored
+from ..model import ItemKey, Unit
+from ..report.commands import UPDATE
 from ..report.files import rendered, write_report, write_text
+from ..report.schema import Report, build_report
 from ..report.summary import summary
-from ..report.tables import round_trip_table, table
 from ..text.printing import counted, printable
 from .options import Options
+from .parcels import Parcel, Write
 from .parts import Part, notes_on, part_for
 
 
@@ -22,48 +24,52 @@ class Results:
     def __init__(self, options: Options, parts: Sequence[Part]) -> None:
         self._options, self._parts = options, parts
         self._keys = [key for part in parts for key in part.plan.items]
-        self._items: dict[ItemKey, Entry] = {}
-        self._runs: dict[tuple[str, str], Entry] = {}
+        self._items: dict[ItemKey, Item] = {}
+        self._runs: dict[Unit, RunEntry] = {}
         self._problems: list[str] = []
 
     def expect(self, keys: Iterable[ItemKey]) -> None:
         """An item that is selected and has not reported, as after -x or a killed worker, is "not run"."""
         for key in keys:
-            self._items.setdefault(key, {**key._asdict(), "status": "not run"})
+            self._items.setdefault(key, Unscored.of(key, "not run"))
 
     @property
     def lacks_verdicts(self) -> bool:
-        return any(item["status"] == "not run" for item in self._items.values())
+        return any(item.status == "not run" for item in self._items.values())
 
-    def add(self, report: pytest.TestReport, result: dict[str, Any]) -> None:
-        entry = result["item"]
-        key = ItemKey(entry["corpus"], entry["language"], entry["entity"])
+    def add(self, report: pytest.TestReport, parcel: Parcel) -> None:
+        """Takes an item's result, and writes its baseline. If that fails, so does pytest's report of it."""
+        item = parcel.item
+        if parcel.run:
+            self._runs[item.unit] = parcel.run
+        try:
+            if parcel.write:
+                self._write(item.key, parcel.write)
+        except BaselineError as error:
+            report.outcome, report.longrepr = "failed", printable(str(error))
+            item = replace(item, status="failed")
+            if isinstance(item, Scored):
+                item = replace(item, baseline=replace(item.baseline, recorded=False))
         # An item reports twice under --dist each, or when a plugin reruns it. A red verdict stands.
-        if key not in self._items or self._items[key]["status"] == "passed":
-            self._items[key] = entry
-        if "run" in result:
-            self._runs[key[:2]] = json.loads(result["run"])
-        if "write" in result:
-            try:
-                self._write(key, **result["write"])
-            except BaselineError as error:
-                entry["status"] = "failed"
-                entry.get("baseline", {})["recorded"] = False
-                report.outcome, report.longrepr = "failed", printable(str(error))
+        if item.key not in self._items or self._items[item.key].status == "passed":
+            self._items[item.key] = item
 
     @cached_property
-    def report(self) -> Entry:
-        settings = self._options.config.settings
+    def report(self) -> Report:
+        options = self._options
         notes = [note for part in self._parts for note in part.plan.notes()]
         if unselected := len(self._keys) - len(self._items):
             notes.append(f"left out by selection: {unselected} of {counted(len(self._keys), 'item')}")
         notes += notes_on(self._parts, self._options)
-        rules = {"match": settings.match, "bound": settings.bound, "regression": settings.regression}
-        name = self._options.name
-        left_out = [id for part in self._parts for id in part.plan.left_out(self._items)]
-        items, runs = self._items.values(), self._runs.values()
         return build_report(
-            name, rules, items, runs, notes, left_out, self._options.command(), unselected > 0
+            options.name,
+            options.rules,
+            self._items.values(),
+            self._runs.values(),
+            notes,
+            left_out=[id for part in self._parts for id in part.plan.left_out(self._items)],
+            command=options.command(),
+            partial=unselected > 0,
         )
 
     def finish(self) -> bool:
@@ -83,19 +89,15 @@ class Results:
                 write_text(step_summary, "\n" + rendered(self.report, ".md"), "a")
             except PiiguardError as error:  # nobody asked for it, so it cannot turn a run red
                 self._problems.append(printable(f"GITHUB_STEP_SUMMARY: {error}"))
-        return written and all(item["status"] == "passed" for item in self._items.values())
+        return written and all(item.status == "passed" for item in self._items.values())
 
     def lines(self) -> list[str]:
-        options = self._options
-        update = f"{options.command('piiguard')} --snapshot-update"
-        return [
-            *table(self.report, options.verbose),
-            *round_trip_table(self.report),
-            *summary(self.report, update, options.verbose),
-            *self._problems,
-        ]
+        """The terminal's summary."""
+        update = f"{self._options.command('piiguard')} {UPDATE}"
+        return [*summary(self.report, update, self._options.verbose), *self._problems]
 
-    def _write(self, key: ItemKey, replaces: str | None, text: str | None) -> None:
+    def _write(self, key: ItemKey, write: Write) -> None:
+        replaces, text = write
         snapshots = part_for(key, self._parts).snapshots
         assert snapshots
         present = snapshots.read(key)

@@ -5,9 +5,12 @@ from collections.abc import Iterable, Mapping, Sequence
 from statistics import fmean
 from typing import NamedTuple
 
-from ..scoring.statistics import Rate, Tally, f1
-from .evidence import Entry, Evidence, Sample, Tag
-from .findings import Unit, unit_of
+from ..config.floors import Tag
+from ..gate.evidence import Evidence, HardNegative, Sample
+from ..scoring.exact import added_up, f1_of
+from ..scoring.statistics import Rate
+from .pooling import pooled
+from .schema import Report
 
 NO_GOLD = "(no gold value)"
 
@@ -18,6 +21,12 @@ class Confusion(NamedTuple):
     same: int
     nothing: int
     others: Sequence[tuple[str, int]]
+
+
+class NegativeKind(NamedTuple):
+    kind: str
+    masked: Rate
+    as_identifier: Rate | None
 
 
 class Means(NamedTuple):
@@ -32,9 +41,9 @@ class Means(NamedTuple):
 
 
 def recall_by_tag(evidence: Evidence, match: str) -> dict[str, dict[Tag, Rate]]:
-    """By entity."""
+    """For each entity, the recall of its values that have each tag."""
     counts: Counter[tuple[str, Tag, int]] = Counter()
-    for sample in evidence.samples:
+    for sample in evidence.documents:
         for gold in sample.gold:
             entity, hit = gold.entity, getattr(gold, match)
             counts.update([(entity, tag, hit) for tag in evidence.tags_of(sample, gold).items()])
@@ -46,28 +55,31 @@ def recall_by_tag(evidence: Evidence, match: str) -> dict[str, dict[Tag, Rate]]:
 
 
 def worst_first(slices: Iterable[Mapping[Tag, Rate]]) -> dict[str, list[tuple[str, Rate]]]:
-    """Pools them, by the name of the tag."""
-    pooled: defaultdict[Tag, Rate] = defaultdict(lambda: Rate(0, 0))
-    for tag, rate in (pair for rates in slices for pair in rates.items()):
-        pooled[tag] = Rate(pooled[tag].hits + rate.hits, pooled[tag].total + rate.total)
+    """Pools the slices. For the name of each tag, it gives the tag's values with their rates."""
+    by_tag: dict[Tag, list[Rate]] = {}
+    for rates in slices:
+        for tag, rate in rates.items():
+            by_tag.setdefault(tag, []).append(rate)
+    totals = {tag: pooled(rates) for tag, rates in by_tag.items()}
     by_name: dict[str, list[tuple[str, Rate]]] = {}
-    for (name, value), rate in sorted(pooled.items(), key=lambda one: (one[1].value, -one[1].total, one[0])):
+    for name, value in sorted(totals, key=lambda tag: (totals[tag].value, -totals[tag].total, tag)):
         if name != "split":
-            by_name.setdefault(name, []).append((value, rate))
+            by_name.setdefault(name, []).append((value, totals[name, value]))
     return by_name
 
 
-def negatives_by_kind(samples: Iterable[Sample]) -> list[tuple[str, Rate, Rate | None]]:
-    """Masked, and masked as an identifier; the worst first."""
-    by_kind: defaultdict[str, list[tuple[int, int | None]]] = defaultdict(list)
-    for negative in (one for sample in samples for one in sample.negatives):
-        by_kind[negative.kind].append((negative.masked, negative.masked_as_identifier))
+def negatives_by_kind(samples: Iterable[Sample]) -> list[NegativeKind]:
+    """The worst first."""
+    by_kind: dict[str, list[HardNegative]] = {}
+    for sample in samples:
+        for negative in sample.negatives:
+            by_kind.setdefault(negative.kind, []).append(negative)
     rows = []
-    for kind, flags in by_kind.items():
-        masked, as_identifier = zip(*flags, strict=True)
-        labelled = Rate(sum(as_identifier), len(flags)) if None not in as_identifier else None
-        rows.append((kind, Rate(sum(masked), len(flags)), labelled))
-    return sorted(rows, key=lambda row: (-row[1].hits / row[1].total, -row[1].total, row[0]))
+    for kind, own in by_kind.items():
+        flags = [one.masked_as_identifier for one in own]
+        as_identifier = None if None in flags else Rate(flags.count(1), len(own))
+        rows.append(NegativeKind(kind, Rate(sum(one.masked for one in own), len(own)), as_identifier))
+    return sorted(rows, key=lambda row: (-row.masked.hits / row.masked.total, -row.masked.total, row.kind))
 
 
 def confusion(samples: Iterable[Sample]) -> list[Confusion]:
@@ -93,37 +105,31 @@ def confusion(samples: Iterable[Sample]) -> list[Confusion]:
     ]
 
 
-def exact_tally(sample: Sample) -> Tally:
-    """By offsets alone, whatever the label."""
-    gold, predicted = {one[:2] for one in sample.gold}, {one[:2] for one in sample.predictions}
-    return Tally(len(gold), len(gold & predicted), len(predicted), len(gold & predicted))
-
-
-def means(report: Entry, evidence: Mapping[Unit, Evidence]) -> dict[str, list[Means]]:
+def means(report: Report) -> dict[str, list[Means]]:
     """By script family and by domain; the worst first."""
-    match = report["settings"]["match"]
-    parts: dict[str, defaultdict[str, defaultdict[str, list[Sample]]]] = {
-        what: defaultdict(lambda: defaultdict(list)) for what in ("script family", "domain")
-    }
-    for run in report["runs"]:
-        own, (corpus, language) = evidence[unit_of(run)], unit_of(run)
-        script = (run.get("evidence") or {}).get("script")
-        for sample in own.samples:
-            if script:
-                parts["script family"][f"{script}, in {corpus}"][language].append(sample)
-            if domain := own.tags_of(sample).get("domain"):
-                parts["domain"][domain][f"{corpus} {language}"].append(sample)
-    found = {what: [_means(*pair, match) for pair in groups.items()] for what, groups in parts.items()}
-    return {what: sorted(filter(None, rows), key=lambda row: row.recall) for what, rows in found.items()}
+    by_script: defaultdict[str, defaultdict[str, list[Sample]]] = defaultdict(lambda: defaultdict(list))
+    by_domain: defaultdict[str, defaultdict[str, list[Sample]]] = defaultdict(lambda: defaultdict(list))
+    for run in report.runs:
+        evidence = report.evidence(run.unit)
+        for sample in evidence.documents:
+            if evidence.script:
+                by_script[f"{evidence.script}, in {run.corpus}"][run.language].append(sample)
+            if domain := evidence.tags_of(sample).get("domain"):
+                by_domain[domain][str(run.unit)].append(sample)
+    tables = {}
+    for title, groups in (("script family", by_script), ("domain", by_domain)):
+        rows = [_means(name, sets, report.settings.match) for name, sets in groups.items()]
+        tables[title] = sorted(filter(None, rows), key=lambda row: row.recall)
+    return tables
 
 
 def _means(name: str, sets: Mapping[str, Sequence[Sample]], match: str) -> Means | None:
     figures = {}
     for key, samples in sets.items():
         if hits := [getattr(gold, match) for sample in samples for gold in sample.gold]:
-            gold, exact, predicted, _ = map(sum, zip(*map(exact_tally, samples), strict=True))
-            recall, precision = Rate(exact, gold), Rate(exact, predicted)
-            figures[key] = (fmean(hits), precision.value or 0, recall.value or 0, f1(recall, precision))
+            exact = added_up(sample.exact_tally for sample in samples)
+            precision = Rate(exact.correct, exact.predicted).value or 0
+            figures[key] = (fmean(hits), precision, exact.hits / exact.gold, f1_of(exact))
     if not figures:
         return None
     return Means(name, list(figures), *map(fmean, zip(*figures.values(), strict=True)))

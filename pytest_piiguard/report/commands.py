@@ -2,57 +2,74 @@
 
 import shlex
 from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
 
-from .evidence import Entry
+from ..gate.entries import Comparison, Item, Unscored
+from ..gate.kinds.base import Scored
 
+UPDATE = "--snapshot-update"
+ACCEPT = "--snapshot-update --piiguard-accept"
 _MOST_IDS = 8
-_NEED_ACCEPT = ("regressed", "damaged", "evidence gone")
 
 
-def commands_entry(run: str, items: Sequence[Entry], partial: bool) -> Entry:
+@dataclass(frozen=True)
+class Commands:
+    """Each is None if there is no call for it."""
+
+    run: str | None
+    reproduce: str | None
+    accept: str | None
+    record: str | None
+
+    @property
+    def by_purpose(self) -> dict[str, str]:
+        titled = {
+            "To reproduce": self.reproduce,
+            "To accept": self.accept,
+            "To record the baseline": self.record,
+        }
+        return {title: command for title, command in titled.items() if command}
+
+
+def commands_for(run: str, items: Sequence[Item], partial: bool) -> Commands:
     """`run` starts the gate and names no item. `partial` says that it would run more than these."""
-    red = [item for item in items if item["status"] != "passed"]
-    scored = [item for item in red if item.get("baseline") and not item["baseline"]["recorded"]]
-    regressed = [item for item in scored if item["baseline"]["standing"] in _NEED_ACCEPT]
-    regressed += [item for item in red if item.get("vanished")]
-    unrecorded = [
-        item
-        for item in items
-        if (baseline := item.get("baseline"))
-        and not baseline["recorded"]
-        and (
-            baseline["standing"] in ("missing", "not comparable", "not yet recorded")
-            or (baseline["standing"] == "held" and baseline["better"] and not regressed)
-        )
-    ]
-
+    if not run:
+        return Commands(None, None, None, None)
+    red = [item for item in items if item.status != "passed"]
+    scored = [item for item in items if isinstance(item, Scored)]
+    weakened: list[Item] = [item for item in scored if item.baseline.needs_accept]
+    weakened += [item for item in red if isinstance(item, Unscored) and item.vanished]
+    can_record = any(_can_be_recorded(item.baseline, with_fixes=not weakened) for item in scored)
     # A shorter id would also accept regressions in items that nobody has looked at.
-    unseen = partial or any("baseline" not in item for item in items)
-
-    def command(ids: Sequence[str], *flags: str) -> str | None:
-        return " ".join([run, shlex.join(ids), *flags]) if run and ids else None
-
-    return {
-        "run": run or None,
-        "reproduce": command(_ids(red)),
-        "accept": command(_ids(regressed, exact=unseen), "--snapshot-update", "--piiguard-accept"),
+    some_are_unseen = partial or len(scored) < len(items)
+    return Commands(
+        run=run,
+        reproduce=f"{run} {_ids(red)}" if red else None,
+        accept=f"{run} {_ids(weakened, exact=some_are_unseen)} {ACCEPT}" if weakened else None,
         # Without --piiguard-accept nothing gets worse, so this one can name the whole gate.
-        "record": f"{run} piiguard --snapshot-update" if run and unrecorded else None,
-    }
+        record=f"{run} piiguard {UPDATE}" if can_record else None,
+    )
+
+
+def _can_be_recorded(baseline: Comparison, with_fixes: bool) -> bool:
+    """Whether a plain update would change this baseline."""
+    if baseline.recorded or baseline.needs_accept:
+        return False
+    if baseline.standing == "held":
+        return with_fixes and bool(baseline.better)
+    return baseline.standing != "off"
 
 
 def shared_command(commands: Iterable[str | None]) -> str:
-    """Of shards: the words that they all have, which leaves out the flags that made them shards."""
+    """The words that the commands of all shards have, which leaves out the flags that made them shards."""
     first, *others = (shlex.split(command or "") for command in commands)
     return shlex.join(word for word in first if all(word in other for other in others))
 
 
-def _ids(items: Sequence[Entry], exact: bool = False) -> list[str]:
+def _ids(items: Sequence[Item], exact: bool = False) -> str:
     """The items' ids while they are few, and else those of their languages or corpora."""
-    keys = [[item["corpus"], item["language"], item["entity"]] for item in items]
     for depth in (3, 2, 1):
-        prefixes = ([part for part in key[:depth] if part != "*"] for key in keys)
-        ids = list(dict.fromkeys("::".join(["piiguard", *prefix]) for prefix in prefixes))
+        ids = list(dict.fromkeys(item.key.prefix(depth) for item in items))
         if exact or len(ids) <= _MOST_IDS:
             break
-    return ids
+    return shlex.join(ids)

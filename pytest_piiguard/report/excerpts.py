@@ -1,27 +1,50 @@
-"""The line around a value."""
+"""The line around a value, cut into the pieces that each output marks in its own way."""
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
-from ..model import Document, Range
-from ..text.characters import shape_of
-from ..text.printing import around, printable, width
-
-_CONTEXT = 30
-_LONGEST = 90
+from ..gate.evidence import Sample
+from ..model import Place, Range
+from ..text.printing import around
 
 
-def excerpt(document: Document, place: Range, marked: Sequence[Range], remark: str) -> list[str]:
-    """The line around a place, and a line of carets under what is marked."""
-    start, end = place[0], min(place[1], place[0] + _LONGEST)
-    text = document.text
-    low, high = around(text, start, end, _CONTEXT)
-    shown = "..." if low and text[low - 1] != "\n" else ""
-    carets = " " * len(shown)
-    for index, character in enumerate(shape_of(text[low:high]) if document.private else text[low:high], low):
-        character = printable(character)
-        shown += character
-        carets += ("^" if any(first <= index < last for first, last in marked) else " ") * width(character)
-    if text[high : high + 1] not in ("", "\n"):
-        shown += "..."
-    where = f"{document.shown_origin}, " if document.origin else ""
-    return [shown, f"{carets.rstrip()} {remark}  [{where}{document.id} {place[0]}-{place[1]}]"]
+class Piece(NamedTuple):
+    text: str
+    is_marked: bool = False
+
+
+class Example(NamedTuple):
+    """One fault, to be shown in its document."""
+
+    place: Place
+    marked: Sequence[Range]
+    """The characters to look at."""
+    sample: Sample | None
+    """None if the report does not hold the document."""
+    remark: str = ""
+
+    @property
+    def where(self) -> str:
+        origin = f"{self.sample.origin}, " if self.sample and self.sample.origin else ""
+        return f"{origin}{self.place.document} {self.place.start}-{self.place.end}"
+
+    def pieces(self, context: int = 40, ellipsis: str = "…") -> list[Piece]:
+        """With `context` characters on each side, and of a long value at most three times as many."""
+        if self.sample is None:
+            return []
+        text, start = self.sample.text, self.place.start
+        low, high = around(text, start, min(self.place.end, start + 3 * context), context)
+        pieces = [Piece(ellipsis)] if low and text[low - 1] != "\n" else []
+        for first, last in self.marked:
+            if first < high:
+                last = min(last, high)
+                pieces += [Piece(text[low:first]), Piece(text[first:last], is_marked=True)]
+                low = last
+        pieces.append(Piece(text[low:high]))
+        if text[high : high + 1] not in ("", "\n"):
+            pieces.append(Piece(ellipsis))
+        return [piece for piece in pieces if piece.text]
+
+    def bracketed(self) -> str:
+        """The line as plain text: `PESEL: ⟦85031412347⟧`."""
+        return "".join(f"⟦{text}⟧" if is_marked else text for text, is_marked in self.pieces())

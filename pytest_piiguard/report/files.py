@@ -6,10 +6,10 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from ..errors import ConfigError
-from .entries import SCHEMA, Entry
+from .codec import SCHEMA, Malformed, report_from, report_text
+from .schema import Report
 
 SUFFIXES = (".json", ".md", ".html")
-_FIELDS = ("detector", "passed", "settings", "cells", "false_alarms", "unscored", "runs", "notes", "left_out")
 
 
 def check_name(path: Path, suffixes: Sequence[str] = SUFFIXES) -> None:
@@ -17,9 +17,10 @@ def check_name(path: Path, suffixes: Sequence[str] = SUFFIXES) -> None:
         raise ConfigError(f"{path.name}: a report's name must end in {' or '.join(suffixes)}")
 
 
-def read_report(path: Path) -> Entry:
+def read_report(path: Path) -> Report:
+    """Opens a JSON report, and checks every field of it."""
     try:
-        report: Entry = json.loads(path.read_bytes())
+        report = json.loads(path.read_bytes())
     except OSError as error:
         raise ConfigError(f"{path}: {error.strerror}") from None
     except (ValueError, RecursionError) as error:
@@ -30,14 +31,15 @@ def read_report(path: Path) -> Entry:
         raise ConfigError(
             f"{path}:1: the report has schema {report['schema']}, and this release reads {SCHEMA}"
         )
-    if missing := [field for field in _FIELDS if field not in report]:
-        raise ConfigError(f"{path}:1: the report lacks {missing[0]!r}")
-    return report
+    try:
+        return report_from(report)
+    except Malformed as error:
+        raise ConfigError(f"{path}:1: not a whole report: {error}") from None
 
 
 @contextmanager
 def reading(*paths: Path) -> Iterator[None]:
-    """For work on reports from files, which may have been edited deep inside."""
+    """For work on files that may have been edited, so that their fields contradict each other."""
     try:
         yield
     except (LookupError, TypeError, AttributeError, ValueError, ArithmeticError) as error:
@@ -45,12 +47,12 @@ def reading(*paths: Path) -> Iterator[None]:
         raise ConfigError(f"{' or '.join(map(str, paths))}: not a whole report: {cause}") from error
 
 
-def write_report(report: Entry, path: Path) -> None:
+def write_report(report: Report, path: Path) -> None:
     check_name(path)
     write_text(path, rendered(report, path.suffix.lower()))
 
 
-def rendered(report: Entry, suffix: str) -> str:
+def rendered(report: Report, suffix: str) -> str:
     # Imported here, so that a run with no such report loads neither.
     if suffix == ".html":
         from .html import run_page
@@ -60,7 +62,7 @@ def rendered(report: Entry, suffix: str) -> str:
         from .markdown import markdown
 
         return markdown(report)
-    return "{\n" + ",\n".join(f"{json.dumps(key)}: {_rows(value)}" for key, value in report.items()) + "\n}\n"
+    return report_text(report)
 
 
 def write_text(path: Path, text: str, mode: str = "w") -> None:
@@ -70,10 +72,3 @@ def write_text(path: Path, text: str, mode: str = "w") -> None:
             file.write(text)
     except OSError as error:
         raise ConfigError(f"{path}: the report cannot be written: {error.strerror}") from None
-
-
-def _rows(value: object) -> str:
-    """A line for each item and run. Indenting all of it would triple the size."""
-    if isinstance(value, list) and value:
-        return "[\n" + ",\n".join(" " + json.dumps(one, separators=(",", ":")) for one in value) + "\n]"
-    return json.dumps(value)

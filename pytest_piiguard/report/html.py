@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 from unicodedata import bidirectional
 
-from jinja2 import Environment, FileSystemLoader, StrictUndefined, UndefinedError
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
 
 from ..entities import GROUP_OF
@@ -14,50 +14,45 @@ from ..scoring.figures import figure
 from ..text.printing import printable
 from . import breakdowns
 from .escaping import legible
-from .evidence import Entry
-from .findings import all_items, evidence_of, find, unit_of
-from .heatmap import heatmap
-from .markdown import PURPOSES
+from .findings import findings_of
+from .heatmap import heatmap, is_on_map
 from .payload import payloads
+from .pooling import speed
+from .schema import Report
 from .sheets import Sheet
-from .tables import round_trip_rows, speed
 
 _FOLDER = Path(__file__).parent / "page"
-_EXAMPLES = 3
 
 
-def run_page(report: Entry) -> str:
-    match, items, evidence = report["settings"]["match"], all_items(report), evidence_of(report)
-    items = [item for item in items if "rate" not in item]  # the round trip has a table of its own
-    slices = {unit: breakdowns.recall_by_tag(own, match) for unit, own in evidence.items()}
-    corpora = []
-    for name in dict.fromkeys(sorted(item["corpus"] for item in items)):
-        runs = [run for run in report["runs"] if run["corpus"] == name]
-        samples = [sample for run in runs for sample in evidence[unit_of(run)].samples]
-        labelled = all(run.get("labelled") for run in runs)
+def run_page(report: Report) -> str:
+    match = report.settings.match
+    items = [item for item in report.items if is_on_map(item, match)]
+    slices = {run.unit: breakdowns.recall_by_tag(report.evidence(run.unit), match) for run in report.runs}
+    corpora, private = [], False
+    for name in sorted({item.corpus for item in items}):
+        runs = [run for run in report.runs if run.corpus == name]
+        samples = [sample for run in runs for sample in report.evidence(run.unit).documents]
+        private = private or any(sample.private for sample in samples)
         corpora.append(
             {
                 "name": name,
-                "title": next((run.get("corpus_version") for run in runs), None) or name,
-                "map": heatmap([item for item in items if item["corpus"] == name], match),
-                "tags": breakdowns.worst_first(one for run in runs for one in slices[unit_of(run)].values()),
+                "title": next((run.corpus_version for run in runs), None) or name,
+                "map": heatmap([item for item in items if item.corpus == name], match),
+                "tags": breakdowns.worst_first(one for run in runs for one in slices[run.unit].values()),
                 "negatives": breakdowns.negatives_by_kind(samples),
-                "confusion": breakdowns.confusion(samples) if labelled else None,
+                "confusion": breakdowns.confusion(samples) if all(run.labelled for run in runs) else None,
             }
         )
-    packed, cap = payloads(items, evidence, slices, match)
-    commands = report.get("commands") or {}
+    packed, cap = payloads(report, slices)
     return _render(
         "run.html",
         _asset("documents.js"),
         report=report,
         match=match,
-        findings=find(report, evidence, _EXAMPLES),
-        commands={title: commands[name] for name, title in PURPOSES.items() if commands.get(name)},
+        findings=findings_of(report),
         corpora=corpora,
-        round_trips=round_trip_rows(report),
-        means=breakdowns.means(report, evidence),
-        private=any(sample.private for own in evidence.values() for sample in own.samples),
+        means=breakdowns.means(report),
+        private=private,
         payloads=packed,
         cap=cap,
         groups=dict(GROUP_OF),
@@ -85,10 +80,7 @@ def _render(template: str, script: str, **values: Any) -> str:
     )
     policy += f"; script-src {_hash(script)}" if script else ""
     page = environment.get_template(template)
-    try:
-        return page.render(values, policy=Markup(policy), style=Markup(style), script=Markup(script))
-    except UndefinedError as error:  # as for any other field that a report lacks
-        raise LookupError(error.message) from error
+    return page.render(values, policy=Markup(policy), style=Markup(style), script=Markup(script))
 
 
 def _inert(value: object) -> object:

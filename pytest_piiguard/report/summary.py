@@ -1,47 +1,70 @@
-"""The lines under the terminal's table, from a JSON report."""
+"""The terminal's summary of a run: its tables, and the lines under them."""
 
 from collections.abc import Iterator
 
+from ..gate.entries import Unscored
+from ..gate.kinds.cell import CellItem
 from ..text.printing import LISTED, counted, listed, printable
-from .evidence import Entry
+from .schema import Report
+from .tables import tables
+
+_HINTS = 2
 
 
-def summary(report: Entry, update_command: str, verbose: bool) -> list[str]:
-    return [printable(line) for line in _lines(report, update_command, None if verbose else LISTED)]
-
-
-def _lines(report: Entry, update_command: str, most: int | None) -> Iterator[str]:
-    items, runs = report["cells"] + report["false_alarms"] + report.get("round_trips", []), report["runs"]
-    baselines = [item["baseline"] for item in items]
-    yield from report["notes"]
-    if not all(run["labelled"] for run in runs):
-        yield "this detector gives no labels, so precision, found and typed are unavailable"
-    if cached := sum(run["cached"] for run in runs):
-        yield f"{cached} of {sum(run['documents'] for run in runs)} documents came from the cache"
-    for whose, field in (("detector", "unmapped_predictions"), ("corpus", "unmapped_gold")):
-        if unmapped := sorted(label for run in runs for label in run[field]):
-            yield f"{whose} labels in no table, each its own entity: {listed(unmapped, most)}"
-    hints: dict[str, list[str]] = {}
-    for cell in report["cells"]:
-        if cell["hint"] and not cell["recall"]["hits"] * cell["found"]:
-            hints.setdefault(cell["hint"], []).append(f"{cell['language']}::{cell['entity']}")
-    shown = sorted(hints, key=lambda hint: "labels = " not in hint)[: most and 2]
-    yield from (f"at zero, {listed(hints[hint], most and 3)}: {hint}" for hint in shown)
-    if len(shown) < len(hints):
-        yield f"... {counted(len(hints) - len(shown), 'more hint')} (-v shows all)"
-    if changes := sorted(change for baseline in baselines for change in baseline["versions_changed"]):
-        yield f"since the baseline: {listed(changes, most and 4)}"
-    if recorded := sum(baseline["recorded"] for baseline in baselines):
-        yield f"{counted(recorded, 'baseline')} recorded"
-    waiting = [
-        baseline for baseline in baselines if not baseline["recorded"] and baseline["standing"] == "held"
+def summary(report: Report, update_command: str, verbose: bool) -> list[str]:
+    most = None if verbose else LISTED
+    lines = [
+        *report.notes,
+        *_on_runs(report, most),
+        *_hints(report, verbose),
+        *_on_baselines(report, update_command, verbose),
+        *_on_unscored(report, most),
     ]
-    if better := sum(len(baseline["better"]) for baseline in waiting):
+    return [*tables(report, verbose), *map(printable, lines)]
+
+
+def _on_runs(report: Report, most: int | None) -> Iterator[str]:
+    runs = report.runs
+    if not all(run.labelled for run in runs):
+        yield "this detector gives no labels, so precision, found and typed are unavailable"
+    if cached := sum(run.cached for run in runs):
+        yield f"{cached} of {sum(run.documents for run in runs)} documents came from the cache"
+    unmapped: dict[str, set[str]] = {"detector": set(), "corpus": set()}
+    for run in runs:
+        unmapped["detector"].update(run.unmapped_predictions)
+        unmapped["corpus"].update(run.unmapped_gold)
+    for whose, labels in unmapped.items():
+        if labels:
+            yield f"{whose} labels in no table, each its own entity: {listed(sorted(labels), most)}"
+
+
+def _hints(report: Report, verbose: bool) -> Iterator[str]:
+    """Those that a line of `labels` would settle come first."""
+    cells: dict[str, list[str]] = {}
+    for cell in report.of(CellItem):
+        if cell.hint:
+            cells.setdefault(cell.hint, []).append(f"{cell.language}::{cell.entity}")
+    hints = sorted(cells, key=lambda hint: "labels = " not in hint)
+    for hint in hints if verbose else hints[:_HINTS]:
+        yield f"at zero, {listed(cells[hint], None if verbose else 3)}: {hint}"
+    if len(hints) > _HINTS and not verbose:
+        yield f"... {counted(len(hints) - _HINTS, 'more hint')} (-v shows all)"
+
+
+def _on_baselines(report: Report, update_command: str, verbose: bool) -> Iterator[str]:
+    baselines = [item.baseline for item in report.scored]
+    if changes := sorted(change for baseline in baselines for change in baseline.versions_changed):
+        yield f"since the baseline: {listed(changes, None if verbose else 4)}"
+    if recorded := [baseline for baseline in baselines if baseline.recorded]:
+        yield f"{counted(len(recorded), 'baseline')} recorded"
+    waiting = [baseline for baseline in baselines if not baseline.recorded and baseline.standing == "held"]
+    if better := sum(len(baseline.better) for baseline in waiting):
         yield f"{counted(better, 'improvement')} not yet recorded; to record: {update_command}"
-    if worse := sum(len(baseline["worse"]) for baseline in waiting):
+    if worse := sum(len(baseline.worse) for baseline in waiting):
         yield f"{counted(worse, 'regression')} passed as not significant"
+
+
+def _on_unscored(report: Report, most: int | None) -> Iterator[str]:
     for status in ("error", "not run"):
-        if names := [
-            f"{one['corpus']}::{one['language']}" for one in report["unscored"] if one["status"] == status
-        ]:
+        if names := ["::".join(item.unit) for item in report.of(Unscored) if item.status == status]:
             yield f"{status}: {counted(len(names), 'item')} of {listed(names, most)}"

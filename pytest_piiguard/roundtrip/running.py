@@ -8,9 +8,9 @@ from ..entities import REDACTED, Labels
 from ..errors import DetectorError
 from ..gate import runner
 from ..model import Document, Range
-from ..scoring.outcomes import Attempt, Flaw, RoundTrips
+from .flaws import Attempt, Flaw, RoundTrips, applies
 from .subject import Subject
-from .trip import CHECKS, Trip, applies
+from .trip import CHECKS, Trip
 
 
 @dataclass(frozen=True)
@@ -24,20 +24,26 @@ class Spans:
 
 @dataclass(frozen=True)
 class Run:
+    """One pseudonymiser over the documents of one language."""
+
     results: Mapping[str, RoundTrips | DetectorError]
     """By check. A restore that raises on a reply spoils only the check that sent one."""
     spans: str
     versions: Mapping[str, str]
+    pseudonymiser: str = ""
 
 
 def gold_spans(documents: Sequence[Document]) -> Spans:
-    return Spans("gold", [[span[:2] for span in document.spans] for document in documents], {})
+    ranges = []
+    for document in documents:
+        ranges.append([(span.start, span.end) for span in document.spans])
+    return Spans("gold", ranges, {})
 
 
 def detected_spans(name: str, run: runner.Run, labels: Labels) -> Spans:
-    ranges = [
-        [one[:2] for one in found if labels[one.label] in ("PERSON", REDACTED)] for found in run.predictions
-    ]
+    ranges = []
+    for found in run.predictions:
+        ranges.append([(one.start, one.end) for one in found if labels[one.label] in ("PERSON", REDACTED)])
     return Spans(name, ranges, run.setup.versions)
 
 
@@ -45,7 +51,7 @@ def run(
     subject: Subject,
     documents: Sequence[Document],
     find: Callable[[Sequence[Document]], Spans] = gold_spans,
-    progress: runner.Progress = lambda done, total: None,
+    progress: runner.Progress = runner.no_progress,
 ) -> Run:
     """Every check runs, selected or not, so that one that keeps state always sees the same calls."""
     language = documents[0].language

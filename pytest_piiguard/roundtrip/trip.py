@@ -6,10 +6,10 @@ from functools import cached_property
 
 from ..model import Document, Range, Span
 from ..redaction import recover
-from ..scoring.outcomes import Flaw
 from ..scoring.scorer import score
 from ..text.folding import unaccented
 from .edits import Edit, common_start, edits_in
+from .flaws import Flaw
 from .subject import Subject
 
 _LETTERS = re.compile(r"[^\W\d_]+")
@@ -20,6 +20,8 @@ _CONTEXT = 25
 
 
 class Trip:
+    """Masks one document. Each public method is a check, and yields the flaws that it finds."""
+
     def __init__(self, subject: Subject, document: Document, spans: Sequence[Range]) -> None:
         self._subject, self._document, self._spans = subject, document, spans
         self._masked = subject.mask(document.text, document.language, spans)
@@ -150,10 +152,6 @@ CHECKS: Mapping[str, Callable[[Trip], Iterator[Flaw]]] = {
     "restored_reply": Trip.restored_reply,
     "restored_lookalike": Trip.restored_lookalike,
 }
-
-
-def applies(check: str, document: Document) -> bool:
-    return check != "not_merged" or document.tags["people"] == "2"
 
 
 def _plain(word: str) -> str:

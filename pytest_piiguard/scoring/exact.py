@@ -1,41 +1,74 @@
-"""The evaluation paper's measure: F1 by exact offsets, whatever the label, over all entities."""
+"""The measure of Uppala's evaluation of OpenAI Privacy Filter: F1 by exact offsets, whatever the label."""
 
 from collections.abc import Iterable, Sequence
-from typing import Any
+from dataclasses import dataclass
+from typing import Protocol
 
 from ..entities import IGNORE, Labels, group_of
 from ..model import Document, Prediction
+from .statistics import Rate, Tally, f1
+
+
+class Stretch(Protocol):
+    @property
+    def start(self) -> int: ...
+    @property
+    def end(self) -> int: ...
+
+
+def exact_tally(gold: Iterable[Stretch], predictions: Iterable[Stretch]) -> Tally:
+    """What one document adds to the measure."""
+    wanted = {(one.start, one.end) for one in gold}
+    found = {(one.start, one.end) for one in predictions}
+    hits = len(wanted & found)
+    return Tally(gold=len(wanted), hits=hits, predicted=len(found), correct=hits)
+
+
+def added_up(tallies: Iterable[Tally]) -> Tally:
+    return Tally(*map(sum, zip(Tally(0, 0, 0, 0), *tallies, strict=True)))
+
+
+def f1_of(tally: Tally) -> float:
+    return f1(Rate(tally.hits, tally.gold), Rate(tally.correct, tally.predicted))
+
+
+@dataclass(frozen=True)
+class ExactCounts:
+    predicted: int
+    exact: int
+    f1: float
+
+
+@dataclass(frozen=True)
+class ExactMatch:
+    """The paper does not say which predictions it counts, so here are both readings."""
+
+    gold: int
+    groups: Sequence[str]
+    all_predictions: ExactCounts
+    gold_groups: ExactCounts
+
+    def __str__(self) -> str:
+        which = f"{self.groups[0]} only" if len(self.groups) == 1 else "only those of the gold values' groups"
+        return (
+            f"exact-match F1 {self.all_predictions.f1:.3f} counting every prediction, "
+            f"{self.gold_groups.f1:.3f} counting {which} ({self.gold} gold)"
+        )
 
 
 def exact_match(
     documents: Sequence[Document], predictions: Iterable[Iterable[Prediction]], labels: Labels
-) -> dict[str, Any]:
-    """The paper does not say which predictions it counts, so both: all, and those of the gold groups."""
+) -> ExactMatch:
     groups = {group_of(span.entity) for document in documents for span in document.spans}
-    gold: set[tuple[int, int, int]] = set()
-    every, own = set(gold), set(gold)
-    for number, (document, found) in enumerate(zip(documents, predictions, strict=True)):
-        gold.update((number, span.start, span.end) for span in document.spans)
-        for start, end, label, _ in found:
-            if labels[label] != IGNORE:
-                every.add((number, start, end))
-                if group_of(labels[label]) in groups:
-                    own.add((number, start, end))
-    figures = {
-        name: {
-            "predicted": len(counted),
-            "exact": len(counted & gold),
-            "f1": 2 * len(counted & gold) / (len(counted) + len(gold) or 1),
-        }
-        for name, counted in (("all_predictions", every), ("gold_groups", own))
-    }
-    return {"gold": len(gold), "groups": sorted(groups), **figures}
+    of_all, of_groups = [], []
+    for document, found in zip(documents, predictions, strict=True):
+        kept = [one for one in found if labels[one.label] != IGNORE]
+        in_groups = [one for one in kept if group_of(labels[one.label]) in groups]
+        of_all.append(exact_tally(document.spans, kept))
+        of_groups.append(exact_tally(document.spans, in_groups))
+    return ExactMatch(added_up(of_all).gold, sorted(groups), _counts(of_all), _counts(of_groups))
 
 
-def describe(figures: dict[str, Any]) -> str:
-    groups = figures["groups"]
-    which = f"{groups[0]} only" if len(groups) == 1 else "only those of the gold values' groups"
-    return (
-        f"exact-match F1 {figures['all_predictions']['f1']:.3f} counting every prediction, "
-        f"{figures['gold_groups']['f1']:.3f} counting {which} ({figures['gold']} gold)"
-    )
+def _counts(tallies: Sequence[Tally]) -> ExactCounts:
+    total = added_up(tallies)
+    return ExactCounts(total.predicted, total.hits, f1_of(total))

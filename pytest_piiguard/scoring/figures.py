@@ -1,6 +1,7 @@
 """Rates, limits and intervals as every output prints them."""
 
 from decimal import Decimal
+from typing import NamedTuple
 
 from .statistics import Rate
 
@@ -48,6 +49,19 @@ def with_count(rate: Rate, places: int = 2) -> str:
     low, high = rate.interval
     interval = f"{figure(low, places)}-{figure(high, places)}"
     return f"{figure(rate.value, places)} ({rate.hits}/{rate.total}, 95% {interval})"
+
+
+class RateColumns(NamedTuple):
+    rate: str
+    interval: str
+
+
+def rate_columns(rate: Rate, places: int = 2) -> RateColumns:
+    """A rate as two columns of a table: `0.90 9/10` and `[0.60, 0.98]`."""
+    if not rate.total:
+        return RateColumns("-", "")
+    low, high = (figure(end, places) for end in rate.interval)
+    return RateColumns(f"{figure(rate.value, places)} {rate.hits}/{rate.total}", f"[{low}, {high}]")
 
 
 def with_interval(value: float | None, interval: tuple[float, float], rate: Rate | None = None) -> str:

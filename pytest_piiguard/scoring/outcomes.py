@@ -55,13 +55,15 @@ class Stray(NamedTuple):
 
 @dataclass(frozen=True)
 class Cell:
+    """The gold values of one entity, and the predictions that count towards its precision."""
+
     outcomes: Sequence[Outcome]
     correct_in: Sequence[str]
     """The id of the document of each correct prediction."""
     wrong_in: Sequence[str]
 
     def recall(self, match: Match = "masked", tag: Tag | None = None) -> Rate:
-        outcomes = [one for one in self.outcomes if one.tags.get(tag[0]) == tag[1]] if tag else self.outcomes
+        outcomes = [one for one in self.outcomes if tag in one.tags.items()] if tag else self.outcomes
         return Rate(sum(map(attrgetter(match), outcomes)), len(outcomes))
 
     @property
@@ -94,12 +96,14 @@ class Cell:
 
 @dataclass(frozen=True)
 class FalseAlarms:
+    """What became of the hard negatives and of all other clean text."""
+
     outcomes: Sequence[NegativeOutcome]
     strays: Sequence[Stray]
     overmasked: Rate
 
     def negatives(self, tag: Tag | None = None) -> Rate:
-        outcomes = [one for one in self.outcomes if one.tags.get(tag[0]) == tag[1]] if tag else self.outcomes
+        outcomes = [one for one in self.outcomes if tag in one.tags.items()] if tag else self.outcomes
         return Rate(sum(one.masked for one in outcomes), len(outcomes))
 
     @property
@@ -111,41 +115,6 @@ class FalseAlarms:
             "clean_chars": self.overmasked.total,
             "overmasked_chars": self.overmasked.hits,
         }
-
-
-class Flaw(NamedTuple):
-    """What went wrong with a mention, a person or a whole document on its round trip."""
-
-    start: int
-    end: int
-    remark: str
-    visible: tuple[Range, ...] = ()
-
-
-class Attempt(NamedTuple):
-    document: Document
-    flaws: Sequence[Flaw]
-
-
-@dataclass(frozen=True)
-class RoundTrips:
-    """One check of the round trip. A document passes if it has no flaw."""
-
-    attempts: Sequence[Attempt]
-
-    def tagged(self, tag: Tag | None) -> Sequence[Attempt]:
-        return [one for one in self.attempts if not tag or tag in one.document.tags.items()]
-
-    def rate(self, tag: Tag | None = None) -> Rate:
-        attempts = self.tagged(tag)
-        return Rate(sum(not one.flaws for one in attempts), len(attempts))
-
-    @property
-    def counts(self) -> dict[str, int]:
-        return {"documents": len(self.attempts), "passed": self.rate().hits}
-
-
-Result = Cell | FalseAlarms | RoundTrips
 
 
 @dataclass(frozen=True)

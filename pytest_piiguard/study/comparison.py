@@ -8,8 +8,7 @@ from typing import NamedTuple
 
 from ..entities import group_of
 from ..model import Range
-from ..report.breakdowns import exact_tally
-from ..report.evidence import Gold, Sample
+from ..gate.evidence import Gold, Sample
 from ..scoring.statistics import Rate, Tally
 from .measures import Hits, Measure, rates, tallied
 from .pairing import Paired
@@ -57,7 +56,7 @@ class Comparison(NamedTuple):
 def compare(parts: Sequence[Paired], match: str) -> Comparison:
     documents = [document for part in parts for document in part.documents]
     labelled = [
-        all(run["labelled"] for run in runs) for runs in zip(*(part.runs for part in parts), strict=True)
+        all(run.labelled for run in runs) for runs in zip(*(part.runs for part in parts), strict=True)
     ]
 
     def values(document: Sequence[Sample]) -> _Keyed:
@@ -113,7 +112,7 @@ def _kinds(document: Sequence[Sample]) -> _Keyed:
 
 
 def _exact(documents: Documents) -> dict[str, Measure]:
-    tallies = Counter(tuple(map(exact_tally, document)) for document in documents)
+    tallies = Counter(tuple([sample.exact_tally for sample in document]) for document in documents)
     return tallied(tallies, len(documents), [True] * len(documents[0]))
 
 

@@ -4,11 +4,13 @@ from collections.abc import Iterator, Mapping, Sequence
 from itertools import groupby, zip_longest
 from pathlib import PurePath
 
-from ..report.evidence import Entry
-from ..report.findings import example_of, unit_of
-from ..report.markdown import marked
+from ..gate.entries import Unscored
+from ..gate.kinds.false_alarms import FalseAlarmsItem
+from ..model import Place
+from ..report.excerpts import Example
+from ..report.pooling import pooled, speed
+from ..report.schema import Report
 from ..report.sheets import Sheet, Table
-from ..report.tables import pooled_rate, speed
 from ..scoring.figures import figure, signed, with_interval
 from ..scoring.statistics import RESAMPLES, Rate
 from ..text.printing import counted, listed
@@ -17,14 +19,14 @@ from .measures import Difference, Measure
 from .pairing import Paired, Scope, pair
 
 
-def comparison_sheet(reports: Mapping[str, Entry], scope: Scope, match: str, examples: int) -> Sheet:
+def comparison_sheet(reports: Mapping[str, Report], scope: Scope, match: str, examples: int) -> Sheet:
     """`reports` are by file name. Each is compared with the first."""
     names, paired = _names(reports), pair(reports, scope)
     tables: list[Table] = []
     findings: list[str] = []
-    for _, group in groupby(sorted(paired, key=lambda part: part[:2]), lambda part: part.corpus):
+    for _, group in groupby(sorted(paired, key=lambda part: (part.corpus, part.language)), lambda part: part.corpus):
         parts = list(group)
-        title, comparison = parts[0].runs[0]["corpus_version"] or parts[0].corpus, compare(parts, match)
+        title, comparison = parts[0].runs[0].corpus_version or parts[0].corpus, compare(parts, match)
         findings += _in_short(title, names, comparison, match)
         own = [
             *_measures(names, comparison, match),
@@ -37,9 +39,9 @@ def comparison_sheet(reports: Mapping[str, Entry], scope: Scope, match: str, exa
         *findings,
         *_versions(names, list(reports.values())),
         *(
-            f"{name} did not score {listed(' '.join(unit_of(one)) for one in report['unscored'])} in full"
+            f"{name} did not score {listed(str(one.unit) for one in report.of(Unscored))} in full"
             for name, report in zip(names, reports.values(), strict=True)
-            if report["unscored"]
+            if report.of(Unscored)
         ),
         f"Intervals are 95%. A difference is from {names[0]}, with a paired bootstrap of {RESAMPLES:,} "
         "resamples of the documents.",
@@ -50,14 +52,14 @@ def comparison_sheet(reports: Mapping[str, Entry], scope: Scope, match: str, exa
     return Sheet(" against ".join(names), notes, tables)
 
 
-def _names(reports: Mapping[str, Entry]) -> list[str]:
-    detectors = [report["detector"]["name"] for report in reports.values()]
+def _names(reports: Mapping[str, Report]) -> list[str]:
+    detectors = [report.detector.name for report in reports.values()]
     choices = (detectors, [PurePath(name).stem for name in reports], list(reports))
     return next(names for names in choices if len(set(names)) == len(names))
 
 
-def _versions(names: Sequence[str], reports: Sequence[Entry]) -> Iterator[str]:
-    versions = [{"detector": one["detector"]["name"], **one["detector"]["versions"]} for one in reports]
+def _versions(names: Sequence[str], reports: Sequence[Report]) -> Iterator[str]:
+    versions = [{"detector": one.detector.name, **one.detector.versions} for one in reports]
     for name, own in zip(names, versions, strict=True):
         differing = [key for key in own if any(other.get(key) != own[key] for other in versions)]
         if shown := [f"{key} {own[key]}" for key in differing if (key, own[key]) != ("detector", name)]:
@@ -154,21 +156,20 @@ def _examples(name: str, leaks: Sequence[Leak], most: int) -> Table:
     turns = zip_longest(*sorted(by_entity.values(), key=len, reverse=True))
     rows = []
     for language, sample, gold in [leak for turn in turns for leak in turn if leak][:most]:
-        example = example_of(sample, gold[:2], gold.visible, "")
-        rows.append([f"{language} {gold.entity}, {example.where}", marked(example)])
+        example = Example(Place(sample.id, gold.start, gold.end), gold.visible, sample)
+        rows.append([f"{language} {gold.entity}, {example.where}", example.bracketed()])
     notes = [f"… and {len(leaks) - len(rows)} more (--examples=N)"] * (len(leaks) > len(rows))
     title = f"{counted(len(leaks), 'value')} that only {name} leaks"
     return Table(title, ["value", "left visible, in brackets"], rows, notes)
 
 
-def _costs(names: Sequence[str], parts: Sequence[Paired], reports: Sequence[Entry]) -> Table:
+def _costs(names: Sequence[str], parts: Sequence[Paired], reports: Sequence[Report]) -> Table:
     rows = []
     for at, (name, report) in enumerate(zip(names, reports, strict=True)):
         runs = [part.runs[at] for part in parts]
-        alarms = [one for one in report["false_alarms"] if unit_of(one) in map(unit_of, runs)]
-        overmasked = pooled_rate(alarms, "overmasked_rate").value if len(alarms) == len(runs) else None
-        whole = {field: sum(run[field] for run in runs) for field in ("seconds", "characters")}
-        device = listed(run["versions"].get("device", "-") for run in runs)
-        rows.append([name, figure(overmasked, 4), speed(whole), device])
+        alarms = [one for run in runs for one in report.of(FalseAlarmsItem, run.unit)]
+        overmasked = pooled(one.overmasked_rate for one in alarms).value if len(alarms) == len(runs) else None
+        device = listed(run.versions.get("device", "-") for run in runs)
+        rows.append([name, figure(overmasked, 4), speed(*runs), device])
     head = ["detector", "clean characters masked", "ms per 1,000 characters", "device"]
     return Table("costs", head, rows, ["Speed is one timing, on whatever machine wrote each report."])

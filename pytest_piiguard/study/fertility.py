@@ -10,8 +10,8 @@ from typing import TYPE_CHECKING, NamedTuple
 from ..detectors.base import needs_extra
 from ..errors import ConfigError
 from ..model import Document
-from ..report.evidence import script_of
-from ..report.findings import Unit
+from ..gate.evidence import script_of
+from ..model import Unit
 from ..report.sheets import Sheet, Table
 from ..scoring.figures import figure
 from ..scoring.statistics import Interval, rate_difference

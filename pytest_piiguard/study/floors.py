@@ -5,61 +5,64 @@ from collections.abc import Iterator
 from fractions import Fraction
 from math import ceil, floor
 
-from ..model import FALSE_ALARMS
-from ..report.evidence import Entry
-from ..report.findings import id_of
+from ..config.floors import CEILINGS
+from ..gate.entries import RateEntry, Unscored
+from ..gate.kinds.cell import CellItem
+from ..gate.kinds.false_alarms import FalseAlarmsItem
+from ..report.schema import Report
 from ..scoring.figures import with_count
 from ..scoring.statistics import Rate
 from ..text.printing import printable
 
-_FIELDS = {"recall": "recall", "precision": "precision", "negatives": "negatives_rate"}
-_FIELDS |= {"overmasked": "overmasked_rate"}
 
-
-def floors_table(report: Entry, margin: float, protected: float) -> str:
-    settings = report["settings"]
-    items = sorted(report["cells"] + report["false_alarms"], key=id_of)
+def floors_table(report: Report, margin: float, protected: float) -> str:
+    settings = report.settings
     lines = [
-        _comment(f"Just under the figures of {report['detector']['name']}, with a margin of {margin:g}."),
-        _comment(f'They hold for match = "{settings["match"]}" and bound = "{settings["bound"]}".'),
+        _comment(f"Just under the figures of {report.detector.name}, with a margin of {margin:g}."),
+        _comment(f'They hold for match = "{settings.match}" and bound = "{settings.bound}".'),
         "[tool.piiguard.floors]",
     ]
-    for item in items:
-        parts = [item["corpus"], item["language"], item["entity"]]
+    items: list[CellItem | FalseAlarmsItem] = [*report.of(CellItem), *report.of(FalseAlarmsItem)]
+    for item in sorted(items, key=lambda item: item.id):
         # A part called "*" would set the floor of every other too.
-        if "*" not in parts and (limits := ", ".join(_limits(item, settings["bound"], margin))):
-            lines.append(f"{'.'.join(map(_key, parts))} = {{ {limits} }}")
-    cells = [item for item in items if item.get("gold")]
-    weak = sorted(
-        (
-            (rate, id_of(cell))
-            for cell in cells
-            if (rate := Rate(cell["masked"], cell["gold"])).interval[0] < protected
-        ),
-        key=lambda one: (one[0].value, one[1]),
-    )
-    rule = f"the 95% lower bound of the share masked is under {protected:g}"
-    lines += ["", _comment(f"Too weak to be called protected, as {rule}: {len(weak)} of {len(cells)} cells")]
-    for rate, id in weak:
-        few = "; too few values to tell" * (rate.hits >= protected * rate.total)
-        lines.append(_comment(f"  {id} {with_count(rate)}{few}"))
-    lines += [_comment(f"No floor for {id_of(item)}: {item['status']}") for item in report["unscored"]]
+        if "*" not in item.key and (limits := ", ".join(_limits(item, settings.bound, margin))):
+            lines.append(f"{'.'.join(map(_key, item.key))} = {{ {limits} }}")
+    lines += ["", *map(_comment, _weak_cells(report, protected))]
+    lines += [_comment(f"No floor for {item.id}: {item.status}") for item in report.of(Unscored)]
     return "\n".join(lines) + "\n"
 
 
-def _limits(item: Entry, bound: str, margin: float) -> Iterator[str]:
-    """None that could never fail, and none with nothing to count, which would always fail."""
-    is_ceiling, room = item["entity"] == FALSE_ALARMS, Fraction(str(margin))
-    for metric, field in _FIELDS.items():
-        if not (entry := item.get(field)) or not entry["total"]:
+def _weak_cells(report: Report, protected: float) -> Iterator[str]:
+    masked = {cell.id: Rate(cell.masked, cell.gold) for cell in report.of(CellItem) if cell.gold}
+    weak = [id for id, rate in masked.items() if min(rate.interval) < protected]
+    rule = f"the 95% lower bound of the share masked is under {protected:g}"
+    yield f"Too weak to be called protected, as {rule}: {len(weak)} of {len(masked)} cells"
+    for id in sorted(weak, key=lambda id: (masked[id].value, id)):
+        rate = masked[id]
+        few = "; too few values to tell" if rate.hits >= protected * rate.total else ""
+        yield f"  {id} {with_count(rate)}{few}"
+
+
+def _limits(item: CellItem | FalseAlarmsItem, bound: str, margin: float) -> Iterator[str]:
+    """Gives none that could never fail, and none with nothing to count, which would always fail."""
+    rates: dict[str, RateEntry | None]
+    if isinstance(item, CellItem):
+        rates = {"recall": item.recall, "precision": item.precision}
+    else:
+        rates = {"negatives": item.negatives_rate, "overmasked": item.overmasked_rate}
+    room = Fraction(str(margin)) * 100
+    for metric, rate in rates.items():
+        if not rate or not rate.total:
             continue
-        rate = Rate(entry["hits"], entry["total"])
-        value = Fraction(rate.interval[is_ceiling]) if bound == "lower" else Fraction(*rate)
+        low = high = Fraction(rate.hits, rate.total)
+        if bound == "lower":
+            low, high = map(Fraction, rate.interval)
         # One clean character in a hundred is a great deal, so that ceiling is ten times as fine.
         places = 3 if metric == "overmasked" else 2
         steps = 10**places
-        limit = ceil(value * steps + room * 100) if is_ceiling else floor(value * steps - room * 100)
-        if limit < steps if is_ceiling else limit > 0:
+        limit = ceil(high * steps + room) if metric in CEILINGS else floor(low * steps - room)
+        can_fail = limit < steps if metric in CEILINGS else limit > 0
+        if can_fail:
             yield f"{metric} = {limit / steps:.{places}f}"
 
 

@@ -4,8 +4,10 @@ from collections.abc import Collection, Mapping, Sequence
 from typing import NamedTuple
 
 from ..errors import ConfigError, suggest
-from ..report.evidence import Entry, Sample, read_evidence
-from ..report.findings import Unit, unit_of
+from ..gate.entries import RunEntry
+from ..gate.evidence import Sample
+from ..model import Unit
+from ..report.schema import Report
 from ..text.characters import shape_of
 from ..text.printing import listed
 
@@ -16,14 +18,15 @@ class Scope(NamedTuple):
     corpora: Collection[str] = ()
     languages: Collection[str] = ()
 
-    def runs(self, name: str, report: Entry) -> dict[Unit, Entry]:
-        runs = {unit_of(run): run for run in report["runs"]}
-        for level, (what, wanted) in enumerate(zip(("corpus", "language"), self, strict=True)):
-            known = {unit[level] for unit in runs}
+    def runs(self, name: str, report: Report) -> dict[Unit, RunEntry]:
+        """Those of a report that are in scope. `name` is its file's."""
+        runs = {run.unit: run for run in report.runs}
+        for part, wanted in (("corpus", self.corpora), ("language", self.languages)):
+            known = {getattr(unit, part) for unit in runs}
             if missing := sorted(set(wanted) - known):
-                raise ConfigError(f"{name} has no {what} {missing[0]!r}; {suggest(missing[0], known)}")
-            runs = {unit: run for unit, run in runs.items() if not wanted or unit[level] in wanted}
-        if not runs or not all(run.get("evidence") for run in runs.values()):
+                raise ConfigError(f"{name} has no {part} {missing[0]!r}; {suggest(missing[0], known)}")
+            runs = {unit: run for unit, run in runs.items() if not wanted or getattr(unit, part) in wanted}
+        if not runs or not all(run.evidence for run in runs.values()):
             raise ConfigError(f"{name} holds no scored documents; write it again with --piiguard-report")
         return runs
 
@@ -33,12 +36,12 @@ class Paired(NamedTuple):
 
     corpus: str
     language: str
-    runs: Sequence[Entry]
+    runs: Sequence[RunEntry]
     documents: Sequence[Sequence[Sample]]
     """For each document, what each report made of it."""
 
 
-def pair(reports: Mapping[str, Entry], scope: Scope) -> list[Paired]:
+def pair(reports: Mapping[str, Report], scope: Scope) -> list[Paired]:
     """`reports` are by file name."""
     runs = {name: scope.runs(name, report) for name, report in reports.items()}
     (first_name, first), *_ = runs.items()
@@ -48,9 +51,9 @@ def pair(reports: Mapping[str, Entry], scope: Scope) -> list[Paired]:
             raise ConfigError(_different_parts(first_name, name, set(first), set(own), shared))
     paired = []
     for unit in first:
-        samples = {name: _by_id(own[unit]) for name, own in runs.items()}
+        samples = {name: report.evidence(unit).by_id for name, report in reports.items()}
         for name, own in list(runs.items())[1:]:
-            was, now = (run["corpus_version"] or "a corpus of your own" for run in (first[unit], own[unit]))
+            was, now = (run.corpus_version or "a corpus of your own" for run in (first[unit], own[unit]))
             cause = f"{was} and {now}" if was != now else _difference(samples[first_name], samples[name])
             if cause:
                 raise ConfigError(
@@ -59,10 +62,6 @@ def pair(reports: Mapping[str, Entry], scope: Scope) -> list[Paired]:
         documents = [[own[id] for own in samples.values()] for id in sorted(samples[first_name])]
         paired.append(Paired(*unit, [own[unit] for own in runs.values()], documents))
     return paired
-
-
-def _by_id(run: Entry) -> dict[str, Sample]:
-    return {sample.id: sample for sample in read_evidence(run["evidence"]).samples}
 
 
 def _different_parts(one: str, other: str, ours: set[Unit], theirs: set[Unit], shared: set[Unit]) -> str:
@@ -74,7 +73,7 @@ def _different_parts(one: str, other: str, ours: set[Unit], theirs: set[Unit], s
     message = f"{one} and {other} ran on different corpora: {'; '.join(only)}"
     if not shared:
         return message
-    corpus = min(shared)[0]
+    corpus = min(shared).corpus
     languages = ",".join(sorted(language for name, language in shared if name == corpus))
     return f"{message}\nto compare a part that all have: --corpus={corpus} --lang={languages}"
 
@@ -93,4 +92,4 @@ def _difference(ours: Mapping[str, Sample], theirs: Mapping[str, Sample]) -> str
 
 
 def _labels(sample: Sample) -> object:
-    return [one[:3] for one in sample.gold], [one[:3] for one in sample.negatives]
+    return [(one.place, one.entity) for one in sample.gold], [(one.place, one.kind) for one in sample.negatives]

@@ -7,7 +7,8 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from ..model import Document, Match, Negative, Prediction, Span
-from ..report.evidence import Entry, Sample, read_evidence
+from ..gate.entries import RunEntry
+from ..gate.evidence import NO_EVIDENCE, Sample
 from ..scoring.scorer import score
 from ..scoring.statistics import Rate
 
@@ -46,23 +47,23 @@ class Study(NamedTuple):
     """None if the dev split has no gold value to choose by."""
 
 
-def study(run: Entry, match: Match, leak_cost: float) -> Study | None:
+def study(run: RunEntry, match: Match, leak_cost: float) -> Study | None:
     """None if the detector gave no scores."""
     splits = splits_of(run)
     if not (scores := _scores([*splits.dev, *splits.test])):
         return None
     thresholds = _candidates(min(scores), _scores(splits.dev))
-    dev, test = (curve(samples, thresholds, match) for samples in splits[:2])
+    dev, test = (curve(samples, thresholds, match) for samples in (splits.dev, splits.test))
     costs = [standing.cost(leak_cost) for standing in dev]
     # Of equals the lowest, which leaks least on text that the dev split does not show.
     return Study(splits, dev, test, costs.index(min(costs)) if dev[0].recall.total else None)
 
 
-def splits_of(run: Entry) -> Splits:
-    evidence = read_evidence(run["evidence"])
-    if dev := read_evidence(run.get("dev")).samples:
-        return Splits(dev, evidence.samples, "corpus")
-    samples = evidence.samples
+def splits_of(run: RunEntry) -> Splits:
+    evidence = run.evidence or NO_EVIDENCE
+    samples = evidence.documents
+    if run.dev and run.dev.documents:
+        return Splits(run.dev.documents, samples, "corpus")
     is_dev, source = [evidence.tags_of(one).get("split") == "dev" for one in samples], "tag"
     if len(set(is_dev)) < 2:
         digests = (sha256(one.id.encode(errors="backslashreplace")).digest() for one in samples)
@@ -75,7 +76,7 @@ def splits_of(run: Entry) -> Splits:
 
 def curve(samples: Sequence[Sample], thresholds: Sequence[float], match: Match) -> list[Standing]:
     """`thresholds` rise. Each step scores again only the documents that lose a prediction to it."""
-    documents = [(_document(one), [Prediction(*found[:4]) for found in one.predictions]) for one in samples]
+    documents = [(_document(sample), _predictions(sample)) for sample in samples]
     counts = _counts(documents, thresholds[0], match)
     standings = [_standing(thresholds[0], counts)]
     for low, high in pairwise(thresholds):
@@ -105,8 +106,13 @@ def _candidates(lowest: float, scores: set[float]) -> list[float]:
 
 def _document(sample: Sample) -> Document:
     """A shape scores as its text does: it keeps which code points are letters, marks and digits."""
-    spans = tuple(Span(*one[:3]) for one in sample.gold)
-    return Document(sample.id, "", sample.text, spans, tuple(Negative(*one[:3]) for one in sample.negatives))
+    spans = tuple(Span(one.start, one.end, one.entity) for one in sample.gold)
+    negatives = tuple(Negative(one.start, one.end, one.kind) for one in sample.negatives)
+    return Document(sample.id, "", sample.text, spans, negatives)
+
+
+def _predictions(sample: Sample) -> list[Prediction]:
+    return [Prediction(one.start, one.end, one.label, one.score) for one in sample.predictions]
 
 
 def _counts(

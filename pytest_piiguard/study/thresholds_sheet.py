@@ -3,7 +3,8 @@
 from collections.abc import Iterator
 
 from ..errors import ConfigError
-from ..report.evidence import Entry
+from ..gate.entries import RunEntry
+from ..report.schema import Report
 from ..report.sheets import Curve, Point, Sheet, Table
 from ..scoring.figures import figure, with_interval
 from ..scoring.statistics import Rate
@@ -14,12 +15,12 @@ from .thresholds import Standing, Study, study
 _LOW_SCORE = 0.1
 
 
-def thresholds_sheet(name: str, report: Entry, scope: Scope, leak_cost: float) -> Sheet:
-    match, runs = report["settings"]["match"], scope.runs(name, report)
+def thresholds_sheet(name: str, report: Report, scope: Scope, leak_cost: float) -> Sheet:
+    match, runs = report.settings.match, scope.runs(name, report)
     found = {" ".join(unit): (run, study(run, match, leak_cost)) for unit, run in runs.items()}
     studies = {title: (run, one) for title, (run, one) in found.items() if one}
     if not studies:
-        raise ConfigError(f"{name}: {report['detector']['name']} gave no scores, so it has no threshold")
+        raise ConfigError(f"{name}: {report.detector.name} gave no scores, so it has no threshold")
     notes = [
         "A threshold drops the predictions that score under it. Those with no score stay.",
         f"The one recommended costs least on the dev split, where a missed value costs as much as "
@@ -32,7 +33,7 @@ def thresholds_sheet(name: str, report: Entry, scope: Scope, leak_cost: float) -
     rows = [_recommendation(title, one) for title, (_, one) in studies.items()]
     tables = [_curve(title, run, one, match) for title, (run, one) in studies.items()]
     return Sheet(
-        f"Thresholds of {report['detector']['name']}", notes, [Table("Recommended", head, rows), *tables]
+        f"Thresholds of {report.detector.name}", notes, [Table("Recommended", head, rows), *tables]
     )
 
 
@@ -52,7 +53,7 @@ def _recommendation(title: str, one: Study) -> list[str]:
     return [title, threshold, *figures, one.splits.source]
 
 
-def _curve(title: str, run: Entry, one: Study, match: str) -> Table:
+def _curve(title: str, run: RunEntry, one: Study, match: str) -> Table:
     def row(at: int, dev: Standing, test: Standing) -> list[str]:
         return [
             *(f"{dev.threshold:g}", figure(dev.recall.value, 3), str(dev.false_alarms)),
@@ -70,18 +71,18 @@ def _curve(title: str, run: Entry, one: Study, match: str) -> Table:
     return Table(title, head, rows, list(_notes(run, one)), Curve("test false alarms", "test recall", points))
 
 
-def _notes(run: Entry, one: Study) -> Iterator[str]:
+def _notes(run: RunEntry, one: Study) -> Iterator[str]:
     dev, test, source = one.splits
     sizes = f"{counted(len(dev), 'dev document')} and {counted(len(test), 'test document')}"
     if source == "hash":
         yield f"The report has no dev split, so a hash of the id gave {sizes}."
-        if (run["corpus_version"] or "").startswith("core@"):
+        if (run.corpus_version or "").startswith("core@"):
             yield "A run with --piiguard-thresholds scores this corpus's own dev split."
     else:
         yield f"{sizes}, by the {'tag split=dev' if source == 'tag' else 'split of the corpus'}."
     if one.chosen is None:
         yield "The dev split has no gold value, so nothing is recommended."
-    own, lowest = run["versions"].get("threshold"), one.dev[0].threshold
+    own, lowest = run.versions.get("threshold"), one.dev[0].threshold
     if own not in (None, "0"):
         yield (
             f"The detector's own threshold of {own} cuts off the curve: nothing under it was returned. "

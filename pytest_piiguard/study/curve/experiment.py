@@ -19,7 +19,7 @@ from ...entities import Labels
 from ...errors import ConfigError, PiiguardError
 from ...gate import runner
 from ...model import Document
-from ...report.evidence import evidence_entry, read_evidence
+from ...gate.evidence import evidence_of
 from .recipe import Recipe, Step
 from .results import Samples
 from .split import Split
@@ -59,13 +59,11 @@ def _scored(model: Path, documents: Sequence[Document], device: str) -> Samples:
     """Through the gate's own detector, so that `--piiguard=hf:DIR` finds the same."""
     detector = runner.load_detector(Spec("hf", str(model.absolute()), device=device))
     corpus, labels = corpus_of("", documents), Labels()
-    return {
-        (language, sample.id): sample
-        for language in corpus.entities
-        for sample in read_evidence(
-            evidence_entry(runner.run(detector, corpus.documents(language), labels), labels)
-        ).samples
-    }
+    samples = {}
+    for language in corpus.entities:
+        evidence = evidence_of(runner.run(detector, corpus.documents(language), labels), labels)
+        samples |= {(language, sample.id): sample for sample in evidence.documents}
+    return samples
 
 
 def _claim(folder: Path, record: dict[str, Any]) -> None:

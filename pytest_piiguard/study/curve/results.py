@@ -5,9 +5,9 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
 from ...errors import ConfigError
-from ...model import Document
-from ...report.breakdowns import exact_tally
-from ...report.evidence import Entry, Sample, read_evidence
+from ...model import Document, Span
+from ...gate.evidence import Gold, Sample
+from ...report.schema import Report
 from ...scoring.statistics import Tally
 from ...text.characters import shape_of
 from ..measures import Difference, Figure, tallied
@@ -42,21 +42,17 @@ class Crossover(NamedTuple):
     beyond_noise: int | None
 
 
-def zero_shot_samples(name: str, report: Entry, corpus: str, documents: Sequence[Document]) -> Samples:
+def zero_shot_samples(name: str, report: Report, corpus: str, documents: Sequence[Document]) -> Samples:
     """Refuses a report that was not made from these very documents."""
     runs = Scope([corpus], {one.language for one in documents}).runs(name, report)
-    samples = {
-        (language, sample.id): sample
-        for (_, language), run in runs.items()
-        for sample in read_evidence(run["evidence"]).samples
-    }
+    samples = {(unit.language, one.id): one for unit in runs for one in report.evidence(unit).documents}
     for document in documents:
         sample = samples.get((document.language, document.id))
         if sample is None:
             cause = "it lacks"
         elif sample.text != (shape_of(document.text) if sample.private else document.text):
             cause = "it has another text for"
-        elif sorted(one[:3] for one in sample.gold) != sorted(one[:3] for one in document.spans):
+        elif _labels(sample.gold) != _labels(document.spans):
             cause = "it has other labels for"
         else:
             continue
@@ -65,6 +61,10 @@ def zero_shot_samples(name: str, report: Entry, corpus: str, documents: Sequence
             "write it again with --piiguard-report, under the same config"
         )
     return samples
+
+
+def _labels(values: Sequence[Gold | Span]) -> list[tuple[int, int, str]]:
+    return sorted((one.start, one.end, one.entity) for one in values)
 
 
 def measure(

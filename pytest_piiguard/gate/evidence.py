@@ -1,0 +1,238 @@
+"""The documents of a run as reports show them: gold values, predictions and what became of each.
+
+Evidence is safe to print and to store. Of a private document it holds only the shape.
+"""
+
+import unicodedata
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from decimal import Decimal
+from functools import cached_property
+from math import floor, inf, isfinite
+
+from msgspec import Struct
+
+from ..config.floors import Tag
+from ..entities import IGNORE, Labels, group_of
+from ..model import Document, Prediction, Range, Tags
+from ..scoring.exact import exact_tally
+from ..scoring.outcomes import NegativeOutcome, Outcome
+from ..scoring.scorer import ALLOWED_EXCESS
+from ..scoring.statistics import Rate, Tally
+from ..text.characters import character_map, shape_of
+from .runner import Run
+
+_SCORE_STEPS = 10_000
+_SCRIPT_SAMPLE = 300
+
+
+class Row(Struct, frozen=True, array_like=True, gc=False):
+    """A stretch of a document. A report stores it as an array, and a later release may add columns.
+
+    Flags are 0 or 1. What needs labels is None for a redactor.
+    """
+
+    start: int
+    end: int
+
+    @property
+    def place(self) -> Range:
+        return self.start, self.end
+
+
+class Gold(Row, frozen=True):
+    entity: str
+    tags: Sequence[int]
+    masked: int
+    found: int | None
+    typed: int | None
+    exact: int
+    visible: Sequence[Range]
+    labels: Sequence[str] | None
+
+
+class HardNegative(Row, frozen=True):
+    kind: str
+    tags: Sequence[int]
+    masked: int
+    masked_as_identifier: int | None
+
+
+class Predicted(Row, frozen=True):
+    label: str
+    score: float | None
+    correct: int | None
+
+
+@dataclass(frozen=True, slots=True)
+class Sample:
+    """One document."""
+
+    id: str
+    text: str
+    private: bool = False
+    origin: str = ""
+    tags: tuple[int, ...] = ()
+    gold: tuple[Gold, ...] = ()
+    negatives: tuple[HardNegative, ...] = ()
+    predictions: tuple[Predicted, ...] = ()
+    strays: tuple[Range, ...] = ()
+
+    @property
+    def exact_tally(self) -> Tally:
+        return exact_tally(self.gold, self.predictions)
+
+
+@dataclass(frozen=True)
+class Evidence:
+    """The documents of one corpus and language."""
+
+    script: str | None
+    tags: Sequence[Tag]
+    """What the numbers in a `tags` field stand for."""
+    documents: Sequence[Sample]
+
+    @cached_property
+    def by_id(self) -> dict[str, Sample]:
+        return {sample.id: sample for sample in self.documents}
+
+    def tags_of(self, sample: Sample, mark: Gold | HardNegative | None = None) -> dict[str, str]:
+        """Those of a document, and of one value or hard negative in it."""
+        numbers = (*sample.tags, *mark.tags) if mark else sample.tags
+        return dict(self.tags[number] for number in numbers)
+
+
+NO_EVIDENCE = Evidence(None, (), ())
+
+
+def evidence_of(run: Run, labels: Labels) -> Evidence:
+    scores, labelled = run.scores, run.setup.labelled
+    rows = _Rows(labelled)
+    gold: defaultdict[str, list[Gold]] = defaultdict(list)
+    negatives: defaultdict[str, list[HardNegative]] = defaultdict(list)
+    strays: defaultdict[str, list[Range]] = defaultdict(list)
+    for cell in scores.cells.values():
+        for outcome in cell.outcomes:
+            gold[outcome.document.id].append(rows.gold(outcome))
+    for negative in scores.false_alarms.outcomes:
+        negatives[negative.document.id].append(rows.negative(negative))
+    for stray in scores.false_alarms.strays:
+        strays[stray.document.id].append((stray.start, stray.end))
+    samples = []
+    for document, predictions in zip(scores.documents, run.predictions, strict=True):
+        sample = Sample(
+            id=document.id,
+            text=shape_of(document.text) if document.private else document.text,
+            private=document.private,
+            origin=document.shown_origin,
+            tags=rows.numbered(document, document.tags),
+            gold=tuple(sorted(gold[document.id], key=lambda one: (one.place, one.entity))),
+            negatives=tuple(sorted(negatives[document.id], key=lambda one: (one.place, one.kind))),
+            predictions=_predictions(document, predictions, labels, labelled),
+            strays=tuple(sorted(strays[document.id])),
+        )
+        samples.append(sample)
+    return Evidence(script_of(scores.documents), list(rows.numbers), samples)
+
+
+class _Rows:
+    """Turns outcomes into rows, and gives each tag a number as it first occurs."""
+
+    def __init__(self, labelled: bool) -> None:
+        self._labelled = labelled
+        self.numbers: dict[Tag, int] = {}
+
+    def numbered(self, document: Document, tags: Tags) -> tuple[int, ...]:
+        shown = document.shown_tags(tags).items()
+        return tuple([self.numbers.setdefault(tag, len(self.numbers)) for tag in shown])
+
+    def gold(self, outcome: Outcome) -> Gold:
+        span = outcome.span
+        return Gold(
+            span.start,
+            span.end,
+            span.entity,
+            self.numbered(outcome.document, span.tags),
+            masked=int(outcome.masked),
+            found=self._if_labelled(outcome.found),
+            typed=self._if_labelled(outcome.typed),
+            exact=int(outcome.exact),
+            visible=outcome.visible,
+            labels=list(dict.fromkeys(outcome.labels)) if self._labelled else None,
+        )
+
+    def negative(self, outcome: NegativeOutcome) -> HardNegative:
+        document, negative = outcome.document, outcome.negative
+        return HardNegative(
+            negative.start,
+            negative.end,
+            document.shown(negative.kind),
+            self.numbered(document, negative.tags),
+            masked=int(outcome.masked),
+            masked_as_identifier=self._if_labelled(outcome.masked_as_identifier),
+        )
+
+    def _if_labelled(self, flag: bool) -> int | None:
+        return int(flag) if self._labelled else None
+
+
+def _predictions(
+    document: Document, predictions: Iterable[Prediction], labels: Labels, labelled: bool
+) -> tuple[Predicted, ...]:
+    """With mapped labels. Of those that are then the same, the one with the highest score stays."""
+    best: dict[tuple[int, int, str], float] = {}
+    for start, end, label, score in predictions:
+        if labels[label] != IGNORE:  # one with no score passes every threshold
+            key = (start, end, labels[label])
+            best[key] = max(best.get(key, -inf), inf if score is None else score)
+    if not best:
+        return ()
+    clean = character_map(document.text)
+    under: defaultdict[str, bytearray] = defaultdict(lambda: bytearray(len(clean)))
+    for start, end, entity, _ in document.spans:
+        clean[start:end] = bytes(end - start)
+        under[group_of(entity)][start:end] = b"\1" * (end - start)
+    rows = []
+    for (start, end, label), score in sorted(best.items()):
+        correct = 1 in under[group_of(label)][start:end] and clean.count(1, start, end) <= ALLOWED_EXCESS
+        rows.append(Predicted(start, end, label, _rounded_down(score), int(correct) if labelled else None))
+    return tuple(rows)
+
+
+def group_rates(run: Run, labels: Labels) -> dict[str, Rate]:
+    """The precision of the predictions that several cells share, because their label is a group."""
+    cells = Counter(map(group_of, run.scores.cells))
+    groups = [label for label in run.scores.labels if cells[label] > 1]
+    rates = {}
+    for group in groups:
+        rows: list[Predicted] = []
+        for document, predictions in zip(run.scores.documents, run.predictions, strict=True):
+            own = [one for one in predictions if labels[one.label] == group]
+            rows += _predictions(document, own, labels, labelled=True)
+        rates[group] = precision_of(rows)
+    return rates
+
+
+def precision_of(predictions: Sequence[Predicted]) -> Rate:
+    return Rate(len([one for one in predictions if one.correct]), len(predictions))
+
+
+def _rounded_down(score: float) -> float | None:
+    """Down, because Presidio's 0.39999999999999997 does not pass a threshold of 0.4."""
+    return floor(Decimal(str(score)) * _SCORE_STEPS) / _SCORE_STEPS if isfinite(score) else None
+
+
+def script_of(documents: Sequence[Document]) -> str | None:
+    """The script, such as "Cyrillic", that the documents are written in.
+
+    Text in any script holds Latin e-mail addresses and keys, so a tenth of the letters is enough.
+    """
+    step = len(documents) // _SCRIPT_SAMPLE + 1
+    scripts: Counter[str] = Counter()
+    for letter, count in Counter("".join(one.text[:300] for one in documents[::step])).items():
+        if letter.isalpha():
+            scripts[unicodedata.name(letter, "UNKNOWN").split()[0]] += count
+    common = [name for name, count in scripts.most_common() if 10 * count >= scripts.total()]
+    name = min(common, key=lambda name: name == "LATIN", default=None)
+    return name if name in (None, "CJK") else str(name).title()

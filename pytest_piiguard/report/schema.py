@@ -1,0 +1,95 @@
+"""The report of a run, from which every output is made. `docs/reports.md` describes its fields."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import TypeVar
+
+from ..gate.entries import Item, Rules, RunEntry
+from ..gate.evidence import NO_EVIDENCE, Evidence
+from ..gate.kinds.base import Listing, Scored
+from ..model import Unit
+from .commands import Commands, commands_for
+from .kinds import KINDS
+
+I = TypeVar("I", bound=Item)  # noqa: E741
+
+
+@dataclass(frozen=True)
+class Tested:
+    name: str
+    versions: Mapping[str, str]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Report:
+    detector: Tested
+    passed: bool
+    settings: Rules
+    commands: Commands
+    items: Sequence[Item]
+    """By kind, and the unscored last. The JSON file has a list for each kind."""
+    left_out: Sequence[str]
+    runs: Sequence[RunEntry]
+    notes: Sequence[str]
+
+    def of(self, kind: type[I], unit: Unit | None = None) -> list[I]:
+        """The items of one kind, in one corpus and language or in all."""
+        own = [item for item in self.items if isinstance(item, kind)]
+        return [item for item in own if item.unit == unit] if unit else own
+
+    @property
+    def scored(self) -> list[Scored]:
+        return [item for item in self.items if isinstance(item, Scored)]
+
+    @property
+    def listings(self) -> list[Listing]:
+        """The tables that kinds have to themselves."""
+        listings = [kind.listing(items) for kind in KINDS if (items := self.of(kind))]
+        return [listing for listing in listings if listing]
+
+    def evidence(self, unit: Unit) -> Evidence:
+        return next((run.evidence for run in self.runs if run.unit == unit and run.evidence), NO_EVIDENCE)
+
+
+def build_report(
+    detector: str,
+    settings: Rules,
+    items: Iterable[Item],
+    runs: Iterable[RunEntry],
+    notes: Iterable[str],
+    left_out: Iterable[str] = (),
+    command: str = "",
+    partial: bool = False,
+) -> Report:
+    """Sorts it all, so that neither the order of the items nor the workers show in a report.
+
+    `command` starts the gate. `partial` says that it would run more than these items.
+    """
+    items = sorted(items, key=lambda item: item.key)
+    runs = sorted(runs, key=lambda run: run.unit)
+    notes = list(notes)
+    for run in runs:
+        notes += run.notes
+    return Report(
+        detector=Tested(detector, _versions_in(runs)),
+        passed=bool(items) and all(item.status == "passed" for item in items),
+        settings=settings,
+        commands=commands_for(command, items, partial),
+        items=sorted(items, key=_section_number),
+        left_out=sorted(left_out),
+        runs=runs,
+        notes=list(dict.fromkeys(notes)),
+    )
+
+
+def _section_number(item: Item) -> int:
+    return KINDS.index(type(item)) if isinstance(item, Scored) else len(KINDS)
+
+
+def _versions_in(runs: Sequence[RunEntry]) -> dict[str, str]:
+    """A version that differs between languages, as a model may, lists all of its values."""
+    values: dict[str, list[str]] = {}
+    for run in runs:
+        for name, value in run.versions.items():
+            values.setdefault(name, []).append(value)
+    return {name: ", ".join(dict.fromkeys(found)) for name, found in values.items()}
