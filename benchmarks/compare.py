@@ -12,7 +12,6 @@ from time import perf_counter
 import numpy
 from scipy import stats
 
-from pytest_piiguard.report.breakdowns import exact_tally
 from pytest_piiguard.report.files import read_report
 from pytest_piiguard.scoring.statistics import RESAMPLES
 from pytest_piiguard.study.pairing import Scope, pair
@@ -47,7 +46,7 @@ def main():
     print(f"piiguard compare: {seconds:.1f} s for {text.count('[')} intervals, start-up and reading included")
 
     first = (document for part in parts if part.corpus == parts[0].corpus for document in part.documents)
-    rows = [(*exact_tally(one)[:3], *exact_tally(other)[1:3]) for one, other in first]
+    rows = [(*one.exact_tally[:3], *other.exact_tally[1:3]) for one, other in first]
     started = perf_counter()
     low, high = stats.bootstrap(
         numpy.array(rows).T, f1_difference, paired=True, method="percentile", n_resamples=RESAMPLES, batch=200

@@ -11,6 +11,8 @@ from typing import NamedTuple
 
 from pytest_piiguard.corpus.store import frozen_versions, open_frozen
 from pytest_piiguard.gate import baseline
+from pytest_piiguard.gate.kinds.cell import cell_record
+from pytest_piiguard.gate.kinds.false_alarms import false_alarms_record
 from pytest_piiguard.gate.verdict import Policy, alpha_for, check_baseline
 from pytest_piiguard.model import FALSE_ALARMS, Document, ItemKey, Prediction
 from pytest_piiguard.scoring.scorer import score
@@ -84,10 +86,9 @@ def run(detector: Detector, corpora: Corpora) -> Records:
     records = {}
     for (name, language), documents in corpora.items():
         scores = score(documents, [detector(one.text, language) for one in documents])
-        for entity, result in {**scores.cells, FALSE_ALARMS: scores.false_alarms}.items():
-            records[ItemKey(name, language, entity)] = baseline.record_of(
-                result, documents, name, "masked", {}
-            )
+        for entity, cell in scores.cells.items():
+            records[ItemKey(name, language, entity)] = cell_record(cell, name, "masked", {})
+        records[ItemKey(name, language, FALSE_ALARMS)] = false_alarms_record(scores, name, "masked", {})
     return records
 
 

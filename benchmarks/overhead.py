@@ -25,7 +25,7 @@ from time import perf_counter
 
 def pytest_sessionstart(session):
     if session.config.option.piiguard:
-        from pytest_piiguard import runner
+        from pytest_piiguard.gate import runner
         spent = [0.0]
         def timed(function):
             def call(*arguments):

@@ -1,20 +1,18 @@
 """One detector's reports, and the figures that the studies take from them. A figure is "" without data."""
 
+from dataclasses import replace
 from statistics import fmean
 
 from pytest_piiguard.entities import group_of
-from pytest_piiguard.report.breakdowns import exact_tally
-from pytest_piiguard.report.evidence import read_evidence
 from pytest_piiguard.report.files import read_report
+from pytest_piiguard.scoring.exact import added_up, f1_of
 from pytest_piiguard.scoring.statistics import Rate, Tally, f1, f1_interval
 
 
 class Measured:
     def __init__(self, paths):
-        self.runs = {
-            (run["corpus"], run["language"]): run for path in paths for run in read_report(path)["runs"]
-        }
-        self._evidence = {unit: read_evidence(run["evidence"]) for unit, run in self.runs.items()}
+        self.runs = {run.unit: run for path in paths for run in read_report(path).runs}
+        self._evidence = {unit: run.evidence for unit, run in self.runs.items()}
 
     def _parts(self, corpus, language):
         return [
@@ -25,7 +23,7 @@ class Measured:
         return [
             sample
             for part in self._parts(corpus, language)
-            for sample in part.samples
+            for sample in part.documents
             if tags.items() <= part.tags_of(sample).items()
         ]
 
@@ -33,7 +31,7 @@ class Measured:
         return [
             gold
             for part in self._parts(corpus, language)
-            for sample in part.samples
+            for sample in part.documents
             for gold in sample.gold
             if entity in (None, gold.entity)
             and (not tags or tags.items() <= part.tags_of(sample, gold).items())
@@ -76,13 +74,13 @@ def group_f1(samples, group, without=()):
 
 def exact_f1(samples, group=None):
     """The paper's: equal offsets, whatever the label. With a group, only its gold values and predictions."""
-    tallies = [exact_tally(_within(sample, group) if group else sample) for sample in samples]
-    total = sum(one.gold + one.predicted for one in tallies)
-    return 2 * sum(one.hits for one in tallies) / total if total else None
+    total = added_up((_within(sample, group) if group else sample).exact_tally for sample in samples)
+    return f1_of(total) if total.gold + total.predicted else None
 
 
 def _within(sample, group):
-    return sample._replace(
+    return replace(
+        sample,
         gold=[one for one in sample.gold if group_of(one.entity) == group],
         predictions=[one for one in sample.predictions if group_of(one.label) == group],
     )

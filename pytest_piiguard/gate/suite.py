@@ -74,7 +74,9 @@ class Suite(ABC, Generic[R]):
         run = self._former_runs[which]
         if run is None:
             return f"{old.corpus} cannot be had, so nothing shows that the {self.subject} still holds on it"
-        new = self.plan.kind_of(key).measure(key, run, Terms(self.plan.config, self.labels, old.corpus)).record
+        new = (
+            self.plan.kind_of(key).measure(key, run, Terms(self.plan.config, self.labels, old.corpus)).record
+        )
         verdict = check_baseline(new, old, Policy(alpha=self.plan.alpha(key.corpus)))
         if verdict.standing == "regressed" or len(verdict.changes.worse) > len(verdict.changes.better):
             return f"the {self.subject} got worse on {old.corpus}: run that version to see how"
@@ -118,7 +120,9 @@ class DetectorSuite(Suite[runner.Run]):
         if exact:
             notes.append(str(exact))
         if few := self._too_small_to_fail(unit, run):
-            notes.append(f"too few values for any loss to be significant, so only a floor can fail {listed(few)}")
+            notes.append(
+                f"too few values for any loss to be significant, so only a floor can fail {listed(few)}"
+            )
         try:
             dev = self._dev_evidence(unit)
         except PiiguardError as error:  # the dev split takes no part in a verdict
@@ -148,7 +152,9 @@ class DetectorSuite(Suite[runner.Run]):
         alpha = self.plan.alpha(unit.corpus)
         if alpha is None or self.plan.config.settings.baseline is False:
             return []
-        return [name for name, cell in run.scores.cells.items() if paired_p_value(len(cell.outcomes), 0) > alpha]
+        return [
+            name for name, cell in run.scores.cells.items() if paired_p_value(len(cell.outcomes), 0) > alpha
+        ]
 
     def _dev_evidence(self, unit: Unit) -> Evidence | None:
         documents = self.plan.dev_documents(unit) if self._with_dev_split else ()

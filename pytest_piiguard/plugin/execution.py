@@ -66,7 +66,7 @@ class Execution:
         self._refusal = message
 
     def expect(self, keys: Sequence[ItemKey]) -> None:
-        """Takes the selected items. Every worker sees all, so all agree on which reports missing baselines."""
+        """Takes the selected items. All workers see them, so they agree on which tells of no baseline."""
         self._languages = sorted({key.language for key in keys if key not in self._plan.vanished})
         for key in keys:
             self._waiting.setdefault(key.unit, set()).add(key)

@@ -53,7 +53,14 @@ def parts_of(config: pytest.Config, progress: ProgressBar) -> list[Part]:
         languages = options.narrowing.languages
         is_shard_for_others = detection and languages and not languages_among(languages)
         if not is_shard_for_others:
-            add(options.round_trip_name, RoundTripPlan, RoundTripSuite, options.round_trip, options.folder, detection)
+            add(
+                options.round_trip_name,
+                RoundTripPlan,
+                RoundTripSuite,
+                options.round_trip,
+                options.folder,
+                detection,
+            )
     return parts
 
 
@@ -75,7 +82,8 @@ def notes_on(parts: Sequence[Part], options: Options) -> Iterator[str]:
     for _, suite, snapshots, _ in parts:
         if not snapshots:
             if not suite.plan.floors:
-                yield f"baseline = false and no floors: nothing but a {suite.subject}'s error can fail {suite.title}"
+                only = f"nothing but a {suite.subject}'s error can fail {suite.title}"
+                yield f"baseline = false and no floors: {only}"
             continue
         if stale := snapshots.stale(suite.plan.items):
             yield f"baselines of no item, which can be deleted: {listed(stale)}"

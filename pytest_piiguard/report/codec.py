@@ -39,7 +39,9 @@ def decoded(data: object, shape: type[T]) -> T:
     try:
         return msgspec.convert(data, shape)
     except msgspec.ValidationError as error:
-        raise Malformed(re.sub(r"Object missing required field `(.+?)`", r"it lacks '\1'", str(error))) from None
+        raise Malformed(
+            re.sub(r"Object missing required field `(.+?)`", r"it lacks '\1'", str(error))
+        ) from None
 
 
 def report_text(report: Report) -> str:

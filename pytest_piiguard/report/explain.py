@@ -154,6 +154,8 @@ class Explanation:
         return Example(fault.where, fault.visible or [(fault.start, fault.end)], sample, remark)
 
 
-def explain(item: Scored, evidence: Evidence, rules: Rules, most_examples: int | None = EXAMPLES) -> Explanation:
+def explain(
+    item: Scored, evidence: Evidence, rules: Rules, most_examples: int | None = EXAMPLES
+) -> Explanation:
     """`evidence` is that of the item's corpus and language. None for `most_examples` gives them all."""
     return Explanation(item, evidence, rules, most_examples)

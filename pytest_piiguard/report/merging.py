@@ -23,7 +23,9 @@ def merge(reports: Mapping[str, Report], *, partial: bool = False) -> Report:
         for run in report.runs:
             _check_versions(name, run, runs.values())
             earlier = runs.get(run.unit, run)
-            runs[run.unit] = replace(run, evidence=run.evidence or earlier.evidence, dev=run.dev or earlier.dev)
+            runs[run.unit] = replace(
+                run, evidence=run.evidence or earlier.evidence, dev=run.dev or earlier.dev
+            )
         for item in report.items:
             _add(name, item, items)
         notes += [note for note in report.notes if not note.startswith("left out by")]
@@ -56,7 +58,9 @@ def _check_versions(name: str, run: RunEntry, earlier: Iterable[RunEntry]) -> No
     """The model may differ between languages. Nothing else may differ between shards."""
     for other in earlier:
         if other.corpus == run.corpus and other.corpus_version != run.corpus_version:
-            raise ConfigError(f"{name} is of {run.corpus_version}, an earlier report of {other.corpus_version}")
+            raise ConfigError(
+                f"{name} is of {run.corpus_version}, an earlier report of {other.corpus_version}"
+            )
         for key in sorted(run.versions.keys() & other.versions.keys()):
             ours, theirs = run.versions[key], other.versions[key]
             if ours != theirs and (key != "model" or other.language == run.language):

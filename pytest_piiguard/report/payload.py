@@ -67,7 +67,9 @@ def _capped(
     return [samples[number] for number in sorted(kept)]
 
 
-def _packed(samples: Sequence[Sample], evidence: Evidence, changes: Mapping[str, Moved], slices: Slices) -> str:
+def _packed(
+    samples: Sequence[Sample], evidence: Evidence, changes: Mapping[str, Moved], slices: Slices
+) -> str:
     # Column by column, which gzip packs a fifth tighter than document by document.
     columns, places, rows = {}, {}, {}
     for column in fields(Sample):

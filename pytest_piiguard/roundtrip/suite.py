@@ -49,7 +49,9 @@ class RoundTripSuite(Suite[running.Run]):
     subject = "pseudonymiser"
     title = "the round trip"
 
-    def __init__(self, plan: Plan, detailed: bool, target: str, folder: Path, detection: Detection | None) -> None:
+    def __init__(
+        self, plan: Plan, detailed: bool, target: str, folder: Path, detection: Detection | None
+    ) -> None:
         """`target` is what the flag names. With no detector, the pseudonymiser is given the gold spans."""
         super().__init__(plan, detailed)
         self._target, self._folder, self._detection = target, folder, detection

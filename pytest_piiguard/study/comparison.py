@@ -7,8 +7,8 @@ from functools import reduce
 from typing import NamedTuple
 
 from ..entities import group_of
-from ..model import Range
 from ..gate.evidence import Gold, Sample
+from ..model import Range
 from ..scoring.statistics import Rate, Tally
 from .measures import Hits, Measure, rates, tallied
 from .pairing import Paired

@@ -24,7 +24,9 @@ def comparison_sheet(reports: Mapping[str, Report], scope: Scope, match: str, ex
     names, paired = _names(reports), pair(reports, scope)
     tables: list[Table] = []
     findings: list[str] = []
-    for _, group in groupby(sorted(paired, key=lambda part: (part.corpus, part.language)), lambda part: part.corpus):
+    for _, group in groupby(
+        sorted(paired, key=lambda part: (part.corpus, part.language)), lambda part: part.corpus
+    ):
         parts = list(group)
         title, comparison = parts[0].runs[0].corpus_version or parts[0].corpus, compare(parts, match)
         findings += _in_short(title, names, comparison, match)

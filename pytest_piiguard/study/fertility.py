@@ -9,9 +9,8 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from ..detectors.base import needs_extra
 from ..errors import ConfigError
-from ..model import Document
 from ..gate.evidence import script_of
-from ..model import Unit
+from ..model import Document, Unit
 from ..report.sheets import Sheet, Table
 from ..scoring.figures import figure
 from ..scoring.statistics import Interval, rate_difference

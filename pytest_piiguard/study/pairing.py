@@ -92,4 +92,6 @@ def _difference(ours: Mapping[str, Sample], theirs: Mapping[str, Sample]) -> str
 
 
 def _labels(sample: Sample) -> object:
-    return [(one.place, one.entity) for one in sample.gold], [(one.place, one.kind) for one in sample.negatives]
+    return [(one.place, one.entity) for one in sample.gold], [
+        (one.place, one.kind) for one in sample.negatives
+    ]

@@ -6,9 +6,9 @@ from hashlib import sha256
 from itertools import pairwise
 from typing import NamedTuple
 
-from ..model import Document, Match, Negative, Prediction, Span
 from ..gate.entries import RunEntry
 from ..gate.evidence import NO_EVIDENCE, Sample
+from ..model import Document, Match, Negative, Prediction, Span
 from ..scoring.scorer import score
 from ..scoring.statistics import Rate
 

@@ -32,9 +32,7 @@ def thresholds_sheet(name: str, report: Report, scope: Scope, leak_cost: float) 
     head += ["test false alarms", "false alarms now", "split by"]
     rows = [_recommendation(title, one) for title, (_, one) in studies.items()]
     tables = [_curve(title, run, one, match) for title, (run, one) in studies.items()]
-    return Sheet(
-        f"Thresholds of {report.detector.name}", notes, [Table("Recommended", head, rows), *tables]
-    )
+    return Sheet(f"Thresholds of {report.detector.name}", notes, [Table("Recommended", head, rows), *tables])
 
 
 def _rate(rate: Rate) -> str:

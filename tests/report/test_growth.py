@@ -2,8 +2,11 @@
 
 import sys
 
-from pytest_piiguard.model import Document, Prediction, Span
-from pytest_piiguard.report.excerpts import excerpt
+from pytest_piiguard.gate.evidence import Sample
+from pytest_piiguard.model import Document, Place, Prediction, Span
+from pytest_piiguard.report.codec import report_from
+from pytest_piiguard.report.excerpts import Example
+from pytest_piiguard.report.failure import example_lines
 from pytest_piiguard.report.markdown import markdown
 from pytest_piiguard.scoring.scorer import score
 
@@ -37,7 +40,7 @@ def test_the_findings_of_a_red_run(project):
         project.masks(*values)
         project.record("--piiguard-accept")
         project.masks()
-        report = project.report()
+        report = report_from(project.report())
         assert f"{count} new leaks" in markdown(report)
         return lines_run(markdown, report)
 
@@ -63,5 +66,7 @@ def test_an_excerpt_does_not_search_a_long_line_to_its_ends():
 
         rfind = find
 
-    shown, _ = excerpt(Document("log", "pl", Text("a" * 10_000), ()), (5000, 5004), [(5000, 5004)], "")
+    shown, _ = example_lines(
+        Example(Place("log", 5000, 5004), [(5000, 5004)], Sample("log", Text("a" * 10_000)))
+    )
     assert shown == "..." + "a" * 64 + "..."

@@ -4,6 +4,7 @@ import gzip
 import json
 
 from pytest_piiguard.corpus import shipped
+from pytest_piiguard.report.codec import report_from
 from pytest_piiguard.study.thresholds import study
 
 from ..support.project import document
@@ -79,7 +80,7 @@ def test_a_point_of_the_curve_is_what_presidio_does_at_that_threshold(project, c
     rows = [json.loads(line) for line in lines]
     project.corpus([one | {"tags": {"split": "dev" if n < 60 else "test"}} for n, one in enumerate(rows)])
     project.config("detectors.presidio.threshold = 0")
-    found = study(saved(project, "all", detector="presidio")["runs"][0], "masked", 10)
+    found = study(report_from(saved(project, "all", detector="presidio")).runs[0], "masked", 10)
     point = next(one for one in found.test if one.threshold >= 0.5)
     project.corpus(rows[60:])
     project.config(f"detectors.presidio.threshold = {point.threshold}")

@@ -7,8 +7,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from pytest_piiguard.entities import Labels, group_of
-from pytest_piiguard.gate.baseline import dumps, loads, record_of
+from pytest_piiguard.gate.baseline import dumps, loads
 from pytest_piiguard.gate.changes import compare
+from pytest_piiguard.gate.kinds.cell import cell_record
+from pytest_piiguard.gate.kinds.false_alarms import false_alarms_record
 from pytest_piiguard.model import Document, Negative, Prediction, Span
 from pytest_piiguard.scoring.scorer import score
 from pytest_piiguard.text.characters import character_map, shape_of
@@ -92,7 +94,7 @@ def test_a_cell_regresses_exactly_when_a_character_is_newly_visible(case):
     document, before, after = case
     old, new = (score([document], [predictions]) for predictions in (before, after))
     for entity in old.cells:
-        records = [record_of(one.cells[entity], [document], "core@1", "masked", {}) for one in (old, new)]
+        records = [cell_record(one.cells[entity], "core@1", "masked", {}) for one in (old, new)]
         gold = {
             i
             for span in document.spans
@@ -106,16 +108,17 @@ def test_a_cell_regresses_exactly_when_a_character_is_newly_visible(case):
 def test_a_baseline_reads_back_as_it_was_written(case, match):
     document, predictions, _ = case
     scores = score([document], [predictions])
-    for result in (*scores.cells.values(), scores.false_alarms):
-        record = record_of(result, [document], "core@1", match, {"a model": "x = 1\n2", "empty": ""})
+    terms = ("core@1", match, {"a model": "x = 1\n2", "empty": ""})
+    records = [cell_record(cell, *terms) for cell in scores.cells.values()]
+    for record in (*records, false_alarms_record(scores, *terms)):
         assert loads(dumps(record), "file") == record
 
 
 @given(cases())
 def test_fewer_predictions_never_make_a_new_false_alarm(case):
     document, kept, dropped = case
-    old, new = (score([document], [predictions]).false_alarms for predictions in (kept + dropped, kept))
-    assert not compare(*(record_of(one, [document], "core@1", "masked", {}) for one in (old, new))).worse
+    old, new = (score([document], [predictions]) for predictions in (kept + dropped, kept))
+    assert not compare(*(false_alarms_record(one, "core@1", "masked", {}) for one in (old, new))).worse
 
 
 def test_characters_are_the_categories_l_m_and_n_for_every_code_point():

@@ -16,8 +16,8 @@ from pytest_piiguard.corpus.generate.patterns import Slot, parts_of
 from pytest_piiguard.corpus.generate.writer import Writer
 from pytest_piiguard.corpus.sources import open_corpus
 from pytest_piiguard.errors import CorpusError
+from pytest_piiguard.gate.evidence import Gold, Predicted, Sample
 from pytest_piiguard.model import Document, Span
-from pytest_piiguard.report.evidence import Gold, Predicted, Sample
 from pytest_piiguard.report.sheets import as_text
 from pytest_piiguard.study.curve.frames import Frames
 from pytest_piiguard.study.curve.plot import plot

@@ -183,7 +183,9 @@ def fitted(record: Record, run: Run, terms: Terms) -> Record:
         return record
     if record.match in NEED_LABELS:
         raise (terms.config.place / "match").error("needs labels, and this detector gives none")
-    return replace(record, counts={name: count for name, count in record.counts.items() if name not in NEED_LABELS})
+    return replace(
+        record, counts={name: count for name, count in record.counts.items() if name not in NEED_LABELS}
+    )
 
 
 def kind_among(kinds: Sequence[Kind], key: ItemKey) -> Kind:

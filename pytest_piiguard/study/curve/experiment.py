@@ -18,8 +18,8 @@ from ...detectors.neural.checkpoint import find_checkpoint
 from ...entities import Labels
 from ...errors import ConfigError, PiiguardError
 from ...gate import runner
+from ...gate.evidence import Sample, evidence_of
 from ...model import Document
-from ...gate.evidence import evidence_of
 from .recipe import Recipe, Step
 from .results import Samples
 from .split import Split
@@ -59,7 +59,7 @@ def _scored(model: Path, documents: Sequence[Document], device: str) -> Samples:
     """Through the gate's own detector, so that `--piiguard=hf:DIR` finds the same."""
     detector = runner.load_detector(Spec("hf", str(model.absolute()), device=device))
     corpus, labels = corpus_of("", documents), Labels()
-    samples = {}
+    samples: dict[tuple[str, str], Sample] = {}
     for language in corpus.entities:
         evidence = evidence_of(runner.run(detector, corpus.documents(language), labels), labels)
         samples |= {(language, sample.id): sample for sample in evidence.documents}

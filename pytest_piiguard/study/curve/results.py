@@ -2,11 +2,12 @@
 
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
+from operator import attrgetter
 from typing import NamedTuple
 
 from ...errors import ConfigError
-from ...model import Document, Span
 from ...gate.evidence import Gold, Sample
+from ...model import Document, Span
 from ...report.schema import Report
 from ...scoring.statistics import Tally
 from ...text.characters import shape_of
@@ -85,7 +86,7 @@ def measure(
 
     exact, masked = (
         tallied(counted(tally), len(templates), [True] * len(detectors))
-        for tally in (exact_tally, _masked_tally)
+        for tally in (attrgetter("exact_tally"), _masked_tally)
     )
     scores = []
     for f1, precision, recall, hidden in zip(

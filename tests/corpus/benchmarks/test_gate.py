@@ -5,7 +5,7 @@ import pytest
 from pytest_piiguard.cli import main
 from pytest_piiguard.entities import Labels
 from pytest_piiguard.model import Document, Prediction, Span
-from pytest_piiguard.scoring.exact import exact_match
+from pytest_piiguard.scoring.exact import ExactCounts, exact_match
 
 from ...support.project import DATA, needs_data
 from ..readers.support import save
@@ -66,8 +66,8 @@ def test_a_range_counts_once_and_an_ignored_label_not_at_all():
         for one in [(0, 4, "PER"), (0, 4, "LOC"), (9, 13, "LOC"), (9, 12, "PER"), (5, 8, "X")]
     ]
     figures = exact_match([document], [found], Labels({"X": "ignore"}))
-    assert figures["all_predictions"] == {"predicted": 3, "exact": 2, "f1": 0.8}
-    assert figures["gold_groups"] == {"predicted": 2, "exact": 1, "f1": 0.5}
+    assert figures.all_predictions == ExactCounts(predicted=3, exact=2, f1=pytest.approx(0.8))
+    assert figures.gold_groups == ExactCounts(predicted=2, exact=1, f1=0.5)
 
 
 @needs_data
