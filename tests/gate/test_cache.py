@@ -121,7 +121,7 @@ def test_changing_any_one_part_of_the_key_reruns_the_detector(tmp_path, monkeypa
 
 WRITER = """
 import pathlib, sys
-from pytest_piiguard.cache import Cache, Shelf
+from pytest_piiguard.gate.cache import Cache, Shelf
 from pytest_piiguard.model import Document, Prediction
 shelf = Shelf(Cache(pathlib.Path(sys.argv[1]), None), "shared")
 for number in range(300):
