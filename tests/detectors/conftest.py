@@ -1,6 +1,4 @@
 import os
-import time
-from types import SimpleNamespace
 
 import pytest
 
@@ -24,5 +22,5 @@ def server():
 def waits(monkeypatch):
     """The seconds between retries, which are noted and not slept."""
     seconds = []
-    monkeypatch.setattr("urllib3.util.retry.time", SimpleNamespace(sleep=seconds.append, time=time.time))
+    monkeypatch.setattr("pytest_piiguard.detectors.services.client.sleep", seconds.append)
     return seconds

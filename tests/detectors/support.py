@@ -27,9 +27,11 @@ class Server(ThreadingHTTPServer):
 
     request_queue_size = 64
 
-    def __init__(self):
+    def __init__(self, tls=None):
         super().__init__(("127.0.0.1", 0), _Handler)
-        self.url = f"http://127.0.0.1:{self.server_port}"
+        self.url = f"{'https' if tls else 'http'}://127.0.0.1:{self.server_port}"
+        if tls:
+            self.socket = tls.wrap_socket(self.socket, server_side=True)
         self.requests, self.answer, self.closing = [], lambda body: [], threading.Event()
         threading.Thread(target=self.serve_forever, args=(0.01,), daemon=True).start()
 

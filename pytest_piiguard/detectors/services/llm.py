@@ -15,7 +15,8 @@ from ...errors import DetectorError
 from ...model import Prediction
 from ..base import Detector, Setup, Spec
 from ..digests import digest_of
-from .http import Client, HttpOptions, Service
+from .client import Client, HttpOptions
+from .service import Service
 from .urls import check_url, shown
 
 OPENAI = "https://api.openai.com/v1"

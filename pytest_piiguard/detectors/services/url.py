@@ -12,7 +12,8 @@ from ...text.offsets import Unit
 from ..base import Detector, Setup, Spec
 from ..digests import digest_of
 from ..results import Results, in_code_points
-from .http import Client, HttpOptions, Service
+from .client import Client, HttpOptions
+from .service import Service
 from .urls import shown
 
 _ABSENT = object()

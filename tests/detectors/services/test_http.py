@@ -9,7 +9,7 @@ import pytest
 from pytest_piiguard.errors import DetectorError
 
 from ...support.project import PESELS
-from ..support import HANG_UP, Response, Server, completion, load, run, written
+from ..support import HANG_UP, Response, completion, load, run, written
 
 KEY = "sk-test-0123456789abcdef"
 
@@ -41,7 +41,7 @@ def test_retry_after_is_honoured_in_seconds_and_as_a_date(service, server, waits
     "fault",
     [
         Response(status=500),
-        Response(status=429, headers={"Retry-After": "soon"}),
+        Response(status=503, headers={"Retry-After": "soon"}),
         Response(b"[", headers={"Content-Length": 99}),
         HANG_UP,
     ],
@@ -49,7 +49,7 @@ def test_retry_after_is_honoured_in_seconds_and_as_a_date(service, server, waits
 def test_a_passing_fault_is_retried_with_growing_waits(service, server, waits, fault):
     server.script(fault, fault, fault, service.nothing)
     assert run(service(), "text").predictions == [[]]
-    assert waits == [1, 2]
+    assert waits == [0, 1, 2]
 
 
 @pytest.mark.parametrize(
@@ -166,17 +166,40 @@ def test_neither_key_nor_text_is_printed_or_stored(project, server, monkeypatch,
     assert [one for one in (KEY, *PESELS) if one in written(project, result)] == []
 
 
-def test_the_proxy_of_the_environment_is_used_but_not_for_localhost(server, monkeypatch):
-    proxy = Server()
-    monkeypatch.setenv("http_proxy", proxy.url.replace("//", "//user:pass@"))
-    monkeypatch.setenv("no_proxy", "")
-    other_spelling = f"http://127.1:{server.server_port}/analyze"
-    try:
-        run(load("url", other_spelling), "text")
-        run(load("url", server.url), "text")
-    finally:
-        proxy.close()
-    assert [(one.path, one.headers["Proxy-Authorization"]) for one in proxy.requests] == [
-        (other_spelling, "Basic dXNlcjpwYXNz")
-    ]
+def test_a_rate_limit_that_names_no_wait_is_given_over_a_minute(service, server, waits):
+    server.script(*[Response(status=429)] * 4, service.nothing)
+    assert run(service(), "text").predictions == [[]]
+    assert waits == [5, 10, 20, 40]
+
+
+def test_a_wait_in_milliseconds_or_with_a_fraction(service, server, waits):
+    asked = [{"retry-after-ms": "250", "Retry-After": "1"}, {"Retry-After": "1.5"}]
+    server.script(*(Response(status=429, headers=headers) for headers in asked), service.nothing)
+    run(service(), "text")
+    assert waits == [0.25, 1.5]
+
+
+@pytest.mark.parametrize(
+    ("status", "error", "shown"),
+    [
+        (429, {"code": "insufficient_quota", "param": None, "message": "Anna"}, "(code insufficient_quota)"),
+        (400, {"code": "unsupported_value", "param": "top_p"}, "(code unsupported_value, param top_p)"),
+        (400, {"code": "InvalidRequest", "message": "Anna"}, "(code InvalidRequest)"),
+        (400, {"code": 400, "status": "INVALID_ARGUMENT"}, "(status INVALID_ARGUMENT)"),
+        (400, {"code": "anna", "param": "opensesame", "status": "Anna is not allowed"}, "Bad Request"),
+        (400, "Anna", "Bad Request"),
+    ],
+)
+def test_an_errors_codes_are_shown_and_never_its_prose(service, server, waits, status, error, shown):
+    server.script(Response({"error": error}, status))
+    with pytest.raises(DetectorError) as caught:
+        run(service(headers={"X-Key": "opensesame"}), "Ask Anna")
+    assert str(caught.value).endswith(shown)
     assert len(server.requests) == 1
+
+
+def test_no_more_texts_are_sent_once_one_has_failed(service, server):
+    server.script(Response(status=400))
+    with pytest.raises(DetectorError, match="document d0"):
+        run(service(concurrency=2), *map(str, range(16)))
+    assert len(server.requests) <= 2
