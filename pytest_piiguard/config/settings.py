@@ -11,7 +11,7 @@ from .tables import Place, load_toml, read_table
 
 Format = Literal[
     "native", "presidio", "label-studio", "doccano", "prodigy", "spacy", "opf", "pl-pii-bench", "span-rows",
-    "conll", "brat", "inline", "csv", "parquet",
+    "conll", "brat", "inline", "csv", "parquet", "xlsx", "i2b2", "inception", "gliner",
 ]  # fmt: skip
 
 

@@ -6,7 +6,7 @@ from functools import partial
 from pathlib import Path
 
 from ...errors import CorpusError
-from .files import lines_of, read_text
+from .files import BOM, lines_of, read_text, read_text_with_bom
 from .reading import Reading
 from .records import Draft, Mark, checked_mark
 from .values import BadRow
@@ -29,7 +29,8 @@ def read_brat(path: Path, reading: Reading) -> None:
     """`path` is the .ann file."""
     if not (text_path := beside(path, ".txt")):
         raise CorpusError(f"{path}: there is no {path.stem}.txt beside it")
-    text, annotations = read_text(text_path, reading.table.encoding), read_text(path, reading.table.encoding)
+    text = read_text_with_bom(text_path, reading.table.encoding)
+    annotations = read_text(path, reading.table.encoding)
     reading.take(path, 1, partial(_draft, text, annotations, path))
 
 
@@ -49,7 +50,8 @@ def _draft(text: str, annotations: str, path: Path) -> Draft:
         if record.startswith("T"):
             marks += _marks(record, number)
     # A file is often named after the person it is about, so its name is not the id.
-    return Draft(text, marks, unit_known=False, notes=[] if marks else [_EMPTY])
+    notes = [] if marks else [_EMPTY]
+    return Draft(text.removeprefix(BOM), marks, unit_known=False, had_bom=text.startswith(BOM), notes=notes)
 
 
 def _marks(record: str, line: int) -> Iterator[Mark]:

@@ -3,7 +3,7 @@
 import csv
 import re
 from collections.abc import Iterator, Mapping
-from itertools import islice
+from itertools import chain, islice, repeat
 from pathlib import Path
 from typing import NamedTuple
 
@@ -14,7 +14,7 @@ from .records import Fields, Row
 from .values import REPEATED, BadRow
 
 _DELIMITERS = ",;\t|"
-_HEADER_WITHIN = 50
+HEADER_WITHIN = 50
 _HEADER_LENGTH = 20_000
 _LINE = re.compile(r"[^\r\n]*(?:\r\n?|\n)|[^\r\n]+")
 # A list of spans with bare quotation marks in it: whatever wrote this file quotes nothing.
@@ -35,15 +35,27 @@ class Header(NamedTuple):
 
 def find_header(text: str, path: Path, names: Mapping[str, str]) -> Header | None:
     """The header is the first line that names the text and the labels. What stands above it is a title."""
-    for number, line in islice(lines_of(text, path), _HEADER_WITHIN):
+    for number, line in islice(lines_of(text, path), HEADER_WITHIN):
         if len(line) >= _HEADER_LENGTH:
             continue
         for delimiter in _DELIMITERS:
-            columns = Fields(dict.fromkeys(_names_in(line.split(delimiter))), names)
-            has_labels = columns.has("spans", "label", "labels", "entities", "start", "start_offset")
-            if "annotation_id" in columns or (columns.has("text", "full_text") and has_labels):
+            if is_header(line.split(delimiter), names):
                 return Header(number, delimiter, padded=line.count(delimiter) == line.count(f"{delimiter} "))
     return None
+
+
+def is_header(cells: list[str], names: Mapping[str, str]) -> bool:
+    columns = Fields(dict.fromkeys(_names_in(cells)), names)
+    has_labels = columns.has("spans", "label", "labels", "entities", "start", "start_offset")
+    return "annotation_id" in columns or (columns.has("text", "full_text") and has_labels)
+
+
+def row_of(columns: list[str], cells: list[str]) -> dict[str, object]:
+    """A missing cell is empty."""
+    row: dict[str, object] = {}
+    for column, cell in zip(columns, chain(cells, repeat("")), strict=False):
+        row[column] = REPEATED if column in row else cell
+    return row
 
 
 def _names_in(cells: list[str]) -> list[str]:
@@ -64,14 +76,13 @@ def csv_rows(text: str, path: Path, header: Header) -> Iterator[Row]:
     former_limit = csv.field_size_limit(limits.LINE_CHARACTERS)
     try:
         columns = _names_in(next(reader))
-        repeated = {column: REPEATED for column in columns if columns.count(column) > 1}
         number = header.line + reader.line_num
         for cells in reader:
             if "".join(cells[len(columns) :]).strip():
                 cause = f"{len(cells)} cells under {len(columns)} columns; quote the text and spans"
                 yield number, BadRow(cause)
             elif "".join(cells).strip():
-                yield number, dict.fromkeys(columns, "") | dict(zip(columns, cells, strict=False)) | repeated
+                yield number, row_of(columns, cells)
             number = header.line + reader.line_num
     except csv.Error as error:
         cause = "a quoted cell is not closed, or has a quotation mark that is not doubled"

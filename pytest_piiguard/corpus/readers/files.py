@@ -11,6 +11,8 @@ from typing import NamedTuple
 from ...errors import CorpusError
 from . import limits
 
+BOM = "\ufeff"
+
 # Not splitlines(), which also breaks at U+0085 and U+2028.
 _LINE = re.compile(r"[^\r\n]+")
 
@@ -34,11 +36,19 @@ def read_start(path: Path, count: int = 4) -> bytes:
             return file.read(count)
 
 
-def read_text(path: Path, encoding: str = "") -> str:
+def read_bytes(path: Path) -> bytes:
     with _file_errors(path):
-        data = _unpacked(path) if read_start(path, 2) == b"\x1f\x8b" else path.read_bytes()
+        return _unpacked(path) if read_start(path, 2) == b"\x1f\x8b" else path.read_bytes()
+
+
+def read_text(path: Path, encoding: str = "") -> str:
+    return read_text_with_bom(path, encoding).removeprefix(BOM)
+
+
+def read_text_with_bom(path: Path, encoding: str = "") -> str:
+    data = read_bytes(path)
     try:
-        return data.decode(encoding or "utf-8").removeprefix("\ufeff")
+        return data.decode(encoding or "utf-8")
     except LookupError:
         raise CorpusError(f"{path}: there is no text encoding {encoding!r}") from None
     except UnicodeError as error:

@@ -9,16 +9,20 @@ from ...errors import CorpusError
 from .brat import beside, read_brat
 from .conll import cells_of, read_conll
 from .csv_rows import NO_HEADER, csv_rows, find_header
-from .files import lines_of, read_text, suffix_of
+from .files import lines_of, read_start, read_text, suffix_of
+from .i2b2 import read_i2b2
 from .inline import MARK, read_inline
 from .json_rows import is_json, json_rows
 from .parquet_rows import is_parquet, parquet_rows
 from .reading import Reading
 from .records import UNLABELLED
 from .shapes import SHAPES, read_rows
+from .xlsx_rows import is_workbook, read_workbook
 
 _JSON = (".json", ".jsonl", ".ndjson")
 _SUFFIXES = (*_JSON, ".csv", ".tsv", ".parquet", ".conll", ".conllu", ".iob", ".iob2", ".bio", ".txt", ".ann")
+_ON_THEIR_OWN = (".xml", ".xlsx")
+"""Beside other corpus files, these are more often a tool's settings or somebody's notes."""
 _PAPERWORK = re.compile(r"readme|(?:data_)?licen[cs]e|notice", re.IGNORECASE)
 # Stricter than the reader, to which "e-mail" is a tag.
 _PLAIN_TAG = re.compile(r"[Oo]|[BIESLUbi]-\S+")
@@ -30,17 +34,29 @@ _UNKNOWN = (
 
 def read_folder(folder: Path, reading: Reading) -> None:
     paths = list(_files(folder))
-    is_brat = reading.table.format == "brat" or any(suffix_of(path) == ".ann" for path in paths)
-    readable = (".ann",) if is_brat else _SUFFIXES
+    readable = _readable({suffix_of(path) for path in paths}, reading.table.format)
     for path in paths:
         suffix = suffix_of(path)
-        if is_brat and suffix == ".txt":
+        if readable == (".ann",) and suffix == ".txt":
             if not beside(path, ".ann"):
                 reading.notes.add(f"{UNLABELLED}, having no .ann file", reading.name_of(path))
         elif suffix in readable:
             read_file(path, reading)
         else:
             reading.notes.add("not read, for the ending of the name", reading.name_of(path), "file")
+
+
+def _readable(suffixes: set[str], stated: str | None) -> tuple[str, ...]:
+    """The endings of the files that are read, in a folder that has these."""
+    if stated == "i2b2":
+        return (".xml",)
+    if stated == "xlsx":
+        return (".xlsx",)
+    if stated == "inception":
+        return (".json",)
+    if stated == "brat" or ".ann" in suffixes:
+        return (".ann",)
+    return _ON_THEIR_OWN if suffixes.isdisjoint(_SUFFIXES) else _SUFFIXES
 
 
 def read_file(path: Path, reading: Reading) -> None:
@@ -52,6 +68,10 @@ def read_file(path: Path, reading: Reading) -> None:
         read_brat(annotations, reading)
     elif is_parquet(path) or stated == "parquet":
         read_rows(parquet_rows(path), path, reading)
+    elif is_workbook(path) or stated == "xlsx":
+        read_workbook(path, reading)
+    elif stated == "i2b2" or (not stated and (suffix_of(path) == ".xml" or read_start(path, 5) == b"<?xml")):
+        read_i2b2(path, reading)
     else:
         _read_text(read_text(path, reading.table.encoding), path, reading)
 

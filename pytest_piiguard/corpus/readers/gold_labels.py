@@ -1,8 +1,10 @@
-"""Refuses a gold label that is the labelled text. It would become an item's id and a baseline's name."""
+"""Checks gold labels. One that is the labelled text would become an item's id and a baseline's name."""
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import replace
+from functools import cache, partial
 from pathlib import Path
 
 from ...config.settings import CorpusTable
@@ -21,7 +23,9 @@ def with_true_labels(
     documents: list[Document], folder: Path, table: CorpusTable, notes: Notes
 ) -> list[Document]:
     """Any other document is an error, or is skipped and counted where the table says so."""
-    faults = _faults(documents, table.labels)
+    faults: dict[int, Span | Negative] = {}
+    for index, mark in _faults(documents, table.labels):
+        faults.setdefault(index, mark)
     for index, mark in faults.items():
         origin = documents[index].origin
         what = "label of the span" if isinstance(mark, Span) else "kind of the negative"
@@ -35,8 +39,43 @@ def with_true_labels(
     return [document for index, document in enumerate(documents) if index not in faults]
 
 
-def _faults(documents: Sequence[Document], table: Mapping[str, str]) -> dict[int, Span | Negative]:
-    """By the index of its document, the first mark whose label is a value."""
+def with_free_labels_hidden(
+    documents: list[Document], indexes: Collection[int], table: CorpusTable, notes: Notes
+) -> list[Document]:
+    """In the documents at `indexes`, a label that quotes its value is no mistake. It becomes OTHER."""
+    documents = list(documents)
+    for index, mark in _faults(documents, table.labels) if indexes else ():
+        if index in indexes:
+            document = documents[index]
+            spans = [span._replace(entity="OTHER") if span == mark else span for span in document.spans]
+            documents[index] = replace(document, spans=tuple(spans))
+            notes.add("labelled OTHER, since the file's label repeats labelled text", document.origin, "span")
+    return documents
+
+
+def note_doubtful_labels(documents: Sequence[Document], table: Mapping[str, str], notes: Notes) -> None:
+    """Counts the marks that are given twice, and labels such as "PERSON." that just miss a known one."""
+    labels = Labels(table)
+    near_misses = cache(partial(_near_miss, labels))
+    for document in documents:
+        spans = Counter((span.start, span.end, labels[span.entity]) for span in document.spans)
+        negatives = Counter((negative.start, negative.end) for negative in document.negatives)
+        for _ in range(spans.total() - len(spans) + negatives.total() - len(negatives)):
+            notes.add("given twice, and counted once", document.origin, "span")
+        for span in document.spans:
+            if note := near_misses(span.entity):
+                notes.add(note, document.origin, "span")
+
+
+def _near_miss(labels: Labels, label: str) -> str:
+    tidied = "_".join(words_of(label))
+    if labels.knows(label) or not labels.knows(tidied):
+        return ""
+    return f"labelled {label!r}, an entity of its own; if {labels[tidied]} is meant, map it in `labels`"
+
+
+def _faults(documents: Sequence[Document], table: Mapping[str, str]) -> list[tuple[int, Span | Negative]]:
+    """Each mark whose label is a value, with the index of its document."""
     marks = list(_unknown_labels(documents, table))
     uses: Counter[str] = Counter()
     quoting: Counter[str] = Counter()
@@ -44,12 +83,12 @@ def _faults(documents: Sequence[Document], table: Mapping[str, str]) -> dict[int
         uses[label] += 1
         if _is_quoted(documents[index].text, mark, label):
             quoting[label] += 1
-    faults: dict[int, Span | Negative] = {}
+    faults = []
     for index, mark, label in marks:
         # A HOSPITAL that mostly stands on other values is a true label, though one value is "hospital".
         is_true = quoting[label] < uses[label] / 2 and _LIKE_A_LABEL.fullmatch(label)
         if quoting[label] and not is_true:
-            faults.setdefault(index, mark)
+            faults.append((index, mark))
     return faults
 
 

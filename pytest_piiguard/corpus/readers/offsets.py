@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from ...text.characters import ACCENTS
 from ...text.offsets import code_points_at, widths_in
+from .files import BOM
 from .records import Mark
 from .values import BadRow
 
@@ -32,9 +33,12 @@ class _Counting(NamedTuple):
     utf16: bool = False
     line_ends: str = ""
     composed: bool = False
+    bom: bool = False
 
 
-def place(text: str, marks: Sequence[Mark], unit: str | None) -> tuple[Sequence[Mark], str]:
+def place(
+    text: str, marks: Sequence[Mark], unit: str | None, had_bom: bool = False
+) -> tuple[Sequence[Mark], str]:
     """The marks in code points, and what the file counted if that had to be found out.
 
     Only the spans' own text can prove another way of counting, and it must fit all spans of a document.
@@ -43,25 +47,28 @@ def place(text: str, marks: Sequence[Mark], unit: str | None) -> tuple[Sequence[
     if _fit(text, stated):
         return stated, ""
     if any(mark.value is not None for mark in marks):
-        for same, counting in product((str.__eq__, _same_but_for_spelling), _countings(text, unit)):
+        for same, counting in product((str.__eq__, _same_but_for_spelling), _countings(text, unit, had_bom)):
             if _fit(text, found := _converted(text, marks, counting), same):
                 return found, _described(counting, unit)
     index = next(index for index, one in enumerate(stated) if not _fit(text, [one], _same_but_for_spelling))
     raise BadRow(_cause(text, marks[index], stated[index], unit), marks[index].line)
 
 
-def _countings(text: str, unit: str | None) -> Iterator[_Counting]:
+def _countings(text: str, unit: str | None, had_bom: bool) -> Iterator[_Counting]:
     """Those that would differ on this text, the likeliest first."""
     units = [unit == UTF16] if unit or not _ASTRAL.search(text) else [False, True]
     accents = [False, True] if _ACCENTED.search(text) else [False]
     for composed, line_ends, utf16 in product(accents, ("", _CRLF_AS_ONE, _LF_AS_TWO), units):
         yield _Counting(utf16, line_ends, composed)
+        if had_bom:
+            yield _Counting(utf16, line_ends, composed, bom=True)
 
 
 def _described(counting: _Counting, stated_unit: str | None) -> str:
     units = "UTF-16 units" if counting.utf16 and not stated_unit else ""
     accents = "a letter and its accent as one character" if counting.composed else ""
-    return " and ".join(part for part in (units, counting.line_ends, accents) if part)
+    bom = "the byte order mark" if counting.bom else ""
+    return " and ".join(part for part in (units, counting.line_ends, accents, bom) if part)
 
 
 def disputes(text: str, marks: Sequence[Mark]) -> list[str]:
@@ -96,6 +103,8 @@ def _is_one_word(pair: str) -> bool:
 def _converted(text: str, marks: Sequence[Mark], counting: _Counting) -> Sequence[Mark]:
     if counting == _Counting():
         return marks
+    if counting.bom:  # a value that takes the mark in starts with the text
+        marks = [mark._replace(start=max(mark.start - 1, 0), end=mark.end - 1) for mark in marks]
     widths = widths_in(text, "utf-16" if counting.utf16 else "code-points")
     if counting.line_ends:
         pattern, width = ("\r\n", 0) if counting.line_ends == _CRLF_AS_ONE else ("(?<!\r)\n", 2)
@@ -121,7 +130,7 @@ def _fit(text: str, marks: Sequence[Mark], same: Callable[[str, str], bool] = st
 
 def _same_but_for_spelling(there: str, value: str) -> bool:
     """Tools trim a span's text, and Label Studio writes a line break in it as backslash and n."""
-    there, value = _nfc(there), _nfc(value)
+    there, value = _nfc(there), _nfc(value).removeprefix(BOM)
     return there.split() in (value.split(), value.replace("\\n", "\n").split())
 
 

@@ -1,5 +1,6 @@
 """Gathers the documents of a corpus: checks each, joins the rows of a task, and counts what is left out."""
 
+import re
 from collections import Counter
 from collections.abc import Callable, Iterable
 from dataclasses import asdict, replace
@@ -10,12 +11,13 @@ from ...errors import CorpusError
 from ...model import Document, Negative, Span
 from ..metadata import with_metadata_hidden
 from . import limits, offsets
-from .gold_labels import with_true_labels
+from .gold_labels import note_doubtful_labels, with_free_labels_hidden, with_true_labels
 from .notes import Notes
 from .records import Draft, LeftOut, Mark, field_key
 from .values import BadRow
 
 DISAGREE = "with annotations that differ, of which every span counts"
+_SPACES = re.compile(r"[^\S\r\n]")
 _ID_HIDDEN = "with an id that holds a value, or a hash of one or of the text, and is not used"
 
 
@@ -33,6 +35,7 @@ class Reading:
         self.notes = Notes(root.name)
         self._folder = root if root.is_dir() else root.parent
         self._documents: list[Document] = []
+        self._with_free_labels: set[int] = set()
         self._tasks: dict[object, int] = {}
 
     def name_of(self, path: Path) -> str:
@@ -61,19 +64,19 @@ class Reading:
         for index in self._tasks.values():
             if (document := self._documents[index]).id and counts[document.id] > 1:
                 self._documents[index] = replace(document, id="")
-        documents = with_metadata_hidden(
-            with_true_labels(self._documents, self._folder, self.table, self.notes)
-        )
+        documents = with_free_labels_hidden(self._documents, self._with_free_labels, self.table, self.notes)
+        documents = with_metadata_hidden(with_true_labels(documents, self._folder, self.table, self.notes))
         for document in documents:
             if document.hidden_id:
                 self.notes.add(_ID_HIDDEN, document.origin)
+        note_doubtful_labels(documents, self.table.labels, self.notes)
         return documents
 
     def _add(self, draft: Draft, origin: str) -> None:
         if len(draft.text) > limits.DOCUMENT_CHARACTERS:
             raise BadRow(limits.TOO_LONG)
         given = [*draft.spans, *draft.negatives]
-        marks, counted = offsets.place(draft.text, given, self.table.offsets)
+        marks, counted = offsets.place(draft.text, given, draft.unit or self.table.offsets, draft.had_bom)
         count = len(draft.spans)
         spans = tuple(Span(one.start, one.end, one.label, one.tags) for one in marks[:count])
         negatives = tuple(Negative(one.start, one.end, one.label, one.tags) for one in marks[count:])
@@ -92,7 +95,11 @@ class Reading:
             self.notes.add(note, origin)
         index = len(self._documents)
         if draft.task is not None:
-            index = self._tasks.setdefault((draft.task, draft.language, draft.text), index)
+            # Where a text is repeated for each span, one copy may have a no-break space, or one at its end.
+            text = _SPACES.sub(" ", draft.text).rstrip() if draft.partial else draft.text
+            index = self._tasks.setdefault((draft.task, draft.language, text), index)
+        if draft.free_labels:
+            self._with_free_labels.add(index)
         if index == len(self._documents):
             self._documents.append(document)
         else:
@@ -100,8 +107,16 @@ class Reading:
 
     def _join(self, index: int, later: Document, partial: bool) -> None:
         first = self._documents[index]
-        if not partial and labelled_ranges(first.spans) != labelled_ranges(later.spans):
+        if partial:
+            self.notes.add("joined to an earlier row of the same text", later.origin, "row")
+        elif labelled_ranges(first.spans) != labelled_ranges(later.spans):
             self.notes.add(DISAGREE, later.origin)
+        else:
+            self.notes.add("merged with an earlier copy", later.origin)
+        spans = later.spans if partial else tuple(span for span in later.spans if span not in first.spans)
         self._documents[index] = replace(
-            first, spans=first.spans + later.spans, negatives=first.negatives + later.negatives
+            first,
+            text=max(first.text, later.text, key=len),
+            spans=first.spans + spans,
+            negatives=first.negatives + later.negatives,
         )

@@ -60,6 +60,12 @@ class Draft:
     """The row holds some of its task's spans, so rows that differ do not disagree."""
     unit_known: bool = True
     """False where tools differ in what an offset counts."""
+    unit: str | None = None
+    """What an offset counts, where the format itself says so."""
+    free_labels: bool = False
+    """Labels are free text, so one may repeat its value by chance, as "event" does on "the event"."""
+    had_bom: bool = False
+    """The text began with a byte order mark, which the offsets may count."""
     notes: Sequence[str] = ()
 
 

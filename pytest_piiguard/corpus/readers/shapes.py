@@ -8,7 +8,19 @@ from pathlib import Path
 from typing import Any, Protocol
 
 from ...errors import CorpusError
-from . import doccano, label_studio, native, opf, pl_pii_bench, presidio, prodigy, spacy, span_rows
+from . import (
+    doccano,
+    gliner,
+    inception,
+    label_studio,
+    native,
+    opf,
+    pl_pii_bench,
+    presidio,
+    prodigy,
+    spacy,
+    span_rows,
+)
 from .reading import Reading
 from .records import Draft, Fields, Mark, Row, mark_of, object_of
 from .values import BadRow
@@ -23,6 +35,7 @@ class Shape(Protocol):
 
 # From the most telling fields to the least.
 SHAPES: Mapping[str, Shape] = {
+    "inception": inception,
     "label-studio": label_studio,
     "prodigy": prodigy,
     "presidio": presidio,
@@ -31,6 +44,7 @@ SHAPES: Mapping[str, Shape] = {
     "opf": opf,
     "native": native,
     "span-rows": span_rows,
+    "gliner": gliner,
     "doccano": doccano,
 }
 _SPAN_LISTS = ("spans", "entities", "ents", "label", "labels", "annotations")
@@ -49,7 +63,10 @@ def read_rows(rows: Iterable[Row], path: Path, reading: Reading) -> None:
         for name in list(unseen):
             if name in row or name in row.inner("data", "meta", "info"):
                 unseen.remove(name)
-        found = (stated or _recognised(row) or usual).read(row)
+        shape = stated or _recognised(row) or usual
+        found = shape.read(row)
+        if shape is gliner:  # its "negatives" are labels that do not occur, and its offsets count tokens
+            return found
         _check_nothing_is_unread(row, found)
         if negatives := row.listed("negatives"):  # no tool has them, so the user may add them to any export
             found.negatives = [*found.negatives, *(mark_of(one, row.names, "kind") for one in negatives)]

@@ -1,2 +1,3 @@
-# pytester unloads what an inner run imports, and pyarrow cannot be loaded twice.
+# pytester unloads what an inner run imports, and these cannot be loaded twice.
+import openpyxl  # noqa: F401
 import pyarrow.parquet  # noqa: F401

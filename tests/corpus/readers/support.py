@@ -68,6 +68,18 @@ def parquet(path, rows):
     return path
 
 
+def workbook(path, *sheets):
+    import openpyxl
+
+    book = openpyxl.Workbook()
+    for number, rows in enumerate(sheets):
+        sheet = book.create_sheet() if number else book.active
+        for row in rows:
+            sheet.append(row)
+    book.save(path)
+    return path
+
+
 def marked(text, *pairs):
     """A document for the writers: its text, and (start, end, label) for each (value, label)."""
     return text, [(text.index(value), text.index(value) + len(value), label) for value, label in pairs]

@@ -28,6 +28,10 @@ pytestmark = needs_data
         ("prodigy/fashion_brands_eval.jsonl", 500, 238, {}),
         ("opf/sample_eval_five_examples.jsonl", 5, 14, {"PERSON": 2}),
         ("opf/sample_eval_five_examples_alt_labels.jsonl", 5, 14, {"PERSON": 2}),
+        ("meddocan/brat", 3, 67, {}),
+        ("meddocan/xml", 3, 67, {}),
+        ("grascco", 2, 25, {}),
+        ("gliner/sample_data.json", 64, 236, {}),
         ("field-faults.jsonl", 24, 26, {}),
         ("doccano/export_relation_prettyprinted.jsonl", 1, 4, {"PERSON": 2}),
         ("doccano/export_sequence_labeling.jsonl", 3, 4, {"PERSON": 2}),
@@ -50,6 +54,11 @@ def test_a_span_that_is_to_be_kept_is_a_negative():
     assert opened(DATA / "pl-pii-bench/core").name == "own-core"
     kinds = [negative.kind for document in found for negative in document.negatives]
     assert (len(found), sum(len(document.spans) for document in found), kinds) == (33, 421, ["keep"] * 12)
+
+
+def test_meddocan_reads_alike_in_both_layouts():
+    brat, xml = (read(DATA / "meddocan" / layout) for layout in ("brat", "xml"))
+    assert [(one.id, one.text, one.spans) for one in brat] == [(one.id, one.text, one.spans) for one in xml]
 
 
 def test_decoys_are_negatives():

@@ -111,7 +111,8 @@ def test_an_empty_cell_is_not_a_document_without_pii(tmp_path):
 def test_the_rows_of_one_text_are_one_document(tmp_path):
     rows = [["text", "start", "end", "label"], ["Nora, Omar", 0, 4, "PER"], ["Nora, Omar", 6, 10, "PER"]]
     path = table(tmp_path / "corpus.csv", rows)
-    assert (values(path), notes(path)) == ([[("Nora", "PERSON"), ("Omar", "PERSON")]], "")
+    assert values(path) == [[("Nora", "PERSON"), ("Omar", "PERSON")]]
+    assert notes(path) == "corpus.csv: 1 row joined to an earlier row of the same text (at corpus.csv:3)"
 
 
 def test_own_field_names(tmp_path):
