@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Mapping
 from fnmatch import fnmatchcase
 
-from .model import plain_name
+from .model import Document, plain_name
 
 IDENTIFIER = "IDENTIFIER"
 IGNORE = "IGNORE"
@@ -81,17 +81,34 @@ class Labels(dict[str, str]):
     as "NAM_LOC*", so no pattern can swallow a label that has a meaning. Else it is its own entity.
     """
 
-    def __init__(self, table: Mapping[str, str] | None = None) -> None:
+    def __init__(
+        self, table: Mapping[str, str] | None = None, declared: Mapping[str, str] | None = None
+    ) -> None:
         self._table = {label.upper(): entity.upper() for label, entity in (table or {}).items()}
+        self.declared = declared or {}
+        """The entities that one corpus brings, each with its group. They mean nothing in another."""
+        self.groups = {**self.declared, **GROUP_OF}
+
+    def for_documents(self, documents: Iterable[Document]) -> "Labels":
+        """With the entities whose values name their group in the tag `group`, as those of `world` do."""
+        declared = {}
+        for document in documents:
+            for span in document.spans:
+                if "group" in span.tags and span.tags["group"] in GROUPS:
+                    declared[span.entity] = span.tags["group"]
+        return self if declared == self.declared else Labels(self._table, declared)
+
+    def group_of(self, entity: str) -> str:
+        return self.groups.get(entity, entity)
 
     def __missing__(self, label: str) -> str:
         name = label.upper()
         name = self._table.get(name) or self._by_pattern(name) or name
-        self[label] = _ENTITY_OF.get(name) or plain_name(name)
+        self[label] = name if name in self.declared else _ENTITY_OF.get(name) or plain_name(name)
         return self[label]
 
     def _by_pattern(self, name: str) -> str | None:
-        if name in GROUP_OF or name in _ENTITY_OF or name in (IGNORE, REDACTED, *self._table.values()):
+        if name in self.groups or name in _ENTITY_OF or name in (IGNORE, REDACTED, *self._table.values()):
             return None
         fitting = [key for key in self._table if "*" in key and fnmatchcase(name, key)]
         return self._table[max(fitting, key=len)] if fitting else None
@@ -102,4 +119,6 @@ class Labels(dict[str, str]):
 
     def knows(self, label: str) -> bool:
         """Whether the label has a meaning, by our table or the user's."""
-        return self[label] in GROUP_OF or label.upper() in self._table or self[label] in self._table.values()
+        return (
+            self[label] in self.groups or label.upper() in self._table or self[label] in self._table.values()
+        )

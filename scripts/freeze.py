@@ -10,6 +10,8 @@ from pytest_piiguard.corpus.generate.documents import DEFAULT_SEED, generate
 from pytest_piiguard.corpus.generate.packs import shipped_languages, shipped_pack
 from pytest_piiguard.corpus.generate.people import generate_people, people_packs
 from pytest_piiguard.corpus.generate.stress.generation import stress_pack
+from pytest_piiguard.corpus.generate.world.keys import dump_with_keys_escaped
+from pytest_piiguard.corpus.generate.world.pack import world_languages, world_pack
 from pytest_piiguard.corpus.shipped import CORPORA
 from pytest_piiguard.corpus.store import freeze
 
@@ -18,11 +20,16 @@ GENERATORS = {"core": generate, "stress": stress_pack}
 if __name__ == "__main__":
     version = sys.argv[1] if len(sys.argv) == 2 else ""
     name, _, number = version.partition("@")
-    if name not in (*GENERATORS, "pl-public", "roundtrip") or not number.isdecimal():
-        sys.exit("usage: python scripts/freeze.py NAME@NUMBER, for core, stress, pl-public or roundtrip")
+    if name not in (*GENERATORS, "world", "pl-public", "roundtrip") or not number.isdecimal():
+        sys.exit(
+            "usage: python scripts/freeze.py NAME@NUMBER, for core, stress, world, pl-public or roundtrip"
+        )
     if (CORPORA / version).exists():
         sys.exit(f"{version} exists; freeze the next version")
-    if name == "pl-public":
+    if name == "world":
+        languages = {language: generate(world_pack(language)) for language in world_languages()}
+        freeze(CORPORA / version, DEFAULT_SEED, languages, dump_with_keys_escaped)
+    elif name == "pl-public":
         freeze(CORPORA / version, None, {"pl": cited_documents()})
     elif name == "roundtrip":
         freeze(

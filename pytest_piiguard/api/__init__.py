@@ -7,3 +7,4 @@ from .cases import Case, pii_corpus, pii_negatives
 from .detector import PiiDetector, evaluate
 from .evaluation import Evaluation
 from .faker import PiiFaker
+from .provider import PiiProvider

@@ -1,13 +1,16 @@
 """Values that a test plants in an application and then looks for."""
 
 from random import Random
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeVar
 
+from ..config.settings import Config
 from ..leaks.canary import Canary, CanaryError, leak_message
-from .faker import pack_for
+from .faker import PiiFaker
 
 if TYPE_CHECKING:
     from ..leaks.scanner import Scanner
+
+Watched = TypeVar("Watched", bound=str | int)
 
 
 class PiiCanary:
@@ -21,7 +24,10 @@ class PiiCanary:
     AssertionError: the PESEL canary '...' leaked...
     """
 
-    def __init__(self, seed: int | str = 0, *, allow_last_four: bool = False) -> None:
+    def __init__(
+        self, seed: int | str = 0, *, allow_last_four: bool = False, config: Config | None = None
+    ) -> None:
+        self._faker = PiiFaker(config=config)
         self._seed, self.allow_last_four = seed, allow_last_four
         self._streams: dict[str, Random] = {}
         self._canaries: list[Canary] = []
@@ -30,11 +36,26 @@ class PiiCanary:
         """A new valid value, which is watched from now on. Takes the same arguments as `pii_faker`."""
         from ..leaks.planting import Planter
 
-        pack = pack_for(entity, language, case, tags)
+        pack = self._faker.packs.choose(entity, language, case, tags)
         seed = f"canary/{self._seed}/{entity}/{pack.language}"
         canary = Planter(pack, entity, case, tags, self._streams.setdefault(seed, Random(seed))).canary()
         self._canaries.append(canary)
         return canary.value
+
+    def watch(self, value: Watched) -> Watched:
+        """Watches a value that the test already has, and gives it back. A failure shows only its shape.
+
+        >>> canary = PiiCanary()
+        >>> card = canary.watch("4111 1111 1111 1111")
+        >>> canary.assert_absent({"card": 4111111111111111})
+        Traceback (most recent call last):
+        AssertionError: the watched value of the shape '9999 9999 9999 9999' leaked...
+        """
+        from ..leaks.watched import watched_canary
+
+        __tracebackhide__ = True
+        self._canaries.append(watched_canary(value))
+        return value
 
     @property
     def values(self) -> list[str]:

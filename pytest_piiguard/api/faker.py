@@ -1,17 +1,13 @@
-"""Valid values from the language packs."""
+"""Valid values, their written forms and their hard negatives, from the packs."""
 
-import re
+from functools import cached_property
 from random import Random
 from typing import TYPE_CHECKING
 
-from ..entities import IDENTIFIER, group_of
-from ..errors import CorpusError, suggest
-from ..model import Tags, language_code
+from ..config.settings import Config
 
 if TYPE_CHECKING:  # a run that makes no value never imports the generator
-    from ..corpus.generate.packs import Pack
-
-_REGION = re.compile(r"(?i)[-_]([a-z]{2}|\d{3})(?![a-z\d])")
+    from .packs import Packs
 
 
 class PiiFaker:
@@ -25,54 +21,49 @@ class PiiFaker:
     'Boguslawy Zawadzkiej-Olszewskiej'
     """
 
-    def __init__(self, seed: int | str = 0) -> None:
-        self._seed = seed
+    def __init__(self, seed: int | str = 0, *, config: Config | None = None) -> None:
+        self._seed, self._config = seed, config
         self._streams: dict[str, Random] = {}
 
     def __call__(self, entity: str, language: str | None = None, *, case: str = "", **tags: str) -> str:
         """One value, in a form that has the tags. By default, from the first pack that has the entity."""
         from ..corpus.generate.writer import Writer
 
-        pack = pack_for(entity, language, case, tags)
-        seed = f"{self._seed}/{entity}/{pack.language}"
-        writer = Writer(pack, self._streams.setdefault(seed, Random(seed)))
+        pack = self.packs.choose(entity, language, case, tags)
+        writer = Writer(pack, self._stream(f"{entity}/{pack.language}"))
         return writer.value(writer.pick(pack.forms_with(entity, tags)), case).text
 
+    def forms(self, entity: str, language: str | None = None, **tags: str) -> list[str]:
+        """A value in each written form. Forms that only regroup a number show the same one.
 
-def pack_for(entity: str, language: str | None, case: str, tags: Tags) -> "Pack":
-    """The pack that can write such a value, or an error that says what is on offer."""
-    pack = _first_pack_with(entity, language)
-    if language:
-        _refuse_other_country(entity, language, pack, tags)
-    if case and case not in pack.cases:
-        raise CorpusError(f"{pack.language!r} has no case {case!r}; {suggest(case, pack.cases)}")
-    if not pack.forms_with(entity, tags):
-        offered = [f"{tag}={value}" for tag, value in pack.usual_tags(entity)]
-        wanted = " ".join(f"{tag}={value}" for tag, value in tags.items())
-        raise CorpusError(f"no form of {entity} has {wanted}; {suggest(wanted, offered)}")
-    return pack
+        >>> PiiFaker(seed=1).forms("BR_CPF")
+        ['82280869110', '822.808.691-10', '822808691-10']
+        """
+        from ..corpus.generate.writer import Writer
 
+        pack = self.packs.choose(entity, language, "", tags)
+        seed = self._stream(f"forms/{entity}/{pack.language}").random()
+        texts = [Writer(pack, Random(seed)).value(form).text for form in pack.forms_with(entity, tags)]
+        return list(dict.fromkeys(texts))
 
-def _first_pack_with(entity: str, language: str | None) -> "Pack":
-    from ..corpus.generate.packs import shipped_languages, shipped_pack
+    def negative(self, name: str, language: str | None = None, **tags: str) -> str:
+        """A hard negative: an entity with a wrong check digit, or one of a pack's kinds.
 
-    known: list[str] = []
-    for code in [language_code(language)] if language else ["en", "pl", *shipped_languages()]:
-        pack = shipped_pack(code)
-        if entity in pack.entities:
-            return pack
-        known += pack.entities
-    raise CorpusError(f"no values of {entity!r}; {suggest(entity, known)}")
+        >>> PiiFaker(seed=1).negative("PESEL"), PiiFaker(seed=1).negative("amount", "pl")
+        ('69020799627', '2 311,09 PLN')
+        """
+        from ..corpus.generate.spoiling import with_wrong_check_digit
 
+        if not name.isupper():
+            return self(f"!{name}", language, **tags)
+        pack = self.packs.choose(name, language, "", tags)
+        return with_wrong_check_digit(pack, name, tags, self._stream(f"negative/{name}/{pack.language}"))
 
-def _refuse_other_country(entity: str, asked: str, pack: "Pack", tags: Tags) -> None:
-    """A pack holds one country's addresses and numbers, which "en-GB" must not get as British ones."""
-    is_identifier = group_of(entity) == IDENTIFIER and entity != "CREDIT_CARD"
-    region = _REGION.search(asked)
-    if not (region and (is_identifier or entity in ("ADDRESS", "PHONE"))):
-        return
-    if region[1].upper() not in (pack.region, tags.get("country")):
-        raise CorpusError(
-            f"no values of {entity} for {asked!r}: the pack {pack.language!r} is for {pack.region}; "
-            f"pass language={pack.language!r} if a value from there will do"
-        )
+    @cached_property
+    def packs(self) -> "Packs":
+        from .packs import Packs
+
+        return Packs(self._config)
+
+    def _stream(self, name: str) -> Random:
+        return self._streams.setdefault(name, Random(f"{self._seed}/{name}"))

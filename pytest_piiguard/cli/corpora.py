@@ -54,7 +54,8 @@ def _list(options: argparse.Namespace) -> None:
         seed = "" if manifest["seed"] is None else f" (seed {manifest['seed']})"
         print(f"{version}{seed}, test split")
         common = set.intersection(*(set(one["test"]["entities"]) for one in manifest["languages"].values()))
-        print(f"  in every language: {' '.join(sorted(common))}")
+        if common:
+            print(f"  in every language: {' '.join(sorted(common))}")
         for language, splits in manifest["languages"].items():
             test = splits["test"]
             sizes = "  ".join(f"{test[name]:5} {name}" for name in ("documents", "values", "negatives"))

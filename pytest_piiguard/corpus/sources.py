@@ -16,6 +16,8 @@ from .identity import identify
 from .metadata import CorpusValues
 from .store import frozen_versions, open_frozen
 
+_RESERVED = ("core", "stress", "roundtrip", "pl-public")
+"""No file of the user's takes these names. A later corpus's name may be one that a project has recorded."""
 _FOR_OWN_FILES = ("format", "fields", "columns", "offsets", "skip_bad_rows")
 _FOR_BENCHMARKS = ("cap", "seed", "revision")
 
@@ -30,7 +32,12 @@ def resolved(table: CorpusTable, folder: Path) -> CorpusTable:
     kind, copy = _benchmark_in(table)
     if kind:
         return replace(table, path=f"{kind}:{os.path.normpath(folder / copy)}") if copy else table
-    return table if is_built_in(table) else replace(table, path=os.path.normpath(folder / table.path))
+    is_own = table.path not in _RESERVED and "@" not in table.path and (folder / table.path).exists()
+    return (
+        table
+        if is_built_in(table) and not is_own
+        else replace(table, path=os.path.normpath(folder / table.path))
+    )
 
 
 def name_of(table: CorpusTable) -> str:
@@ -38,7 +45,7 @@ def name_of(table: CorpusTable) -> str:
     if is_built_in(table):
         return table.path.partition("@")[0]
     stem = Path(Path(table.path).name.removesuffix(".gz")).stem
-    if stem.lower() in frozen_versions():
+    if stem.lower() in _RESERVED:
         stem = f"own-{stem}"
     benchmark, _ = _benchmark_in(table)
     return table.name or benchmark or stem
@@ -68,7 +75,7 @@ def open_corpus(
     if not kind and not path.exists():
         known = [*frozen_versions(), *benchmark_names()]
         raise CorpusError(f"{path}: no such file, and no such built-in corpus; {suggest(name, known)}")
-    if name in frozen_versions():
+    if name in _RESERVED:
         raise CorpusError(f"{path}: {name!r} is the name of a built-in corpus; give it another `name`")
     if kind:
         from .benchmarks.loading import open_benchmark

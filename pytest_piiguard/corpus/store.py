@@ -3,7 +3,7 @@
 import gzip
 import json
 import zlib
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from hashlib import sha256
 from pathlib import Path
 from typing import Any
@@ -49,13 +49,18 @@ def open_frozen(version: str, split: str = "test") -> Corpus:
     return Corpus(version.partition("@")[0], entities, documents, version)
 
 
-def freeze(folder: Path, seed: int | None, languages: Mapping[str, Sequence[Document]]) -> None:
+def freeze(
+    folder: Path,
+    seed: int | None,
+    languages: Mapping[str, Sequence[Document]],
+    dump: Callable[[Sequence[Document]], bytes] = dump_documents,
+) -> None:
     folder.mkdir(parents=True)
     manifest: dict[str, Any] = {"seed": seed, "languages": {language: {} for language in languages}}
     for language, documents in languages.items():
         for split in SPLITS:
             chosen = [document for document in documents if document.tags["split"] == split]
-            data = dump_documents(chosen)
+            data = dump(chosen)
             (folder / f"{language}.{split}.jsonl.gz").write_bytes(gzip.compress(data, mtime=0))
             manifest["languages"][language][split] = {
                 "sha256": sha256(data).hexdigest(),

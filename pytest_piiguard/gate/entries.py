@@ -4,10 +4,11 @@ A field that has a default is written to a report only where it differs from it.
 """
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal
 
 from ..config.floors import CEILINGS
+from ..entities import GROUP_OF
 from ..model import ItemKey, Match, Place, Range, Unit
 from ..scoring.exact import ExactMatch
 from ..scoring.statistics import Interval, Rate
@@ -174,9 +175,14 @@ class RunEntry:
     group_precision: Mapping[str, RateEntry] | None = None
     """None in a report of release 0.1.0."""
     unmapped_gold: Sequence[str]
+    groups: Mapping[str, str] = field(default_factory=dict)
+    """The entities that the corpus brings, each with its group."""
     exact_match: ExactMatch | None = None
     evidence: Evidence | None = None
     dev: Evidence | None = None
+
+    def group_of(self, entity: str) -> str:
+        return GROUP_OF.get(entity) or self.groups.get(entity, entity)
 
     @property
     def unit(self) -> Unit:

@@ -14,7 +14,7 @@ from math import floor, inf, isfinite
 from msgspec import Struct
 
 from ..config.floors import Tag
-from ..entities import IGNORE, Labels, group_of
+from ..entities import IGNORE, Labels
 from ..model import Document, Prediction, Range, Tags
 from ..scoring.exact import exact_tally
 from ..scoring.outcomes import NegativeOutcome, Outcome
@@ -106,7 +106,7 @@ class Evidence:
 NO_EVIDENCE = Evidence(None, (), ())
 
 
-def evidence_of(run: Run, labels: Labels) -> Evidence:
+def evidence_of(run: Run) -> Evidence:
     scores, labelled = run.scores, run.setup.labelled
     rows = _Rows(labelled)
     gold: defaultdict[str, list[Gold]] = defaultdict(list)
@@ -129,7 +129,7 @@ def evidence_of(run: Run, labels: Labels) -> Evidence:
             tags=rows.numbered(document, document.tags),
             gold=tuple(sorted(gold[document.id], key=lambda one: (one.place, one.entity))),
             negatives=tuple(sorted(negatives[document.id], key=lambda one: (one.place, one.kind))),
-            predictions=_predictions(document, predictions, labels, labelled),
+            predictions=_predictions(document, predictions, scores.mapping, labelled),
             strays=tuple(sorted(strays[document.id])),
         )
         samples.append(sample)
@@ -192,17 +192,20 @@ def _predictions(
     under: defaultdict[str, bytearray] = defaultdict(lambda: bytearray(len(clean)))
     for start, end, entity, _ in document.spans:
         clean[start:end] = bytes(end - start)
-        under[group_of(entity)][start:end] = b"\1" * (end - start)
+        under[labels.group_of(entity)][start:end] = b"\1" * (end - start)
     rows = []
     for (start, end, label), score in sorted(best.items()):
-        correct = 1 in under[group_of(label)][start:end] and clean.count(1, start, end) <= ALLOWED_EXCESS
+        correct = (
+            1 in under[labels.group_of(label)][start:end] and clean.count(1, start, end) <= ALLOWED_EXCESS
+        )
         rows.append(Predicted(start, end, label, _rounded_down(score), int(correct) if labelled else None))
     return tuple(rows)
 
 
-def group_rates(run: Run, labels: Labels) -> dict[str, Rate]:
+def group_rates(run: Run) -> dict[str, Rate]:
     """The precision of the predictions that several cells share, because their label is a group."""
-    cells = Counter(map(group_of, run.scores.cells))
+    labels = run.scores.mapping
+    cells = Counter(map(labels.group_of, run.scores.cells))
     groups = [label for label in run.scores.labels if cells[label] > 1]
     rates = {}
     for group in groups:

@@ -111,10 +111,10 @@ class DetectorSuite(Suite[runner.Run]):
         return self._detection.run(documents, self.labels, progress)
 
     def evidence(self, run: runner.Run) -> Evidence:
-        return evidence_of(run, self.labels)
+        return evidence_of(run)
 
     def entry(self, unit: Unit, run: runner.Run) -> RunEntry:
-        corpus, scores, labels = self.plan.corpus(unit.corpus), run.scores, self.labels
+        corpus, scores, labels = self.plan.corpus(unit.corpus), run.scores, run.scores.mapping
         notes = []
         exact = exact_match(scores.documents, run.predictions, labels) if corpus.is_benchmark else None
         if exact:
@@ -141,8 +141,9 @@ class DetectorSuite(Suite[runner.Run]):
             versions={name: str(value) for name, value in run.setup.versions.items()},
             notes=[*run.setup.notes, *(f"{unit}: {note}" for note in notes)],
             unmapped_predictions=unmapped if run.setup.labelled else {},
-            group_precision={group: RateEntry.of(rate) for group, rate in group_rates(run, labels).items()},
+            group_precision={group: RateEntry.of(rate) for group, rate in group_rates(run).items()},
             unmapped_gold=[entity for entity in scores.cells if not labels.knows(entity)],
+            groups=labels.declared,
             exact_match=exact,
             dev=dev,
         )

@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 from ..errors import PiiguardError
+from ..text.characters import shape_of
 
 
 class CanaryError(PiiguardError):
@@ -28,6 +29,14 @@ class Canary(NamedTuple):
     """It is the kind of value that is customarily shown as ****1234."""
     code_pages: tuple[str, ...] = ()
     """The encodings in which its language is usually written."""
+    private: bool = False
+    """The test brought it, so it may be real, and nothing prints it."""
+
+    @property
+    def title(self) -> str:
+        if self.private:
+            return f"the watched value of the shape {shape_of(self.value)!r}"
+        return f"the {self.entity} canary {self.value!r}"
 
 
 class Leak(NamedTuple):
@@ -44,7 +53,7 @@ def leak_message(leaks: list[Leak]) -> str:
         by_canary.setdefault(leak.canary, []).append(leak)
     lines = []
     for canary, own in by_canary.items():
-        lines.append(f"the {canary.entity} canary {canary.value!r} leaked")
+        lines.append(f"{canary.title} leaked")
         lines += [f"  {leak.where}: {leak.form}" for leak in own[:5]]
         if len(own) > 5:
             lines.append(f"  ... and in {len(own) - 5} more")

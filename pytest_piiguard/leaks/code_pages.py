@@ -4,6 +4,7 @@ import re
 
 from .canary import Canary
 
+UNICODE = ("utf-8", "utf-16-le", "utf-16-be", "utf-32-le", "utf-32-be")
 _MISREAD = re.compile(r"[\x00-\x08\udc80-\udcff]")
 _NO_BYTE = re.compile(r"[\ud800-\udc7f\udd00-\udfff]")
 

@@ -7,6 +7,8 @@ longer number or across a timestamp. Lengths are weighed in digits, and a letter
 import re
 from collections.abc import Callable, Iterator
 
+SHORTEST_VALUE = 6
+"""Anything lighter is found by chance, however it stands."""
 _ANYWHERE = 11
 """From this weight on, neither the neighbours nor the kind of separator matter."""
 _SHORTEST_PART = 8

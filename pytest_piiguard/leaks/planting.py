@@ -10,14 +10,14 @@ from ..corpus.generate.packs import Form, Pack
 from ..corpus.generate.writer import Writer
 from ..entities import IDENTIFIER, group_of
 from ..text.folding import bare, searchable, unaccented
-from .canary import Canary, Spelling
-from .plain import weight
+from .canary import Canary, CanaryError, Spelling
+from .code_pages import UNICODE
+from .plain import SHORTEST_VALUE, weight
 
 _DRAWS = 400
 _SURNAME_LETTERS = 13
 _SYLLABLE = re.compile(r"(?i)[^\W\daeiouyаеиіоуюяє]{0,3}[aeiouyаеиіоуюяє]|\w\S")
 _HOUSE = re.compile(r"(?<![\d-])\d{1,3}(?![\d-]| \d\d )")
-_UNICODE = ("utf-8", "utf-16-le", "utf-16-be", "utf-32-le", "utf-32-be")
 _SPELT_OUT = str.maketrans({"ä": "ae", "ö": "oe", "ü": "ue", "ø": "oe", "å": "aa"})
 
 
@@ -47,10 +47,11 @@ class Planter:
             for one in spellings
             if (spelt_out := one.text.translate(_SPELT_OUT)) != one.text
         ]
-        last_four = self._entity in ("PHONE", "SECRET") or group_of(self._entity) == IDENTIFIER
+        group = self._forms[0].table.tags.get("group") or group_of(self._entity)
+        last_four = group in ("PHONE", "SECRET", IDENTIFIER)
         distinct = {one.text: one for one in reversed(spellings)}
         kept = tuple(one for one in spellings if distinct[one.text] is one)
-        return Canary(self._entity, spellings[0].text, kept, last_four, self._pack.code_pages + _UNICODE)
+        return Canary(self._entity, spellings[0].text, kept, last_four, self._pack.code_pages + UNICODE)
 
     def _write(self, form: Form, seed: float, case: str) -> str:
         return Writer(self._pack, Random(seed)).value(form, case).text
@@ -70,6 +71,8 @@ class Planter:
 
     def _identifier(self) -> list[Spelling]:
         value = self._draw(lambda value: weight(bare(value)) >= 9)
+        if weight(bare(value)) < SHORTEST_VALUE:
+            raise CanaryError(f"{self._entity} is too short for a canary: it would be found by chance")
         number = re.sub(r"^[A-Z]{2} ?", "", value)
         has_code = weight(bare(number)) >= 10
         spellings = [Spelling(value)]

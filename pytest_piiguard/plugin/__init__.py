@@ -110,9 +110,11 @@ def pii_negatives(pytestconfig: pytest.Config) -> Callable[..., list[Case]]:
 def pii_faker(request: pytest.FixtureRequest) -> PiiFaker:
     """Makes valid values, the same for this test on every run: pii_faker("PESEL", language="pl")."""
     from ..api import PiiFaker
+    from ..config.settings import load_config
 
+    config = load_config(request.config.invocation_params.dir, request.config.option.piiguard_config)
     # Not the node id, which changes with the rootdir.
-    return PiiFaker(seed=f"{request.path.name}::{request.node.name}")
+    return PiiFaker(seed=f"{request.path.name}::{request.node.name}", config=config)
 
 
 @pytest.fixture(scope="session")

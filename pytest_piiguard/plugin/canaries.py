@@ -43,10 +43,12 @@ def watch_marked_tests(config: pytest.Config) -> None:
 def canary_for(request: pytest.FixtureRequest) -> PiiCanary:
     config, item = request.config, request.node
     watch_marked_tests(config)  # a fixture may yet add the marker
-    settings = load_config(config.invocation_params.dir, config.option.piiguard_config).settings
-    allowed = _options(item).get("allow_last_four", settings.allow_last_four)
+    project = load_config(config.invocation_params.dir, config.option.piiguard_config)
+    allowed = _options(item).get("allow_last_four", project.settings.allow_last_four)
     # Not the node id, which changes with the rootdir.
-    item.stash[_CANARY] = canary = PiiCanary(f"{request.path.name}::{item.name}", allow_last_four=allowed)
+    item.stash[_CANARY] = canary = PiiCanary(
+        f"{request.path.name}::{item.name}", allow_last_four=allowed, config=project
+    )
     return canary
 
 

@@ -1,6 +1,7 @@
 """HTML pages: one file each, which asks the network for nothing."""
 
 from base64 import b64encode
+from collections import ChainMap
 from hashlib import sha256
 from pathlib import Path
 from typing import Any
@@ -55,7 +56,7 @@ def run_page(report: Report) -> str:
         private=private,
         payloads=packed,
         cap=cap,
-        groups=dict(GROUP_OF),
+        groups=dict(ChainMap(dict(GROUP_OF), *(dict(run.groups) for run in report.runs))),
     )
 
 

@@ -3,7 +3,6 @@
 from collections import Counter
 from collections.abc import Iterable, Sequence
 
-from ..entities import group_of
 from ..gate.entries import RateEntry, RunEntry
 from ..gate.evidence import NO_EVIDENCE, precision_of
 from ..gate.kinds.cell import CellItem
@@ -18,7 +17,7 @@ def pooled(rates: Iterable[RateEntry | Rate]) -> Rate:
 def pooled_precision(run: RunEntry, cells: Sequence[CellItem]) -> Rate:
     """Of some cells of one run. Each cell of a group holds the group's predictions, which count once."""
     hits, total = pooled(cell.precision for cell in cells if cell.precision)
-    for group, count in Counter(group_of(cell.entity) for cell in cells if cell.precision).items():
+    for group, count in Counter(run.group_of(cell.entity) for cell in cells if cell.precision).items():
         if count > 1:
             repeated = _group_precision(run, group)
             hits -= (count - 1) * repeated.hits

@@ -1,5 +1,7 @@
 """The terminal's summary of a run: its tables, and the lines under them."""
 
+import re
+from collections import Counter
 from collections.abc import Iterator
 
 from ..gate.entries import Unscored
@@ -9,18 +11,35 @@ from .schema import Report
 from .tables import tables
 
 _HINTS = 2
+_ALIKE_NOTES = 3
 
 
 def summary(report: Report, update_command: str, verbose: bool) -> list[str]:
     most = None if verbose else LISTED
     lines = [
-        *report.notes,
+        *(report.notes if verbose else _folded_notes(report)),
         *_on_runs(report, most),
+        *_lacking(report, most),
         *_hints(report, verbose),
         *_on_baselines(report, update_command, verbose),
         *_on_unscored(report, most),
     ]
     return [*tables(report, verbose), *map(printable, lines)]
+
+
+def _folded_notes(report: Report) -> list[str]:
+    """A note that many languages have, such as "no table for fi", stands once and names them."""
+    languages: dict[tuple[str, ...], dict[str, str]] = {}
+    for run in report.runs:
+        for note in run.notes:
+            around = tuple(re.split(rf"\b{re.escape(run.language)}\b", note))
+            if len(around) == 2:
+                languages.setdefault(around, {})[note] = run.language
+    folded = {}
+    for (before, after), notes in languages.items():
+        if len(notes) > _ALIKE_NOTES:
+            folded.update(dict.fromkeys(notes, before + listed(notes.values()) + after))
+    return list(dict.fromkeys(folded.get(note, note) for note in report.notes))
 
 
 def _on_runs(report: Report, most: int | None) -> Iterator[str]:
@@ -36,6 +55,19 @@ def _on_runs(report: Report, most: int | None) -> Iterator[str]:
     for whose, labels in unmapped.items():
         if labels:
             yield f"{whose} labels in no table, each its own entity: {listed(sorted(labels), most)}"
+
+
+def _lacking(report: Report, most: int | None) -> Iterator[str]:
+    """One line for a corpus that brings its own entities, of which a detector may know few."""
+    masked: dict[str, Counter[str]] = {}
+    for run in report.runs:
+        for cell in report.of(CellItem, run.unit):
+            if cell.entity in run.groups:
+                masked.setdefault(run.corpus, Counter())[cell.entity] += cell.masked
+    for corpus, counts in masked.items():
+        if lacking := sorted(entity for entity, count in counts.items() if not count):
+            share = f"{len(lacking)} of its {len(counts)} entities"
+            yield f"{corpus}: the detector lacks {share}: {listed(lacking, most)}"
 
 
 def _hints(report: Report, verbose: bool) -> Iterator[str]:

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 
 from ..corpus.base import corpus_title
-from ..entities import GROUP_OF, IDENTIFIER
+from ..entities import IDENTIFIER
 from ..gate.entries import Item, RunEntry
 from ..gate.kinds.cell import CellItem
 from ..gate.kinds.false_alarms import FalseAlarmsItem
@@ -49,8 +49,11 @@ def _rows_of(run: RunEntry, report: Report, verbose: bool) -> Iterator[Row]:
     folded = [cell for cell in cells if cell.entity in run.unmapped_gold and not cell.flag]
     if verbose or len(folded) <= _MOST_UNMAPPED:
         folded = []
+    lacking = [
+        cell for cell in cells if cell.entity in run.groups and not (cell.masked or cell.flag or verbose)
+    ]
     for cell in cells:
-        if cell not in folded:
+        if cell not in folded and cell not in lacking:
             precision = rate_columns(cell.precision.rate) if cell.precision else ("unavailable", "")
             yield [f"  {cell.entity}", *rate_columns(cell.recall.rate), *precision, cell.flag]
     if folded:
@@ -63,7 +66,9 @@ def _rows_of(run: RunEntry, report: Report, verbose: bool) -> Iterator[Row]:
 
 
 def _by_language(report: Report) -> list[str]:
-    used = {_column(cell) for cell in report.of(CellItem)}
+    used: set[str] = set()
+    for run in report.runs:
+        used.update(_column(run, cell) for cell in report.of(CellItem, run.unit))
     columns = [name for name in (*_COLUMNS.values(), "ids", "other") if name in used]
     rows: list[Row] = [["", *columns, "neg", "ms"]]
     corpus = None
@@ -74,7 +79,7 @@ def _by_language(report: Report) -> list[str]:
         cells = report.of(CellItem, run.unit)
         row = [run.language]
         for column in columns:
-            row.append(_pooled(run, [cell for cell in cells if _column(cell) == column]))
+            row.append(_pooled(run, [cell for cell in cells if _column(run, cell) == column]))
         alarms = report.of(FalseAlarmsItem, run.unit)
         row.append(_mark(alarms) + percent(alarms[0].negatives_rate.value) if alarms else "")
         rows.append([*row, speed(run)])
@@ -83,8 +88,8 @@ def _by_language(report: Report) -> list[str]:
     return [key, *_aligned(rows, str.rjust, " ")]
 
 
-def _column(cell: CellItem) -> str:
-    return _COLUMNS.get(cell.entity) or ("ids" if GROUP_OF.get(cell.entity) == IDENTIFIER else "other")
+def _column(run: RunEntry, cell: CellItem) -> str:
+    return _COLUMNS.get(cell.entity) or ("ids" if run.group_of(cell.entity) == IDENTIFIER else "other")
 
 
 def _pooled(run: RunEntry, cells: Sequence[CellItem]) -> str:

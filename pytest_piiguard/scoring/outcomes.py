@@ -2,11 +2,12 @@
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from operator import attrgetter
 from typing import NamedTuple
 
 from ..config.floors import Tag
+from ..entities import Labels
 from ..model import Document, Match, Negative, Range, Span, Tags
 from .statistics import Rate, Tally
 
@@ -124,3 +125,5 @@ class Scores:
     false_alarms: FalseAlarms
     labels: Mapping[str, int]
     """How many predictions have each label, after mapping."""
+    mapping: Labels = field(repr=False)
+    """What mapped them, with the entities that these documents declare."""

@@ -3,9 +3,9 @@
 import re
 from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 
-from ..entities import GROUP_OF, IDENTIFIER, IGNORE, Labels, group_of
+from ..entities import IDENTIFIER, IGNORE, Labels
 from ..model import Document, Prediction, Range, Span
 from ..text.characters import character_map
 from .outcomes import Cell, FalseAlarms, NegativeOutcome, Outcome, Scores, Stray
@@ -28,8 +28,8 @@ def score(
     documents: Sequence[Document], predictions: Iterable[Iterable[Prediction]], labels: Labels | None = None
 ) -> Scores:
     """Says what became of each gold value and hard negative, given each document's predictions."""
-    labels = Labels() if labels is None else labels
-    scorer = _Scorer()
+    labels = (Labels() if labels is None else labels).for_documents(documents)
+    scorer = _Scorer(labels)
     for document, predicted in zip(documents, predictions, strict=True):
         own = {(start, end, name) for start, end, label, _ in predicted if (name := labels[label]) != IGNORE}
         scorer.add(document, sorted(own))
@@ -39,7 +39,8 @@ def score(
 class _Scorer:
     """Adds up one document after another."""
 
-    def __init__(self) -> None:
+    def __init__(self, labels: Labels) -> None:
+        self._labels = labels
         self._outcomes: defaultdict[str, list[Outcome]] = defaultdict(list)
         # For each label, the id of the document of each prediction.
         self._correct: defaultdict[str, list[str]] = defaultdict(list)
@@ -49,7 +50,7 @@ class _Scorer:
         self._clean = self._overmasked = 0
 
     def add(self, document: Document, predictions: list[_Mapped]) -> None:
-        characters = character_map(document.text)
+        characters, group_of = character_map(document.text), self._labels.group_of
         clean = characters[:]  # those outside every gold value
         by_length = _by_length(predictions) if len(predictions) > _MANY else None
         on_gold: dict[_Mapped, bool] = {}
@@ -57,7 +58,7 @@ class _Scorer:
             start, end, entity, _ = span
             clean[start:end] = bytes(end - start)
             near = _near(by_length, start, end) if by_length else predictions
-            self._outcomes[entity].append(_outcome(document, span, near, characters, on_gold))
+            self._outcomes[entity].append(_outcome(document, span, near, characters, on_gold, group_of))
         for negative in document.negatives:
             start, end, _, _ = negative
             near = _near(by_length, start, end) if by_length else predictions
@@ -92,18 +93,23 @@ class _Scorer:
         cells = {}
         for entity in sorted(self._outcomes):
             correct, wrong = [], []
-            for label in sorted({entity, group_of(entity)}):
+            for label in sorted({entity, self._labels.group_of(entity)}):
                 correct += self._correct.get(label, [])
                 wrong += self._wrong.get(label, [])
             cells[entity] = Cell(self._outcomes[entity], correct, wrong)
         labels = sorted(self._correct.keys() | self._wrong.keys())
         counts = {label: len(self._correct[label]) + len(self._wrong[label]) for label in labels}
         alarms = FalseAlarms(self._negatives, self._strays, Rate(self._overmasked, self._clean))
-        return Scores(documents, cells, alarms, counts)
+        return Scores(documents, cells, alarms, counts, self._labels)
 
 
 def _outcome(
-    document: Document, span: Span, near: list[_Mapped], characters: bytearray, on_gold: dict[_Mapped, bool]
+    document: Document,
+    span: Span,
+    near: list[_Mapped],
+    characters: bytearray,
+    on_gold: dict[_Mapped, bool],
+    group_of: Callable[[str], str],
 ) -> Outcome:
     """Also notes in `on_gold` each prediction on the value: True once it is on a value of its own group."""
     start, end, entity, _ = span
@@ -116,7 +122,7 @@ def _outcome(
         overlapping.append(prediction)
         if label == entity:
             typed = found = on_gold[prediction] = True
-        elif GROUP_OF.get(label, label) == GROUP_OF.get(entity, entity):
+        elif group_of(label) == group_of(entity):
             found = on_gold[prediction] = True
         else:
             on_gold.setdefault(prediction, False)

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from functools import reduce
 from typing import NamedTuple
 
-from ..entities import group_of
+from ..entities import Labels
 from ..gate.evidence import Gold, Sample
 from ..model import Range
 from ..scoring.statistics import Rate, Tally
@@ -74,7 +74,7 @@ def compare(parts: Sequence[Paired], match: str) -> Comparison:
     masked = [any(hits) for document in documents for name, hits in _negatives(document) if name == _MASKED]
     return Comparison(
         _rates(documents, pooled) | _rates(documents, values),
-        {EXACT: _exact(documents)} | _groups(documents, labelled),
+        {EXACT: _exact(documents)} | _groups(documents, labelled, parts),
         languages,
         _rates(documents, _negatives) | _rates(documents, _kinds),
         *_overlaps(parts),
@@ -116,7 +116,13 @@ def _exact(documents: Documents) -> dict[str, Measure]:
     return tallied(tallies, len(documents), [True] * len(documents[0]))
 
 
-def _groups(documents: Documents, labelled: Sequence[bool]) -> dict[str, dict[str, Measure]]:
+def _groups(
+    documents: Documents, labelled: Sequence[bool], parts: Sequence[Paired]
+) -> dict[str, dict[str, Measure]]:
+    declared: dict[str, str] = {}
+    for part in parts:
+        declared.update(part.runs[0].groups)
+    group_of = Labels(declared=declared).group_of
     counts: defaultdict[str, Counter[tuple[Tally, ...]]] = defaultdict(Counter)
     for document in documents:
         own: defaultdict[str, list[list[int]]] = defaultdict(lambda: [[0, 0, 0, 0] for _ in labelled])

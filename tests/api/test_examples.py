@@ -9,6 +9,7 @@ import pytest_piiguard
 
 
 @pytest.mark.parametrize("name", pytest_piiguard.__all__)
+@pytest.mark.usefixtures("faker_installed")
 def test_the_example_runs(name, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     public = getattr(pytest_piiguard, name)

@@ -104,7 +104,7 @@ class Pack:
     """By entity, or by "!" and the kind of negative."""
     frames: dict[str, Frame] = field(default_factory=dict)
     topics: dict[str, Topic] = field(default_factory=dict)
-    schemes: Mapping[str, Scheme] = field(default_factory=all_schemes)
+    schemes: dict[str, Scheme] = field(default_factory=all_schemes)
 
     @property
     def entities(self) -> list[str]:

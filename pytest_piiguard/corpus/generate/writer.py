@@ -150,12 +150,12 @@ def _checksums_passed(pack: Pack, text: str) -> str:
         return ""
     passed = set()
     for entity in pack.entities:
-        if any(scheme.passes and scheme.passes(value) for scheme in _schemes_of(pack, entity)):
+        if any(scheme.passes and scheme.passes(value) for scheme in schemes_of(pack, entity)):
             passed.add(entity)
     return "+".join(sorted(passed))
 
 
-def _schemes_of(pack: Pack, entity: str) -> Iterator[Scheme]:
+def schemes_of(pack: Pack, entity: str) -> Iterator[Scheme]:
     for form in pack.forms[entity]:
         for part in parts_of(form.entry.pattern):
             if isinstance(part, SchemeValue):

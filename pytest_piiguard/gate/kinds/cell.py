@@ -67,8 +67,12 @@ class CellItem(Scored):
         }
         if labelled:
             figures["precision"] = RateEntry.of(cell.precision)
-            if not (recall.hits and record.counts["found"]):
-                figures["hint"] = _why_at_zero(key, run.scores, terms.labels)
+            if key.entity in run.scores.mapping.declared:  # the summary says once which of those it lacks
+                needs_hint = bool(record.counts["masked"]) and not recall.hits
+            else:
+                needs_hint = not (recall.hits and record.counts["found"])
+            if needs_hint:
+                figures["hint"] = _why_at_zero(key, run.scores, run.scores.mapping)
             if terms.detailed:
                 interval = f1_interval(cell.tallies(match, len(run.scores.documents)))
                 figures["f1"] = F1(f1(recall, cell.precision), interval)

@@ -61,7 +61,7 @@ def _scored(model: Path, documents: Sequence[Document], device: str) -> Samples:
     corpus, labels = corpus_of("", documents), Labels()
     samples: dict[tuple[str, str], Sample] = {}
     for language in corpus.entities:
-        evidence = evidence_of(runner.run(detector, corpus.documents(language), labels), labels)
+        evidence = evidence_of(runner.run(detector, corpus.documents(language), labels))
         samples |= {(language, sample.id): sample for sample in evidence.documents}
     return samples
 
