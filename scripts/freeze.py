@@ -1,11 +1,13 @@
 """Freezes a new version of a built-in corpus: python scripts/freeze.py core@2
 
-A released version never changes by a byte, so this refuses a version that exists.
+A released version never changes by a byte, so this refuses a version that exists. Each version also gets its
+quick part, once; `python scripts/freeze.py quick` makes those that are missing.
 """
 
 import sys
 
 from pytest_piiguard.corpus.generate.cited import cited_documents
+from pytest_piiguard.corpus.generate.cover import freeze_quick_parts
 from pytest_piiguard.corpus.generate.documents import DEFAULT_SEED, generate
 from pytest_piiguard.corpus.generate.packs import shipped_languages, shipped_pack
 from pytest_piiguard.corpus.generate.people import generate_people, people_packs
@@ -18,6 +20,9 @@ from pytest_piiguard.corpus.store import freeze
 GENERATORS = {"core": generate, "stress": stress_pack}
 
 if __name__ == "__main__":
+    if sys.argv[1:] == ["quick"]:
+        freeze_quick_parts()
+        sys.exit()
     version = sys.argv[1] if len(sys.argv) == 2 else ""
     name, _, number = version.partition("@")
     if name not in (*GENERATORS, "world", "pl-public", "roundtrip") or not number.isdecimal():
@@ -40,3 +45,4 @@ if __name__ == "__main__":
     else:
         languages = {language: GENERATORS[name](shipped_pack(language)) for language in shipped_languages()}
         freeze(CORPORA / version, DEFAULT_SEED, languages)
+    freeze_quick_parts()

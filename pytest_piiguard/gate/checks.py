@@ -39,6 +39,8 @@ def check_item(key: ItemKey, plan: Plan, run: object, terms: Terms, old: Baselin
     kind, settings = plan.kind_of(key), plan.config.settings
     measured = kind.measure(key, run, terms)
     new = replace(measured.record, configured_in=plan.config_name if plan.is_configured(key) else "")
+    if isinstance(old, Record):
+        old = plan.baseline_for(key, old, new)
     breaches = check_floors(plan.floors_for(key), measured.rate_for, settings.bound)
     verdict = Verdict("off") if settings.baseline is False else check_baseline(new, old, policy)
     comparison = _comparison(verdict, old, new, measured.remarks)

@@ -14,6 +14,7 @@ from ..corpus.store import open_frozen
 from ..entities import GROUP_OF, Labels
 from ..errors import ConfigError, CorpusError, suggest
 from ..model import Document, ItemKey, Unit, language_code
+from . import quick
 from .baseline import Record
 from .kinds import DETECTOR_KINDS
 from .kinds.base import Kind, kind_among
@@ -28,6 +29,7 @@ class Narrowing:
     corpora: Sequence[str] = ()
     languages: Sequence[str] = ()
     show_values: bool = False
+    quick: bool = False
 
 
 class Plan:
@@ -53,6 +55,8 @@ class Plan:
         self._check_languages()
         self.vanished: dict[ItemKey, str] = {}
         """Items that have a baseline and nothing left to check, each with the reason."""
+        self.unsampled: list[ItemKey] = []
+        """Items that a quick run leaves out, because its part of their corpus has nothing for them."""
 
     @property
     def corpora(self) -> list[str]:
@@ -100,6 +104,24 @@ class Plan:
                 self.vanished[key] = reason
         self.items = _in_order([*self.items, *self.vanished])
 
+    def leave_out_unsampled(self) -> None:
+        """Comes last, so that neither the floors nor the baselines of these items pass for strays."""
+        self.unsampled = [key for key in self.items if key not in self.vanished and self._is_unsampled(key)]
+        self.items = [key for key in self.items if key not in self.unsampled]
+
+    def _is_unsampled(self, key: ItemKey) -> bool:
+        return self.is_sampled(key.corpus) and quick.lacks(self.corpus(key.corpus), key)
+
+    def is_sampled(self, corpus: str) -> bool:
+        """Whether this run takes only the quick part of the corpus."""
+        return self._narrowing.quick and quick.is_sampled(self.corpus(corpus))
+
+    def baseline_for(self, key: ItemKey, old: Record, new: Record) -> Record:
+        """As much of an item's baseline as speaks of the documents that were run."""
+        if not self.is_sampled(key.corpus):
+            return old
+        return quick.baseline_within(self.corpus(key.corpus), key, self.kind_of(key), old, new)
+
     def _why_vanished(self, key: ItemKey, record: Record) -> str | None:
         if key.corpus in self._chosen:
             if key.language not in self.corpus(key.corpus).entities:
@@ -129,6 +151,10 @@ class Plan:
         return floor.matches(key) and floor.metric in self.kind_of(key).metrics
 
     def floors_for(self, key: ItemKey) -> list[Floor]:
+        """Those that decide the item. The rate of a part says nothing certain of a floor under the whole."""
+        return [] if self.is_sampled(key.corpus) else self._ruling_floors(key)
+
+    def _ruling_floors(self, key: ItemKey) -> list[Floor]:
         return ruling(floor for floor in self.config.floors if self.applies(floor, key))
 
     def corpus(self, name: str) -> Corpus:
@@ -153,6 +179,8 @@ class Plan:
 
     def documents(self, corpus: str, language: str) -> Sequence[Document]:
         documents = self.corpus(corpus).documents(language)
+        if self.is_sampled(corpus):
+            documents = quick.part_of(self.corpus(corpus), language, documents)
         if self._narrowing.show_values:
             return [replace(one, private=False) for one in documents]
         return documents
@@ -172,6 +200,8 @@ class Plan:
 
     def notes(self) -> Iterator[str]:
         """What was left out, and what is worth knowing about how a corpus was read."""
+        if self._narrowing.quick:
+            yield from self._quick_notes()
         if corpora := [name for name in self._configured if name not in self._chosen]:
             yield f"left out by --piiguard-corpus: {', '.join(corpora)}"
         present = self._languages_in(self._chosen)
@@ -189,6 +219,14 @@ class Plan:
             if unrun and not is_built_in(table):
                 yield f"left out by `languages`: the {', '.join(unrun)} documents of {name}"
 
+    def _quick_notes(self) -> Iterator[str]:
+        sampled = [name for name in self._chosen if self.is_sampled(name)]
+        floors = []
+        for key in [*self.items, *self.unsampled]:
+            if key.corpus in sampled:
+                floors += self._ruling_floors(key)
+        return quick.notes(sampled, floors, self.unsampled)
+
     def left_out(self, selected: Container[ItemKey]) -> Iterator[str]:
         """The ids of what is configured and not selected. A file that was left out is not read for this."""
         unread = self.unread_files
@@ -201,7 +239,8 @@ class Plan:
                 unrun = set(self.corpus(name).languages(languages)).difference(self.languages)
                 yield from (f"piiguard::{name}::{language}" for language in sorted(unrun))
                 languages = self.languages
-            yield from (str(key) for key in self.items_of(name, languages) if key not in selected)
+            keys = [key for key in self.items_of(name, languages) if not self._is_unsampled(key)]
+            yield from (str(key) for key in keys if key not in selected)
 
     @cached_property
     def _configured_items(self) -> list[ItemKey]:

@@ -23,6 +23,7 @@ def pytest_addoption(parser: pytest.Parser) -> None:
     )
     add("--piiguard-corpus", metavar="NAME_OR_PATH", action="append", help="replaces `corpora`; repeatable")
     add("--piiguard-lang", metavar="pl,de", action="append", help="replaces `languages`")
+    add("--piiguard-quick", action="store_true", help="run a fixed tenth of each built-in corpus")
     add("--piiguard-device", metavar="DEVICE", default="auto", help="auto, cpu, cuda[:N] or mps")
     add("--piiguard-report", metavar="FILE", action="append", help="write .json, .md or .html; repeatable")
     add(
@@ -52,11 +53,12 @@ def pytest_configure(config: pytest.Config) -> None:
         if config.getoption(f"piiguard_{name}")
     ]:
         raise pytest.UsageError(f"--piiguard-{flags[0]} does nothing without --piiguard=DETECTOR")
-    elif config.option.piiguard_cache:
+    elif config.option.piiguard_cache or config.option.piiguard_quick:
         from .arguments import typed_options
 
-        if typed_options(config).piiguard_cache:  # in addopts it is a setting for the runs that do gate
-            raise pytest.UsageError("--piiguard-cache does nothing without --piiguard=DETECTOR")
+        for name in ("cache", "quick"):  # in addopts they are settings for the runs that do gate
+            if getattr(typed_options(config), f"piiguard_{name}"):
+                raise pytest.UsageError(f"--piiguard-{name} does nothing without --piiguard=DETECTOR")
 
 
 @pytest.hookimpl(wrapper=True, tryfirst=True)

@@ -21,6 +21,7 @@ from .parcels import Parcel
 from .parts import part_for, parts_of
 from .placement import warnings_for, worker_device
 from .progress import ProgressBar
+from .quick import check_quick_run
 from .results import Results
 from .selection import chosen_by_user, put_back, select, take_targets
 
@@ -86,6 +87,8 @@ class Gate:
         config.add_cleanup(progress.close)
         self._parts = parts_of(config, progress)
         self._keys = select([key for part in self._parts for key in part.plan.items], targets)
+        if options.quick:
+            check_quick_run(options, self._parts, self._keys)
         self._device = registry.device_of(options.detector.spec) if options.gates_detector else None
         if worker and self._device:
             options.detector.spec = replace(

@@ -41,7 +41,13 @@ class Options:
     def narrowing(self) -> Narrowing:
         option = self._pytest.option
         languages = [one for text in option.piiguard_lang or () for one in text.split(",") if one.strip()]
-        return Narrowing(self.folder, option.piiguard_corpus or (), languages, option.piiguard_show_values)
+        corpora = option.piiguard_corpus or ()
+        return Narrowing(self.folder, corpora, languages, option.piiguard_show_values, self.quick)
+
+    @property
+    def quick(self) -> bool:
+        """Whether only the quick part of each built-in corpus runs."""
+        return bool(self._pytest.option.piiguard_quick)
 
     @cached_property
     def detector(self) -> PiiDetector:

@@ -94,7 +94,7 @@ class Explanation:
         old, moves = self.item.baseline.counts, []
         for name, hits, total in self.item.tracked(self.rules.match):
             now = Rate(getattr(self.item, hits), getattr(self.item, total))
-            if old and now.total:
+            if old and total in old and now.total:
                 moves.append(Move(name, Rate(old.get(hits, 0), old.get(total, 0)), now))
         return moves
 

@@ -49,7 +49,8 @@ def _headlines(explanation: Explanation) -> Iterator[str]:
         what = "false alarm" if baseline.unrecorded[0].alarm else "leak"
         yield f"not yet recorded: {counted(len(baseline.unrecorded), what)} in new or edited documents"
     if baseline.standing == "regressed":
-        yield f"{explanation.losses} ({'; '.join(move.text('->') for move in explanation.moves)})"
+        moves = "; ".join(move.text("->") for move in explanation.moves)
+        yield f"{explanation.losses} ({moves})" if moves else explanation.losses
         if baseline.better:
             yield f"{len(baseline.better)} improved"
         if baseline.p_value is not None:

@@ -96,6 +96,11 @@ class RoundTripItem(Scored):
         failing = {fault.document for fault in record.faults}
         return record.counts.get("documents", -1) - record.counts.get("passed", 0) == len(failing)
 
+    @classmethod
+    def counts_of_part(cls, part: Record, new: Record) -> Mapping[str, int]:
+        documents, failing = new.counts["documents"], {fault.document for fault in part.faults}
+        return {"documents": documents, "passed": documents - len(failing)}
+
     def tracked(self, match: Match) -> Sequence[Tracked]:
         return [Tracked("rate", hits="passed", total="documents")]
 

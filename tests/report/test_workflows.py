@@ -15,17 +15,14 @@ PAGE = (Path(__file__).parents[2] / "docs/ci-workflows.md").read_text(encoding="
 GITHUB, GITLAB = re.findall(r"^```yaml\n(.*?)^```", PAGE, re.DOTALL | re.MULTILINE)
 
 
-def test_actionlint_accepts_the_github_workflow(tmp_path):
+def test_actionlint_accepts_the_github_workflow():
     program = shutil.which(
         "actionlint", path=os.pathsep.join([os.environ["PATH"], f"{sys.prefix}/tools/bin"])
     )
     assert program, "run scripts/setup, which installs actionlint"
-    (config := tmp_path / "actionlint.yaml").write_text("self-hosted-runner:\n  labels: [gpu]\n")
 
     def complaints(workflow):
-        done = subprocess.run(
-            [program, "-config-file", config, "-"], input=workflow, capture_output=True, text=True
-        )
+        done = subprocess.run([program, "-"], input=workflow, capture_output=True, text=True)
         return done.returncode, done.stdout + done.stderr
 
     assert complaints(GITHUB) == (0, "")
@@ -33,7 +30,8 @@ def test_actionlint_accepts_the_github_workflow(tmp_path):
 
 
 @pytest.mark.parametrize("workflow", [GITHUB, GITLAB], ids=["github", "gitlab"])
-def test_a_red_gate_writes_every_file_that_the_workflow_names(project, workflow):
+@pytest.mark.parametrize("quick", ["", "--piiguard-quick"])
+def test_a_red_gate_writes_every_file_that_the_workflow_names(project, workflow, quick):
     parsed = yaml.safe_load(workflow)
     lines = (
         parsed["piiguard"]["script"]
@@ -43,7 +41,7 @@ def test_a_red_gate_writes_every_file_that_the_workflow_names(project, workflow)
     (command,) = (line for line in lines if line.startswith("pytest"))
     project.record()
     project.masks()
-    command = command.replace("=opf", "=mine:detect").replace(" --piiguard-device=cuda", "")
+    command = command.replace("=opf", "=mine:detect").replace('${QUICK:+"$QUICK"}', quick)
     project.pytester.runpytest(*shlex.split(command)[1:]).assert_outcomes(passed=1, failed=1)
     written = {f"reports/{path.name}" for path in (project.path / "reports").iterdir()}
     assert written == set(re.findall(r"reports/\w+\.\w+", workflow))

@@ -134,6 +134,11 @@ class Scored(Item, ABC):
     def adds_up(cls, record: Record) -> bool:
         """Whether the counts of a baseline file agree with its faults. If not, the file is damaged."""
 
+    @classmethod
+    def counts_of_part(cls, part: Record, new: Record) -> Mapping[str, int]:
+        """The counts that follow from the faults of a baseline cut down to the documents of a quick run."""
+        return {}
+
     # How it is explained.
 
     @abstractmethod

@@ -89,6 +89,13 @@ class CellItem(Scored):
         leaks = [fault for fault in record.faults if fault.visible]
         return record.counts.get("gold", -1) - record.counts.get("masked", 0) == len(leaks)
 
+    @classmethod
+    def counts_of_part(cls, part: Record, new: Record) -> Mapping[str, int]:
+        gold = new.counts["gold"]
+        missed = [fault for fault in part.faults if fault.missed]
+        leaks = [fault for fault in part.faults if fault.visible]
+        return {"gold": gold, part.match: gold - len(missed), "masked": gold - len(leaks)}
+
     def tracked(self, match: Match) -> Sequence[Tracked]:
         return [Tracked(name, hits=name, total="gold") for name in dict.fromkeys(("masked", match))]
 

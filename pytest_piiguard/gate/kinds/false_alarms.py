@@ -69,6 +69,12 @@ class FalseAlarmsItem(Scored):
         negatives = [fault for fault in record.faults if fault.alarm == NEGATIVE]
         return record.counts.get("negatives_masked") == len(negatives)
 
+    @classmethod
+    def counts_of_part(cls, part: Record, new: Record) -> Mapping[str, int]:
+        """The faults do not tell how many clean characters were masked."""
+        masked = [fault for fault in part.faults if fault.alarm == NEGATIVE]
+        return {"negatives": new.counts["negatives"], "negatives_masked": len(masked)}
+
     def tracked(self, match: Match) -> Sequence[Tracked]:
         return [
             Tracked("negatives", hits="negatives_masked", total="negatives"),
