@@ -14,6 +14,7 @@ from ..corpus.benchmarks.benchmark import benchmark, benchmark_names
 from ..corpus.generate.documents import DEFAULT_SEED, generate
 from ..corpus.generate.packs import Pack, load_pack, shipped_languages, shipped_pack
 from ..corpus.generate.stress.generation import stress, stress_pack
+from ..corpus.generate.world.pack import world_languages, world_pack
 from ..corpus.native import dump_documents
 from ..corpus.store import frozen_versions, manifest_of
 from ..detectors.registry import ADAPTERS
@@ -33,7 +34,7 @@ def register(commands: Any) -> None:
 
     make = commands.add_parser("generate", help="make a corpus of any seed and size")
     make.add_argument(
-        "source", nargs="?", default="core", help="core (the default), stress or a pack's folder"
+        "source", nargs="?", default="core", help="core (the default), stress, world or a pack's folder"
     )
     make.add_argument(
         "--from", dest="origin", metavar="CORPUS", help="with stress: transform this corpus or pack, not core"
@@ -108,6 +109,8 @@ def _generate(options: argparse.Namespace) -> None:
 def _packs(source: str, languages: Sequence[str]) -> list[Pack]:
     if source == "core":
         return [shipped_pack(language) for language in languages or shipped_languages()]
+    if source == "world" and not Path(source).exists():
+        return [world_pack(language) for language in languages or world_languages()]
     return [load_pack(Path(source))]
 
 

@@ -10,6 +10,7 @@ from ..gate.kinds.base import Gauge, Scored
 from ..model import FALSE_ALARMS, Match
 from ..scoring.figures import percent, with_count
 
+_MOST_COLUMNS = 40
 _STEPS = (0.99, 0.95, 0.8, 0.5)
 
 
@@ -48,6 +49,8 @@ def heatmap(items: Sequence[Item], match: Match) -> Heatmap:
     used, order = Counter(item.entity for item in items), {name: at for at, name in enumerate(GROUP_OF)}
     entities = sorted(used, key=lambda name: (name == FALSE_ALARMS, order.get(name, len(order)), name))
     columns = [name for name in entities if 2 * used[name] > len(by_language) or name == FALSE_ALARMS]
+    if len(columns) > _MOST_COLUMNS:  # as `world` has in English
+        columns = [name for name in columns if name in GROUP_OF or name == FALSE_ALARMS]
     rows = []
     for language, tiles in by_language.items():
         others = [tiles[name] for name in entities if name in tiles and name not in columns]

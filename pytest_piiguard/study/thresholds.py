@@ -1,7 +1,7 @@
 """Recall against false alarms at each threshold, from the scores of one run."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from hashlib import sha256
 from itertools import pairwise
 from typing import NamedTuple
@@ -53,7 +53,7 @@ def study(run: RunEntry, match: Match, leak_cost: float) -> Study | None:
     if not (scores := _scores([*splits.dev, *splits.test])):
         return None
     thresholds = _candidates(min(scores), _scores(splits.dev))
-    dev, test = (curve(samples, thresholds, match) for samples in (splits.dev, splits.test))
+    dev, test = (curve(samples, thresholds, match, run.groups) for samples in (splits.dev, splits.test))
     costs = [standing.cost(leak_cost) for standing in dev]
     # Of equals the lowest, which leaks least on text that the dev split does not show.
     return Study(splits, dev, test, costs.index(min(costs)) if dev[0].recall.total else None)
@@ -74,9 +74,11 @@ def splits_of(run: RunEntry) -> Splits:
     return Splits(dev, test, source)
 
 
-def curve(samples: Sequence[Sample], thresholds: Sequence[float], match: Match) -> list[Standing]:
+def curve(
+    samples: Sequence[Sample], thresholds: Sequence[float], match: Match, groups: Mapping[str, str]
+) -> list[Standing]:
     """`thresholds` rise. Each step scores again only the documents that lose a prediction to it."""
-    documents = [(_document(sample), _predictions(sample)) for sample in samples]
+    documents = [(_document(sample, groups), _predictions(sample)) for sample in samples]
     counts = _counts(documents, thresholds[0], match)
     standings = [_standing(thresholds[0], counts)]
     for low, high in pairwise(thresholds):
@@ -104,9 +106,11 @@ def _candidates(lowest: float, scores: set[float]) -> list[float]:
     return sorted({lowest, *scores})
 
 
-def _document(sample: Sample) -> Document:
+def _document(sample: Sample, groups: Mapping[str, str]) -> Document:
     """A shape scores as its text does: it keeps which code points are letters, marks and digits."""
-    spans = tuple(Span(one.start, one.end, one.entity) for one in sample.gold)
+    spans = tuple(
+        Span(one.start, one.end, one.entity, {"group": groups.get(one.entity, "")}) for one in sample.gold
+    )
     negatives = tuple(Negative(one.start, one.end, one.kind) for one in sample.negatives)
     return Document(sample.id, "", sample.text, spans, negatives)
 

@@ -3,6 +3,9 @@
 import re
 
 from pytest_piiguard import evaluate, pii_corpus
+from pytest_piiguard.cli import main
+from pytest_piiguard.report.files import read_report
+from pytest_piiguard.study.thresholds import study
 
 from ..support.project import document
 
@@ -74,3 +77,25 @@ def test_a_users_corpus_that_is_called_world_keeps_its_items(project):
         project.config("", corpora=[corpus])
         project.run("--collect-only", "-q").stdout.fnmatch_lines(["piiguard::world::pl::PESEL"])
     assert pii_corpus("pt", "BR_CPF", corpus="world@1")
+
+
+def test_thresholds_count_a_general_label_as_the_gate_does(project):
+    project.config('match = "found"')
+    project.detector(
+        f"import re\ndef detect(text): return [(*m.span(), 'ID', 0.5) for m in re.finditer({CPF!r}, text)]"
+    )
+    report = project.report(*WORLD)
+    (run,) = read_report(project.path / "report.json").runs
+    result = study(run, "found", 10)
+    assert (
+        result.dev[0].recall.hits + result.test[0].recall.hits
+        == sum(cell["found"] for cell in report["cells"])
+        > 20
+    )
+
+
+def test_generate_makes_other_values(capsys):
+    assert not main(["generate", "world", "--lang", "fi", "--seed", "7", "--size", "200"])
+    assert capsys.readouterr().out.count("\n") == 200
+    assert main(["generate", "world", "--lang", "fa"])
+    assert "world has no language 'fa'" in capsys.readouterr().err

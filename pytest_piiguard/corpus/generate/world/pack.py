@@ -7,7 +7,7 @@ from functools import cache
 from random import Random
 
 from ....config.tables import load_toml, read_table
-from ....errors import CorpusError
+from ....errors import CorpusError, suggest
 from ..checksums import draw_until
 from ..packs import Entry, Form, FormTable, Pack, Topic
 from ..patterns import parse
@@ -43,6 +43,8 @@ def world_languages() -> list[str]:
 @cache
 def world_pack(language: str) -> Pack:
     """The entities of the countries that write this language. The English pack has every entity."""
+    if language not in world_languages():
+        raise CorpusError(f"world has no language {language!r}; {suggest(language, world_languages())}")
     table, place = load_toml(FOLDER / "sentences.toml", CorpusError)
     text = read_table(_Text, table, place)
     pack = Pack(language)
