@@ -55,8 +55,6 @@ class Plan:
         self._check_languages()
         self.vanished: dict[ItemKey, str] = {}
         """Items that have a baseline and nothing left to check, each with the reason."""
-        self.unsampled: list[ItemKey] = []
-        """Items that a quick run leaves out, because its part of their corpus has nothing for them."""
 
     @property
     def corpora(self) -> list[str]:
@@ -103,14 +101,6 @@ class Plan:
             if (record := read(key)) and (reason := self._why_vanished(key, record)):
                 self.vanished[key] = reason
         self.items = _in_order([*self.items, *self.vanished])
-
-    def leave_out_unsampled(self) -> None:
-        """Comes last, so that neither the floors nor the baselines of these items pass for strays."""
-        self.unsampled = [key for key in self.items if key not in self.vanished and self._is_unsampled(key)]
-        self.items = [key for key in self.items if key not in self.unsampled]
-
-    def _is_unsampled(self, key: ItemKey) -> bool:
-        return self.is_sampled(key.corpus) and quick.lacks(self.corpus(key.corpus), key)
 
     def is_sampled(self, corpus: str) -> bool:
         """Whether this run takes only the quick part of the corpus."""
@@ -222,10 +212,10 @@ class Plan:
     def _quick_notes(self) -> Iterator[str]:
         sampled = [name for name in self._chosen if self.is_sampled(name)]
         floors = []
-        for key in [*self.items, *self.unsampled]:
+        for key in self.items:
             if key.corpus in sampled:
                 floors += self._ruling_floors(key)
-        return quick.notes(sampled, floors, self.unsampled)
+        return quick.notes(sampled, floors)
 
     def left_out(self, selected: Container[ItemKey]) -> Iterator[str]:
         """The ids of what is configured and not selected. A file that was left out is not read for this."""
@@ -239,8 +229,7 @@ class Plan:
                 unrun = set(self.corpus(name).languages(languages)).difference(self.languages)
                 yield from (f"piiguard::{name}::{language}" for language in sorted(unrun))
                 languages = self.languages
-            keys = [key for key in self.items_of(name, languages) if not self._is_unsampled(key)]
-            yield from (str(key) for key in keys if key not in selected)
+            yield from (str(key) for key in self.items_of(name, languages) if key not in selected)
 
     @cached_property
     def _configured_items(self) -> list[ItemKey]:

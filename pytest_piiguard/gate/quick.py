@@ -6,7 +6,7 @@ from dataclasses import replace
 from ..config.floors import Floor
 from ..config.settings import Config
 from ..corpus.base import Corpus
-from ..corpus.quick import quick_parts
+from ..corpus.quick import quick_ids
 from ..corpus.store import frozen_versions
 from ..detectors.base import Spec
 from ..errors import ConfigError
@@ -24,33 +24,23 @@ def is_sampled(corpus: Corpus) -> bool:
 
 
 def part_of(corpus: Corpus, language: str, documents: Sequence[Document]) -> list[Document]:
-    ids = quick_parts(corpus.version)[language].ids
+    ids = quick_ids(corpus.version)[language]
     return [document for document in documents if document.id in ids]
-
-
-def lacks(corpus: Corpus, key: ItemKey) -> bool:
-    """Whether the quick part gives an item nothing to count, as a tenth of a tiny corpus may."""
-    part = quick_parts(corpus.version)[key.language]
-    is_cell = key.entity in corpus.entities[key.language]
-    return not part.ids or (is_cell and key.entity not in part.entities)
 
 
 def baseline_within(corpus: Corpus, key: ItemKey, kind: Kind, old: Record, new: Record) -> Record:
     """What the baseline would hold, had it been recorded on the quick part alone."""
-    ids = quick_parts(corpus.version)[key.language].ids
+    ids = quick_ids(corpus.version)[key.language]
     part = replace(old, faults=tuple(fault for fault in old.faults if fault.document in ids))
     return replace(part, counts=kind.counts_of_part(part, new))
 
 
-def notes(sampled: Collection[str], floors: Sequence[Floor], unsampled: Sequence[ItemKey]) -> Iterator[str]:
+def notes(sampled: Collection[str], floors: Sequence[Floor]) -> Iterator[str]:
     """What a quick run says of itself. `floors` are those that it cannot judge."""
     if not sampled:
         yield "quick run: no corpus here has a quick part, so all ran whole"
         return
     yield f"quick run: at most a tenth of {', '.join(sampled)}; the figures are for that part only"
-    if unsampled:
-        names = ["::".join(key) for key in unsampled]
-        yield f"not in the quick part, so not checked: {listed(names)}"
     if floors:
         names = list(dict.fromkeys(map(_floor_name, floors)))
         yield f"{counted(len(names), 'floor needs', 'floors need')} a full run: {listed(names, None)}"

@@ -41,7 +41,6 @@ def parts_of(config: pytest.Config, progress: ProgressBar) -> list[Part]:
         check_floor_targets(plan)
         if snapshots:
             plan.add_vanished([key for key in snapshots.keys if kind_of(key) in plan.kinds], snapshots.record)
-        plan.leave_out_unsampled()
         suite = suite_type(plan, options.detailed, *arguments)
         parts.append(Part(name, suite, snapshots, Execution(suite, options, snapshots, progress)))
 
@@ -86,7 +85,7 @@ def notes_on(parts: Sequence[Part], options: Options) -> Iterator[str]:
                 only = f"nothing but a {suite.subject}'s error can fail {suite.title}"
                 yield f"baseline = false and no floors: {only}"
             continue
-        if stale := snapshots.stale([*suite.plan.items, *suite.plan.unsampled]):
+        if stale := snapshots.stale(suite.plan.items):
             yield f"baselines of no item, which can be deleted: {listed(stale)}"
         others = {key.corpus for key in snapshots.keys} - {ROUND_TRIP, *suite.plan.corpora}
         if others and isinstance(suite, DetectorSuite) and not options.narrowing.corpora:

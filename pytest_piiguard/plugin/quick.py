@@ -18,10 +18,6 @@ def check_quick_run(options: Options, parts: Sequence[Part], keys: Sequence[Item
     if options.thresholds:
         raise ConfigError(f"--piiguard-thresholds needs whole corpora; leave out {FLAG}")
     check_settings(options.config, options.detector.spec if options.gates_detector else None)
-    if not keys:
-        raise ConfigError(
-            f"the quick part holds no document of these corpora and languages; leave out {FLAG}"
-        )
     if not any(_has_baseline(key, parts) for key in keys):
         raise ConfigError(f"{FLAG} judges by the baseline, and there is none; to record: {record}")
 

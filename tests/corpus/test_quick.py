@@ -4,17 +4,19 @@ from random import Random
 
 import pytest
 
+from pytest_piiguard.corpus.base import entities_in
 from pytest_piiguard.corpus.generate.cover import LONG, choose_quick
-from pytest_piiguard.corpus.quick import FILE, quick_parts
+from pytest_piiguard.corpus.quick import FILE, quick_ids
 from pytest_piiguard.corpus.shipped import CORPORA
 from pytest_piiguard.corpus.store import frozen_versions, manifest_of, open_frozen
+from pytest_piiguard.errors import CorpusError
 from pytest_piiguard.model import Document, Span
 
 VERSIONS = [version for versions in frozen_versions().values() for version in versions]
 
 
 def part_of(version, language):
-    ids = quick_parts(version)[language].ids
+    ids = quick_ids(version)[language]
     documents = open_frozen(version).documents(language)
     return [one for one in documents if one.id in ids], documents
 
@@ -23,12 +25,11 @@ def part_of(version, language):
 def test_every_frozen_corpus_has_a_quick_part_of_at_most_a_tenth(version):
     assert (CORPORA / version / FILE).exists(), "run: python scripts/freeze.py quick"
     languages = manifest_of(version)["languages"]
-    assert quick_parts(version).keys() == languages.keys()
+    assert quick_ids(version).keys() == languages.keys()
     for language, splits in languages.items():
         part, _ = part_of(version, language)
-        stored = quick_parts(version)[language]
-        assert {one.id for one in part} == stored.ids
-        assert {span.entity for one in part for span in one.spans} == stored.entities
+        assert {one.id for one in part} == quick_ids(version)[language]
+        assert entities_in(part) == splits["test"]["entities"]
         assert 0 < sum(len(one.text) for one in part) <= splits["test"]["characters"] / 10
 
 
@@ -55,3 +56,8 @@ def test_what_is_rare_is_chosen_whatever_the_order(seed):
     assert chosen >= {"entity", "form"}
     Random(seed).shuffle(documents)
     assert {one.id for one in choose_quick({"pl": documents})["pl"]} == chosen
+
+
+def test_a_corpus_too_small_for_its_entities_is_not_given_a_part():
+    with pytest.raises(CorpusError, match="no room for NIP"):
+        choose_quick({"pl": [Document("only", "pl", "Numer 12345", (Span(6, 11, "NIP"),))]})

@@ -4,14 +4,14 @@ import json
 
 import pytest
 
-from pytest_piiguard.corpus.quick import quick_parts
+from pytest_piiguard.corpus.quick import quick_ids
 from pytest_piiguard.corpus.store import open_frozen
 
 from ..support.project import PESELS
 
 QUICK = "--piiguard-quick"
 DOCUMENTS = open_frozen("core@1").documents("da")
-IN_PART = quick_parts("core@1")["da"].ids
+IN_PART = quick_ids("core@1")["da"]
 EMAIL = "piiguard::core::da::EMAIL"
 
 DETECTOR = """
@@ -120,25 +120,12 @@ def test_an_own_corpus_runs_whole_and_its_floors_hold_it(project):
     assert [cell["corpus"] for cell in report["cells"] if cell["status"] != "passed"] == ["tickets"]
 
 
-def test_an_entity_that_the_part_lacks_is_named_and_is_no_stray(project, monkeypatch):
-    part = quick_parts("pl-public@1")["pl"]
-    lacking = min(part.entities)
-    monkeypatch.setitem(quick_parts("pl-public@1"), "pl", part._replace(entities=part.entities - {lacking}))
-    project.config(f"floors.pl-public.pl.{lacking}.recall = 0", ["pl-public"])
-    project.record()
-    result = project.run(QUICK, "--piiguard-report=r.json")
-    assert result.ret == 0
-    result.stdout.fnmatch_lines([f"not in the quick part, so not checked: pl-public::pl::{lacking}*"])
-    result.stdout.no_fnmatch_line("*can be deleted*")
-    assert json.loads((project.path / "r.json").read_text())["left_out"] == []
-
-
 def test_the_round_trip_has_a_quick_part(project):
     arguments = ["--piiguard-roundtrip=exact", "--piiguard-lang=uk"]
     assert project.pytester.runpytest(*arguments, "--snapshot-update").ret == 0
     assert project.pytester.runpytest(*arguments, QUICK, "--piiguard-report=r.json").ret == 0
     for item in json.loads((project.path / "r.json").read_text())["round_trips"]:
-        assert 0 < item["documents"] <= len(quick_parts("roundtrip@1")["uk"].ids)
+        assert 0 < item["documents"] <= len(quick_ids("roundtrip@1")["uk"])
         assert item["baseline"]["counts"] == {"documents": item["documents"], "passed": item["passed"]}
 
 

@@ -11,9 +11,11 @@ from hashlib import sha256
 from itertools import chain
 from typing import NamedTuple
 
+from ...errors import CorpusError
 from ...model import Document, Negative, Span
 from ...text.characters import shape_of
 from .. import quick, shipped
+from ..base import entities_in
 from ..store import frozen_versions, open_frozen
 
 SHARE = 0.1
@@ -41,11 +43,14 @@ def freeze_quick_parts() -> None:
         if not (folder / quick.FILE).exists():
             corpus = open_frozen(version)
             languages = {language: corpus.documents(language) for language in corpus.entities}
-            quick.write_quick_parts(folder, choose_quick(languages))
+            quick.write_quick_ids(folder, choose_quick(languages))
 
 
 def choose_quick(languages: Mapping[str, Sequence[Document]]) -> dict[str, list[Document]]:
-    """The part of each language. Where not all fits, a language prefers what those before it left out."""
+    """The part of each language. It holds every entity, so a quick run has the items of a full one.
+
+    Where not all else fits, a language prefers what those before it left out.
+    """
     elsewhere: Counter[Trait] = Counter()
     parts = {}
     for language, documents in languages.items():
@@ -54,6 +59,10 @@ def choose_quick(languages: Mapping[str, Sequence[Document]]) -> dict[str, list[
         while cover.take_new_traits():  # what room is left goes to a second example of each, and so on
             cover.forget_traits()
         parts[language] = [one for one in documents if one.id in cover.taken]
+        if lacking := set(entities_in(documents)).difference(entities_in(parts[language])):
+            raise CorpusError(
+                f"a tenth of the {language!r} text has no room for {min(lacking)}; add documents"
+            )
         elsewhere.update(cover.all_traits())
     return parts
 
