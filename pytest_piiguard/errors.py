@@ -36,6 +36,25 @@ def install_command(extra: str) -> str:
     return f'pip install "path/to/pytest-piiguard[{extra}]"'
 
 
+def http_status(error: BaseException | None) -> int:
+    """The status of the reply behind a download's error, or 0 if no reply came."""
+    while error is not None:
+        if status := getattr(getattr(error, "response", None), "status_code", 0):
+            return int(status)
+        error = error.__cause__
+    return 0
+
+
+def hub_advice(error: BaseException) -> str:
+    """What to do if the Hugging Face Hub refused a download, to follow the cause. Else it is empty."""
+    if http_status(error) not in (401, 403):
+        return ""
+    return (
+        "; if the name is right, it may be gated or private: accept its terms on the Hub, "
+        "and set HF_TOKEN to a valid token with access to it"
+    )
+
+
 def suggest(word: str, known: Iterable[str]) -> str:
     """The end of a message about an unknown word: the nearest known one, or else all of them."""
     from difflib import get_close_matches

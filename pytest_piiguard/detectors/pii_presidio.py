@@ -7,7 +7,7 @@ from typing import Any
 from ..model import Prediction
 from .base import Detector, Setup, Spec, needs_extra, versions_of
 from .presidio import models, plan
-from .results import read_predictions
+from .spans import read_spans
 
 with needs_extra("pii-presidio"):
     import pii_presidio
@@ -43,7 +43,7 @@ class PiiPresidio(Detector):
     def detect_batch(self, texts: Sequence[str], language: str) -> list[list[Prediction]]:
         engine = self._engine(language)
         with guards.analyzing():
-            return [sorted(read_predictions(engine.analyze(text, _code(language)))) for text in texts]
+            return [sorted(read_spans(text, engine.analyze(text, _code(language)))) for text in texts]
 
     def _model(self, language: str) -> str:
         """A model only lets context words raise a score, and every pattern starts at the usual threshold."""

@@ -14,7 +14,9 @@ from ..errors import DetectorError
 from ..model import Prediction, language_code
 from ..text.offsets import Unit
 from .base import Detector, Setup, Spec
-from .results import Results, in_code_points, read_predictions
+from .replies import unwrapped
+from .results import Results
+from .spans import UnknownShape, read_spans
 
 
 @dataclass(frozen=True)
@@ -72,7 +74,8 @@ class Replay(Detector):
         first = self._saved.setdefault((text, language_code(str(row.get("language") or ""))), saved)
         if _without_scores(first.result) != _without_scores(saved.result):
             raise DetectorError(f"line {first.line} has the same text and other predictions")
-        if not row.keys() & {"predicted_spans", "redacted"} and any("tags" in one for one in row["spans"]):
+        spans = () if row.keys() & {"predicted_spans", "redacted"} else row.get("spans", ())
+        if any("tags" in one for one in spans):
             self._notes = (f"spans in {self._path.name} have tags, as gold values do: are they predictions?",)
 
 
@@ -103,10 +106,12 @@ def _result(row: dict[str, Any], text: str, unit: Unit) -> list[Prediction] | st
             spans = []
             for key, places in row["predicted_spans"].items():
                 spans += [(start, end, key.partition(":")[0]) for start, end in places]
+        elif "redacted" in row:
+            spans = None
         else:
-            spans = None if "redacted" in row else row["spans"]
-        predictions = read_predictions(spans)
-    except (AttributeError, KeyError, TypeError, ValueError, DetectorError):
+            spans = row["spans"] if "spans" in row else unwrapped(row)
+        predictions = read_spans(text, spans, unit)
+    except (AttributeError, TypeError, ValueError, UnknownShape):
         raise DetectorError(
             'a line needs "spans": [{"start": 0, "end": 3, "entity": "PERSON"}], '
             '"predicted_spans": {"private_person": [[0, 3]]}, or a string "redacted"'
@@ -114,7 +119,7 @@ def _result(row: dict[str, Any], text: str, unit: Unit) -> list[Prediction] | st
     for start, end, _, _ in predictions:
         if end <= start:
             raise DetectorError(f"the span {start}-{end} is empty or runs backwards")
-    return sorted(in_code_points(text, predictions, unit), key=_place_and_label)
+    return sorted(predictions, key=_place_and_label)
 
 
 def _without_scores(result: list[Prediction] | str) -> object:

@@ -1,16 +1,12 @@
 """Reads what other people's code returns as predictions. No message quotes it: it may hold values."""
 
-from collections.abc import Iterable, Mapping
-from numbers import Real
-from operator import index
-from typing import Any
+from collections.abc import Mapping
 
 from ..errors import DetectorError
 from ..model import Prediction
-from ..text.offsets import Unit, code_points_at, widths_in
 from .base import Setup
-
-_LABEL_FIELDS = ("entity_type", "entity_group", "label", "entity", "type")
+from .replies import unwrapped
+from .spans import read_spans
 
 
 class Results:
@@ -21,8 +17,9 @@ class Results:
         self._replies = self._unrelated = 0
 
     def read(self, text: str, result: object) -> list[Prediction]:
+        result = unwrapped(result)
         if not isinstance(result, str):
-            predictions = read_predictions(result)
+            predictions = read_spans(text, result)
             self._settle(redacts=False)
             return predictions
         from ..redaction import recover
@@ -49,54 +46,3 @@ class Results:
                 f"it returned {now}, and {before} before; a redactor returns the text even if it hid nothing"
             )
         self._redacts = redacts
-
-
-def read_predictions(result: object) -> list[Prediction]:
-    if not isinstance(result, Iterable) or isinstance(result, str | bytes | Mapping):
-        returned = "None" if result is None else f"a {type(result).__name__}"
-        raise DetectorError(f"it returned {returned}, not a list of spans (for no PII, return [])")
-    return [_prediction(span) for span in result]
-
-
-def in_code_points(text: str, spans: list[Prediction], unit: Unit) -> list[Prediction]:
-    """Moves predictions that a service or a saved file counted in its own unit."""
-    if not spans:
-        return spans
-    points = code_points_at(widths_in(text, unit))
-    for start, end, _, _ in spans:
-        if start not in points or end not in points:
-            raise DetectorError(
-                f"the span {start}-{end} splits a character or lies outside the text, "
-                f"counted in {unit}; check the option offsets"
-            )
-    return [one._replace(start=points[one.start], end=points[one.end]) for one in spans]
-
-
-def _prediction(span: Any) -> Prediction:
-    if isinstance(span, Mapping):
-        fields = _fields(span.get)
-    elif hasattr(span, "start_char"):  # spaCy: its start and end count tokens
-        fields = (span.start_char, span.end_char, getattr(span, "label_", None), None)
-    elif isinstance(span, tuple | list) and not (hasattr(span, "start") and hasattr(span, "end")):
-        fields = (*span, None, None, None, None)[:4]
-    else:
-        fields = _fields(lambda name: getattr(span, name, None))
-        if fields[2] is None and isinstance(span, tuple) and len(span) > 2:
-            fields = (*fields[:2], span[2], fields[3])
-    start, end, label, score = fields
-    label = getattr(label, "value", label)  # a member of an enum
-    if not (_is_offset(start) and _is_offset(end) and isinstance(label, str) and label):
-        raise DetectorError(
-            f"it returned a {type(span).__name__} that is no span: "
-            "a span is (start, end, label), with whole numbers and a string, or has those fields"
-        )
-    return Prediction(index(start), index(end), label, float(score) if isinstance(score, Real) else None)
-
-
-def _fields(get: Any) -> tuple[Any, ...]:
-    label = next((value for name in _LABEL_FIELDS if (value := get(name)) is not None), None)
-    return get("start"), get("end"), label, get("score")
-
-
-def _is_offset(value: object) -> bool:
-    return hasattr(value, "__index__") and not isinstance(value, bool)

@@ -4,9 +4,7 @@ import inspect
 import pkgutil
 import sys
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from contextlib import suppress
 from dataclasses import dataclass
-from importlib import metadata
 from pathlib import Path
 from typing import Any
 
@@ -14,15 +12,10 @@ from ..errors import DetectorError
 from ..model import Prediction
 from .awaiting import Awaiter
 from .base import Detector, Setup, Spec
+from .libraries import installed_libraries
 from .results import Results
 
 _BATCH = 64
-# Upgrades of these are the usual cause of a change. Which of them the user's code has imported differs from
-# one process to the next, so all that are installed are recorded.
-_LIBRARIES = (
-    "presidio-analyzer", "presidio-anonymizer", "spacy", "transformers", "torch", "gliner", "scrubadub",
-    "phonenumbers",
-)  # fmt: skip
 
 
 @dataclass(frozen=True)
@@ -58,6 +51,10 @@ class UserDetector(Detector):
         elif callable(target):
             function = _with_language(target)
             self._call = lambda texts, language: [function(text, language) for text in texts]
+        elif hasattr(target, "iter_filth"):  # scrubadub's Scrubber
+            self._call = lambda texts, language: [target.iter_filth(text) for text in texts]
+        elif hasattr(target, "scan"):  # a scanner of llm-guard
+            self._call = lambda texts, language: [target.scan(text) for text in texts]
         else:
             raise DetectorError(
                 f"a {type(target).__name__} is no detector: it must be a function of (text) or "
@@ -79,7 +76,8 @@ class UserDetector(Detector):
 
 def load(spec: Spec) -> Detector:
     options = spec.read_options(Options)
-    return UserDetector(import_attribute(spec.argument, spec.folder), options.version)
+    target = import_attribute(spec.argument, spec.folder)
+    return UserDetector(target, options.version, installed_libraries(spec.argument.partition(":")[0]))
 
 
 def import_attribute(path: str, folder: Path) -> Any:
@@ -98,14 +96,6 @@ def import_attribute(path: str, folder: Path) -> Any:
             raise DetectorError(f"the module {module!r} has no {attribute!r}")
         target = getattr(target, name)
     return target
-
-
-def installed_libraries() -> dict[str, str]:
-    versions = {}
-    for name in _LIBRARIES:
-        with suppress(metadata.PackageNotFoundError):
-            versions[name] = metadata.version(name)
-    return versions
 
 
 def _with_language(function: Callable[..., Any]) -> Callable[[Any, str], Any]:

@@ -102,8 +102,9 @@ class Cache:
 
 
 def _strings(value: object) -> Iterator[str]:
-    if isinstance(value, dict):
-        yield from (text for inner in value.values() for text in _strings(inner))
+    if isinstance(value, dict | list):
+        for inner in value.values() if isinstance(value, dict) else value:
+            yield from _strings(inner)
     elif isinstance(value, str) and value.strip("./ "):
         yield value
 

@@ -23,6 +23,8 @@ class Descriptors:
         self._files = {
             number: (name, keep((folder / name).open("ab", 0)), keep((folder / name).open("rb", 0)))
             for number, name in ((1, "stdout"), (2, "stderr"))
+            # Python goes on writing to a Windows console as to a console, which fails once it is a file.
+            if not (sys.platform == "win32" and os.isatty(number))
         }
 
     def close(self) -> None:

@@ -1,6 +1,5 @@
 """Runs the items of one suite: in the one pytest process, or in each xdist worker."""
 
-import os
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
@@ -20,6 +19,7 @@ from ..report.commands import ACCEPT, UPDATE
 from ..report.explain import EXAMPLES, explain
 from ..report.failure import failure_message
 from ..text.printing import counted, printable, printable_lines
+from ..text.shell import relative
 from .items import GateFailure, GateItem
 from .options import Options
 from .parcels import Parcel, Write
@@ -148,7 +148,7 @@ class Execution:
     def _baseline(self, key: ItemKey, text: str | None) -> Baseline:
         if text is None or self._snapshots is None:
             return None
-        path = os.path.relpath(self._snapshots.path(key), self._options.folder)
+        path = relative(self._snapshots.path(key), self._options.folder)
         return read_baseline(self._plan.kind_of(key), text, path)
 
     def _policy(self, key: ItemKey, baseline_text: str | None) -> Policy:
@@ -183,7 +183,7 @@ class Execution:
     def _no_baseline(self, key: ItemKey) -> str:
         assert self._snapshots
         keys = self._unrecorded or [key]
-        folder = os.path.relpath(self._snapshots.folder, self._options.folder)
+        folder = relative(self._snapshots.folder, self._options.folder)
         which = f": {', '.join(map(str, keys))}" if len(keys) <= 3 else ""
         return printable_lines(
             f"no baseline for {counted(len(keys), 'item')} in {folder}{which}\n"

@@ -1,7 +1,6 @@
 """The command line and the config, read once for each pytest run."""
 
 import os
-import shlex
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -14,6 +13,7 @@ from ..config.settings import Config, load_config
 from ..errors import ConfigError
 from ..gate.entries import Rules
 from ..gate.plan import Narrowing
+from ..text.shell import command_line
 from .arguments import typed_options
 
 if TYPE_CHECKING:
@@ -149,7 +149,7 @@ class Options:
             words.append(f"--piiguard-device={option.piiguard_device}")
         if self.cache:
             words.append("--piiguard-cache")
-        return shlex.join([*words, *targets])
+        return command_line([*words, *targets])
 
 
 _KEY = pytest.StashKey[Options]()

@@ -4,7 +4,6 @@ The files are never registered with syrupy's session. It would take those of uns
 and delete them on an update.
 """
 
-import os
 from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
@@ -16,6 +15,7 @@ from syrupy.extensions.single_file import SingleFileSnapshotExtension, WriteMode
 from ..errors import BaselineError, ConfigError
 from ..gate.baseline import Record, corpus_version_in, loads
 from ..model import ItemKey
+from ..text.shell import relative
 
 
 class _Extension(SingleFileSnapshotExtension):
@@ -120,7 +120,7 @@ class Snapshots:
         """Files beside those of `keys` that belong to no item."""
         paths = set(map(self.path, keys))
         found = {path for folder in {path.parent for path in paths} for path in folder.glob("*.txt")}
-        return sorted(os.path.relpath(path) for path in found - paths)
+        return sorted(relative(path) for path in found - paths)
 
 
 def _name(key: ItemKey) -> str:

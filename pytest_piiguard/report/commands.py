@@ -1,11 +1,11 @@
 """The commands that a report gives: to run the gate, to reproduce its failures and to accept them."""
 
-import shlex
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from ..gate.entries import Comparison, Item, Unscored
 from ..gate.kinds.base import Scored
+from ..text.shell import command_line, command_words
 
 UPDATE = "--snapshot-update"
 ACCEPT = "--snapshot-update --piiguard-accept"
@@ -62,8 +62,8 @@ def _can_be_recorded(baseline: Comparison, with_fixes: bool) -> bool:
 
 def shared_command(commands: Iterable[str | None]) -> str:
     """The words that the commands of all shards have, which leaves out the flags that made them shards."""
-    first, *others = (shlex.split(command or "") for command in commands)
-    return shlex.join(word for word in first if all(word in other for other in others))
+    first, *others = (command_words(command or "") for command in commands)
+    return command_line(word for word in first if all(word in other for other in others))
 
 
 def _ids(items: Sequence[Item], exact: bool = False) -> str:
@@ -72,4 +72,4 @@ def _ids(items: Sequence[Item], exact: bool = False) -> str:
         ids = list(dict.fromkeys(item.key.prefix(depth) for item in items))
         if exact or len(ids) <= _MOST_IDS:
             break
-    return shlex.join(ids)
+    return command_line(ids)

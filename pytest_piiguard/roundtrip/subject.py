@@ -7,7 +7,8 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from ..detectors.awaiting import Awaiter
-from ..detectors.user import import_attribute, installed_libraries
+from ..detectors.libraries import installed_libraries
+from ..detectors.user import import_attribute
 from ..errors import ConfigError, DetectorError, suggest
 from ..model import Range
 from .pseudonyms.strategies import STRATEGIES, Pseudonymiser
@@ -29,11 +30,13 @@ def subject_name(text: str) -> str:
 
 
 def load_subject(text: str, folder: Path) -> "Subject":
-    return Subject(Pseudonymiser(text) if text in STRATEGIES else import_attribute(text, folder))
+    if text in STRATEGIES:
+        return Subject(Pseudonymiser(text))
+    return Subject(import_attribute(text, folder), module=text.partition(":")[0])
 
 
 class Subject:
-    def __init__(self, target: Any) -> None:
+    def __init__(self, target: Any, module: str = "") -> None:
         if inspect.isclass(target):
             raise DetectorError(f"{target.__name__} is a class; name an instance of it")
         is_pair = isinstance(target, tuple | list)
@@ -45,7 +48,7 @@ class Subject:
                 f"this {type(target).__name__} is neither a pair (mask, restore) "
                 "nor an object with those methods"
             )
-        self._target, self._settle = target, Awaiter()
+        self._target, self._module, self._settle = target, module, Awaiter()
         self._mask, self._restore = functions
         # One that can do without them finds the names itself, and gold spans would hide its misses.
         spans = inspect.signature(self._mask).parameters.get("spans")
@@ -56,7 +59,7 @@ class Subject:
         if isinstance(self._target, Pseudonymiser):
             return self._target.versions(language)
         version = str(getattr(self._target, "__version__", ""))
-        return installed_libraries() | ({"version": version} if version else {})
+        return installed_libraries(self._module) | ({"version": version} if version else {})
 
     def mask(self, text: str, language: str, spans: Sequence[Range]) -> Masked:
         given = {"spans": list(spans)} if self.takes_spans else {}

@@ -8,7 +8,7 @@ from statistics import fmean
 from typing import TYPE_CHECKING, NamedTuple
 
 from ..detectors.base import needs_extra
-from ..errors import ConfigError
+from ..errors import ConfigError, hub_advice
 from ..gate.evidence import script_of
 from ..model import Document, Unit
 from ..report.sheets import Sheet, Table
@@ -64,7 +64,7 @@ def load_tokenizer(name: str) -> "Tokenizer":
     except Exception as error:  # the Hub's client and the parser raise errors of their own
         cause = str(error).strip().partition("\n")[0]
         raise ConfigError(
-            f"cannot load the tokenizer {name}: {cause}\n"
+            f"cannot load the tokenizer {name}: {cause}{hub_advice(error)}\n"
             f"name a model on the Hub, a folder that holds {_FILE}, or that file"
         ) from None
     tokenizer.no_truncation()

@@ -1,4 +1,5 @@
 import pytest
+import yaml
 
 from pytest_piiguard.detectors import presidio
 from pytest_piiguard.detectors.base import Spec
@@ -38,7 +39,7 @@ def load(tmp_path):
             source = source.replace("PIPELINE", str(tmp_path / "pipeline")).encode()
         if source is not None:
             (tmp_path / "analyzer.yaml").write_bytes(source)
-        options["config"] = "analyzer.yaml"
+        options.setdefault("config", "analyzer.yaml")
         return presidio.load(Spec("presidio", options=options, languages=languages, folder=tmp_path))
 
     return load
@@ -46,6 +47,27 @@ def load(tmp_path):
 
 def test_only_the_users_recognizers_run(load):
     assert find(load(YAML), TEXT, "pl") == {EMAIL}
+
+
+@pytest.fixture
+def three_files(tmp_path):
+    whole = yaml.safe_load(YAML.replace("PIPELINE", str(tmp_path / "pipeline")))
+    languages = {"supported_languages": whole["supported_languages"]}
+    (tmp_path / "main.yaml").write_text(yaml.safe_dump(languages | {"default_score_threshold": 0.2}))
+    (tmp_path / "nlp.yaml").write_text(yaml.safe_dump(whole["nlp_configuration"]))
+    (tmp_path / "recognizers.yaml").write_text(yaml.safe_dump(languages | whole["recognizer_registry"]))
+
+
+@pytest.mark.usefixtures("three_files")
+def test_presidios_three_files_in_any_order_or_only_some(load):
+    assert find(load(None, config=["recognizers.yaml", "main.yaml", "nlp.yaml"]), TEXT, "pl") == {
+        EMAIL,
+        BADGE,
+    }
+    assert find(load(None, config=["nlp.yaml", "recognizers.yaml"]), TEXT, "pl") == {EMAIL}
+    assert ("PL_PESEL", "44051401359") in find(load(None, config="nlp.yaml"), TEXT, "pl")
+    with pytest.raises(ConfigError, match=r"nlp.yaml:1: nlp_configuration: is also set in .*analyzer.yaml:2"):
+        load(YAML, config=["analyzer.yaml", "nlp.yaml"])
 
 
 def test_the_files_threshold_holds_unless_the_option_is_given(load):

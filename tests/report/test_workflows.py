@@ -29,6 +29,22 @@ def test_actionlint_accepts_the_github_workflow():
     assert complaints(GITHUB.replace("restore-keys", "restore-key"))[0] == 1
 
 
+@pytest.mark.parametrize(
+    ("found", "request_"),
+    [("", "repos/team/app/issues/7/comments"), ("42", "--method PATCH repos/team/app/issues/comments/42")],
+)
+def test_the_comment_step_edits_only_a_comment_of_its_own(tmp_path, found, request_):
+    step = yaml.safe_load(GITHUB)["jobs"]["gate"]["steps"][-1]["run"]
+    (tmp_path / "reports").mkdir()
+    (tmp_path / "reports/run.md").write_text("red")
+    gh = f'gh() {{ if [ "$2" = --paginate ]; then echo {found}; else echo "$*"; fi; }}\n'
+    environment = {"PATH": os.environ["PATH"], "GITHUB_REPOSITORY": "team/app", "NUMBER": "7"}
+    sent = subprocess.check_output(["bash", "-ec", gh + step], cwd=tmp_path, env=environment, text=True)
+    assert sent == f"api --silent {request_} --field body=@comment.md\n"
+    marker, body = (tmp_path / "comment.md").read_text().split("\n")
+    assert (f'startswith("{marker}")' in step, body) == (True, "red")
+
+
 @pytest.mark.parametrize("workflow", [GITHUB, GITLAB], ids=["github", "gitlab"])
 @pytest.mark.parametrize("quick", ["", "--piiguard-quick"])
 def test_a_red_gate_writes_every_file_that_the_workflow_names(project, workflow, quick):

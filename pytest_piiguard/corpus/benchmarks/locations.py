@@ -4,7 +4,7 @@ import re
 import sys
 from pathlib import Path, PurePosixPath
 
-from ...errors import CorpusError, install_command
+from ...errors import CorpusError, hub_advice, install_command
 from .benchmark import Benchmark
 
 
@@ -25,7 +25,7 @@ def download(name: str, benchmark: Benchmark, file: str, revision: str) -> Path:
     except Exception as error:  # its HTTP library's errors come through too, and that library has changed
         cause = f"{type(error).__name__}: {str(error).strip().partition(chr(10))[0]}"
         raise CorpusError(
-            f"{name}: {file} cannot be downloaded from {repository} ({cause}); "
+            f"{name}: {file} cannot be downloaded from {repository} ({cause}){hub_advice(error)}; "
             f"to use a copy of your own, name the corpus {name}:PATH"
         ) from None
 

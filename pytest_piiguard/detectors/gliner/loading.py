@@ -8,7 +8,7 @@ import torch
 from gliner import GLiNER
 from huggingface_hub import hf_hub_download
 
-from ...errors import DetectorError
+from ...errors import DetectorError, hub_advice
 from ..base import Spec
 from ..digests import digest_of_files
 from ..neural.checkpoint import Checkpoint, find_checkpoint, first_line
@@ -23,7 +23,9 @@ def find(spec: Spec, name: str, revision: str | None) -> Checkpoint:
         try:
             hf_hub_download(name, CONFIG, revision=checkpoint.commit)
         except Exception as error:  # the Hub's client raises those of whichever HTTP library it uses
-            raise DetectorError(f"cannot get the {CONFIG} of {name} ({first_line(error)})") from None
+            raise DetectorError(
+                f"cannot get the {CONFIG} of {name} ({first_line(error)}){hub_advice(error)}"
+            ) from None
     if not (checkpoint.folder / CONFIG).is_file():
         raise DetectorError(f"{checkpoint.folder} has no {CONFIG}; for a token classifier, use hf:{name}")
     if checkpoint.commit:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from huggingface_hub import HfApi, snapshot_download
 from huggingface_hub.errors import RevisionNotFoundError
 
-from ...errors import DetectorError
+from ...errors import DetectorError, http_status, hub_advice
 from ..base import Spec
 from .calibration import CALIBRATION
 
@@ -46,10 +46,18 @@ def find_checkpoint(spec: Spec, model: str, revision: str | None) -> Checkpoint:
     except RevisionNotFoundError:
         raise (spec.place / "revision").error(f"{model} has no revision {revision!r}") from None
     except Exception as error:  # the Hub's client raises those of whichever HTTP library it uses
-        if cached := _from_cache(model, revision):
-            return cached
+        cached, status = _from_cache(model, revision), http_status(error)
+        if cached and hub_advice(error):  # it would stay the old revision for good, and hide an upgrade
+            raise DetectorError(
+                f"the Hub refused {model} (HTTP {status}){hub_advice(error)}\n"
+                "to run the cached copy, which may be an older revision: HF_HUB_OFFLINE=1"
+            ) from None
+        if cached:
+            cause = f"answered HTTP {status}" if status else "was not reached"
+            return cached._replace(notes=(f"the Hub {cause}, so {model} is the cached copy",))
         raise DetectorError(
-            f"cannot get {model}: it is no folder here, and the download failed ({first_line(error)})\n"
+            f"cannot get {model}: it is no folder here, and the download failed ({first_line(error)})"
+            f"{hub_advice(error)}\n"
             f"to use a copy: --piiguard={spec.kind}:FOLDER, where FOLDER holds config.json, "
             "the weights and the tokenizer"
         ) from None
@@ -78,6 +86,4 @@ def _from_cache(model: str, revision: str | None) -> Checkpoint | None:
         return None
     if not any(any(folder.glob(pattern)) for pattern in _SAFETENSORS + _PICKLES):
         return None
-    return Checkpoint(
-        folder, model, folder.name, (f"the Hub was not reached, so {model} is the cached copy",)
-    )
+    return Checkpoint(folder, model, folder.name)

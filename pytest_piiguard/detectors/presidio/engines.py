@@ -65,13 +65,13 @@ def localized(language: str, model: str) -> AnalyzerEngine:
 def configured(language: str, config: UserConfig) -> AnalyzerEngine:
     try:
         with guards.building():
-            provider = AnalyzerEngineProvider(analyzer_engine_conf_file=config.path)
+            provider = AnalyzerEngineProvider()
             provider.configuration = copy.deepcopy(config.for_language(language))
             return provider.create_engine()
     except Exception as error:
         cause = f" ({error.__cause__})" if error.__cause__ else ""
         raise ConfigError(
-            f"{config.path}: Presidio cannot build an analyzer from it: {error}{cause}"
+            f"{', '.join(map(str, config.paths))}: Presidio cannot build an analyzer from it: {error}{cause}"
         ) from None
 
 

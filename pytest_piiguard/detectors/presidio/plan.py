@@ -19,7 +19,7 @@ class StockOptions:
 @dataclass(frozen=True)
 class Options(StockOptions):
     models: Mapping[str, str] = field(default_factory=dict)
-    config: str | None = None
+    config: str | tuple[str, ...] | None = None
     checksums: bool = False
 
 
@@ -61,7 +61,8 @@ def read_plan(spec: Spec) -> Plan:
     config = None
     if options.config is not None:
         models.require({})  # PyYAML comes with Presidio
-        config = UserConfig(spec.option_path(options.config), spec.place / "config")
+        names = [options.config] if isinstance(options.config, str) else options.config
+        config = UserConfig([spec.option_path(name) for name in names], spec.place / "config")
         config.require(spec.languages)
     plan = Plan(spec, options, config)
     needed = {language: plan.model(language) for language in spec.languages}

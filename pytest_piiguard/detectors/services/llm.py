@@ -3,6 +3,7 @@
 import json
 import os
 import re
+from collections import Counter
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from itertools import chain
@@ -13,9 +14,10 @@ from ...config.tables import Place
 from ...entities import REDACTED
 from ...errors import DetectorError
 from ...model import Prediction
+from ...text.printing import counted
 from ..base import Detector, Setup, Spec
 from ..digests import digest_of
-from .client import Client, HttpOptions
+from .client import Client, HttpError, HttpOptions
 from .service import Service
 from .urls import check_url, shown
 
@@ -28,10 +30,15 @@ PROMPT = (
     "with []."
 )
 
-_THINKING = re.compile(r"\A\s*<think>.*?</think>", re.DOTALL)
+# Where the chat template opens the block, the reply only closes it. A list may quote the tag itself.
+_THINKING = re.compile(r'\A(?!\s*(?:```(?:json)?\s*)?(?:\[\s*"|\{\s*"pii")).*?</think>', re.DOTALL)
+_LEAST_CONTEXT = 1024
+"""No server cuts a prompt below so many tokens. One that counts fewer may be leaving out its cache."""
 _FENCE = re.compile(r"```(?:json)?(.*)```", re.DOTALL | re.IGNORECASE)
 _UNFINISHED = {
-    "length": "the reply was cut off; allow more, as in request = { max_tokens = 4096 }",
+    "length": "the reply was cut off; allow more, as in request = { max_completion_tokens = 4096 }, "
+    "which some servers call max_tokens",
+    "model_length": "the reply was cut off at the end of the model's context",
     "content_filter": "the service's content filter stopped the reply",
     "error": "the service failed during the reply",
 }
@@ -56,7 +63,8 @@ class LlmDetector(Service):
         url = _endpoint(options, spec.place)
         super().__init__(Client(url, options, spec.place, _key_variable(options, url, spec.place)))
         self._prompt = options.prompt
-        self._strings = self._absent = 0
+        self._counts: Counter[str] = Counter()
+        self._may_drop_temperature = "temperature" not in options.request
         self._body = {"model": spec.argument, "temperature": 0, **options.request}
         self._versions = {
             "model": spec.argument,
@@ -67,12 +75,34 @@ class LlmDetector(Service):
         }
 
     def prepare(self, language: str) -> Setup:
-        strings, absent, self._strings, self._absent = self._strings, self._absent, 0, 0
-        note = (
-            f"{language}: {absent} of the {strings} strings that the model listed "
-            "are not in the text, and mask nothing"
-        )
-        return Setup(self._versions, (note,) if absent else (), labelled=False)
+        counts, self._counts = self._counts, Counter()
+        notes = []
+        if counts["absent"]:
+            notes.append(
+                f"{language}: {counts['absent']} of the {counts['strings']} strings that the model listed "
+                "are not in the text, and mask nothing"
+            )
+        if counts["cut"]:
+            notes.append(
+                f"{language}: the server read only a part of {counted(counts['cut'], 'text')}, going by its "
+                "count of tokens; give it a longer context (for Ollama, OLLAMA_CONTEXT_LENGTH)"
+            )
+        if "temperature" not in self._body:
+            notes.append("the model refuses temperature 0, so it ran at its default and its replies may vary")
+        return Setup(self._versions, tuple(notes), labelled=False)
+
+    def ask(self, text: str, language: str) -> Any:
+        try:
+            return super().ask(text, language)
+        except HttpError as error:
+            if error.param == "max_tokens":
+                raise DetectorError(
+                    f"{error}; OpenAI's reasoning models call it max_completion_tokens"
+                ) from None
+            if not (error.status == 400 and error.param == "temperature" and self._may_drop_temperature):
+                raise
+        self._body = {name: value for name, value in self._body.items() if name != "temperature"}
+        return super().ask(text, language)
 
     def request(self, text: str, language: str) -> object:
         prompt = self._prompt.replace("{language}", language)
@@ -83,8 +113,9 @@ class LlmDetector(Service):
 
     def read(self, text: str, reply: Any) -> list[Prediction]:
         found = [list(_occurrences(string, text)) for string in set(_strings(_content(reply)))]
-        self._strings += len(found)
-        self._absent += found.count([])
+        self._counts.update(strings=len(found), absent=found.count([]))
+        if _was_cut(text, reply):
+            self._counts["cut"] += 1
         return sorted(chain.from_iterable(found))
 
 
@@ -118,6 +149,9 @@ def _content(reply: Any) -> str:
     try:
         choice = reply["choices"][0]
         content, refusal = choice["message"].get("content"), choice["message"].get("refusal")
+        if isinstance(content, list):  # Mistral's chunks, of which some hold its thinking
+            refusal = refusal or any(chunk["type"] == "refusal" for chunk in content)
+            content = "".join(chunk["text"] for chunk in content if chunk["type"] == "text")
         unfinished = _UNFINISHED.get(choice.get("finish_reason"))
     except (LookupError, TypeError, AttributeError):
         raise DetectorError("the reply is no chat completion: it lacks choices[0].message") from None
@@ -126,6 +160,12 @@ def _content(reply: Any) -> str:
     if not isinstance(content, str) or not content.strip():
         raise DetectorError("the model's reply is empty (for no PII, it must be [])")
     return content
+
+
+def _was_cut(text: str, reply: Any) -> bool:
+    """Ollama drops what its context cannot hold, and says nothing. A word takes at least one token."""
+    tokens = reply["usage"].get("prompt_tokens") if isinstance(reply.get("usage"), dict) else None
+    return isinstance(tokens, int) and _LEAST_CONTEXT <= tokens < len(text.split())
 
 
 def _strings(content: str) -> list[str]:

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import asdict, dataclass, field
 from typing import Any
 from urllib.parse import urlsplit
@@ -11,7 +12,9 @@ from ...model import Prediction
 from ...text.offsets import Unit
 from ..base import Detector, Setup, Spec
 from ..digests import digest_of
-from ..results import Results, in_code_points
+from ..replies import unwrapped
+from ..results import Results
+from ..spans import UnknownShape, in_code_points, read_spans, whole_number
 from .client import Client, HttpOptions
 from .service import Service
 from .urls import shown
@@ -71,6 +74,9 @@ class UrlDetector(Service):
         fields = self._options.reply
         if fields.redacted is not None:
             return self._results.read(text, _field(reply, fields, "redacted", str))
+        if fields == Reply():
+            with suppress(UnknownShape):  # the paths then say what is missing
+                return read_spans(text, unwrapped(reply), self._options.offsets)
         spans = [self._span(one) for one in _field(reply, fields, "spans", list)]
         return in_code_points(text, spans, self._options.offsets)
 
@@ -100,7 +106,8 @@ def _filled(template: Any, values: Mapping[str, str]) -> Any:
 
 def _field(value: Any, fields: Reply, name: str, kind: type) -> Any:
     path = getattr(fields, name) or ""
-    if type(found := _at(value, path)) is not kind:
+    found = whole_number(_at(value, path)) if kind is int else _at(value, path)
+    if type(found) is not kind:
         what = {list: "list", str: "string", int: "whole number"}[kind]
         whose = "the reply" if name in ("spans", "redacted") else "a span in the reply"
         problem = f"has no {what} at {path!r}" if path else f"is no {what}"

@@ -23,6 +23,8 @@ class Handler(BaseHTTPRequestHandler):
         hub, path = self.server.hub, self.path.partition("?")[0]
         if hub.silent:
             hub.finished.wait()
+        elif hub.refusal and hub.refused_path in path:
+            self.answer(*hub.refusal)
         elif "/openai/privacy-filter" not in path:
             self.answer(404, b"", {"X-Error-Code": "RepoNotFound"})
         elif path.endswith("/revision/v9"):
@@ -75,7 +77,7 @@ def hub(tiny, tmp_path, monkeypatch):
     state = SimpleNamespace(
         needed=set(needed), files=needed | dict.fromkeys(others, b"x"), fetched=set(), silent=False
     )
-    state.finished = threading.Event()
+    state.finished, state.refusal, state.refused_path = threading.Event(), None, ""
     with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
         server.hub = state
         address = f"http://127.0.0.1:{server.server_port}"
@@ -108,6 +110,26 @@ def test_a_hub_that_never_answers_leaves_the_cache_or_one_message(hub, monkeypat
     assert offline.notes == ("the Hub was not reached, so openai/privacy-filter is the cached copy",)
     with pytest.raises(DetectorError, match=r"cannot get openai/privacy-filter: .*timed out.*\n.*opf:FOLDER"):
         load_opf(revision="v2")
+
+
+@pytest.mark.parametrize("status", [401, 403])
+def test_a_gated_model_asks_for_a_token(hub, status):
+    hub.refusal, hub.refused_path = (status, b"", {"X-Error-Code": "GatedRepo"}), "/resolve/"
+    with pytest.raises(DetectorError, match=r"cannot get openai/privacy-filter: .*gated.*HF_TOKEN"):
+        load_opf()
+
+
+def test_a_rejected_token_does_not_run_the_cached_revision_but_an_outage_does(hub, monkeypatch):
+    load_opf()
+    hub.refusal = (401, b"", {"X-Error-Message": "Invalid credentials in Authorization header"})
+    with pytest.raises(
+        DetectorError, match=r"refused openai/privacy-filter \(HTTP 401\).*HF_TOKEN.*\n.*OFFLINE"
+    ):
+        load_opf()
+    hub.refusal = (404, b"", {"X-Error-Code": "RepoNotFound"})
+    assert load_opf().prepare("en").notes[0].startswith("the Hub answered HTTP 404, so")
+    monkeypatch.setattr(huggingface_hub.constants, "HF_HUB_OFFLINE", True)
+    assert load_opf().prepare("en").versions["revision"] == COMMIT
 
 
 def test_an_unknown_model_or_revision(hub):

@@ -6,13 +6,60 @@ from pytest_piiguard.detectors.services.llm import PROMPT
 from pytest_piiguard.errors import DetectorError
 
 from ...support.project import PESELS
-from ..support import completion, found, load, run
+from ..support import Response, completion, found, load, run
 
 TEXT = "Anna wrote to Joanna, and Anna's code is 1111."
 
 
 def llm(server, **options):
     return load("llm", "team/model:8b", base_url=f"{server.url}/v1/", **options)
+
+
+def chunks(*content):
+    return {"choices": [{"finish_reason": "stop", "message": {"content": list(content)}}]}
+
+
+def reasoning_model(body):
+    """Refuses the two parameters as OpenAI's do."""
+    for param, code in (("max_tokens", "unsupported_parameter"), ("temperature", "unsupported_value")):
+        if param in body:
+            error = {"message": "Unsupported", "type": "invalid_request_error", "param": param, "code": code}
+            return Response({"error": error}, 400)
+    return completion(["Joanna"])
+
+
+def test_a_model_that_refuses_a_temperature_runs_without_and_the_summary_says_so(server):
+    server.answer = reasoning_model
+    result = run(llm(server, concurrency=1), TEXT, "Joanna")
+    assert [len(one) for one in result.predictions] == [1, 1]
+    assert ["temperature" in one.body for one in server.requests] == [True, False, False]
+    assert "refuses temperature 0" in result.setup.notes[0]
+
+
+@pytest.mark.parametrize(
+    ("fields", "message"),
+    [
+        ({"temperature": 0.2}, r"\(code unsupported_value, param temperature\)$"),
+        ({"max_tokens": 99}, r"param max_tokens\); OpenAI's reasoning models call it max_completion_tokens"),
+    ],
+)
+def test_a_parameter_of_the_users_is_never_dropped(server, fields, message):
+    server.answer = reasoning_model
+    with pytest.raises(DetectorError, match=message):
+        run(llm(server, request=fields), TEXT)
+
+
+def test_content_may_come_in_chunks(server):
+    thinking = {"type": "thinking", "thinking": [{"type": "text", "text": '["Anna"]'}]}
+    server.script(chunks(thinking, {"type": "text", "text": '["Joa'}, {"type": "text", "text": 'nna"]'}))
+    assert found(llm(server), TEXT) == ["Joanna"]
+
+
+@pytest.mark.parametrize(("tokens", "notes"), [(2048, 1), (3100, 0), (12, 0), (None, 0)])
+def test_a_prompt_that_the_server_cut_is_noted(server, tokens, notes):
+    server.script(completion([]) | {"usage": {"prompt_tokens": tokens}})
+    said = run(llm(server), "word " * 3000).setup.notes
+    assert ["read only a part of 1 text" in note for note in said] == [True] * notes
 
 
 def test_the_request_follows_the_method(server):
@@ -42,6 +89,8 @@ def test_a_prompt_can_hold_the_text_and_a_change_of_it_is_recorded(server):
         '["Anna", "111", "Anna"]',
         '```json\n["Anna", "111"]\n```',
         '<think>Is ["Joanna"] one?</think>\n["Anna", "111"]',
+        'Is ["Joanna"] one? No.\n</think>\n\n["Anna", "111"]',
+        '["Anna", "</think>", "111"]',
         '{"pii": ["Anna", "111"]}',
     ],
 )
@@ -63,7 +112,10 @@ def test_each_string_is_found_at_every_place(server, content):
         (completion("I can't list personal data: []"), "not JSON"),
         (completion('["Anna", "Jo'), "not JSON"),
         (completion("<think>The list is []"), "not JSON"),
-        (completion([], "length"), "cut off"),
+        (completion([], "length"), "cut off.*max_completion_tokens"),
+        (completion([], "model_length"), "cut off"),
+        (chunks({"type": "refusal", "refusal": "No"}, {"type": "text", "text": "[]"}), "the model refused"),
+        (chunks({"type": "thinking", "thinking": [{"type": "text", "text": "[]"}]}), "is empty"),
         (completion([], "content_filter"), "content filter"),
         (completion([], "error"), "failed during the reply"),
         (completion(""), "is empty"),

@@ -37,6 +37,19 @@ def test_a_presidio_service_needs_no_option_and_gives_what_the_engine_gives(proj
     project.run(detector=url).stdout.fnmatch_lines(["*values newly leak*", f"*to accept: *{url}*"])
 
 
+def test_a_language_that_a_presidio_server_lacks_is_named_at_once(server, waits):
+    server.script(Response({"error": "No matching recognizers were found to serve the request."}, 500))
+    with pytest.raises(DetectorError, match=r"HTTP 500.*lacks the language.*--piiguard-lang=en"):
+        run(load("url", server.url), *map(str, range(32)), language="pl")
+    assert len(server.requests) <= 4
+    assert waits == []
+
+
+def test_an_offset_may_be_a_json_string(server):
+    server.script({"hits": [{"start": "7", "end": "17", "entity_type": "PERSON"}]})
+    assert found(load("url", server.url, reply={"spans": "hits"}), TEXT) == ["Anna Nowak"]
+
+
 @pytest.mark.parametrize(("unit", "start"), [("code-points", 7), ("utf-16", 8), ("utf-8", 14)])
 def test_offsets_in_each_unit(server, unit, start):
     server.script([{"start": start, "end": start + 10, "entity_type": "PERSON"}])
@@ -84,7 +97,9 @@ def test_a_service_that_only_redacts(server, path, reply):
 @pytest.mark.parametrize(
     ("reply", "options", "message"),
     [
-        ({"error": "model not loaded"}, {}, "the reply is no list; the option reply.spans"),
+        ({"error": "model not loaded"}, {}, "holds an error"),
+        ({"status": "loading"}, {}, "the reply is no list; the option reply.spans"),
+        ("Anna Nowak", {}, "the reply is no list"),
         (None, {}, "the reply is no list"),
         ({"entities": None}, {"reply": {"spans": "entities"}}, "has no list at 'entities'"),
         ({"text": None}, {"reply": {"redacted": "text"}}, "has no string at 'text'"),

@@ -1,0 +1,86 @@
+"""Finds the installed libraries that the user's code stands on, so that a red run can name the upgrade.
+
+It reads import statements, because what a process has imported so far differs from one worker to the next.
+"""
+
+import ast
+import sys
+from collections.abc import Iterator
+from contextlib import suppress
+from functools import cache
+from importlib import metadata
+from pathlib import Path
+
+# Upgrades of these are the usual cause of a change, also where another library stands between.
+_USUAL = (
+    "presidio-analyzer", "presidio-anonymizer", "spacy", "transformers", "torch", "gliner", "scrubadub",
+    "phonenumbers",
+)  # fmt: skip
+_OURS = {"pytest", "pytest_piiguard"}
+_MOST_FILES = 200
+
+
+def installed_libraries(module: str = "") -> dict[str, str]:
+    """The versions of the usual libraries, and of those that an imported module of the user's names."""
+    names = list(_USUAL)
+    for package in sorted(_packages_behind(module) - _OURS - sys.stdlib_module_names):
+        names += _distributions_of(package)
+    versions = {}
+    for name in names:
+        with suppress(metadata.PackageNotFoundError):
+            versions[name] = metadata.version(name)
+    return versions
+
+
+def _packages_behind(module: str) -> set[str]:
+    """The module's own package if it is a library; else all that it and the project's files import."""
+    file = getattr(sys.modules.get(module), "__file__", None)
+    if not file:
+        return set()
+    path, package = Path(file), module.partition(".")[0]
+    depth = module.count(".") + 1 if path.stem == "__init__" else module.count(".")
+    root = path.parents[min(depth, len(path.parents) - 1)]
+    if any(root.glob("*.dist-info")):
+        return {package}
+    packages, files = set(), [path]
+    for source in files:
+        for folder, name in _imports(source, root):
+            inner = folder.joinpath(*name.split("."))
+            own = [one for one in (Path(f"{inner}.py"), inner / "__init__.py") if one.is_file()]
+            if own and len(files) < _MOST_FILES:
+                files += [one for one in own if one not in files]
+            top = name.partition(".")[0]
+            if folder == root and not ((root / top).is_dir() or (root / f"{top}.py").is_file()):
+                packages.add(top)
+    return packages - {""}
+
+
+def _imports(file: Path, root: Path) -> Iterator[tuple[Path, str]]:
+    """Each dotted name that a file may import, with the folder that the name starts from."""
+    try:
+        tree = ast.parse(file.read_bytes())
+    except (OSError, SyntaxError, ValueError):  # compiled code names no imports
+        return
+    for node in ast.walk(tree):
+        if isinstance(node, ast.Import):
+            yield from ((root, alias.name) for alias in node.names)
+        elif isinstance(node, ast.ImportFrom) and node.level <= len(file.parents):
+            folder = file.parents[node.level - 1] if node.level else root
+            yield folder, node.module or ""
+            yield from ((folder, f"{node.module or ''}.{alias.name}") for alias in node.names)
+
+
+def _distributions_of(package: str) -> list[str]:
+    with suppress(metadata.PackageNotFoundError):
+        return [_normal(metadata.distribution(package).name)]
+    return sorted(set(map(_normal, _providers().get(package, ()))))
+
+
+@cache
+def _providers() -> dict[str, list[str]]:
+    """Slow, so it is asked only of a package that is installed under another name, as yaml is."""
+    return dict(metadata.packages_distributions())
+
+
+def _normal(name: str) -> str:
+    return name.lower().replace("_", "-")
