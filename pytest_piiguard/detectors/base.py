@@ -72,6 +72,9 @@ class Detector(ABC):
     def prepare(self, language: str) -> Setup:
         """Loads whatever the language needs. It may be called again, and is not timed."""
 
+    def wake(self, language: str) -> None:  # noqa: B027
+        """Comes before each batch that the cache lacks. Only the cache's own stand-in has work to do here."""
+
     @abstractmethod
     def detect_batch(self, texts: Sequence[str], language: str) -> Sequence[Sequence[Prediction]]:
         """One sequence of predictions for each text. A failure raises: it is never an empty result."""

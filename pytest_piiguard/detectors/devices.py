@@ -1,6 +1,10 @@
 """Turns the device that the user asked for into one that this machine has."""
 
+import ctypes
+import os
 import re
+import sys
+from importlib import metadata
 
 from ..errors import ConfigError
 from .base import needs_extra
@@ -15,8 +19,8 @@ def resolve_device(requested: str) -> str:
     """`auto` is CUDA, then MPS, then the CPU; any other must exist. `resolve_device("cpu")` is `"cpu"`."""
     check_device(requested)
     flag = f"--piiguard-device={requested}"
-    if requested == "cpu":
-        return requested
+    if requested == "cpu" or (requested == "auto" and _surely_no_gpu()):
+        return "cpu"
     with needs_extra("opf"):
         import torch
 
@@ -31,3 +35,22 @@ def resolve_device(requested: str) -> str:
     if index and int(index) >= cuda:
         raise ConfigError(f"{flag}: the last CUDA device is cuda:{cuda - 1}")
     return requested
+
+
+def _surely_no_gpu() -> bool:
+    """Spares a run from the cache the seconds that importing torch takes. In any doubt, torch is asked."""
+    if "torch" in sys.modules or sys.platform == "darwin":
+        return False
+    try:
+        _, _, build = metadata.version("torch").partition("+")
+    except metadata.PackageNotFoundError:
+        return False
+    if build == "cpu":
+        return True
+    if build.startswith("rocm") or os.path.exists("/dev/kfd"):  # AMD's cards pass for CUDA devices
+        return False
+    try:
+        ctypes.CDLL("nvcuda.dll" if sys.platform == "win32" else "libcuda.so.1")
+    except OSError:
+        return True
+    return False

@@ -1,7 +1,7 @@
 """`hf:ID_OR_DIR`: any token classifier that transformers can load."""
 
 from ..errors import ConfigError
-from .base import Detector, Spec, needs_extra
+from .base import Detector, Setup, Spec, needs_extra
 from .neural.options import read_options
 
 
@@ -13,3 +13,11 @@ def load(spec: Spec) -> Detector:
         from .neural.assembly import assemble
 
     return assemble(spec, spec.argument, options)
+
+
+def survey(spec: Spec) -> Setup:
+    revision = read_options(spec).revision
+    with needs_extra("opf"):
+        from .neural.survey import survey_model
+
+    return survey_model(spec, spec.argument, revision)

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from ..config.settings import Config
 from ..config.tables import Place, read_value
 from ..errors import suggest
-from .base import Detector, Spec
+from .base import Detector, Setup, Spec
 from .devices import check_device, resolve_device
 from .services.urls import check_url, name_of
 
@@ -40,6 +40,7 @@ ADAPTERS = {
     "replay": Adapter("replay", "saved predictions", ":FILE"),
 }
 _MODULES = {URL: "services.url"}
+_SURVEYED = ("opf", "hf", "gliner", "presidio", "presidio-en")
 _IMPORT_PATH = re.compile(r"\w+(\.\w+)*:\w+(\.\w+)*")
 
 
@@ -77,6 +78,17 @@ def load(spec: Spec) -> Detector:
     module = ADAPTERS[spec.kind].module if spec.kind in ADAPTERS else _MODULES.get(spec.kind, spec.kind)
     detector: Detector = import_module(f"{__package__}.{module}").load(spec)
     return detector
+
+
+def survey(spec: Spec) -> Setup | None:
+    """What else decides the detector's `Setup` than its options, its files and the installed packages.
+
+    An adapter with a large model finds that out without loading it. For any other it is None.
+    """
+    if spec.kind not in _SURVEYED:
+        return None
+    found: Setup | None = import_module(f"{__package__}.{ADAPTERS[spec.kind].module}").survey(spec)
+    return found
 
 
 def registered() -> list[str]:

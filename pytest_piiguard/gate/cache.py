@@ -7,7 +7,7 @@ of the runner's batches, because a model's arithmetic can depend on what else is
 import json
 import os
 import sqlite3
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import cached_property
 from hashlib import file_digest, sha256
@@ -24,6 +24,15 @@ _LOCK_SECONDS = 60
 
 
 Predictions = Sequence[Sequence[Prediction]]
+
+
+class Memory(NamedTuple):
+    """What a loaded detector said of itself in one language."""
+
+    versions: Mapping[str, str]
+    notes: tuple[str, ...]
+    labelled: bool
+    batch_size: int
 
 
 class Shelf(NamedTuple):
@@ -68,6 +77,30 @@ class Cache:
         parts = [spec.kind, spec.argument, spec.options, language, dict(setup.versions), self._surroundings]
         return Shelf(self, sha256(json.dumps(parts, sort_keys=True, default=str).encode()).hexdigest())
 
+    @property
+    def spec(self) -> Spec:
+        return self._spec
+
+    def recall(self, survey: Setup, language: str) -> Memory | None:
+        """What the detector said when it was last loaded with all else as it is now."""
+        with self.database() as database:
+            key = self._memory_key(survey, language)
+            row = database.execute("SELECT memory FROM detector WHERE key = ?", (key,)).fetchone()
+        if row is None:
+            return None
+        memory = Memory(*json.loads(row[0]))
+        return memory._replace(notes=tuple(memory.notes))
+
+    def remember(self, survey: Setup, language: str, memory: Memory) -> None:
+        row = (self._memory_key(survey, language), json.dumps(memory))
+        with self.database() as database:
+            database.execute("INSERT OR REPLACE INTO detector VALUES (?, ?)", row)
+
+    def _memory_key(self, survey: Setup, language: str) -> bytes:
+        spec = self._spec
+        parts = [spec.kind, spec.argument, spec.options, language, dict(survey.versions), self._surroundings]
+        return sha256(json.dumps(parts, sort_keys=True, default=str).encode()).digest()
+
     @contextmanager
     def database(self) -> Iterator[sqlite3.Connection]:
         try:
@@ -75,6 +108,7 @@ class Cache:
                 self._connection = sqlite3.connect(self._path, timeout=_LOCK_SECONDS, isolation_level=None)
                 self._connection.execute("PRAGMA synchronous = OFF")  # safe against a kill, not a power cut
                 self._connection.execute("CREATE TABLE IF NOT EXISTS batch (key PRIMARY KEY, spans, seconds)")
+                self._connection.execute("CREATE TABLE IF NOT EXISTS detector (key PRIMARY KEY, memory)")
             yield self._connection
         except sqlite3.Error as error:
             remedy = "delete that file"
@@ -96,9 +130,14 @@ class Cache:
         files = [file for path in named for file in _files(path)]
         for folder in ("detectors", "redaction", "text"):
             files += sorted((Path(__file__).parent.parent / folder).rglob("*.py"))
-        return sorted(f"{one.name} {one.version}" for one in metadata.distributions()) + list(
-            map(_digest, files)
-        )
+        return [*_installed(), *map(_digest, files)]
+
+
+def _installed() -> list[str]:
+    """Of two copies of a package, the one that is imported comes first."""
+    packages = [one.metadata for one in metadata.distributions()]
+    packages.sort(key=lambda one: str(one["Name"]))
+    return [f"{one['Name']} {one['Version']}" for one in packages]
 
 
 def _strings(value: object) -> Iterator[str]:

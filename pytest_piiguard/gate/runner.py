@@ -76,6 +76,7 @@ def run(
                 found, taken = kept
                 cached += len(batch)
             else:
+                guarded(lambda: detector.wake(language), failed, private=False)
                 started = perf_counter()
                 found = _predict(detector, batch, private)
                 taken = perf_counter() - started

@@ -18,6 +18,7 @@ from .arguments import typed_options
 
 if TYPE_CHECKING:
     from ..gate.cache import Cache
+    from ..gate.dormant import Load
 
 
 @dataclass(frozen=True)
@@ -95,6 +96,15 @@ class Options:
         cache = Cache(folder, self.detector.spec)
         self._pytest.add_cleanup(cache.close)
         return cache
+
+    @cached_property
+    def load_detector(self) -> "Load":
+        """With a cache, a model is loaded only once a prediction is missing."""
+        if self.cache is None:
+            return self.detector.load
+        from ..gate.dormant import DeferredLoad
+
+        return DeferredLoad(self.detector.load, self.cache)
 
     @property
     def cache_is_typed(self) -> bool:

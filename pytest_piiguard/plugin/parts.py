@@ -45,7 +45,7 @@ def parts_of(config: pytest.Config, progress: ProgressBar) -> list[Part]:
         parts.append(Part(name, suite, snapshots, Execution(suite, options, snapshots, progress)))
 
     if options.gates_detector:
-        detection = Detection(options.detector.name, options.detector.load, options.cache)
+        detection = Detection(options.detector.name, options.load_detector, options.cache)
         add(detection.name, Plan, DetectorSuite, detection, options.thresholds)
     if options.round_trip is not None:
         from ..roundtrip.suite import RoundTripPlan, RoundTripSuite, languages_among

@@ -60,9 +60,7 @@ def choose_quick(languages: Mapping[str, Sequence[Document]]) -> dict[str, list[
             cover.forget_traits()
         parts[language] = [one for one in documents if one.id in cover.taken]
         if lacking := set(entities_in(documents)).difference(entities_in(parts[language])):
-            raise CorpusError(
-                f"a tenth of the {language!r} text has no room for {min(lacking)}; add documents"
-            )
+            raise CorpusError(f"a tenth of the {language!r} text has no room for {min(lacking)}")
         elsewhere.update(cover.all_traits())
     return parts
 

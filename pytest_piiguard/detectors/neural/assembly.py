@@ -7,7 +7,7 @@ import torch
 from ...errors import DetectorError
 from ..base import Setup, Spec, versions_of
 from ..devices import resolve_device
-from .calibration import CALIBRATION, read_calibration
+from .calibration import read_calibration
 from .checkpoint import Checkpoint, find_checkpoint
 from .decoding import Decoder
 from .detector import TokenClassifier
@@ -16,6 +16,7 @@ from .network import Network
 from .options import Options
 from .packed import PackedNetwork
 from .padded import PaddedNetwork
+from .survey import notes_on
 from .tags import Scheme
 from .viterbi import Viterbi
 
@@ -50,9 +51,7 @@ def assemble(
         **decoding,
         **versions_of("torch", "transformers", "tokenizers"),
     }
-    notes = checkpoint.notes
-    if notes and privacy_filter and not (checkpoint.folder / CALIBRATION).exists():
-        notes += (f"that copy has no {CALIBRATION}, so the checkpoint's own biases count as 0",)
+    notes = notes_on(checkpoint, calibrated=privacy_filter)
     setup = Setup({key: str(value) for key, value in settings.items() if value}, notes)
     return TokenClassifier(tokenizer, network, decoder, setup)
 
