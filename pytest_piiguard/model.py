@@ -12,6 +12,7 @@ Match = Literal["masked", "found", "typed", "exact"]
 Range = tuple[int, int]
 
 FALSE_ALARMS = "false_alarms"
+PINNED = "pinned"
 UNKNOWN_LANGUAGE = "und"
 
 

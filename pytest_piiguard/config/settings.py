@@ -11,7 +11,7 @@ from .tables import Place, load_toml, read_table
 
 Format = Literal[
     "native", "presidio", "label-studio", "doccano", "prodigy", "spacy", "opf", "pl-pii-bench", "span-rows",
-    "conll", "brat", "inline", "csv", "parquet", "xlsx", "i2b2", "inception", "gliner",
+    "conll", "brat", "inline", "csv", "parquet", "xlsx", "i2b2", "inception", "gliner", "lines", "jsonl",
 ]  # fmt: skip
 
 
@@ -35,7 +35,7 @@ class CorpusTable:
     """An entry of `corpora`. A plain string there stands for `{ path = "..." }`."""
 
     path: str
-    """A file, a folder, a built-in corpus, a benchmark, or BENCHMARK:PATH for a local copy of one."""
+    """A file, a folder, a built-in corpus, a benchmark, BENCHMARK:PATH for a copy, or unlabelled:PATH."""
     name: str = ""
     language: str = ""
     labels: Mapping[str, str] = field(default_factory=dict)

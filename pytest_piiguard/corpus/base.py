@@ -19,6 +19,8 @@ class Corpus:
     """What the summary should say about how it was read. A benchmark adds to them as it reads a language."""
     is_benchmark: bool = False
     """Asking for a language's entities or documents may then start a download."""
+    is_pinned: bool = False
+    """It has no labels. What the detector masks in it at recording, it must go on masking."""
 
     def languages(self, among: Sequence[str] | None = None) -> list[str]:
         """Those that it has. `among` holds plain codes, and "pt" takes in a pack's "pt-BR"."""

@@ -36,6 +36,11 @@ def identify(documents: Sequence[Document]) -> list[Document]:
     return identified
 
 
+def fingerprint_of_shape(text: str) -> str:
+    """For a text with no id and no labels. "Ann, 42" and "Bob, 17" have the same."""
+    return sha256(shape_of(text).encode(errors="backslashreplace")).hexdigest()[:12]
+
+
 def _fingerprint(document: Document, id: str) -> str:
     marks = [f"{start}-{end} {name}" for start, end, name, _ in document.spans + document.negatives]
     parts = [id, document.language, shape_of(document.text), *marks]

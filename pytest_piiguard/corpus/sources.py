@@ -16,6 +16,9 @@ from .identity import identify
 from .metadata import CorpusValues
 from .store import frozen_versions, open_frozen
 
+PROBES = "probes"
+UNLABELLED = "unlabelled"
+
 _RESERVED = ("core", "stress", "roundtrip", "pl-public")
 """No file of the user's takes these names. A later corpus's name may be one that a project has recorded."""
 _FOR_OWN_FILES = ("format", "fields", "columns", "offsets", "skip_bad_rows")
@@ -27,8 +30,20 @@ def is_built_in(table: CorpusTable) -> bool:
     return name in frozen_versions() and (not at or number.isdigit())
 
 
+def unlabelled_path(table: CorpusTable) -> str:
+    """The PATH of `unlabelled:PATH`. Empty for any other corpus."""
+    kind, colon, path = table.path.partition(":")
+    if kind != UNLABELLED or not colon:
+        return ""
+    if not path:
+        raise CorpusError(f"{UNLABELLED}: needs a file or a folder, as in {UNLABELLED}:app.log")
+    return path
+
+
 def resolved(table: CorpusTable, folder: Path) -> CorpusTable:
     """With its path, if it has one, no longer relative to `folder`."""
+    if path := unlabelled_path(table):
+        return replace(table, path=f"{UNLABELLED}:{os.path.normpath(folder / os.path.expanduser(path))}")
     kind, copy = _benchmark_in(table)
     if kind:
         return replace(table, path=f"{kind}:{os.path.normpath(folder / copy)}") if copy else table
@@ -44,8 +59,8 @@ def name_of(table: CorpusTable) -> str:
     """A file's corpus name is its stem, unless that would give it a built-in corpus's baseline and floors."""
     if is_built_in(table):
         return table.path.partition("@")[0]
-    stem = Path(Path(table.path).name.removesuffix(".gz")).stem
-    if stem.lower() in _RESERVED:
+    stem = Path(Path(unlabelled_path(table) or table.path).name.removesuffix(".gz")).stem
+    if stem.lower() in _RESERVED or (stem.lower() == PROBES and unlabelled_path(table)):
         stem = f"own-{stem}"
     benchmark, _ = _benchmark_in(table)
     return table.name or benchmark or stem
@@ -70,7 +85,7 @@ def open_corpus(
     from .readers.privacy import guarded
 
     kind, copy = _benchmark_in(table)
-    path = folder / (copy if kind else table.path)
+    path = folder / (copy if kind else unlabelled_path(table) or table.path)
     labels, language = {**(labels or {}), **table.labels}, language_code(table.language or language)
     if not kind and not path.exists():
         known = [*frozen_versions(), *benchmark_names()]
@@ -83,6 +98,10 @@ def open_corpus(
         _refuse(table, _FOR_OWN_FILES, "your own files, not a benchmark")
         return open_benchmark(kind, name, path if copy else None, table, labels, language)
     _refuse(table, _FOR_BENCHMARKS, "a benchmark, not your own files")
+    if unlabelled_path(table):
+        return guarded(path, lambda: _open_unlabelled(name, path, table, language))
+    if table.format in ("lines", "jsonl"):
+        raise CorpusError(f'{path}: format = "{table.format}" is for {UNLABELLED}:PATH')
     return guarded(path, lambda: _open_own(name, path, replace(table, labels=labels), language))
 
 
@@ -135,15 +154,32 @@ def _open_own(name: str, path: Path, table: CorpusTable, language: str) -> Corpu
         raise CorpusError("; ".join([f"{path}: holds no documents", *notes]))
     language = language or UNKNOWN_LANGUAGE
     if language == UNKNOWN_LANGUAGE and not all(document.language for document in documents):
-        notes.append(
-            f"{path.name} names no language, so it ran as {language!r}; set one with --piiguard-lang"
-        )
+        notes.append(_no_language(path))
     documents = identify([_mapped(document, labels, language) for document in documents])
     if documents[0].private and CorpusValues(documents).named_by(name):
         notes.append("a corpus is called after one of its values, in every report; give it another `name`")
     if not any(document.spans or document.negatives for document in documents):
         notes.append(f"{path.name} has no gold values, so it tests only for false alarms")
     return corpus_of(name, documents, tuple(notes))
+
+
+def _open_unlabelled(name: str, path: Path, table: CorpusTable, language: str) -> Corpus:
+    from .readers.unlabelled import read_unlabelled
+
+    _refuse(table, ("labels", "columns", "offsets"), "a corpus with labels")
+    if name == PROBES:
+        raise CorpusError(f"{path}: {name!r} is the name of a built-in corpus; give it another `name`")
+    documents, notes = read_unlabelled(path, table, language or UNKNOWN_LANGUAGE)
+    if not documents:
+        raise CorpusError("; ".join([f"{path}: holds no text", *notes]))
+    corpus = replace(corpus_of(name, documents, tuple(notes)), is_pinned=True)
+    if not language and UNKNOWN_LANGUAGE in corpus.entities:
+        return replace(corpus, notes=(*notes, _no_language(path)))
+    return corpus
+
+
+def _no_language(path: Path) -> str:
+    return f"{path.name} names no language, so it ran as {UNKNOWN_LANGUAGE!r}; set one with --piiguard-lang"
 
 
 def _mapped(document: Document, labels: Labels, language: str) -> Document:

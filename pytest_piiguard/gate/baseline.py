@@ -3,11 +3,14 @@
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Literal, NamedTuple
+from typing import TYPE_CHECKING, Literal, NamedTuple
 from urllib.parse import quote, unquote
 
 from ..errors import BaselineError
 from ..model import Document, Place, Range
+
+if TYPE_CHECKING:
+    from .changes import Changes
 
 FORMATS = (1, 2)
 """Format 2 adds the places of the values to each `seen` line. A file with no such line stays format 1."""
@@ -17,6 +20,7 @@ FAILED = "failed"
 """Marks a fault that is neither a leak nor a false alarm."""
 
 _TITLE = "# pytest-piiguard baseline, format "
+_PIN = "pin "
 _RANGE = r"\d+-\d+"
 _FAULT = re.compile(
     rf"(?P<id>\S+) (?P<range>{_RANGE})"
@@ -82,6 +86,10 @@ class Record:
     """The name of the config file that asked for this item, if one did."""
     evidence: Literal["value", "document"] = field(default="value", compare=False)
     """What the item loses when its corpus is cut. It is not stored."""
+    pins: tuple[str, ...] = field(default=(), repr=False)
+    """The lines of pinned text, which `gate/pinned/` reads and writes."""
+    changes: "Changes | None" = field(default=None, compare=False, repr=False)
+    """Of a run of pinned text, which has no faults of its own: only what differs from its baseline."""
 
 
 def seen_documents(documents: Iterable[Document], places: Mapping[str, Sequence[Range]]) -> dict[str, Seen]:
@@ -109,6 +117,7 @@ def dumps(record: Record) -> str:
     lines += [f"lines: {len(record.faults) + len(record.seen)}", ""]
     lines += map(_line, record.faults)
     lines += [_seen_line(id, record.seen[id]) for id in sorted(record.seen)]
+    lines += [_PIN + line for line in record.pins]
     return "\n".join(lines).rstrip() + "\n"
 
 
@@ -120,8 +129,11 @@ def loads(text: str, path: str) -> Record:
     versions: dict[str, str] = {}
     seen: dict[str, Seen] = {}
     faults: set[Fault] = set()
+    pins: list[str] = []
     for number, line in enumerate(lines[1:], 2):
-        if match := _FAULT.fullmatch(line):
+        if line.startswith(_PIN) and not _FAULT.fullmatch(line):  # "pin" may be a document's id too
+            pins.append(line.removeprefix(_PIN))
+        elif match := _FAULT.fullmatch(line):
             faults.add(_fault(match))
         elif match := _SEEN.fullmatch(line):
             seen[unquote(match["id"], errors="surrogatepass")] = _read_seen(match)
@@ -138,8 +150,9 @@ def loads(text: str, path: str) -> Record:
     counts = {key: int(value) for key, value in header.items() if value.isdecimal()}
     if not corpus or not recorded_match or counts.pop("lines", None) != len(faults) + len(seen):
         raise not_whole(path)
+    found = tuple(sorted(faults))
     return Record(
-        corpus, recorded_match, versions, counts, tuple(sorted(faults)), seen, configured_in=configured_in
+        corpus, recorded_match, versions, counts, found, seen, configured_in=configured_in, pins=tuple(pins)
     )
 
 

@@ -34,6 +34,8 @@ class Changes(NamedTuple):
 
 def compare(old: Record, new: Record) -> Changes:
     """What is worse and what is better in a run than in its baseline."""
+    if new.changes is not None:
+        return new.changes
     if (old.counts, old.faults, old.seen, old.match) == (new.counts, new.faults, new.seen, new.match):
         return Changes()
     after = by_document(new.faults)

@@ -9,7 +9,7 @@ from pathlib import Path
 from ..config.floors import Floor, ruling
 from ..config.settings import Config, CorpusTable
 from ..corpus.base import Corpus
-from ..corpus.sources import is_built_in, name_of, open_corpus, resolved, tables_for_version
+from ..corpus.sources import is_built_in, name_of, open_corpus, resolved, tables_for_version, unlabelled_path
 from ..corpus.store import open_frozen
 from ..entities import GROUP_OF, Labels
 from ..errors import ConfigError, CorpusError, suggest
@@ -68,7 +68,8 @@ class Plan:
     def unread_files(self) -> dict[str, Path]:
         """The configured corpora of the user's own that this run leaves out. They may not be at hand."""
         unchosen = {name: table for name, table in self._configured.items() if name not in self._chosen}
-        return {name: Path(table.path) for name, table in unchosen.items() if not is_built_in(table)}
+        own = {name: table for name, table in unchosen.items() if not is_built_in(table)}
+        return {name: Path(unlabelled_path(table) or table.path) for name, table in own.items()}
 
     def items_of(self, name: str, languages: Sequence[str] | None = None) -> list[ItemKey]:
         """Those of one corpus: every kind says which it has in each language."""

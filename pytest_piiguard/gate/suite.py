@@ -48,6 +48,10 @@ class Suite(ABC, Generic[R]):
     def run(self, documents: Sequence[Document], progress: runner.Progress) -> R:
         """Takes the documents of one corpus and language through the thing under test."""
 
+    def run_unit(self, unit: Unit, progress: runner.Progress) -> R:
+        """Runs all that the plan has of one corpus and language."""
+        return self.run(self.plan.documents(*unit), progress)
+
     def entry(self, unit: Unit, run: R) -> RunEntry | None:
         """What the report says of a run as a whole, without its evidence."""
         return None
@@ -113,7 +117,7 @@ class DetectorSuite(Suite[runner.Run]):
     def evidence(self, run: runner.Run) -> Evidence:
         return evidence_of(run)
 
-    def entry(self, unit: Unit, run: runner.Run) -> RunEntry:
+    def entry(self, unit: Unit, run: runner.Run) -> RunEntry | None:
         corpus, scores, labels = self.plan.corpus(unit.corpus), run.scores, run.scores.mapping
         notes = []
         exact = exact_match(scores.documents, run.predictions, labels) if corpus.is_benchmark else None

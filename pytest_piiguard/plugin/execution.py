@@ -136,7 +136,7 @@ class Execution:
             self._suite.load(self._languages)
             loaded = True
             progress = partial(self._progress.show, printable(str(unit)))
-            self._done[unit] = _Done(self._suite, self._suite.run(self._plan.documents(*unit), progress))
+            self._done[unit] = _Done(self._suite, self._suite.run_unit(unit, progress))
         except PiiguardError as error:
             if loaded:
                 self._errors[unit] = _Error(key, str(error))

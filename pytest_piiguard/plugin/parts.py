@@ -7,6 +7,7 @@ import pytest
 
 from ..config.floors import RATE, ROUND_TRIP
 from ..gate.floor_targets import check_floor_targets
+from ..gate.pinned.suite import PinningSuite
 from ..gate.plan import Plan
 from ..gate.suite import Detection, DetectorSuite, Suite
 from ..model import ItemKey
@@ -35,8 +36,9 @@ def parts_of(config: pytest.Config, progress: ProgressBar) -> list[Part]:
     options, parts = options_of(config), []
     detection = None
 
-    def add(name: str, plan_type: type[Plan], suite_type: Any, *arguments: object) -> None:
-        snapshots = _snapshots(config, name)
+    def add(
+        name: str, snapshots: Snapshots | None, plan_type: Any, suite_type: Any, *arguments: object
+    ) -> None:
         plan = plan_type(options.config, options.narrowing, snapshots.pinned if snapshots else lambda _: None)
         check_floor_targets(plan)
         if snapshots:
@@ -46,7 +48,11 @@ def parts_of(config: pytest.Config, progress: ProgressBar) -> list[Part]:
 
     if options.gates_detector:
         detection = Detection(options.detector.name, options.load_detector, options.cache)
-        add(detection.name, Plan, DetectorSuite, detection, options.thresholds)
+        snapshots = _snapshots(config, detection.name)
+        read = snapshots.record if snapshots else lambda _: None
+        add(
+            detection.name, snapshots, Plan, PinningSuite, detection, options.thresholds, read, options.update
+        )
     if options.round_trip is not None:
         from ..roundtrip.suite import RoundTripPlan, RoundTripSuite, languages_among
 
@@ -55,6 +61,7 @@ def parts_of(config: pytest.Config, progress: ProgressBar) -> list[Part]:
         if not is_shard_for_others:
             add(
                 options.round_trip_name,
+                _snapshots(config, options.round_trip_name),
                 RoundTripPlan,
                 RoundTripSuite,
                 options.round_trip,

@@ -158,4 +158,4 @@ def explain(
     item: Scored, evidence: Evidence, rules: Rules, most_examples: int | None = EXAMPLES
 ) -> Explanation:
     """`evidence` is that of the item's corpus and language. None for `most_examples` gives them all."""
-    return Explanation(item, evidence, rules, most_examples)
+    return Explanation(item, item.evidence_beside(evidence), rules, most_examples)

@@ -13,7 +13,7 @@ from .files import lines_of
 from .records import Fields, Row
 from .values import REPEATED, BadRow
 
-_DELIMITERS = ",;\t|"
+DELIMITERS = ",;\t|"
 HEADER_WITHIN = 50
 _HEADER_LENGTH = 20_000
 _LINE = re.compile(r"[^\r\n]*(?:\r\n?|\n)|[^\r\n]+")
@@ -38,7 +38,7 @@ def find_header(text: str, path: Path, names: Mapping[str, str]) -> Header | Non
     for number, line in islice(lines_of(text, path), HEADER_WITHIN):
         if len(line) >= _HEADER_LENGTH:
             continue
-        for delimiter in _DELIMITERS:
+        for delimiter in DELIMITERS:
             if is_header(line.split(delimiter), names):
                 return Header(number, delimiter, padded=line.count(delimiter) == line.count(f"{delimiter} "))
     return None
@@ -63,6 +63,18 @@ def _names_in(cells: list[str]) -> list[str]:
 
 
 def csv_rows(text: str, path: Path, header: Header) -> Iterator[Row]:
+    rows = cell_rows(text, path, header)
+    _, names = next(rows)
+    columns = _names_in(names)
+    for number, cells in rows:
+        if "".join(cells[len(columns) :]).strip():
+            yield number, BadRow(f"{len(cells)} cells under {len(columns)} columns; quote the text and spans")
+        elif "".join(cells).strip():
+            yield number, row_of(columns, cells)
+
+
+def cell_rows(text: str, path: Path, header: Header) -> Iterator[tuple[int, list[str]]]:
+    """The cells of each row from the header on, with the line in which the row starts."""
     lines = islice((match[0] for match in _LINE.finditer(text)), header.line - 1, None)
     unquoted = header.delimiter == "\t" and _UNQUOTED.search(text)
     reader = csv.reader(
@@ -75,14 +87,8 @@ def csv_rows(text: str, path: Path, header: Header) -> Iterator[Row]:
     number = header.line
     former_limit = csv.field_size_limit(limits.LINE_CHARACTERS)
     try:
-        columns = _names_in(next(reader))
-        number = header.line + reader.line_num
         for cells in reader:
-            if "".join(cells[len(columns) :]).strip():
-                cause = f"{len(cells)} cells under {len(columns)} columns; quote the text and spans"
-                yield number, BadRow(cause)
-            elif "".join(cells).strip():
-                yield number, row_of(columns, cells)
+            yield number, cells
             number = header.line + reader.line_num
     except csv.Error as error:
         cause = "a quoted cell is not closed, or has a quotation mark that is not doubled"

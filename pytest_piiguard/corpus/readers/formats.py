@@ -33,7 +33,7 @@ _UNKNOWN = (
 
 
 def read_folder(folder: Path, reading: Reading) -> None:
-    paths = list(_files(folder))
+    paths = list(files_in(folder))
     readable = _readable({suffix_of(path) for path in paths}, reading.table.format)
     for path in paths:
         suffix = suffix_of(path)
@@ -117,7 +117,8 @@ def _kind(text: str, path: Path, reading: Reading) -> str:
     raise CorpusError(f"{path}:1: {_UNKNOWN}")
 
 
-def _files(folder: Path) -> Iterator[Path]:
+def files_in(folder: Path) -> Iterator[Path]:
+    """All but hidden files, and such as a README or a licence."""
     for path in sorted(folder.rglob("*")):
         is_hidden = any(part.startswith((".", "__MACOSX", "~$")) for part in path.relative_to(folder).parts)
         is_paperwork = _PAPERWORK.fullmatch(path.name.partition(".")[0]) or path.suffix == ".conf"

@@ -12,6 +12,7 @@ from .values import BadRow, check_density, parse_json, parse_json_at
 
 _JSON = re.compile(r'\s*(?:\{\s*["}]|\[\s*(?:\{\s*["}]|\[\s*"|"[^\n]*",\s*\{|\]\s*\Z))')
 _ARRAY = re.compile(r'\s*\[(?!\s*")')  # ["text", {...}] is one document of spaCy's
+_ANY_ARRAY = re.compile(r"\s*\[")
 _SPACE = re.compile(r"\s*")
 
 
@@ -19,13 +20,15 @@ def is_json(text: str) -> bool:
     return bool(_JSON.match(text))
 
 
-def json_rows(text: str, path: Path) -> Iterator[Row]:
+def json_rows(text: str, path: Path, strings: bool = False) -> Iterator[Row]:
+    """With `strings`, those of an array are rows too."""
     try:
         check_density(text)
     except BadRow as error:
         raise CorpusError(f"{path}: {error}") from None
-    if _ARRAY.match(text) or not _is_one_a_line(text, path):
-        yield from _values(text, path)
+    array = (_ANY_ARRAY if strings else _ARRAY).match(text)
+    if array or not _is_one_a_line(text, path):
+        yield from _values(text, path, array)
         return
     for number, line in lines_of(text, path):
         try:
@@ -42,9 +45,8 @@ def _is_one_a_line(text: str, path: Path) -> bool:
     return any(line[0] + line[-1] in ("{}", "[]") for line in lines)
 
 
-def _values(text: str, path: Path) -> Iterator[Row]:
+def _values(text: str, path: Path, array: re.Match[str] | None) -> Iterator[Row]:
     """One element at a time, so that each has its line and the whole array is never in memory."""
-    array = _ARRAY.match(text)
     position = _after_space(text, array.end() if array else 0)
     line, counted = 1, 0
     closed = bool(array) and text.startswith("]", position)

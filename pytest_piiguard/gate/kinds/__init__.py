@@ -3,5 +3,6 @@
 from .base import Kind
 from .cell import CellItem
 from .false_alarms import FalseAlarmsItem
+from .pinned import PinnedItem
 
-DETECTOR_KINDS: tuple[Kind, ...] = (CellItem, FalseAlarmsItem)
+DETECTOR_KINDS: tuple[Kind, ...] = (CellItem, FalseAlarmsItem, PinnedItem)

@@ -153,6 +153,10 @@ class Scored(Item, ABC):
         """How a fault is worse than the baseline. To a report of release 0.1.0, every leak is new."""
         return LOSSES[fault.loss or ("new leak" if fault.visible else "lost match")]
 
+    def evidence_beside(self, evidence: Evidence) -> Evidence:
+        """The documents that its faults lie in: those of its corpus and language, unless it has its own."""
+        return evidence
+
     def cases(self, evidence: Evidence) -> Mapping[Hashable, Tags]:
         """The tags of everything that the item counts, by what `case_of` gives for a fault in it."""
         return {}
@@ -168,6 +172,11 @@ class Scored(Item, ABC):
     def advice(self) -> str | None:
         """A guess at the cause of a bad result."""
         return None
+
+    @property
+    def summary_notes(self) -> Sequence[str]:
+        """What a report should say of it, whatever its verdict."""
+        return ()
 
     def gauges(self, match: Match) -> tuple[Gauge, Gauge] | None:
         """What the heat map shows under recall and under precision. None keeps the item off the map."""

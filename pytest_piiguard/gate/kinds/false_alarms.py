@@ -37,7 +37,7 @@ class FalseAlarmsItem(Scored):
 
     @classmethod
     def names(cls, corpus: Corpus, language: str) -> Iterable[str]:
-        return [FALSE_ALARMS]
+        return [] if corpus.is_pinned else [FALSE_ALARMS]
 
     @classmethod
     def claims(cls, key: ItemKey) -> bool:

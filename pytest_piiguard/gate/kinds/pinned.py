@@ -1,0 +1,255 @@
+"""Pinned text: the texts of one corpus and language that have no labels, held to what was masked before."""
+
+from bisect import bisect_left
+from collections import Counter
+from collections.abc import Hashable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+
+from ...corpus.base import Corpus
+from ...model import PINNED, Document, ItemKey, Match, Place, Tags
+from ...text.characters import shape_of
+from ...text.printing import clipped
+from ..baseline import OWN, Fault, Record, tidied
+from ..changes import Changes, Gone
+from ..entries import FaultEntry
+from ..evidence import Evidence, Gold, Predicted, Sample
+from ..pinned.pins import Pin, PinnedText, Pins, bracketed, sealed, uncovered, unsealed
+from .base import Change, Listing, Measurement, Scored, Terms, Tracked
+
+LOST_PIN = Change(
+    "No longer masked",
+    ("pinned value no longer masked", "pinned values no longer masked"),
+    ("pinned value is no longer masked", "pinned values are no longer masked"),
+)
+PATTERN, LABEL = "pattern", "label"
+"""The tags of a pin: the name of its probe's pattern, or else what the detector called it."""
+
+_SHOWN_GAINS = 200
+_LONGEST_QUOTE = 90
+
+
+@dataclass(frozen=True)
+class Replay:
+    """What the detector made of pinned text, beside what its baseline holds."""
+
+    texts: Sequence[PinnedText] = field(repr=False)
+    lines: Sequence[str] = field(repr=False)
+    """Those of the baseline, if this run were recorded."""
+    versions: Mapping[str, str]
+    notes: Sequence[str] = ()
+    gone: int = 0
+    """How many pins have lost their text."""
+    patterns: Mapping[str, str] = field(default_factory=dict)
+    """The regular expression that each `pattern` tag stands for."""
+    shown_files: Mapping[str, str] = field(default_factory=dict)
+    """The shape of each file name that gives a value away."""
+
+
+@dataclass(frozen=True)
+class Source:
+    """The pins that have one tag."""
+
+    tag: str
+    name: str
+    pinned: int
+    lost: int
+    pattern: str = ""
+
+
+@dataclass(frozen=True, kw_only=True)
+class PinnedItem(Scored):
+    """`docs/reference/pinned-text.md` defines the counts. No recall is known, so there is none."""
+
+    texts: int
+    pinned: int
+    kept: int
+    gained: int
+    new_texts: int
+    sources: Sequence[Source]
+    changed: Evidence
+    """The texts that differ from the baseline. Their pins stand as gold values."""
+    notes: Sequence[str]
+
+    section = "pinned"
+    changes = (LOST_PIN,)
+
+    @classmethod
+    def names(cls, corpus: Corpus, language: str) -> Iterable[str]:
+        return [PINNED] if corpus.is_pinned else []
+
+    @classmethod
+    def claims(cls, key: ItemKey) -> bool:
+        return key.entity == PINNED
+
+    @classmethod
+    def measure(cls, key: ItemKey, run: Replay, terms: Terms) -> Measurement:
+        tally = _Tally(run)
+        for text in run.texts:
+            tally.add(text)
+        masked = sum(len(text.now) for text in run.texts)
+        record = Record(
+            corpus=OWN,
+            match="masked",
+            versions=tidied(run.versions),
+            counts={"texts": len(run.texts), "pinned": masked, "kept": masked},
+            faults=(),
+            seen={},
+            pins=sealed(run.lines),
+            changes=Changes(tally.losses(), tally.gains, tally.doubts, Gone(size=run.gone)),
+        )
+        figures = {
+            "texts": len(run.texts),
+            "pinned": tally.pinned.total(),
+            "kept": tally.pinned.total() - tally.lost.total(),
+            "gained": len(tally.gains),
+            "new_texts": tally.new_texts,
+            "sources": tally.sources(),
+            "changed": Evidence(None, list(tally.tags), tally.samples),
+            "notes": list(run.notes),
+        }
+        return Measurement(figures, record, lambda floor: None, tally.remarks)
+
+    @classmethod
+    def adds_up(cls, record: Record) -> bool:
+        return unsealed(record.pins) is not None and not record.faults
+
+    def tracked(self, match: Match) -> Sequence[Tracked]:
+        return [Tracked("still masked", hits="kept", total="pinned")]
+
+    def remark(self, fault: FaultEntry, sample: Sample | None, match: Match, fixed: bool) -> str:
+        return "newly masked" if fixed else fault.remark
+
+    def change_in(self, fault: FaultEntry) -> Change:
+        return LOST_PIN
+
+    def evidence_beside(self, evidence: Evidence) -> Evidence:
+        return self.changed
+
+    def cases(self, evidence: Evidence) -> Mapping[Hashable, Tags]:
+        """A pin that is still masked has no place in a report, so a number stands for it."""
+        cases: dict[Hashable, Tags] = {}
+        for sample in self.changed.documents:
+            for gold in sample.gold:
+                if not gold.masked:
+                    cases[Place(sample.id, gold.start, gold.end)] = self.changed.tags_of(sample, gold)
+        for source in self.sources:
+            tags = {source.tag: source.name} if source.name else {}
+            cases |= dict.fromkeys(range(len(cases), len(cases) + source.pinned - source.lost), tags)
+        return cases
+
+    @property
+    def summary_notes(self) -> Sequence[str]:
+        return self.notes
+
+    @classmethod
+    def listing(cls, items: Sequence["PinnedItem"]) -> Listing | None:
+        rows = [["pinned text (no recall is known)", "texts", "pinned", "lost", "newly masked", ""]]
+        for item in items:
+            if item.texts:
+                counts = (item.texts, item.pinned, item.pinned - item.kept, item.gained)
+                rows.append([f"{item.corpus}::{item.language}", *map(str, counts), item.flag])
+        return Listing("Pinned text", rows) if len(rows) > 1 else None
+
+
+class _Tally:
+    """Adds up one text after another."""
+
+    def __init__(self, replay: Replay) -> None:
+        self._replay = replay
+        self._losses: dict[tuple[str, str], list[tuple[int, Fault]]] = {}
+        self.pinned: Counter[tuple[str, str]] = Counter()
+        self.lost: Counter[tuple[str, str]] = Counter()
+        self.gains: list[Fault] = []
+        self.doubts: list[Fault] = []
+        self.new_texts = 0
+        self.remarks: dict[Place, str] = {}
+        self.tags: dict[tuple[str, str], int] = {}
+        self.samples: list[Sample] = []
+
+    def add(self, text: PinnedText) -> None:
+        document, before, now, is_doubtful = text
+        if before is None or is_doubtful:
+            self.new_texts += 1
+        for pin in now if before is None or is_doubtful else before:
+            self.pinned[_tag_of(document, pin)] += 1
+        if before is None or before == now:
+            return
+        losses = uncovered(document, before, now)
+        gains = [] if is_doubtful else uncovered(document, now, before)
+        self.gains += gains
+        if losses or (gains and len(self.gains) <= _SHOWN_GAINS):
+            self._add_change(text, before, {fault.place: fault for fault in losses})
+
+    def _add_change(self, text: PinnedText, before: Pins, losses: Mapping[tuple[int, int], Fault]) -> None:
+        document = text.document
+        shown = shape_of(document.text) if document.private else document.text
+        gold = []
+        for pin in before:
+            tag, fault = _tag_of(document, pin), losses.get((pin.start, pin.end))
+            if fault and text.is_doubtful:
+                self.doubts.append(fault)
+            elif fault:
+                self.lost[tag] += 1
+                self._losses.setdefault(tag, []).append((len(shown), fault))
+            if fault:
+                self.remarks[fault.where] = self._remark(shown, pin, text.now, tag)
+            gold.append(self._gold(pin, tag, fault))
+        file = self._replay.shown_files.get(document.file, document.file)
+        sample = Sample(
+            id=document.id,
+            text=shown,
+            private=document.private,
+            origin=file + document.origin.removeprefix(document.file),
+            gold=tuple(gold),
+            predictions=tuple(Predicted(pin.start, pin.end, pin.label, None, None) for pin in text.now),
+        )
+        self.samples.append(sample)
+
+    def _gold(self, pin: Pin, tag: tuple[str, str], fault: Fault | None) -> Gold:
+        _, name = tag
+        numbers = [self.tags.setdefault(tag, len(self.tags))] if name else []
+        return Gold(
+            pin.start,
+            pin.end,
+            PINNED,
+            numbers,
+            masked=int(fault is None),
+            found=None,
+            typed=None,
+            exact=0,
+            visible=fault.visible if fault else (),
+            labels=None,
+        )
+
+    def _remark(self, text: str, pin: Pin, now: Pins, tag: tuple[str, str]) -> str:
+        """Such as `was ⟦AB1234⟧, now AB⟦1234⟧; pattern BADGE: [A-Z]{2}\\d{4}`."""
+        first = bisect_left(now, pin.start + 1, key=lambda mask: mask.end)
+        masks = now[first : bisect_left(now, pin.end, key=lambda mask: mask.start)]
+        was = clipped(bracketed(text, [pin], pin.start, pin.end), _LONGEST_QUOTE)
+        left = clipped(bracketed(text, masks, pin.start, pin.end), _LONGEST_QUOTE) if masks else "not masked"
+        kind, name = tag
+        if kind == LABEL:
+            return f"was {was}{f' ({name})' if name else ''}, now {left}"
+        pattern = clipped(self._replay.patterns.get(name, ""), _LONGEST_QUOTE)
+        return f"was {was}, now {left}; pattern {name}{f': {pattern}' if pattern else ''}"
+
+    def losses(self) -> list[Fault]:
+        """The shortest text of each tag comes first, so that the first examples show different things."""
+        ranked = []
+        for faults in self._losses.values():
+            for rank, (length, fault) in enumerate(sorted(faults)):
+                ranked.append((rank, -len(faults), length, fault))
+        return [fault for *_, fault in sorted(ranked)]
+
+    def sources(self) -> list[Source]:
+        sources = []
+        for (kind, name), count in sorted(self.pinned.items()):
+            lost = self.lost[kind, name]
+            sources.append(
+                Source(kind, name, count, lost, self._replay.patterns.get(name, "") if lost else "")
+            )
+        return sources
+
+
+def _tag_of(document: Document, pin: Pin) -> tuple[str, str]:
+    return (PATTERN, document.tags[PATTERN]) if PATTERN in document.tags else (LABEL, pin.label)

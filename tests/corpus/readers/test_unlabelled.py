@@ -1,0 +1,71 @@
+import gzip
+
+import pytest
+
+from pytest_piiguard.config.settings import CorpusTable, FieldNames
+from pytest_piiguard.corpus.sources import open_corpus
+from pytest_piiguard.errors import CorpusError
+
+
+def read(tmp_path, name, content, **options):
+    data = content.encode() if isinstance(content, str) else content
+    (tmp_path / name).write_bytes(data)
+    corpus = open_corpus(CorpusTable(f"unlabelled:{name}", **options), tmp_path, language="en")
+    return [(int(one.origin.rpartition(":")[2]), one.text) for one in corpus.documents("en")]
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "expected"),
+    [
+        ("a.log", "\ufeffone\r\n\r\n{two}\r\n", [(1, "one"), (3, "{two}")]),
+        ("a.log.gz", gzip.compress(b"one\n", mtime=0), [(1, "one")]),
+        ("a.jsonl", '{"id": 1, "Text": "one"}\n{"text": null}\n"two"\n', [(1, "one"), (3, "two")]),
+        ("a.jsonl.1", '{"to": 48, "ok": true, "messages": [{"content": "a\\nb"}]}\n', [(1, "48\na\nb")]),
+        ("a.json", '[\n{"text": "one"},\n{"text": "two"}]', [(2, "one"), (3, "two")]),
+        ("a.json", '["one",\n"two"]', [(1, "one"), (2, "two")]),
+        ("a.csv", 'id,text\r\n1,"one,\r\nmore"\r\n2,two\r\n', [(2, "one,\nmore"), (4, "two")]),
+        ("a.csv", "Export\n\nid;text\n1;one, more\n", [(4, "one, more")]),
+        ("a.csv", "text\none, more\ntwo; three\nfour\n", [(2, "one, more"), (3, "two; three"), (4, "four")]),
+        (
+            "a.tsv",
+            "who\tkind\nann\ttext\nbob\tcall\n",
+            [(1, "who\nkind"), (2, "ann\ntext"), (3, "bob\ncall")],
+        ),
+    ],
+    ids=lambda value: value if isinstance(value, str) and value.startswith("a.") else "",
+)
+def test_each_form_gives_its_texts_with_their_lines(tmp_path, name, content, expected):
+    assert read(tmp_path, name, content) == expected
+
+
+def test_options_choose_the_field_and_the_format(tmp_path):
+    row = '{"body": "one", "by": "ann"}'
+    assert read(tmp_path, "a.log", row, format="jsonl", fields=FieldNames(text="body")) == [(1, "one")]
+    assert read(tmp_path, "a.jsonl", row, format="lines") == [(1, row)]
+    assert read(tmp_path, "a.jsonl", '{"text": "one"}\n{"secret\n{"text": "two"}', skip_bad_rows=True) == [
+        (1, "one"),
+        (3, "two"),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "options", "message"),
+    [
+        ("a.log", "\n", {}, "a.log: holds no text"),
+        ("a.log", b"one\nsecret \xe9", {}, "a.log:2: not UTF-8"),
+        ("a.jsonl", '{"text": "one"}\n{"text": "secret', {}, "a.jsonl:2: not valid JSON"),
+        (
+            "a.jsonl",
+            '{"text": "secret"}',
+            {"fields": FieldNames(text="body")},
+            'a.jsonl:1: it has no field "body"',
+        ),
+        ("a.csv", "id,text\n1,secret,more\n", {}, "a.csv:2: 3 cells under 2 columns"),
+        ("a.log", "secret", {"format": "conll"}, '"lines", "jsonl" or "csv"'),
+        ("a.log", "secret", {"labels": {"A": "B"}}, "labels is for a corpus with labels"),
+    ],
+)
+def test_bad_input_is_refused_without_a_quotation(tmp_path, name, content, options, message):
+    with pytest.raises(CorpusError, match=message) as error:
+        read(tmp_path, name, content, **options)
+    assert "secret" not in str(error.value)
