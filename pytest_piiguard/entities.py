@@ -12,6 +12,9 @@ REDACTED = "REDACTED"
 # What a redactor hid, where its reply has no word of the text. The runner turns both into REDACTED or a leak.
 ONLY_A_PLACEHOLDER = "REDACTED: only a placeholder"
 ONLY_UNKNOWN_TAGS = "REDACTED: only unknown tags"
+# A guard gave its configured refusal for the whole text. `gate/policies.py` turns both into REDACTED.
+BLOCKED = "REDACTED: blocked"
+TOO_LONG = "REDACTED: too long"
 
 GROUPS: Mapping[str, tuple[str, ...]] = {
     "PERSON": ("PERSON",),

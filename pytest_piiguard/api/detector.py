@@ -9,7 +9,7 @@ from ..detectors import registry
 from ..detectors.base import Detector, Spec
 from ..entities import IGNORE, Labels
 from ..errors import DetectorError
-from ..gate import runner
+from ..gate import policies, runner
 from ..model import Document, Prediction, language_code
 from .cases import CorpusName, documents_by_language
 from .evaluation import Evaluation
@@ -64,7 +64,7 @@ class PiiDetector:
     def detect(self, text: str, language: str = "en") -> list[Prediction]:
         """What it would mask: sorted (start, end, label, score), with labels mapped to our entities."""
         document = Document("given", language_code(language), text)
-        found = runner.run(self.load(), [document], self._labels).predictions[0]
+        found = policies.run(self.load(), [document], self._labels).predictions[0]
         mapped = (one._replace(label=self._labels[one.label]) for one in found)
         kept = [one for one in mapped if one.label != IGNORE]
         return sorted(kept, key=lambda one: (one.start, one.end, one.label))
@@ -74,7 +74,7 @@ class PiiDetector:
         groups = documents_by_language(self._config, corpus, language, self._show_values)
         detector = self.load([documents[0].language for documents in groups])
         try:
-            runs = [runner.run(detector, documents, self._labels) for documents in groups]
+            runs = [policies.run(detector, documents, self._labels) for documents in groups]
         except DetectorError as error:
             raise error.with_traceback(None) from None  # --showlocals would print the runner's frames
         labelled = all(run.setup.labelled for run in runs)

@@ -11,6 +11,7 @@ from typing import Any, NamedTuple, TypeVar
 from ..config.tables import Place, read_table
 from ..errors import ConfigError, DetectorError, install_command
 from ..model import Prediction
+from .policy import NO_POLICY, GuardPolicy
 
 T = TypeVar("T")
 
@@ -31,6 +32,7 @@ class Spec:
     """The languages of this run, so that one error can name every model that is missing."""
     folder: Path = field(default_factory=Path.cwd)
     """What a path in `argument` is relative to."""
+    policy: GuardPolicy = NO_POLICY
 
     def read_options(self, shape: type[T]) -> T:
         """Checks the options against a dataclass, and builds it. A `threshold` is a share."""
@@ -67,6 +69,8 @@ class Detector(ABC):
     declares_version: bool = False
     """It can change unseen, so only the user's `versions["version"]` vouches for a cached result."""
     cacheable: bool = True
+    policy: GuardPolicy = NO_POLICY
+    """What it may do besides masking. The registry sets it."""
 
     @abstractmethod
     def prepare(self, language: str) -> Setup:

@@ -2,7 +2,16 @@
 
 from collections.abc import Sequence
 
-from ..entities import IGNORE, LABEL_WORDS, ONLY_A_PLACEHOLDER, ONLY_UNKNOWN_TAGS, REDACTED, Labels
+from ..entities import (
+    BLOCKED,
+    IGNORE,
+    LABEL_WORDS,
+    ONLY_A_PLACEHOLDER,
+    ONLY_UNKNOWN_TAGS,
+    REDACTED,
+    TOO_LONG,
+    Labels,
+)
 from ..model import Document, Prediction
 from ..text.words import quotes, words_of
 
@@ -38,7 +47,7 @@ class QuotingLabels:
         return [one._replace(label=MATCHED_TEXT) if one.label in hidden else one for one in predictions]
 
     def _is_public(self, label: str) -> bool:
-        if label in (ONLY_A_PLACEHOLDER, ONLY_UNKNOWN_TAGS):
+        if label in (ONLY_A_PLACEHOLDER, ONLY_UNKNOWN_TAGS, BLOCKED, TOO_LONG):
             return True
         return self._built_in.knows(label) or self._built_in[label] in self._printed_anyway
 

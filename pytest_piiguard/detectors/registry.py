@@ -11,6 +11,7 @@ from ..config.tables import Place, read_value
 from ..errors import suggest
 from .base import Detector, Setup, Spec
 from .devices import check_device, resolve_device
+from .policy import take_policy
 from .services.urls import check_url, name_of
 
 USER_CODE = "user"
@@ -68,7 +69,10 @@ def choose(text: str, config: Config, folder: Path, device: str = "auto") -> Cho
         name = spec.kind if spec.kind in ADAPTERS else text.replace(":", ".")
         if spec.kind == URL:
             name = name_of(text)
-    return Chosen(name, replace(spec, options=options, place=place, device=device, folder=folder))
+    policy = take_policy(options, place)
+    return Chosen(
+        name, replace(spec, options=options, place=place, device=device, folder=folder, policy=policy)
+    )
 
 
 def load(spec: Spec) -> Detector:
@@ -77,6 +81,7 @@ def load(spec: Spec) -> Detector:
         spec.require_cpu()
     module = ADAPTERS[spec.kind].module if spec.kind in ADAPTERS else _MODULES.get(spec.kind, spec.kind)
     detector: Detector = import_module(f"{__package__}.{module}").load(spec)
+    detector.policy = spec.policy
     return detector
 
 

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from ..errors import DetectorError
 from ..model import Prediction
 from .base import Setup
+from .policy import NO_POLICY, GuardPolicy
 from .replies import unwrapped
 from .spans import read_spans
 
@@ -16,8 +17,11 @@ class Results:
         self._redacts = redacts
         self._replies = self._unrelated = 0
 
-    def read(self, text: str, result: object) -> list[Prediction]:
+    def read(self, text: str, result: object, policy: GuardPolicy = NO_POLICY) -> list[Prediction]:
         result = unwrapped(result)
+        policy.screen(result)
+        if policy.lets_through(result):
+            return []
         if not isinstance(result, str):
             predictions = read_spans(text, result)
             self._settle(redacts=False)
@@ -25,7 +29,7 @@ class Results:
         from ..redaction import recover
 
         self._settle(redacts=True)
-        recovered = recover(text, result)
+        recovered = recover(text, result, last_four=bool(policy.last_four))
         self._replies += 1
         self._unrelated += recovered is None
         return recovered or []

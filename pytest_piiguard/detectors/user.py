@@ -71,7 +71,7 @@ class UserDetector(Detector):
         results = [self._settle(result) for result in results]
         if len(results) != len(texts):  # they cannot be paired, and the runner refuses their number
             return [[] for _ in results]
-        return [self._results.read(text, one) for text, one in zip(texts, results, strict=True)]
+        return [self._results.read(text, one, self.policy) for text, one in zip(texts, results, strict=True)]
 
 
 def load(spec: Spec) -> Detector:

@@ -12,6 +12,7 @@ from .baseline import Fault, Record, loads, not_whole
 from .changes import Loss, losses_in, version_changes
 from .entries import Comparison, FailedFloor, FaultEntry, Status
 from .kinds.base import Kind, Scored, Terms
+from .loosening import loosened
 from .plan import Plan
 from .verdict import Breach, Policy, Verdict, check_baseline, check_floors
 
@@ -41,9 +42,12 @@ def check_item(key: ItemKey, plan: Plan, run: object, terms: Terms, old: Baselin
     new = replace(measured.record, configured_in=plan.config_name if plan.is_configured(key) else "")
     if isinstance(old, Record):
         old = plan.baseline_for(key, old, new)
+        policy = replace(policy, loosened=loosened(key.entity, old, new))
     breaches = check_floors(plan.floors_for(key), measured.rate_for, settings.bound)
     verdict = Verdict("off") if settings.baseline is False else check_baseline(new, old, policy)
     comparison = _comparison(verdict, old, new, measured.remarks)
+    if policy.loosened and verdict.standing == "not comparable":
+        comparison = replace(comparison, cause=f"the baseline was recorded without this {policy.loosened}")
     item = kind(
         **key._asdict(),
         **measured.figures,

@@ -45,6 +45,7 @@ class Dormant(Detector):
     def __init__(self, load: Load, cache: Cache, survey: Setup) -> None:
         self._load, self._cache, self._survey = load, cache, survey
         self._awake_in = ""
+        self.policy = cache.spec.policy
 
     def recall(self, language: str) -> Memory | None:
         return self._cache.recall(self._survey, language)

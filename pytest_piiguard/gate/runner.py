@@ -45,6 +45,8 @@ class Run:
     predictions: Sequence[Sequence[Prediction]] = field(repr=False)
     cached: int = 0
     """How many documents' predictions came from the cache."""
+    refused: frozenset[str] = frozenset()
+    """The ids of the documents that the guard refused as too long."""
 
 
 def load_detector(spec: Spec) -> Detector:
@@ -114,9 +116,7 @@ def _predict(detector: Detector, batch: Sequence[Document], private: bool) -> li
     if len(batch) > 1:
         failed = f"the detector failed on the {len(batch)} documents from {_name(batch[0])} on"
     try:
-        results = guarded(
-            lambda: detector.detect_batch([one.text for one in batch], batch[0].language), failed, private
-        )
+        results = guarded(lambda: _answers(detector, batch), failed, private)
     except DetectorError as error:
         if len(batch) > 1 and not isinstance(error, Stopped):
             for document in batch:  # find the one to blame
@@ -133,6 +133,20 @@ def _predict(detector: Detector, batch: Sequence[Document], private: bool) -> li
                     f"({len(document.text)} code points)"
                 )
     return list(results)
+
+
+def _answers(detector: Detector, batch: Sequence[Document]) -> Sequence[Sequence[Prediction]]:
+    """A configured refusal becomes a prediction over the whole text."""
+    try:
+        return detector.detect_batch([one.text for one in batch], batch[0].language)
+    except Exception as error:
+        label = detector.policy.label_for(error)
+        if label is None:
+            raise
+    if len(batch) > 1:  # which of them was refused?
+        return [answer for one in batch for answer in _answers(detector, [one])]
+    text = batch[0].text
+    return [[Prediction(0, len(text), label)] if text else []]
 
 
 def _without_doubtful_masking(document: Document, predictions: Sequence[Prediction]) -> Sequence[Prediction]:

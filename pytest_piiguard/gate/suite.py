@@ -12,7 +12,7 @@ from ..model import Document, ItemKey, Unit
 from ..scoring.exact import exact_match
 from ..scoring.statistics import paired_p_value
 from ..text.printing import listed
-from . import runner
+from . import policies, runner
 from .baseline import OWN, Record
 from .checks import Baseline, Check, check_item
 from .entries import RateEntry, RunEntry
@@ -97,7 +97,7 @@ class Detection:
     cache: "Cache | None"
 
     def run(self, documents: Sequence[Document], labels: Labels, progress: runner.Progress) -> runner.Run:
-        return runner.run(self.load(()), documents, labels, progress, self.cache)
+        return policies.run(self.load(()), documents, labels, progress, self.cache)
 
 
 class DetectorSuite(Suite[runner.Run]):

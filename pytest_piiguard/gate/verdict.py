@@ -12,6 +12,7 @@ from .baseline import OWN, Record
 from .changes import Changes, compare
 
 ALPHA = 0.05
+_WEAKENS = "a new policy weakens the gate"
 
 Standing = Literal[
     "off", "missing", "damaged", "not comparable", "regressed", "evidence gone", "not yet recorded", "held"
@@ -39,6 +40,8 @@ class Policy:
     """The level of the paired test under `significant`; None under `any`."""
     obstacle: str = ""
     """Why the corpus version of the baseline may not be left for another without --piiguard-accept."""
+    loosened: str = ""
+    """The guard's policies that the baseline was recorded without."""
 
 
 @dataclass(frozen=True)
@@ -90,14 +93,16 @@ def check_baseline(new: Record, old: Record | BaselineError | None, policy: Poli
     if old.corpus != new.corpus:
         return Verdict(
             "not comparable",
-            write=policy.accept or (policy.update and not policy.obstacle),
-            obstacle=policy.obstacle,
+            write=policy.accept or (policy.update and not policy.obstacle and not policy.loosened),
+            obstacle=policy.obstacle or (_WEAKENS if policy.loosened else ""),
         )
     changes = compare(old, new)
     lost, gained = len(changes.worse), len(changes.better)
     p_value = _p_value(changes, new) if policy.alpha and lost > gained else None
     if lost and (policy.alpha is None or (p_value is not None and p_value <= policy.alpha)):
         return Verdict("regressed", changes, policy.accept, p_value)
+    if policy.loosened:
+        return Verdict("not comparable", changes, policy.accept, obstacle=_WEAKENS)
     if changes.gone.size:
         return Verdict("evidence gone", changes, policy.accept, p_value)
     # Recording a net loss that is too small to fail would let the baseline sink step by step.

@@ -214,3 +214,37 @@ def test_scrubadub_is_gated_as_it_is(project, scrubadub):
     project.corpus([document("t", text, ("ada@example.org", "EMAIL"), (PESELS[0], "PESEL"), language="en")])
     report = project.report(detector="scrubadub:clean", subprocess=True)
     assert {cell["entity"]: cell["masked"] for cell in report["cells"]} == {"EMAIL": 1, "PESEL": 0}
+
+
+@pytest.mark.parametrize(
+    ("number", "masked", "shown"),
+    [
+        ("85031412347", "*******2347", "2347"),
+        ("4111 1111 1111 1111", "**** **** **** 1111", "1111"),
+        ("4539148803436467", "[CARD ending 6467]", "6467"),
+        ("4539-1488-0343-6467", "XXXX-XXXX-XXXX-6467", "6467"),
+        ("601 234 567", "*** **4 567", "4567"),
+    ],
+)
+def test_last_four_digits_are_read_as_the_end_of_their_number(number, masked, shown):
+    text = f"Charge {number} for the order of 2024."
+    hidden = recover(text, text.replace(number, masked), last_four=True)
+    left = [one for at, one in enumerate(text) if not any(start <= at < end for start, end, *_ in hidden)]
+    assert "".join(filter(str.isdigit, left)) == shown + "2024"
+
+
+@pytest.mark.parametrize("masked", ["4539 **** **** 6467", "**** 1488 **** ****", "**** **** 0343 6467"])
+def test_other_digits_stay_visible_under_last_four(masked):
+    text = "Charge 4539 1488 0343 6467 for the order."
+    hidden = recover(text, f"Charge {masked} for the order.", last_four=True)
+    for at, one in enumerate(masked, len("Charge ")):
+        assert not (one.isdigit() and any(start <= at < end for start, end, *_ in hidden))
+
+
+def test_the_unchanged_ends_of_a_long_text_keep_their_offsets():
+    filler = "The meeting covered routine matters. " * 1000
+    text = f"{filler}Write to ann@example.org today. {filler}"
+    ((start, end, *_),) = recover(text, text.replace("ann@example.org", "<EMAIL>"))
+    assert text[start:end] == "ann@example.org"
+    with pytest.raises(DetectorError, match="cut off"):
+        recover(text, text[:50_000])

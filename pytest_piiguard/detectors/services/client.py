@@ -21,6 +21,7 @@ import requests
 
 from ...config.tables import Place
 from ...errors import DetectorError
+from ..policy import NO_POLICY, Answered
 from .transport import session_for
 from .urls import shown
 
@@ -41,7 +42,7 @@ class HttpOptions:
     concurrency: int = 4
 
 
-class HttpError(DetectorError):
+class HttpError(Answered):
     """A request failed. `status` is 0 if no reply came, and `param` is the field that the server refused."""
 
     def __init__(
@@ -53,6 +54,9 @@ class HttpError(DetectorError):
 
 class Client:
     """Posts to one URL, from any thread, as in `Client(url, HttpOptions(), Place()).post({"text": text})`."""
+
+    policy = NO_POLICY
+    """A refusal that it names is not tried again, whatever its status."""
 
     def __init__(
         self, url: str, options: HttpOptions, place: Place, key_variable: str = "", plain: bool = False
@@ -111,7 +115,10 @@ class Client:
         except (OSError, ValueError) as error:  # requests' own errors are among these
             raise self._unanswered(error) from None
         if response.status_code not in (200, 201):
-            raise _refusal(response, sent=[body, dict(self._session.headers)])
+            refusal = _refusal(response, sent=[body, dict(self._session.headers)])
+            refusal.answer = response.content.decode(errors="replace")
+            refusal.passing = refusal.passing and not self.policy.label_for(refusal)
+            raise refusal
         return response
 
     def _unanswered(self, error: Exception) -> HttpError:

@@ -53,6 +53,7 @@ class UrlDetector(Service):
         if options.reply.spans is not None and options.reply.redacted is not None:
             raise (spec.place / "reply").error("takes spans or redacted, not both")
         super().__init__(Client(spec.argument, options, spec.place, plain=options.reply.redacted == ""))
+        self._client.policy = spec.policy
         self._results = Results(redacts=options.reply.redacted is not None)
         shape = [
             options.request,
@@ -73,7 +74,7 @@ class UrlDetector(Service):
     def read(self, text: str, reply: Any) -> list[Prediction]:
         fields = self._options.reply
         if fields.redacted is not None:
-            return self._results.read(text, _field(reply, fields, "redacted", str))
+            return self._results.read(text, _field(reply, fields, "redacted", str), self.policy)
         if fields == Reply():
             with suppress(UnknownShape):  # the paths then say what is missing
                 return read_spans(text, unwrapped(reply), self._options.offsets)
