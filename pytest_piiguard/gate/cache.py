@@ -64,7 +64,7 @@ class Cache:
     """SQLite commits each batch whole, which is what lets it survive a kill and concurrent writers."""
 
     def __init__(self, folder: Path, spec: Spec) -> None:
-        self._path, self.spec = folder / "predictions-1.sqlite", spec
+        self._path, self._spec = folder / "predictions-1.sqlite", spec
         self._connection: sqlite3.Connection | None = None
 
     def shelf(self, detector: Detector, setup: Setup, language: str) -> Shelf | str:
@@ -73,7 +73,7 @@ class Cache:
             return "not cached: this detector reads saved predictions"
         if detector.declares_version and not setup.versions.get("version"):
             return 'not cached: a change to this detector cannot be seen, so declare one: version = "1"'
-        spec = self.spec
+        spec = self._spec
         parts = [
             spec.kind,
             spec.argument,
@@ -87,7 +87,7 @@ class Cache:
 
     @property
     def spec(self) -> Spec:
-        return self.spec
+        return self._spec
 
     def recall(self, survey: Setup, language: str) -> Memory | None:
         """What the detector said when it was last loaded with all else as it is now."""
@@ -105,7 +105,7 @@ class Cache:
             database.execute("INSERT OR REPLACE INTO detector VALUES (?, ?)", row)
 
     def _memory_key(self, survey: Setup, language: str) -> bytes:
-        spec = self.spec
+        spec = self._spec
         parts = [spec.kind, spec.argument, spec.options, language, dict(survey.versions), self._surroundings]
         return sha256(json.dumps(parts, sort_keys=True, default=str).encode()).digest()
 
@@ -131,7 +131,7 @@ class Cache:
     @cached_property
     def _surroundings(self) -> list[str]:
         """Every installed package, our own adapters, and the files that the argument or an option names."""
-        spec = self.spec
+        spec = self._spec
         named = [spec.option_path(text) for text in _strings(dict(spec.options))]
         if spec.kind in ADAPTERS and spec.argument:
             named.append(spec.folder / os.path.expanduser(spec.argument))
