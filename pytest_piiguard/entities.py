@@ -15,6 +15,8 @@ ONLY_UNKNOWN_TAGS = "REDACTED: only unknown tags"
 # A guard gave its configured refusal for the whole text. `gate/policies.py` turns both into REDACTED.
 BLOCKED = "REDACTED: blocked"
 TOO_LONG = "REDACTED: too long"
+INVALID = "INVALID: "
+"""Starts the label of an empty span that says what is wrong with a guard's result. The runner removes it."""
 
 GROUPS: Mapping[str, tuple[str, ...]] = {
     "PERSON": ("PERSON",),

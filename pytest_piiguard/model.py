@@ -13,6 +13,7 @@ Range = tuple[int, int]
 
 FALSE_ALARMS = "false_alarms"
 PINNED = "pinned"
+VALID_RESULTS = "valid_results"
 UNKNOWN_LANGUAGE = "und"
 
 

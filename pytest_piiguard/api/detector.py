@@ -5,8 +5,9 @@ from dataclasses import replace
 from pathlib import Path
 
 from ..config.settings import Config, load_config
+from ..config.tables import Place
 from ..detectors import registry
-from ..detectors.base import Detector, Spec
+from ..detectors.base import TAKES, TEXT, Detector, Spec
 from ..entities import IGNORE, Labels
 from ..errors import DetectorError
 from ..gate import policies, runner
@@ -18,7 +19,7 @@ from .evaluation import Evaluation
 class PiiDetector:
     """A detector to call from a test. It loads once, on first use.
 
-    `detector` is what --piiguard takes, or the function or object itself.
+    `detector` is what --piiguard takes, or the function or object itself. `takes` is as --piiguard-takes.
 
     >>> PiiDetector("rules").detect("Write to ann@example.org today.")
     [Prediction(start=9, end=24, label='EMAIL', score=None)]
@@ -32,6 +33,7 @@ class PiiDetector:
         folder: Path | None = None,
         device: str = "auto",
         show_values: bool = False,
+        takes: str | None = None,
     ) -> None:
         folder = folder or Path.cwd()
         self._config = config or load_config(folder)
@@ -39,13 +41,14 @@ class PiiDetector:
         self._show_values = show_values
         self._loaded: Detector | str | None = None  # the string says why it failed to load
         if isinstance(detector, str):
-            self.name, self.spec = registry.choose(detector, self._config, folder, device)
+            self.name, self.spec = registry.choose(detector, self._config, folder, device, takes)
         else:
-            from ..detectors.user import UserDetector
+            from ..detectors.user import wrapped
 
             self.name = getattr(detector, "__name__", type(detector).__name__)
-            self.spec = Spec(registry.USER_CODE)
-            self._loaded = UserDetector(detector)
+            takes = registry.checked_takes(takes or TEXT, registry.USER_CODE, Place(keys=(TAKES,)))
+            self.spec = Spec(registry.USER_CODE, takes=takes)
+            self._loaded = wrapped(detector, takes, "", {})
 
     def __repr__(self) -> str:
         return f"PiiDetector({self.name!r})"
@@ -64,7 +67,7 @@ class PiiDetector:
     def detect(self, text: str, language: str = "en") -> list[Prediction]:
         """What it would mask: sorted (start, end, label, score), with labels mapped to our entities."""
         document = Document("given", language_code(language), text)
-        found = policies.run(self.load(), [document], self._labels).predictions[0]
+        found = policies.run(self.load().plainest(), [document], self._labels).predictions[0]
         mapped = (one._replace(label=self._labels[one.label]) for one in found)
         kept = [one for one in mapped if one.label != IGNORE]
         return sorted(kept, key=lambda one: (one.start, one.end, one.label))

@@ -6,14 +6,21 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from importlib import metadata
 from pathlib import Path
-from typing import Any, NamedTuple, TypeVar
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
 from ..config.tables import Place, read_table
 from ..errors import ConfigError, DetectorError, install_command
-from ..model import Prediction
+from ..model import Document, Prediction
 from .policy import NO_POLICY, GuardPolicy
 
+if TYPE_CHECKING:
+    from ..redaction.carriers.base import Carrier
+
 T = TypeVar("T")
+
+TAKES = "takes"
+"""Names the carrier: in a detector's table, in `Setup.versions` and so in a baseline."""
+TEXT = "text"
 
 
 @dataclass(frozen=True)
@@ -33,6 +40,8 @@ class Spec:
     folder: Path = field(default_factory=Path.cwd)
     """What a path in `argument` is relative to."""
     policy: GuardPolicy = NO_POLICY
+    takes: str = TEXT
+    """The shape of its input: plain text, or the name of a carrier."""
 
     def read_options(self, shape: type[T]) -> T:
         """Checks the options against a dataclass, and builds it. A `threshold` is a share."""
@@ -71,6 +80,8 @@ class Detector(ABC):
     cacheable: bool = True
     policy: GuardPolicy = NO_POLICY
     """What it may do besides masking. The registry sets it."""
+    carrier: "Carrier | None" = None
+    """Packs each document, for a guard that takes more than plain text."""
 
     @abstractmethod
     def prepare(self, language: str) -> Setup:
@@ -82,6 +93,14 @@ class Detector(ABC):
     @abstractmethod
     def detect_batch(self, texts: Sequence[str], language: str) -> Sequence[Sequence[Prediction]]:
         """One sequence of predictions for each text. A failure raises: it is never an empty result."""
+
+    def detect_documents(self, documents: Sequence[Document]) -> Sequence[Sequence[Prediction]]:
+        """What the runner calls, with documents of one language. A carrier needs their ids."""
+        return self.detect_batch([one.text for one in documents], documents[0].language)
+
+    def plainest(self) -> "Detector":
+        """The same detector, with nothing varied by a carrier."""
+        return self
 
 
 def versions_of(*distributions: str) -> dict[str, str]:

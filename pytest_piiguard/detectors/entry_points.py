@@ -8,7 +8,7 @@ from ..errors import DetectorError
 from .base import Detector, Spec
 from .digests import digest_of
 from .registry import ENTRY_POINT_GROUP
-from .user import UserDetector
+from .user import wrapped
 
 
 def load(spec: Spec) -> Detector:
@@ -25,4 +25,4 @@ def load(spec: Spec) -> Detector:
         raise spec.place.error(f"{point.value} is called with the options as keywords: {error}") from None
     if options:
         versions["options"] = digest_of(options)
-    return UserDetector(factory(**options), version, versions)
+    return wrapped(factory(**options), spec.takes, version, versions)

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from ..entities import (
     BLOCKED,
     IGNORE,
+    INVALID,
     LABEL_WORDS,
     ONLY_A_PLACEHOLDER,
     ONLY_UNKNOWN_TAGS,
@@ -47,7 +48,7 @@ class QuotingLabels:
         return [one._replace(label=MATCHED_TEXT) if one.label in hidden else one for one in predictions]
 
     def _is_public(self, label: str) -> bool:
-        if label in (ONLY_A_PLACEHOLDER, ONLY_UNKNOWN_TAGS, BLOCKED, TOO_LONG):
+        if label in (ONLY_A_PLACEHOLDER, ONLY_UNKNOWN_TAGS, BLOCKED, TOO_LONG) or label.startswith(INVALID):
             return True
         return self._built_in.knows(label) or self._built_in[label] in self._printed_anyway
 

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from ..config.settings import Config
 from ..config.tables import Place, read_value
 from ..errors import suggest
-from .base import Detector, Setup, Spec
+from .base import TAKES, TEXT, Detector, Setup, Spec
 from .devices import check_device, resolve_device
 from .policy import take_policy
 from .services.urls import check_url, name_of
@@ -51,7 +51,7 @@ class Chosen(NamedTuple):
     spec: Spec
 
 
-def choose(text: str, config: Config, folder: Path, device: str = "auto") -> Chosen:
+def choose(text: str, config: Config, folder: Path, device: str = "auto", takes: str | None = None) -> Chosen:
     """Reads what the user wrote, such as "hf:my/model", and finds its options. It imports no adapter."""
     check_device(device)
     tables = config.settings.detectors
@@ -70,9 +70,26 @@ def choose(text: str, config: Config, folder: Path, device: str = "auto") -> Cho
         if spec.kind == URL:
             name = name_of(text)
     policy = take_policy(options, place)
-    return Chosen(
-        name, replace(spec, options=options, place=place, device=device, folder=folder, policy=policy)
-    )
+    in_table = read_value(str, options.pop(TAKES, TEXT), place / TAKES)
+    if takes is None:
+        takes = checked_takes(in_table, spec.kind, place / TAKES)
+    else:
+        takes = checked_takes(takes, spec.kind, Place(keys=("--piiguard-takes",)))
+    spec = replace(spec, options=options, place=place, device=device, folder=folder, takes=takes)
+    return Chosen(name, replace(spec, policy=policy))
+
+
+def checked_takes(takes: str, kind: str, place: Place) -> str:
+    """Refuses an unknown carrier, and any carrier for a detector that can only take text."""
+    if takes == TEXT:
+        return takes
+    from ..redaction.carriers import CARRIERS
+
+    if takes not in CARRIERS:
+        raise place.error(f"unknown carrier {takes!r}; {suggest(takes, [TEXT, *CARRIERS])}")
+    if kind not in (USER_CODE, ENTRY_POINT):
+        raise place.error(f"this detector takes text; {takes} is for your own package.module:attribute")
+    return takes
 
 
 def load(spec: Spec) -> Detector:

@@ -11,7 +11,7 @@ from typing import Any
 from ..errors import DetectorError
 from ..model import Prediction
 from .awaiting import Awaiter
-from .base import Detector, Setup, Spec
+from .base import TEXT, Detector, Setup, Spec
 from .libraries import installed_libraries
 from .results import Results
 
@@ -29,18 +29,13 @@ class UserDetector(Detector):
     declares_version = True
 
     def __init__(self, target: Any, version: str = "", versions: Mapping[str, str] | None = None) -> None:
-        version = version or str(getattr(target, "__version__", ""))
-        self._versions = {
-            **installed_libraries(),
-            **(versions or {}),
-            **({"version": version} if version else {}),
-        }
+        self._versions = recorded_versions(target, version, versions or {})
         self._results, self._settle = Results(), Awaiter()
         if inspect.isclass(target):
             raise DetectorError(f"{target.__name__} is a class; name an instance of it")
         if hasattr(target, "detect_batch"):
             self.batch_size = _BATCH
-            self._call = _with_language(target.detect_batch)
+            self._call = with_language(target.detect_batch)
         elif hasattr(target, "analyze_iterator"):  # Presidio's BatchAnalyzerEngine
             self.batch_size = _BATCH
             self._call = lambda texts, language: target.analyze_iterator(texts, language=language)
@@ -49,7 +44,7 @@ class UserDetector(Detector):
                 target.analyze(text=text, language=language) for text in texts
             ]
         elif callable(target):
-            function = _with_language(target)
+            function = with_language(target)
             self._call = lambda texts, language: [function(text, language) for text in texts]
         elif hasattr(target, "iter_filth"):  # scrubadub's Scrubber
             self._call = lambda texts, language: [target.iter_filth(text) for text in texts]
@@ -77,7 +72,21 @@ class UserDetector(Detector):
 def load(spec: Spec) -> Detector:
     options = spec.read_options(Options)
     target = import_attribute(spec.argument, spec.folder)
-    return UserDetector(target, options.version, installed_libraries(spec.argument.partition(":")[0]))
+    return wrapped(target, spec.takes, options.version, installed_libraries(spec.argument.partition(":")[0]))
+
+
+def wrapped(target: Any, takes: str, version: str, versions: Mapping[str, str]) -> Detector:
+    """The detector for a function or object of the user's, by what it takes."""
+    if takes == TEXT:
+        return UserDetector(target, version, versions)
+    from .carried import carried
+
+    return carried(target, takes, version, versions)
+
+
+def recorded_versions(target: Any, version: str, others: Mapping[str, str]) -> dict[str, str]:
+    version = version or str(getattr(target, "__version__", ""))
+    return {**installed_libraries(), **others, **({"version": version} if version else {})}
 
 
 def import_attribute(path: str, folder: Path) -> Any:
@@ -98,7 +107,7 @@ def import_attribute(path: str, folder: Path) -> Any:
     return target
 
 
-def _with_language(function: Callable[..., Any]) -> Callable[[Any, str], Any]:
+def with_language(function: Callable[..., Any]) -> Callable[[Any, str], Any]:
     """Passes the language only to a parameter that is meant for it, never to `threshold=0.5`."""
     for parameter in list(inspect.signature(function).parameters.values())[1:]:
         if parameter.kind in (parameter.VAR_POSITIONAL, parameter.VAR_KEYWORD):

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Literal, NamedTuple
 from urllib.parse import quote, unquote
 
+from ..detectors.base import TAKES, TEXT
 from ..errors import BaselineError
 from ..model import Document, Place, Range
 
@@ -90,6 +91,11 @@ class Record:
     """The lines of pinned text, which `gate/pinned/` reads and writes."""
     changes: "Changes | None" = field(default=None, compare=False, repr=False)
     """Of a run of pinned text, which has no faults of its own: only what differs from its baseline."""
+
+    @property
+    def takes(self) -> str:
+        """The carrier that the documents went in."""
+        return self.versions.get(TAKES, TEXT)
 
 
 def seen_documents(documents: Iterable[Document], places: Mapping[str, Sequence[Range]]) -> dict[str, Seen]:

@@ -40,6 +40,8 @@ class Shelf(NamedTuple):
 
     cache: "Cache"
     identity: str
+    by_id: bool = False
+    """A carrier packs the same text in another way under another id, or with other labels."""
 
     def get(self, batch: Sequence[Document]) -> tuple[Predictions, float] | None:
         """With the seconds that the detector took, so that a cached run reports its speed and not ours."""
@@ -57,7 +59,8 @@ class Shelf(NamedTuple):
             database.execute("INSERT OR REPLACE INTO batch VALUES (?, ?, ?)", row)
 
     def _key(self, batch: Sequence[Document]) -> bytes:
-        return sha256(json.dumps([self.identity, *(document.text for document in batch)]).encode()).digest()
+        sent = [(one.id, one.fingerprint, one.text) if self.by_id else one.text for one in batch]
+        return sha256(json.dumps([self.identity, *sent]).encode()).digest()
 
 
 class Cache:
@@ -83,7 +86,8 @@ class Cache:
             dict(setup.versions),
             self._surroundings,
         ]
-        return Shelf(self, sha256(json.dumps(parts, sort_keys=True, default=str).encode()).hexdigest())
+        identity = sha256(json.dumps(parts, sort_keys=True, default=str).encode()).hexdigest()
+        return Shelf(self, identity, by_id=detector.carrier is not None)
 
     @property
     def spec(self) -> Spec:

@@ -87,6 +87,8 @@ def _comparison(verdict: Verdict, old: Baseline, new: Record, remarks: Mapping[P
 def _cause(verdict: Verdict, old: Baseline, new: Record) -> str:
     if not isinstance(old, Record):
         return str(old or "")
+    if old.takes != new.takes:
+        return f"not comparable: the baseline is for takes={old.takes}, this run is takes={new.takes}"
     if old.corpus != new.corpus:
         return f"not comparable: the baseline is for {old.corpus}, this run is {new.corpus}"
     if verdict.standing == "not comparable":

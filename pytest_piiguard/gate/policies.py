@@ -75,6 +75,7 @@ def _run_singly(
     total = sum(len(one.spans) + len(one.negatives) + 1 for one in documents)
     found: dict[str, list[Prediction]] = {document.id: [] for document in documents}
     notes: list[str] = []
+    invalid: dict[str, str] = {}
     done, seconds, cached = 0, 0.0, 0
 
     def count(more: int, _: int) -> None:
@@ -85,13 +86,16 @@ def _run_singly(
         for single, given in zip(singles, part.predictions, strict=True):
             found[single.original] += joined(single, given)
         notes += part.setup.notes
+        invalid.update(part.invalid)
         done, seconds, cached = done + len(singles), seconds + part.seconds, cached + part.cached
     predictions = [
         sorted(set(own), key=lambda one: (one.start, one.end, one.label)) for own in found.values()
     ]
     setup = part.setup._replace(notes=tuple(dict.fromkeys(notes)))
+    if detector.carrier:
+        documents = [detector.carrier.tagged(one) for one in documents]
     scores = replace(part.scores, documents=documents)
-    return Run(scores, setup, seconds, predictions, len(documents) * cached // done)
+    return Run(scores, setup, seconds, predictions, len(documents) * cached // done, invalid=invalid)
 
 
 def _portions(documents: Sequence[Document]) -> Iterator[list[Single]]:

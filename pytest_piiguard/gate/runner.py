@@ -1,9 +1,9 @@
 """Documents to predictions to scores. A detector's failure is an error, never an empty result."""
 
 import traceback
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import nullcontext
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from time import perf_counter
 from typing import TYPE_CHECKING, TypeVar
@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, TypeVar
 from ..detectors import registry
 from ..detectors.base import Detector, Setup, Spec
 from ..detectors.quoting import QuotingLabels
-from ..entities import ONLY_A_PLACEHOLDER, ONLY_UNKNOWN_TAGS, REDACTED, Labels
+from ..entities import INVALID, ONLY_A_PLACEHOLDER, ONLY_UNKNOWN_TAGS, REDACTED, Labels
 from ..errors import DetectorError, PiiguardError
 from ..model import Document, Prediction
 from ..scoring.outcomes import Scores
@@ -47,6 +47,8 @@ class Run:
     """How many documents' predictions came from the cache."""
     refused: frozenset[str] = frozenset()
     """The ids of the documents that the guard refused as too long."""
+    invalid: Mapping[str, str] = field(default_factory=dict)
+    """By a document's id, what is wrong with the result that a carrier got for it."""
 
 
 def load_detector(spec: Spec) -> Detector:
@@ -68,6 +70,7 @@ def run(
     shelf, notes = (None, [shelf]) if isinstance(shelf, str) else (shelf, [])
     private = any(document.private for document in documents)
     predictions: list[Sequence[Prediction]] = []
+    invalid: dict[str, str] = {}
     quoting = QuotingLabels(documents, labels)
     seconds, cached, doubted = 0.0, 0, 0
     with silenced() if private else nullcontext():
@@ -85,6 +88,8 @@ def run(
                 if shelf and not any(map(quoting.among, batch, found)):
                     shelf.put(batch, found, taken)
             for document, given in zip(batch, found, strict=True):
+                if given and given[-1].label.startswith(INVALID):
+                    invalid[document.id], given = given[-1].label.removeprefix(INVALID), given[:-1]
                 believed = _without_doubtful_masking(document, given)
                 if given and not believed:
                     doubted += 1
@@ -95,11 +100,18 @@ def run(
             f"{language}: {doubted} of {len(documents)} redacted texts are only a placeholder, though the "
             "original has clean text too, so they are taken for failures and their values count as leaks"
         )
+    if detector.carrier:
+        documents = [_with_problem(detector.carrier.tagged(one), invalid.get(one.id)) for one in documents]
     scores = score(documents, predictions, labels)
     # Asked again: a detector may have counted something, or have turned out to be a redactor.
     setup = _prepare(detector, language)
     labelled = setup.labelled and REDACTED not in scores.labels
-    return Run(scores, Setup(setup.versions, (*setup.notes, *notes), labelled), seconds, predictions, cached)
+    setup = Setup(setup.versions, (*setup.notes, *notes), labelled)
+    return Run(scores, setup, seconds, predictions, cached, invalid=invalid)
+
+
+def _with_problem(document: Document, problem: str | None) -> Document:
+    return replace(document, tags={**document.tags, "result": problem}) if problem else document
 
 
 def _prepare(detector: Detector, language: str) -> Setup:
@@ -115,6 +127,9 @@ def _predict(detector: Detector, batch: Sequence[Document], private: bool) -> li
     failed = f"the detector failed on {_name(batch[0])}"
     if len(batch) > 1:
         failed = f"the detector failed on the {len(batch)} documents from {_name(batch[0])} on"
+    elif detector.carrier:
+        layout = detector.carrier.layout(batch[0])
+        failed += f", sent with {', '.join(map('='.join, layout.items()))}"
     try:
         results = guarded(lambda: _answers(detector, batch), failed, private)
     except DetectorError as error:
@@ -125,8 +140,8 @@ def _predict(detector: Detector, batch: Sequence[Document], private: bool) -> li
     if len(results) != len(batch):
         raise DetectorError(f"{failed}: it returned {len(results)} results for {len(batch)} texts")
     for document, result in zip(batch, results, strict=True):
-        for start, end, _, _ in result:
-            if not 0 <= start < end <= len(document.text):
+        for start, end, label, _ in result:
+            if not 0 <= start < end <= len(document.text) and not label.startswith(INVALID):
                 cause = "is empty or runs backwards" if end <= start else "lies outside the text"
                 raise DetectorError(
                     f"the detector failed on {_name(document)}: the span {start}-{end} {cause} "
@@ -138,7 +153,7 @@ def _predict(detector: Detector, batch: Sequence[Document], private: bool) -> li
 def _answers(detector: Detector, batch: Sequence[Document]) -> Sequence[Sequence[Prediction]]:
     """A configured refusal becomes a prediction over the whole text."""
     try:
-        return detector.detect_batch([one.text for one in batch], batch[0].language)
+        return detector.detect_documents(batch)
     except Exception as error:
         label = detector.policy.label_for(error)
         if label is None:

@@ -90,6 +90,8 @@ def check_baseline(new: Record, old: Record | BaselineError | None, policy: Poli
         return Verdict("missing", write=policy.update)
     if isinstance(old, BaselineError):  # what it excused is unknown, so replacing it may accept a leak
         return Verdict("damaged", write=policy.accept)
+    if old.takes != new.takes:  # its faults were made in another shape, so they excuse nothing here
+        return Verdict("not comparable", write=policy.accept, obstacle="the carrier has changed")
     if old.corpus != new.corpus:
         return Verdict(
             "not comparable",

@@ -21,6 +21,7 @@ def pytest_addoption(parser: pytest.Parser) -> None:
         metavar="MODULE:ATTRIBUTE",
         help="gate these mask and restore functions, or the strategy exact, lemma or inflected",
     )
+    add("--piiguard-takes", metavar="SHAPE", help="your guard takes text, stream, messages, json or log")
     add("--piiguard-corpus", metavar="NAME_OR_PATH", action="append", help="replaces `corpora`; repeatable")
     add("--piiguard-lang", metavar="pl,de", action="append", help="replaces `languages`")
     add("--piiguard-quick", action="store_true", help="run a fixed tenth of each built-in corpus")
@@ -49,7 +50,7 @@ def pytest_configure(config: pytest.Config) -> None:
         raise pytest.UsageError("the piiguard items need a detector: add --piiguard=DETECTOR")
     elif flags := [
         name
-        for name in ("corpus", "lang", "report", "accept", "thresholds")
+        for name in ("corpus", "lang", "report", "accept", "thresholds", "takes")
         if config.getoption(f"piiguard_{name}")
     ]:
         raise pytest.UsageError(f"--piiguard-{flags[0]} does nothing without --piiguard=DETECTOR")

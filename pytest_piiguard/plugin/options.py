@@ -56,7 +56,14 @@ class Options:
         option = self._pytest.option
         name = self.config.settings.detector if option.piiguard is None else option.piiguard
         device, shown = option.piiguard_device, option.piiguard_show_values
-        return PiiDetector(name, config=self.config, folder=self.folder, device=device, show_values=shown)
+        return PiiDetector(
+            name,
+            config=self.config,
+            folder=self.folder,
+            device=device,
+            show_values=shown,
+            takes=option.piiguard_takes,
+        )
 
     @property
     def gates_detector(self) -> bool:
@@ -149,6 +156,8 @@ class Options:
         words = ["pytest"]
         if self.gates_detector:
             words.append(f"--piiguard={option.piiguard}")
+        if option.piiguard_takes:
+            words.append(f"--piiguard-takes={option.piiguard_takes}")
         if self.round_trip is not None:
             words.append(f"--piiguard-roundtrip={self.round_trip}")
         words += [f"--piiguard-corpus={one}" for one in self.narrowing.corpora]

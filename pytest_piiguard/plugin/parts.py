@@ -6,6 +6,8 @@ from typing import Any, NamedTuple
 import pytest
 
 from ..config.floors import RATE, ROUND_TRIP
+from ..detectors.base import TEXT
+from ..gate.carried import CarriedPlan
 from ..gate.floor_targets import check_floor_targets
 from ..gate.pinned.suite import PinningSuite
 from ..gate.plan import Plan
@@ -50,8 +52,9 @@ def parts_of(config: pytest.Config, progress: ProgressBar) -> list[Part]:
         detection = Detection(options.detector.name, options.load_detector, options.cache)
         snapshots = _snapshots(config, detection.name)
         read = snapshots.record if snapshots else lambda _: None
+        plan_type = Plan if options.detector.spec.takes == TEXT else CarriedPlan
         add(
-            detection.name, snapshots, Plan, PinningSuite, detection, options.thresholds, read, options.update
+            detection.name, snapshots, plan_type, PinningSuite, detection, options.thresholds, read, options.update
         )
     if options.round_trip is not None:
         from ..roundtrip.suite import RoundTripPlan, RoundTripSuite, languages_among

@@ -2,10 +2,11 @@
 
 from ..gate.kinds import DETECTOR_KINDS
 from ..gate.kinds.base import Kind, kind_among
+from ..gate.kinds.valid_results import ValidResultsItem
 from ..model import ItemKey
 from ..roundtrip.item import RoundTripItem
 
-KINDS: tuple[Kind, ...] = (*DETECTOR_KINDS, RoundTripItem)
+KINDS: tuple[Kind, ...] = (*DETECTOR_KINDS, ValidResultsItem, RoundTripItem)
 
 
 def kind_of(key: ItemKey) -> Kind:

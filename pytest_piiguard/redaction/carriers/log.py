@@ -1,0 +1,142 @@
+"""`takes = "log"`: the text stands somewhere in a log record.
+
+A formatter writes one line, with whatever it likes around the text, so the text travels between two marks.
+It may also rightly leave out an extra or an exception. A text in one of those is therefore in the message
+too, and must be masked in both.
+"""
+
+import logging
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, ClassVar, NamedTuple
+
+from ...model import Document, Tags
+from .base import Carrier, Returned, Shipment, numbers_in, pick, travels_as_number
+from .log_guards import Unwritten, writer_for
+
+FORMS = {
+    "message": ("string", "string", "exception"),
+    "arguments": ("string", "second", "mapping", "list", "object"),
+    "extra": ("string", "nested"),
+    "exception": ("raised", "cause", "note"),
+}
+"""For each place, the ways in which a text can stand there."""
+LEVELS = ("debug", "info", "warning", "error")
+
+_CREATED = 1_700_000_000.0
+
+
+class _Marks(NamedTuple):
+    opening: str
+    closing: str
+
+    def around(self, text: str) -> str:
+        return f"{self.opening} {text} {self.closing}"
+
+
+_MAIN, _COPY = _Marks("|~", "~|"), _Marks("|^", "^|")
+
+
+@dataclass
+class Note:
+    """An object of the application's own, which becomes text only when the record is formatted."""
+
+    text: str
+
+
+class LogCarrier(Carrier):
+    name = "log"
+    plainest: ClassVar[Tags] = {"place": "message", "form": "string", "level": "error"}
+    plainest_is = "as the message of a record"
+
+    def layout(self, document: Document) -> Tags:
+        id = document.id
+        place = pick(id, "place", list(FORMS))
+        form = pick(id, "form", FORMS[place])
+        if travels_as_number(document):
+            place, form = pick(id, "place", ("arguments", "extra")), "number"
+        return {"place": place, "form": form, "level": pick(id, "level", LEVELS)}
+
+    def pack(self, document: Document, layout: Tags) -> Shipment:
+        text = document.text
+        level = logging.getLevelNamesMapping()[layout["level"].upper()]
+        record = logging.LogRecord("app", level, "app.py", 1, _MAIN.around(text), (), None, "main")
+        # Nothing that a formatter prints may differ between runs.
+        record.created, record.msecs, record.relativeCreated = _CREATED, 0, 0
+        record.process = record.thread = 1
+        place, form = layout["place"], layout["form"]
+        if place == "arguments":
+            record.msg, record.args = _arguments(text, form)
+        elif place == "extra":
+            vars(record).update(_extras(text, form))
+        elif place == "exception":
+            error = _exception(_COPY.around(text), form)
+            record.exc_info = (type(error), error, None)
+        elif form == "exception":
+            record.msg = ValueError(record.msg)
+        return Shipment(record, _unpack)
+
+    def function_of(self, guard: Any) -> Callable[..., Any]:
+        return writer_for(guard)
+
+
+def _arguments(text: str, form: str) -> tuple[str, Any]:
+    """A record's format and its arguments."""
+    marked = _MAIN.around(text)
+    if form == "number":
+        numbers = numbers_in(text)
+        return "got %s" + " and %d" * len(numbers), (marked, *numbers)
+    by_form = {
+        "string": ("got %s", (marked,)),
+        "second": ("try %d of %s: %s", (2, "save", marked)),
+        "mapping": ("got %(note)s", {"note": marked}),
+        "list": ("got %s", (["ok", marked],)),
+        "object": ("got %s", (Note(marked),)),
+    }
+    return by_form[form]
+
+
+def _extras(text: str, form: str) -> dict[str, Any]:
+    if form == "number":
+        return {f"n{index}": number for index, number in enumerate(numbers_in(text))}
+    if form == "nested":
+        return {"context": {"notes": [_COPY.around(text)]}}
+    return {"note": _COPY.around(text)}
+
+
+def _exception(text: str, form: str) -> Exception:
+    """It has no traceback, whose paths would differ between machines."""
+    if form == "raised":
+        return ValueError(text)
+    error = RuntimeError("not saved")
+    if form == "cause":
+        error.__cause__ = ValueError(text)
+    else:
+        error.add_note(text)
+    return error
+
+
+def _unpack(written: str | Unwritten) -> Returned:
+    if isinstance(written, Unwritten):
+        return Returned(problem=written.value)
+    returned = Returned()
+    for marks in (_MAIN, _COPY):
+        while found := _between(marks, written):
+            written = found.rest
+            returned.texts.append(found.text)
+        if not returned.texts:  # the guard took a mark for a part of a value
+            returned.texts.append(written)
+            return returned
+    returned.elsewhere.append(written)
+    return returned
+
+
+class _Found(NamedTuple):
+    text: str
+    rest: str
+
+
+def _between(marks: _Marks, written: str) -> _Found | None:
+    before, _, opened = written.partition(marks.opening)
+    text, closing, after = opened.partition(marks.closing)
+    return _Found(text.removeprefix(" ").removesuffix(" "), f"{before} {after}") if closing else None

@@ -1,0 +1,167 @@
+"""Finds out what a logging filter, formatter or handler, or a structlog processor, makes of a record."""
+
+import inspect
+import io
+import logging
+import sys
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from enum import Enum
+from functools import partial
+from logging.handlers import MemoryHandler, QueueHandler
+from typing import Any, NoReturn
+
+from ...errors import DetectorError
+from .base import wrong_type
+from .templates import strings_in
+
+
+class Unwritten(Enum):
+    """Why a record came to nothing."""
+
+    LOST = "lost_record"
+    BROKEN = "broken_format"
+    """Its message and its arguments no longer fit each other."""
+
+
+Written = str | Unwritten
+
+_STANDARD_FIELDS = {*vars(logging.makeLogRecord({})), "message", "asctime"}
+_PLAIN_FORMATTER = logging.Formatter()
+
+
+def writer_for(guard: Any) -> Callable[[logging.LogRecord], Written]:
+    """A function from a record to all that would be written of it."""
+    if isinstance(guard, logging.Handler):
+        return partial(_through_handler, guard)
+    if isinstance(guard, logging.Formatter):
+        return partial(_formatted, guard.format)
+    if isinstance(guard, logging.Logger):
+        raise DetectorError("a Logger cannot take log: name one of its handlers or filters")
+    if hasattr(guard, "filter"):
+        return partial(_through_filter, guard.filter)
+    if _takes(guard, 1):
+        return partial(_through_filter, guard)
+    if _takes(guard, 3):
+        return partial(_through_processor, guard)
+    raise DetectorError(
+        f"a {type(guard).__name__} cannot take log: it must be a logging filter, formatter or handler, "
+        "or a structlog processor, which is a function of (logger, method_name, event_dict)"
+    )
+
+
+def _takes(function: Any, count: int) -> bool:
+    try:
+        inspect.signature(function).bind(*range(count))
+    except TypeError:
+        return False
+    return True
+
+
+def _filtered(filter: Callable[..., Any], record: logging.LogRecord) -> logging.LogRecord | Unwritten:
+    verdict = filter(record)
+    if not verdict:
+        return Unwritten.LOST
+    if isinstance(verdict, logging.LogRecord) and sys.version_info >= (3, 12):  # before, it is only true
+        record = verdict
+    try:
+        record.getMessage()
+    except (TypeError, ValueError, KeyError):
+        return Unwritten.BROKEN
+    return record
+
+
+def _through_filter(filter: Callable[..., Any], record: logging.LogRecord) -> Written:
+    kept = _filtered(filter, record)
+    return kept if isinstance(kept, Unwritten) else _with_extras(kept)
+
+
+def _with_extras(record: logging.LogRecord) -> str:
+    """What the standard formatter writes, and every extra, since the formatter that follows is unknown."""
+    extras = {name: value for name, value in vars(record).items() if name not in _STANDARD_FIELDS}
+    return "\n".join([_PLAIN_FORMATTER.format(record), *strings_in(extras)])
+
+
+def _formatted(format: Callable[[logging.LogRecord], Any], record: logging.LogRecord) -> str:
+    line = format(record)
+    if not isinstance(line, str):
+        raise wrong_type(line, "a string")
+    return line
+
+
+def _through_handler(handler: logging.Handler, record: logging.LogRecord) -> Written:
+    """Nothing reaches the handler's own file, queue or socket."""
+    inner = {name: one for name, one in vars(handler).items() if isinstance(one, logging.Handler)}
+    is_custom = {handler.emit.__module__, handler.handle.__module__} - {"logging", "logging.handlers"}
+    if is_custom and (inner or "stream" in vars(handler)):
+        return _emitted(handler, inner, record)
+    kept = _filtered(handler.filter, record)
+    if isinstance(kept, Unwritten):
+        return kept
+    if isinstance(handler, QueueHandler):
+        return _with_extras(handler.prepare(kept))
+    if isinstance(handler, MemoryHandler) and handler.target:
+        return _through_handler(handler.target, kept)
+    return _formatted(handler.format, kept)
+
+
+class _StandIn(logging.Handler):
+    """Takes the place of a handler to which the user's passes its records."""
+
+    def __init__(self, original: logging.Handler, stream: io.StringIO) -> None:
+        super().__init__()
+        self._original, self._stream = original, stream
+
+    def emit(self, record: logging.LogRecord) -> None:
+        written = _through_handler(self._original, record)
+        if isinstance(written, str):
+            self._stream.write(written)
+
+
+def _emitted(
+    handler: logging.Handler, inner: Mapping[str, logging.Handler], record: logging.LogRecord
+) -> Written:
+    """Runs an `emit` of the user's own, with ours in place of its stream and of the handlers behind it."""
+    stream = io.StringIO()
+    stand_ins: dict[str, object] = {name: _StandIn(one, stream) for name, one in inner.items()}
+    with _attributes(handler, {**stand_ins, "stream": stream, "handleError": _raise_again}):
+        handler.handle(record)
+        handler.flush()
+    return stream.getvalue() or Unwritten.LOST
+
+
+@contextmanager
+def _attributes(owner: object, values: Mapping[str, object]) -> Iterator[None]:
+    own = vars(owner)
+    former = {name: own[name] for name in values if name in own}
+    own.update(values)
+    try:
+        yield
+    finally:
+        for name in values:
+            del own[name]
+        own.update(former)
+
+
+def _raise_again(record: logging.LogRecord) -> NoReturn:
+    """`logging` would print the exception and go on."""
+    raise
+
+
+def _through_processor(processor: Callable[..., Any], record: logging.LogRecord) -> Written:
+    """The event is as it stands after structlog's `format_exc_info`, and before its renderer."""
+    event = {name: value for name, value in vars(record).items() if name not in _STANDARD_FIELDS}
+    event["event"] = record.getMessage() if isinstance(record.args, dict) else record.msg
+    if record.args and isinstance(record.args, tuple):
+        event["positional_args"] = record.args
+    if record.exc_info:
+        event["exception"] = _PLAIN_FORMATTER.formatException(record.exc_info)
+    try:
+        result = processor(None, record.levelname.lower(), event)
+    except BaseException as error:
+        if type(error).__name__ == "DropEvent":
+            return Unwritten.LOST
+        raise
+    if not isinstance(result, Mapping | str | bytes | tuple):
+        raise wrong_type(result, "the event dict")
+    return result.decode(errors="replace") if isinstance(result, bytes) else "\n".join(strings_in(result))

@@ -1,0 +1,151 @@
+"""`takes = "messages"`: the text stands somewhere in a chat history, in OpenAI's format."""
+
+from collections.abc import Mapping, Sequence
+from functools import partial
+from typing import Any, ClassVar
+
+from ...model import Document, Tags
+from ..subsequence import Pair, earliest, latest
+from .base import Carrier, Returned, Shipment, pick, travels_as_number, wrong_type
+from .templates import NUMBERS, TEXT, Encoded, Fixed, filled, read, strings_in
+
+Message = dict[str, Any]
+
+PLACES = ("content", "content", "content_part", "tool_arguments", "tool_result", "repeated")
+ROLES = ("user", "user", "assistant", "system", "developer")
+TURNS = ("last", "last", "first", "first", "middle", "middle", "distant")
+
+_EXCHANGES_AFTER = {"only": 0, "last": 0, "first": 1, "middle": 1, "distant": 11}
+_IMAGE = (
+    "data:image/png;base64,"
+    "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mNkYPhfDwAChwGA60e6kgAAAABJRU5ErkJggg=="
+)
+_ARGUMENTS = {
+    "string": {"note": TEXT},
+    "list": {"notes": ["ok", TEXT]},
+    "nested": {"form": {"fields": [{"note": TEXT}]}},
+    "number": {"note": TEXT, "numbers": NUMBERS},
+}
+
+
+class MessagesCarrier(Carrier):
+    name = "messages"
+    plainest: ClassVar[Tags] = {"place": "content", "role": "user", "turn": "only"}
+    plainest_is = "as one user message"
+
+    def layout(self, document: Document) -> Tags:
+        id = document.id
+        place = pick(id, "place", PLACES)
+        layout = {"place": place, "role": pick(id, "role", ROLES), "turn": pick(id, "turn", TURNS)}
+        if travels_as_number(document):
+            layout |= {"place": "tool_arguments", "form": "number"}
+        elif place == "tool_arguments":
+            layout["form"] = pick(id, "form", ("string", "list", "nested"))
+        elif place == "tool_result":
+            layout |= {"role": "tool", "form": pick(id, "form", ("string", "json", "parts"))}
+        elif place == "content_part":
+            layout["part"] = pick(id, "part", ("first", "second"))
+        if layout["place"] == "tool_arguments":
+            layout |= {"role": "assistant", "call": pick(id, "call", ("only", "second"))}
+        if layout["place"] == "tool_arguments" or layout.get("form") == "json":
+            layout["escapes"] = pick(id, "escapes", ("few", "ascii"))
+        return layout
+
+    def pack(self, document: Document, layout: Tags) -> Shipment:
+        text = document.text
+        history = _history(layout)
+        return Shipment(filled(history, text), partial(_unpack, history, text))
+
+
+def _history(layout: Tags) -> list[Message]:
+    """A conversation that a provider would take: each tool call has its result, and a user speaks in it."""
+    own, turn = _own_messages(layout), layout["turn"]
+    history = []
+    if turn in ("middle", "last"):
+        history += [_said("system", "be brief"), _said("user", "hello"), _said("assistant", "hello")]
+    if layout["role"] in ("assistant", "tool"):
+        history.append(_said("user", "go on"))
+    history += own
+    if layout["role"] in ("system", "developer") and not history[:-1]:
+        history.append(_said("user", "go on"))
+    for _ in range(_EXCHANGES_AFTER[turn]):
+        history += [_said("assistant", "done"), _said("user", "go on")]
+    return history
+
+
+def _own_messages(layout: Tags) -> list[Message]:
+    """Those that hold the text."""
+    place, role, ascii_only = layout["place"], layout["role"], layout.get("escapes") == "ascii"
+    if place == "content_part":
+        return [_said(role, _parts(role, layout["part"]))]
+    if place == "repeated":
+        return [_said(role, TEXT), _said("assistant", "once more"), _said("user", TEXT)]
+    if place == "tool_arguments":
+        arguments = [Encoded(_ARGUMENTS[layout["form"]], ascii_only)]
+        if layout["call"] == "second":
+            arguments.insert(0, Encoded({}))
+        return _tool_calls(arguments, "done")
+    if place == "tool_result":
+        results = {"string": TEXT, "json": Encoded({"note": TEXT}, ascii_only), "parts": [_text_part(TEXT)]}
+        return _tool_calls([Encoded({})], results[layout["form"]])
+    return [_said(role, TEXT)]
+
+
+def _said(role: str, content: Any) -> Message:
+    return {"role": Fixed(role), "content": content}
+
+
+def _text_part(text: Any) -> dict[str, Any]:
+    return {"type": Fixed("text"), "text": text}
+
+
+def _parts(role: str, position: str) -> list[dict[str, Any]]:
+    parts = [_text_part("see this"), _text_part(TEXT)]
+    if role == "user":  # no other role may send an image
+        parts.insert(1, {"type": Fixed("image_url"), "image_url": {"url": _IMAGE}})
+    return parts if position == "second" else parts[::-1]
+
+
+def _tool_calls(arguments: Sequence[Encoded], result: Any) -> list[Message]:
+    calls, results = [], []
+    for number, one in enumerate(arguments, 1):
+        id = Fixed(f"call_{number}")
+        function = {"name": Fixed("save_note"), "arguments": one}
+        calls.append({"id": id, "type": Fixed("function"), "function": function})
+        results.append({**_said("tool", result), "tool_call_id": id})
+    return [{**_said("assistant", None), "tool_calls": calls}, *results]
+
+
+def _unpack(history: list[Message], text: str, result: Any) -> Returned:
+    if not isinstance(result, list | tuple):
+        raise wrong_type(result, "a list of messages")
+    for message in result:
+        if not isinstance(message, dict | Mapping):
+            raise wrong_type(message, "a dict in OpenAI's chat format, for a message")
+    returned = Returned()
+    pairs = _pairs(history, text, result)
+    if len(pairs) < len(history):
+        returned.fail("lost_message")
+    added = dict(enumerate(result))
+    for sent, found in pairs:
+        read(history[sent], added.pop(found), returned)
+    returned.elsewhere += strings_in(list(added.values()))
+    return returned
+
+
+def _pairs(history: list[Message], text: str, result: Sequence[Mapping[str, Any]]) -> list[Pair]:
+    """Which returned message is which of those sent. A guard may add some, such as an instruction."""
+    if len(result) == len(history):
+        return [(index, index) for index in range(len(history))]
+    sent = filled(history, text)
+    sent_roles = [message["role"] for message in sent]
+    found_roles = [str(message.get("role")) for message in result]
+
+    def shared_words(pairs: list[Pair]) -> int:
+        return sum(len(_words(sent[i]) & _words(result[j])) for i, j in pairs)
+
+    return max(earliest(sent_roles, found_roles), latest(sent_roles, found_roles), key=shared_words)
+
+
+def _words(message: Mapping[str, Any]) -> set[str]:
+    return set(" ".join(strings_in(message)).split())

@@ -1,0 +1,156 @@
+"""Nested dicts and lists with places for a text. One template builds a payload and reads the result.
+
+>>> template = {"level": "info", "notes": [TEXT]}
+>>> filled(template, "I am Ann.")
+{'level': 'info', 'notes': ['I am Ann.']}
+>>> read(template, {"level": "info", "notes": ["I am ***."], "was": "Ann"})
+Returned(texts=['I am ***.'], elsewhere=['was', 'Ann'], problem='')
+"""
+
+import json
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from enum import Enum, auto
+from typing import Any
+
+from ...text.escapes import without_backslashes
+from .base import Returned, numbers_in
+
+
+class Slot(Enum):
+    TEXT = auto()
+    """The text, as a string."""
+    KEY = auto()
+    """A dict whose only key is the text."""
+    NUMBERS = auto()
+    """A dict with each long number of the text as an integer. A guard may put anything in their place."""
+
+
+TEXT, KEY, NUMBERS = Slot.TEXT, Slot.KEY, Slot.NUMBERS
+
+
+@dataclass(frozen=True)
+class Encoded:
+    """A template written as JSON inside a string."""
+
+    template: Any
+    ascii_only: bool = False
+
+
+@dataclass(frozen=True)
+class Fixed:
+    """A string that the receiver depends on, such as a role or the id of a tool call."""
+
+    value: str
+
+
+def filled(template: Any, text: str) -> Any:
+    if isinstance(template, str):
+        return template
+    if isinstance(template, Fixed):
+        return template.value
+    if isinstance(template, dict):
+        return {key: filled(inner, text) for key, inner in template.items()}
+    if isinstance(template, list):
+        return [filled(inner, text) for inner in template]
+    if isinstance(template, Encoded):
+        return json.dumps(filled(template.template, text), ensure_ascii=template.ascii_only)
+    if template is TEXT:
+        return text
+    if template is KEY:
+        return {text: True}
+    if template is NUMBERS:
+        return {f"n{index}": number for index, number in enumerate(numbers_in(text))}
+    return template
+
+
+def read(template: Any, result: Any, into: Returned | None = None) -> Returned:
+    """Walks a result beside its template. A guard may add to it, but not take away."""
+    returned = Returned() if into is None else into
+    if isinstance(template, Fixed):
+        if result != template.value:
+            _set_aside(result, returned, "changed_field")
+    elif isinstance(template, dict):
+        _read_dict(template, result, returned)
+    elif isinstance(template, list):
+        _read_list(template, result, returned)
+    elif isinstance(template, Encoded):
+        _read_encoded(template, result, returned)
+    elif template is TEXT or template is KEY:
+        _read_text(result, returned)
+    elif template is NUMBERS or template is None:
+        returned.elsewhere += strings_in(result)
+    elif not isinstance(result, type(template)):
+        _set_aside(result, returned, "changed_type")
+    elif result != template:
+        returned.elsewhere.append(str(result))
+    return returned
+
+
+def strings_in(value: Any) -> Iterator[str]:
+    """Every key and every leaf, as a serialiser would write it."""
+    if isinstance(value, Mapping):
+        for key, inner in value.items():
+            yield str(key)
+            yield from strings_in(inner)
+    elif isinstance(value, list | tuple | set | frozenset):
+        for inner in value:
+            yield from strings_in(inner)
+    elif value is not None and not isinstance(value, bool):
+        yield str(value)
+
+
+def _set_aside(result: Any, returned: Returned, problem: str) -> None:
+    returned.fail(problem)
+    returned.elsewhere += strings_in(result)
+
+
+def _read_text(result: Any, returned: Returned) -> None:
+    """A guard may have wrapped the text, as when it turns a message's content into parts."""
+    strings = sorted(strings_in(result), key=len)
+    if strings:
+        returned.texts.append(strings.pop())
+        returned.elsewhere += strings
+    else:
+        returned.fail("lost_text")
+
+
+def _read_dict(template: dict[str, Any], result: Any, returned: Returned) -> None:
+    if not isinstance(result, dict | Mapping):
+        _set_aside(result, returned, "changed_type")
+        return
+    for key, inner in template.items():
+        if key in result:
+            read(inner, result[key], returned)
+        elif inner is not None:
+            returned.fail("lost_field")
+    for key in result:
+        if key not in template:
+            returned.elsewhere += [str(key), *strings_in(result[key])]
+
+
+def _read_list(template: list[Any], result: Any, returned: Returned) -> None:
+    if not isinstance(result, list | tuple):
+        _set_aside(result, returned, "changed_type")
+    elif len(result) < len(template):
+        _set_aside(result, returned, "lost_item")
+    else:
+        for inner, found in zip(template, result, strict=False):
+            read(inner, found, returned)
+        returned.elsewhere += strings_in(result[len(template) :])
+
+
+def _read_encoded(template: Encoded, result: Any, returned: Returned) -> None:
+    if not isinstance(result, str):
+        returned.fail("changed_type")
+        read(template.template, result, returned)
+        return
+    try:
+        decoded = json.loads(result)
+    except ValueError:
+        returned.fail("broken_json")
+        # What it masked is still scored, so that broken JSON is not also reported as a leak.
+        has_the_text = filled(template.template, "a") != filled(template.template, "b")
+        (returned.texts if has_the_text else returned.elsewhere).append(without_backslashes(result))
+    else:
+        read(template.template, decoded, returned)
