@@ -54,7 +54,14 @@ def parts_of(config: pytest.Config, progress: ProgressBar) -> list[Part]:
         read = snapshots.record if snapshots else lambda _: None
         plan_type = Plan if options.detector.spec.takes == TEXT else CarriedPlan
         add(
-            detection.name, snapshots, plan_type, PinningSuite, detection, options.thresholds, read, options.update
+            detection.name,
+            snapshots,
+            plan_type,
+            PinningSuite,
+            detection,
+            options.thresholds,
+            read,
+            options.update,
         )
     if options.round_trip is not None:
         from ..roundtrip.suite import RoundTripPlan, RoundTripSuite, languages_among
