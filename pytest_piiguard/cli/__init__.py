@@ -8,7 +8,7 @@ from importlib import metadata
 
 from ..errors import PiiguardError
 from ..text.printing import printable_lines
-from . import advice, corpora, curve, merge, reports
+from . import advice, corpora, curve, diff, merge, reports
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
@@ -19,6 +19,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     commands = parser.add_subparsers(metavar="COMMAND", required=True)
     corpora.register(commands)
     merge.register(commands)
+    diff.register(commands)
     reports.register(commands)
     curve.register(commands)
     advice.register(commands)

@@ -4,9 +4,11 @@ import argparse
 from pathlib import Path
 from typing import Any
 
+from ..report.coverage import covers
 from ..report.files import read_report, reading, write_report
 from ..report.merging import merge
 from ..report.summary import summary
+from ..text.printing import printable
 
 
 def register(commands: Any) -> None:
@@ -27,5 +29,6 @@ def _merge(options: argparse.Namespace) -> int:
             write_report(report, options.output)
         lines = summary(report, "--snapshot-update", verbose=False)
     print(*lines, sep="\n")
+    print(printable(f"covers {covers(report)}"))
     print("passed" if report.passed else "FAILED")
     return 0 if report.passed else 1

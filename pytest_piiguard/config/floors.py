@@ -32,6 +32,12 @@ class Floor(NamedTuple):
     def is_ceiling(self) -> bool:
         return self.metric in CEILINGS
 
+    def __str__(self) -> str:
+        tag = f" at {'='.join(self.tag)}" if self.tag else ""
+        return (
+            f"{'.'.join(self.pattern)} {self.metric}{tag} {'<=' if self.is_ceiling else '>='} {self.limit:g}"
+        )
+
     def matches(self, key: ItemKey) -> bool:
         return all(wanted in ("*", part) for wanted, part in zip(self.pattern, key, strict=True))
 

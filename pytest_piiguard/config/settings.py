@@ -40,6 +40,8 @@ class CorpusTable:
     language: str = ""
     labels: Mapping[str, str] = field(default_factory=dict)
     encoding: str = ""
+    must_pass: bool = False
+    """No baseline and no acceptance excuses a fault in it."""
 
     # For the user's own files.
     format: Format | None = None
@@ -59,10 +61,14 @@ class CorpusTable:
 class Settings:
     corpora: tuple[str | CorpusTable, ...] = ("core", "stress")
     languages: tuple[str, ...] | None = None
+    entities: tuple[str, ...] | None = None
+    """What the detector is meant to protect. The default is all."""
     match: Match = "masked"
     bound: Literal["point", "lower"] = "point"
     baseline: str | Literal[False] = "piiguard-baseline"
     regression: Literal["any", "significant"] = "any"
+    require_reason: bool = False
+    """--piiguard-accept needs --piiguard-reason."""
     labels: Mapping[str, str] = field(default_factory=dict)
     floors: Mapping[str, Any] = field(default_factory=dict)
     detectors: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)
@@ -128,7 +134,7 @@ def _is_like_ours(name: str) -> bool:
 
 def _config(table: object, place: Place) -> Config:
     settings = read_table(Settings, table, place)
-    for key in ("corpora", "languages", "baseline"):
+    for key in ("corpora", "languages", "entities", "baseline"):
         if getattr(settings, key) in ((), ""):
             raise (place / key).error("is empty; leave the key out for its default")
     assert place.path

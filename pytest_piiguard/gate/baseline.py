@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Literal, NamedTuple
 from urllib.parse import quote, unquote
 
@@ -22,6 +22,7 @@ FAILED = "failed"
 
 _TITLE = "# pytest-piiguard baseline, format "
 _PIN = "pin "
+_MARKERS = ("<<<<<<<", "|||||||", "=======", ">>>>>>>")
 _RANGE = r"\d+-\d+"
 _FAULT = re.compile(
     rf"(?P<id>\S+) (?P<range>{_RANGE})"
@@ -98,6 +99,15 @@ class Record:
         return self.versions.get(TAKES, TEXT)
 
 
+class HalfMerged(BaselineError):
+    """A file that git has left unsettled, and that still shows what each side of the merge excused."""
+
+    def __init__(self, message: str, sides: Sequence[Record]) -> None:
+        super().__init__(message)
+        self.sides = sides
+        """Two if it has conflict markers. One if it merged, and has fewer lines than its counts say."""
+
+
 def seen_documents(documents: Iterable[Document], places: Mapping[str, Sequence[Range]]) -> dict[str, Seen]:
     """How a baseline will know these documents again. It needs nothing for those of a frozen corpus."""
     seen = {}
@@ -130,7 +140,39 @@ def dumps(record: Record) -> str:
 def loads(text: str, path: str) -> Record:
     """Reads a baseline file. One stray line would excuse a leak, so every line must be accounted for."""
     lines = [line.strip() for line in text.removeprefix("\ufeff").split("\n")]
-    _check_title_and_markers(lines, path)
+    for number, line in enumerate(lines, 1):
+        if line.startswith(_MARKERS):
+            raise _conflict(lines, path, f"{path}:{number}: the baseline has merge conflict markers")
+    record, promised = _parsed(lines, path)
+    present = len(record.faults) + len(record.seen)
+    if present < promised:  # as when two branches have each fixed one value
+        raise HalfMerged(str(not_whole(path)), [record])
+    if present > promised:
+        raise not_whole(path)
+    return record
+
+
+def _conflict(lines: Sequence[str], path: str, message: str) -> BaselineError:
+    """The error for a file with conflict markers. It has both sides, if they can be read."""
+    ours, theirs, marker = [], [], ">"
+    for line in lines:
+        if line.startswith(_MARKERS):
+            marker = line[0]
+            continue
+        if marker in "><":
+            ours.append(line)
+        if marker in ">=":
+            theirs.append(line)
+    try:
+        sides = [record for record, _ in (_parsed(ours, path), _parsed(theirs, path))]
+    except BaselineError:
+        return BaselineError(message)
+    return HalfMerged(message, sides) if marker == ">" else BaselineError(message)
+
+
+def _parsed(lines: Sequence[str], path: str) -> tuple[Record, int]:
+    """The record, and how many lines its header promises."""
+    _check_title(lines[0] if lines else "", path)
     header: dict[str, str] = {}
     versions: dict[str, str] = {}
     seen: dict[str, Seen] = {}
@@ -154,19 +196,14 @@ def loads(text: str, path: str) -> Record:
     corpus, recorded_match = header.pop("corpus", ""), header.pop("match", "")
     configured_in = header.pop("configured_in", "")
     counts = {key: int(value) for key, value in header.items() if value.isdecimal()}
-    if not corpus or not recorded_match or counts.pop("lines", None) != len(faults) + len(seen):
+    if not corpus or not recorded_match or "lines" not in counts:
         raise not_whole(path)
-    found = tuple(sorted(faults))
-    return Record(
-        corpus, recorded_match, versions, counts, found, seen, configured_in=configured_in, pins=tuple(pins)
-    )
+    promised, found = counts.pop("lines"), tuple(sorted(faults))
+    record = Record(corpus, recorded_match, versions, counts, found, seen)
+    return replace(record, configured_in=configured_in, pins=tuple(pins)), promised
 
 
-def _check_title_and_markers(lines: Sequence[str], path: str) -> None:
-    for number, line in enumerate(lines, 1):
-        if line.startswith(("<<<<<<<", "=======", ">>>>>>>", "|||||||")):
-            raise BaselineError(f"{path}:{number}: the baseline has merge conflict markers")
-    title = lines[0]
+def _check_title(title: str, path: str) -> None:
     if not title.startswith(_TITLE):
         raise BaselineError(f"{path}:1: the file is not a baseline")
     if title.removeprefix(_TITLE) not in map(str, FORMATS):
@@ -184,12 +221,12 @@ def corpus_version_in(text: str) -> str | None:
     return match[1] if match else None
 
 
-def _escaped(id: str) -> str:
+def escaped_id(id: str) -> str:
     return quote(id, safe="/:@", errors="surrogatepass")
 
 
 def _line(fault: Fault) -> str:
-    line = f"{_escaped(fault.document)} {fault.start}-{fault.end}"
+    line = f"{escaped_id(fault.document)} {fault.start}-{fault.end}"
     if fault.visible:
         line += f" leak={_written(fault.visible)}"
     if fault.missed:
@@ -200,7 +237,7 @@ def _line(fault: Fault) -> str:
 
 
 def _seen_line(id: str, seen: Seen) -> str:
-    line = f"seen {_escaped(id)} as {seen.fingerprint}"
+    line = f"seen {escaped_id(id)} as {seen.fingerprint}"
     if seen.length is not None:
         line += f" length={seen.length}"
     if seen.places:

@@ -89,11 +89,24 @@ def losses_in(changes: Changes) -> dict[Fault, Loss]:
 
 def version_changes(old: Mapping[str, str], new: Mapping[str, str]) -> list[str]:
     """Lines such as `presidio-analyzer 2.2.360 -> 2.2.361`."""
-    return [
-        f"{name} {old.get(name, '(none)')} -> {new.get(name, '(none)')}"
-        for name in sorted({*old, *new})
-        if old.get(name) != new.get(name)
-    ]
+    lines = []
+    for name in sorted({*old, *new}):
+        was, now = old.get(name), new.get(name)
+        if was != now:
+            unset = "false" if "true" in (was, now) else "(none)"  # a switch is recorded only when it is on
+            lines.append(f"{name} {unset if was is None else was} -> {unset if now is None else now}")
+    return lines
+
+
+def without_losses(new: Record, losses: Sequence[Fault], before: Sequence[Fault]) -> tuple[Fault, ...]:
+    """The faults of a run, with those of its losses put back to what the baseline had in their place."""
+    faults, earlier = set(new.faults).difference(losses), by_document(before)
+    for loss in losses:
+        for was in earlier.get(loss.document, ()):
+            overlaps = was.start < loss.end and loss.start < was.end
+            if was.place == loss.place or (overlaps and was.alarm == loss.alarm == OVERMASKED):
+                faults.add(was)
+    return tuple(sorted(faults))
 
 
 def _beyond(faults: Iterable[Fault], allowed: Sequence[Fault], same_match: bool) -> Iterator[Fault]:

@@ -9,12 +9,12 @@ from ..errors import BaselineError
 from ..model import ItemKey, Place
 from ..text.printing import counted, listed
 from .baseline import Fault, Record, loads, not_whole
-from .changes import Loss, losses_in, version_changes
+from .changes import Changes, Loss, losses_in, version_changes
 from .entries import Comparison, FailedFloor, FaultEntry, Status
 from .kinds.base import Kind, Scored, Terms
 from .loosening import loosened
 from .plan import Plan
-from .verdict import Breach, Policy, Verdict, check_baseline, check_floors
+from .verdict import Breach, Policy, Verdict, check_baseline, check_floors, check_must_pass
 
 Baseline = Record | BaselineError | None
 """An item's baseline as it was found: whole, damaged or missing."""
@@ -24,6 +24,7 @@ class Check(NamedTuple):
     item: Scored
     record: Record
     """What replaces the baseline, if `item.baseline.recorded`."""
+    changes: Changes
     failed_floor: Floor | None
     """The first of them, which knows its place in the config."""
 
@@ -44,19 +45,25 @@ def check_item(key: ItemKey, plan: Plan, run: object, terms: Terms, old: Baselin
         old = plan.baseline_for(key, old, new)
         policy = replace(policy, loosened=loosened(key.entity, old, new))
     breaches = check_floors(plan.floors_for(key), measured.rate_for, settings.bound)
-    verdict = Verdict("off") if settings.baseline is False else check_baseline(new, old, policy)
+    if settings.baseline is False:
+        policy = Policy()
+    if plan.must_pass(key.corpus):
+        verdict = check_must_pass(new, old, policy)
+    else:
+        verdict = Verdict("off") if settings.baseline is False else check_baseline(new, old, policy)
     comparison = _comparison(verdict, old, new, measured.remarks)
     if policy.loosened and verdict.standing == "not comparable":
         comparison = replace(comparison, cause=f"the baseline was recorded without this {policy.loosened}")
+    status = _status(comparison, floors_hold=not breaches)
     item = kind(
         **key._asdict(),
         **measured.figures,
-        status=_status(comparison, floors_hold=not breaches),
+        status=status,
         baseline=comparison,
         floors_failed=[_failed_floor(breach) for breach in breaches],
-        faults=_entries(new.faults, measured.remarks) if terms.detailed or breaches else None,
+        faults=_entries(new.faults, measured.remarks) if terms.detailed or status == "failed" else None,
     )
-    return Check(item, new, breaches[0].floor if breaches else None)
+    return Check(item, new, verdict.changes, breaches[0].floor if breaches else None)
 
 
 def _status(comparison: Comparison, floors_hold: bool) -> Status:
@@ -85,8 +92,10 @@ def _comparison(verdict: Verdict, old: Baseline, new: Record, remarks: Mapping[P
 
 
 def _cause(verdict: Verdict, old: Baseline, new: Record) -> str:
+    if verdict.standing == "must pass":
+        return "this corpus must pass: no baseline and no acceptance excuses a fault in it"
     if not isinstance(old, Record):
-        return str(old or "")
+        return "" if verdict.standing == "held" else str(old or "")
     if old.takes != new.takes:
         return f"not comparable: the baseline is for takes={old.takes}, this run is takes={new.takes}"
     if old.corpus != new.corpus:

@@ -82,6 +82,8 @@ class Comparison:
     obstacle: str = ""
     """Why a plain update may not move it to another version of the corpus."""
     p_value: float | None = None
+    accepted: tuple[FaultEntry, ...] = ()
+    """The losses that --piiguard-cause has accepted in this run."""
 
     @property
     def passed(self) -> bool:
@@ -95,8 +97,16 @@ class Comparison:
 
     @property
     def needs_accept(self) -> bool:
-        """Whether recording this run would weaken the gate."""
-        if self.passed:
+        return not self.passed and self._would_weaken
+
+    @property
+    def weakened(self) -> bool:
+        """Whether this run has used --piiguard-accept on the item."""
+        return bool(self.accepted) or (self.recorded and self._would_weaken)
+
+    @property
+    def _would_weaken(self) -> bool:
+        if self.standing == "must pass":  # nothing can
             return False
         if self.standing in ("regressed", "damaged", "evidence gone"):
             return True
@@ -164,6 +174,7 @@ class RunEntry:
     corpus: str
     language: str
     corpus_version: str | None
+    corpus_digest: str = ""
     documents: int
     characters: int
     seconds: float

@@ -11,7 +11,7 @@ from ..config.settings import Config, CorpusTable
 from ..corpus.base import Corpus
 from ..corpus.sources import is_built_in, name_of, open_corpus, resolved, tables_for_version, unlabelled_path
 from ..corpus.store import open_frozen
-from ..entities import GROUP_OF, Labels
+from ..entities import GROUP_OF, Labels, group_of
 from ..errors import ConfigError, CorpusError, suggest
 from ..model import Document, ItemKey, Unit, language_code
 from . import quick
@@ -48,11 +48,14 @@ class Plan:
         tables = [CorpusTable(one) if isinstance(one, str) else one for one in settings.corpora]
         self._configured = _by_name([resolved(table, config.folder) for table in tables])
         self._chosen = _by_name([self._table_for(text) for text in narrowing.corpora]) or self._configured
+        self._labels = Labels(settings.labels_with_own_entities)
+        self._untested: list[str] = []
         self._opened: dict[str, Corpus] = {}
         self.items: list[ItemKey] = []
         for name in self._chosen:
             self.items += self.items_of(name, self.languages)
         self._check_languages()
+        self._check_entities()
         self.vanished: dict[ItemKey, str] = {}
         """Items that have a baseline and nothing left to check, each with the reason."""
 
@@ -77,7 +80,36 @@ class Plan:
         for language in corpus.languages(languages):
             for kind in self.kinds:
                 keys += [ItemKey(corpus.name, language, one) for one in kind.names(corpus, language)]
-        return keys
+        return [key for key in keys if self._is_wanted(key)]
+
+    def _is_wanted(self, key: ItemKey) -> bool:
+        """Whether `entities` leaves the item in. It takes nothing out of a corpus that must pass."""
+        wanted = self.config.settings.entities
+        if wanted is None or not self.kind_of(key).is_for_an_entity or self.must_pass(key.corpus):
+            return True
+        return any(self._labels[name] in (key.entity, group_of(key.entity)) for name in wanted)
+
+    def must_pass(self, corpus: str) -> bool:
+        table = self._chosen.get(corpus) or self._configured.get(corpus)
+        return table is not None and table.must_pass
+
+    def _check_entities(self) -> None:
+        """A misspelt entity would be protected by nothing, and nobody would be told."""
+        if self.config.settings.entities is None or not any(kind.is_for_an_entity for kind in self.kinds):
+            return
+        present: set[str] = set()
+        for name in self._chosen:
+            corpus = self.corpus(name)
+            for language in corpus.languages(self.languages):
+                present.update(corpus.entities[language])
+        present |= set(map(group_of, present))
+        for name in self.config.settings.entities:
+            if self._labels[name] in present:
+                continue
+            if self._labels[name] not in GROUP_OF and not (self.unread_files or self._narrowing.languages):
+                problem = f"there is no entity {name!r}; {suggest(name, {*GROUP_OF, *present})}"
+                raise (self.config.place / "entities").error(problem)
+            self._untested.append(name)
 
     def kind_of(self, key: ItemKey) -> Kind:
         return kind_among(self.kinds, key)
@@ -114,6 +146,8 @@ class Plan:
         return quick.baseline_within(self.corpus(key.corpus), key, self.kind_of(key), old, new)
 
     def _why_vanished(self, key: ItemKey, record: Record) -> str | None:
+        if key.corpus in self._chosen and not self._is_wanted(key):
+            return "`entities` no longer names its entity"
         if key.corpus in self._chosen:
             if key.language not in self.corpus(key.corpus).entities:
                 return f"{key.corpus} has no {key.language!r} documents left"
@@ -195,6 +229,8 @@ class Plan:
             yield from self._quick_notes()
         if corpora := [name for name in self._configured if name not in self._chosen]:
             yield f"left out by --piiguard-corpus: {', '.join(corpora)}"
+        if self._untested:
+            yield f"in `entities`, but with no value in this run, so not tested: {', '.join(self._untested)}"
         present = self._languages_in(self._chosen)
         wanted = present.intersection(self.configured_languages or present)
         if languages := sorted(wanted.difference(self.languages or wanted)):

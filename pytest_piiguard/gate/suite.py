@@ -3,6 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from hashlib import sha256
 from typing import TYPE_CHECKING, ClassVar, Generic, TypeVar
 
 from ..detectors.base import Detector
@@ -10,6 +11,7 @@ from ..entities import Labels
 from ..errors import PiiguardError
 from ..model import Document, ItemKey, Unit
 from ..scoring.exact import exact_match
+from ..scoring.outcomes import Cell
 from ..scoring.statistics import paired_p_value
 from ..text.printing import listed
 from . import policies, runner
@@ -137,6 +139,7 @@ class DetectorSuite(Suite[runner.Run]):
             corpus=unit.corpus,
             language=unit.language,
             corpus_version=corpus.version or None,
+            corpus_digest=_digest(scores.documents) if self.detailed else "",
             documents=len(scores.documents),
             characters=sum(len(document.text) for document in scores.documents),
             seconds=run.seconds,
@@ -146,11 +149,16 @@ class DetectorSuite(Suite[runner.Run]):
             notes=[*run.setup.notes, *(f"{unit}: {note}" for note in notes)],
             unmapped_predictions=unmapped if run.setup.labelled else {},
             group_precision={group: RateEntry.of(rate) for group, rate in group_rates(run).items()},
-            unmapped_gold=[entity for entity in scores.cells if not labels.knows(entity)],
+            unmapped_gold=[entity for entity in self._gated(unit, run) if not labels.knows(entity)],
             groups=labels.declared,
             exact_match=exact,
             dev=dev,
         )
+
+    def _gated(self, unit: Unit, run: runner.Run) -> dict[str, Cell]:
+        """The cells that `entities` leaves in."""
+        keys = set(self.plan.items)
+        return {name: cell for name, cell in run.scores.cells.items() if ItemKey(*unit, name) in keys}
 
     def _too_small_to_fail(self, unit: Unit, run: runner.Run) -> list[str]:
         """The cells in which even the loss of every value would not be significant."""
@@ -158,9 +166,17 @@ class DetectorSuite(Suite[runner.Run]):
         if alpha is None or self.plan.config.settings.baseline is False:
             return []
         return [
-            name for name, cell in run.scores.cells.items() if paired_p_value(len(cell.outcomes), 0) > alpha
+            name
+            for name, cell in self._gated(unit, run).items()
+            if paired_p_value(len(cell.outcomes), 0) > alpha
         ]
 
     def _dev_evidence(self, unit: Unit) -> Evidence | None:
         documents = self.plan.dev_documents(unit) if self._with_dev_split else ()
         return self.evidence(self.run(documents, runner.no_progress)) if documents else None
+
+
+def _digest(documents: Sequence[Document]) -> str:
+    """Of the documents that ran. The user's own count by their fingerprints, which give no value away."""
+    rows = sorted(ascii((one.id, one.fingerprint or one.text)) for one in documents)
+    return sha256("\n".join(rows).encode()).hexdigest()[:12]

@@ -8,17 +8,16 @@ from typing import Literal, NamedTuple
 from ..config.floors import Floor
 from ..errors import BaselineError
 from ..scoring.statistics import Rate, grouped_p_value, paired_p_value
-from .baseline import OWN, Record
+from .baseline import OWN, HalfMerged, Record
 from .changes import Changes, compare
 
 ALPHA = 0.05
 _WEAKENS = "a new policy weakens the gate"
 
 Standing = Literal[
-    "off", "missing", "damaged", "not comparable", "regressed", "evidence gone", "not yet recorded", "held"
-]
-
-
+    "off", "missing", "damaged", "not comparable", "regressed", "evidence gone", "not yet recorded", "held",
+    "must pass", "in conflict",
+]  # fmt: skip
 Cause = Literal["beyond", "nothing to count", "too few", "no labels"]
 
 
@@ -88,6 +87,8 @@ def check_baseline(new: Record, old: Record | BaselineError | None, policy: Poli
     """The ratchet: a run may do better than its baseline, and only --piiguard-accept lets it do worse."""
     if old is None:
         return Verdict("missing", write=policy.update)
+    if isinstance(old, HalfMerged):
+        return _check_half_merged(new, old.sides, policy)
     if isinstance(old, BaselineError):  # what it excused is unknown, so replacing it may accept a leak
         return Verdict("damaged", write=policy.accept)
     if old.takes != new.takes:  # its faults were made in another shape, so they excuse nothing here
@@ -114,6 +115,27 @@ def check_baseline(new: Record, old: Record | BaselineError | None, policy: Poli
     return Verdict(
         "not yet recorded" if changes.unrecorded else "held", changes, may_write and old != new, p_value
     )
+
+
+def _check_half_merged(new: Record, sides: Sequence[Record], policy: Policy) -> Verdict:
+    """A plain update settles a merge only if the run has no fault that either side would have refused."""
+    if any((side.corpus, side.match) != (new.corpus, new.match) for side in sides):
+        return Verdict("damaged", write=policy.accept)
+    changes = [compare(side, new) for side in sides]
+    unseen = set(new.faults).intersection(*(one.unrecorded for one in changes))
+    refused = unseen.union(*(one.worse for one in changes))
+    # A file of the user's own documents that knows of none has been cut, and would excuse their loss.
+    is_cut = any(new.seen and not side.seen for side in sides)
+    if refused or is_cut or any(one.gone.size for one in changes):
+        return Verdict("damaged", Changes(sorted(refused), before=changes[0].before), policy.accept)
+    return Verdict("held" if len(sides) == 1 else "in conflict", write=policy.update)
+
+
+def check_must_pass(new: Record, old: Record | BaselineError | None, policy: Policy) -> Verdict:
+    """Nothing excuses a fault here. A baseline is not needed, and serves only to notice lost documents."""
+    if new.faults:
+        return Verdict("must pass", Changes(worse=new.faults))
+    return Verdict("off", write=policy.update) if old is None else check_baseline(new, old, policy)
 
 
 def _p_value(changes: Changes, record: Record) -> float:

@@ -31,6 +31,12 @@ def pytest_addoption(parser: pytest.Parser) -> None:
         "--piiguard-thresholds", action="store_true", help="also run the dev split, for `piiguard thresholds`"
     )
     add("--piiguard-accept", action="store_true", help="with --snapshot-update: also record regressions")
+    add(
+        "--piiguard-cause",
+        metavar="CAUSE",
+        help="with --piiguard-accept: only this cause, as a failure prints it",
+    )
+    add("--piiguard-reason", metavar="TEXT", help="with --piiguard-accept: why; it is kept with the baseline")
     add("--piiguard-show-values", action="store_true", help="print values from your own corpora")
     add("--piiguard-cache", action="store_true", help="keep predictions in pytest's cache and reuse them")
     add("--piiguard-config", metavar="FILE", help="default: the nearest pyproject.toml with [tool.piiguard]")
@@ -50,7 +56,7 @@ def pytest_configure(config: pytest.Config) -> None:
         raise pytest.UsageError("the piiguard items need a detector: add --piiguard=DETECTOR")
     elif flags := [
         name
-        for name in ("corpus", "lang", "report", "accept", "thresholds", "takes")
+        for name in ("corpus", "lang", "report", "accept", "cause", "reason", "thresholds", "takes")
         if config.getoption(f"piiguard_{name}")
     ]:
         raise pytest.UsageError(f"--piiguard-{flags[0]} does nothing without --piiguard=DETECTOR")

@@ -1,7 +1,7 @@
 """Runs the items of one suite: in the one pytest process, or in each xdist worker."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property, partial
 from typing import Any, NamedTuple, NoReturn
 
@@ -12,14 +12,16 @@ from ..gate import baseline
 from ..gate.checks import Baseline, Check, read_baseline
 from ..gate.entries import RunEntry, Unscored
 from ..gate.evidence import Evidence
+from ..gate.kinds.base import Scored
 from ..gate.suite import Suite
 from ..gate.verdict import Policy
 from ..model import ItemKey, Unit
 from ..report.commands import ACCEPT, UPDATE
-from ..report.explain import EXAMPLES, explain
+from ..report.explain import EXAMPLES, Explanation, explain
 from ..report.failure import failure_message
 from ..text.printing import counted, printable, printable_lines
 from ..text.shell import relative
+from .accepting import accept_cause
 from .items import GateFailure, GateItem
 from .options import Options
 from .parcels import Parcel, Write
@@ -55,6 +57,7 @@ class Execution:
         self._done: dict[Unit, _Done] = {}
         self._waiting: dict[Unit, set[ItemKey]] = {}
         self._described: set[Unit] = set()
+        self._evidenced: set[Unit] = set()
         self._errors: dict[Unit, _Error] = {}
         self._load_error: _Error | None = None
         self._languages: list[str] = []
@@ -71,7 +74,9 @@ class Execution:
         for key in keys:
             self._waiting.setdefault(key.unit, set()).add(key)
         if self._snapshots:
-            self._unrecorded = [key for key in keys if not self._snapshots.has(key)]
+            self._unrecorded = [
+                key for key in keys if not self._snapshots.has(key) and not self._plan.must_pass(key.corpus)
+            ]
 
     def run(self, node: GateItem) -> None:
         """Leaves the item's result in `node.parcel`, and raises if the item is not green."""
@@ -85,12 +90,14 @@ class Execution:
         done = self._done_for(node)
         try:
             text = self._snapshots.read(key) if self._snapshots else None
-            check = self._suite.check(key, done.run, self._baseline(key, text), self._policy(key, text))
+            check, record = self._check(key, done, text)
         except PiiguardError as error:
             node.parcel = Parcel(Unscored.of(key, "error", str(error)))
             _fail(str(error))
-        write = Write(text, baseline.dumps(check.record)) if check.item.baseline.recorded else None
-        node.parcel = Parcel(check.item, self._description(key.unit, done), write)
+        write = Write(text, baseline.dumps(record)) if record else None
+        node.parcel = Parcel(
+            check.item, self._description(key.unit, done), write, self._evidence(check, done)
+        )
         self._conclude(check, done)
 
     def done(self, key: ItemKey) -> None:
@@ -104,7 +111,7 @@ class Execution:
         """An item with a baseline and nothing left to check. Accepting it deletes the baseline."""
         assert self._snapshots
         key = node.key
-        if self._options.accept:
+        if self._options.accept and not self._options.cause:
             deletion = Write(self._snapshots.read(key), None)
             node.parcel = Parcel(Unscored.of(key, "passed", vanished=True), write=deletion)
             return
@@ -151,25 +158,39 @@ class Execution:
         path = relative(self._snapshots.path(key), self._options.folder)
         return read_baseline(self._plan.kind_of(key), text, path)
 
-    def _policy(self, key: ItemKey, baseline_text: str | None) -> Policy:
-        options = self._options
-        update = options.update or (options.update_new_only and baseline_text is None)
-        return Policy(update, options.accept, self._plan.alpha(key.corpus))
+    def _check(self, key: ItemKey, done: _Done, text: str | None) -> tuple[Check, baseline.Record | None]:
+        """The item's result, and what is to replace the text of its baseline."""
+        options, old, alpha = self._options, self._baseline(key, text), self._plan.alpha(key.corpus)
+        if options.cause:
+            check_against = partial(self._suite.check, key, done.run)
+            return accept_cause(options.cause, check_against, old, alpha, partial(self._explain, done))
+        update = options.update or (options.update_new_only and text is None)
+        check = self._suite.check(key, done.run, old, Policy(update, options.accept, alpha))
+        return check, check.record if check.item.baseline.recorded else None
+
+    def _explain(self, done: _Done, item: Scored) -> Explanation:
+        return explain(item, done.evidence, self._options.rules, None if self._options.verbose else EXAMPLES)
 
     def _description(self, unit: Unit, done: _Done) -> RunEntry | None:
         """It travels with the first item of its corpus and language."""
         if unit in self._described:
             return None
         self._described.add(unit)
-        entry = self._suite.entry(unit, done.run)
-        return replace(entry, evidence=done.evidence) if entry and self._suite.detailed else entry
+        return self._suite.entry(unit, done.run)
+
+    def _evidence(self, check: Check, done: _Done) -> Evidence | None:
+        unit = check.item.unit
+        if unit in self._evidenced or not (self._suite.detailed or check.item.status == "failed"):
+            return None
+        self._evidenced.add(unit)
+        return done.evidence
 
     def _conclude(self, check: Check, done: _Done) -> None:
         """Tells pytest the verdict. Of the items with no baseline, one fails for all and the rest skip."""
         item, options = check.item, self._options
         messages = []
         if item.status == "failed":
-            explanation = explain(item, done.evidence, options.rules, None if options.verbose else EXAMPLES)
+            explanation = self._explain(done, item)
             floors_are_in = str(check.failed_floor.place) if check.failed_floor else ""
             messages.append(failure_message(explanation, options.command(str(item.key)), floors_are_in))
         is_missing = item.baseline.standing == "missing" and not item.baseline.recorded

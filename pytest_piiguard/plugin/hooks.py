@@ -15,6 +15,7 @@ from ..report.files import check_name
 from ..text.printing import printable, printable_lines
 from .arguments import listing_in, typed_options
 from .exits import no_silent_success
+from .folding import Folding
 from .items import GateCollector, GateItem, path_for_nodes
 from .options import Options, options_of
 from .parcels import Parcel
@@ -100,6 +101,7 @@ class Gate:
                     "a worker has another piiguard config than the controller; copy it there"
                 )
         self._results = Results(options, self._parts)
+        config.pluginmanager.register(Folding(self._results, options.verbose), "piiguard-folding")
         self._collected: list[GateItem] = []
         self._left_out: set[str] = set()
         """The ids that the user deselected. Every other item must report a verdict."""
@@ -233,6 +235,14 @@ class Gate:
 def _check_flags(options: Options) -> None:
     if options.accept and not options.update:
         raise ConfigError("--piiguard-accept goes with --snapshot-update")
+    if not options.accept and (options.cause or options.reason is not None):
+        raise ConfigError(f"--piiguard-{'cause' if options.cause else 'reason'} goes with --piiguard-accept")
+    if options.reason == "":
+        raise ConfigError("--piiguard-reason is empty")
+    if options.accept and options.config.settings.require_reason and not options.reason:
+        raise (options.config.place / "require_reason").error(
+            "--piiguard-accept needs --piiguard-reason=TEXT"
+        )
     if not options.gates_detector and (options.narrowing.corpora or options.thresholds):
         flag = "thresholds" if options.thresholds else "corpus"
         raise ConfigError(f"--piiguard-{flag} does nothing without --piiguard=DETECTOR")

@@ -14,6 +14,7 @@ from ..errors import ConfigError
 from ..gate.entries import Rules
 from ..gate.plan import Narrowing
 from ..text.shell import command_line
+from ..report.selectors import Selector, read_selector
 from .arguments import typed_options
 
 if TYPE_CHECKING:
@@ -128,6 +129,16 @@ class Options:
     @property
     def accept(self) -> bool:
         return bool(self._pytest.option.piiguard_accept)
+
+    @cached_property
+    def cause(self) -> Selector | None:
+        text = self._pytest.option.piiguard_cause
+        return None if text is None else read_selector(text)
+
+    @property
+    def reason(self) -> str | None:
+        text: str | None = self._pytest.option.piiguard_reason
+        return text and text.strip()
 
     @property
     def verbose(self) -> bool:

@@ -13,7 +13,9 @@ from syrupy.data import Snapshot, SnapshotCollection
 from syrupy.extensions.single_file import SingleFileSnapshotExtension, WriteMode
 
 from ..errors import BaselineError, ConfigError
-from ..gate.baseline import Record, corpus_version_in, loads
+from ..gate import acceptances
+from ..gate.acceptances import Acceptance
+from ..gate.baseline import HalfMerged, Record, corpus_version_in, loads
 from ..model import ItemKey
 from ..text.shell import relative
 
@@ -73,9 +75,18 @@ class Snapshots:
 
     def write(self, key: ItemKey, text: str) -> None:
         """syrupy writes beside the file and renames, so an interruption leaves a whole file."""
-        path = self.path(key)
+        self._write(self.path(key), text)
+
+    def keep(self, acceptance: Acceptance) -> None:
+        self._write(self.folder / acceptances.FOLDER / acceptance.file_name, acceptance.text)
+
+    def acceptances(self) -> list[Acceptance]:
+        paths = sorted((self.folder / acceptances.FOLDER).glob("*.json"))
+        return [acceptances.read_acceptance(path.read_bytes(), str(path)) for path in paths]
+
+    def _write(self, path: Path, text: str) -> None:
         collection = SnapshotCollection(location=str(path))
-        collection.add(Snapshot(name=path.stem, data=text.encode()))
+        collection.add(Snapshot(name=path.stem, data=text.encode(errors="backslashreplace")))
         try:
             path.parent.mkdir(parents=True, exist_ok=True)
             _Extension.write_snapshot_collection(snapshot_collection=collection)
@@ -105,6 +116,8 @@ class Snapshots:
         """None for a file that is no baseline."""
         try:
             return loads(self.read(key) or "", "")
+        except HalfMerged as merge:
+            return merge.sides[0]
         except BaselineError:
             return None
 

@@ -44,8 +44,8 @@ def commands_for(run: str, items: Sequence[Item], partial: bool) -> Commands:
     some_are_unseen = partial or len(scored) < len(items)
     return Commands(
         run=run,
-        reproduce=f"{run} {_ids(red)}" if red else None,
-        accept=f"{run} {_ids(weakened, exact=some_are_unseen)} {ACCEPT}" if weakened else None,
+        reproduce=f"{run} {ids_of(red)}" if red else None,
+        accept=f"{run} {ids_of(weakened, exact=some_are_unseen)} {ACCEPT}" if weakened else None,
         # Without --piiguard-accept nothing gets worse, so this one can name the whole gate.
         record=f"{run} piiguard {UPDATE}" if can_record else None,
     )
@@ -57,7 +57,7 @@ def _can_be_recorded(baseline: Comparison, with_fixes: bool) -> bool:
         return False
     if baseline.standing == "held":
         return with_fixes and bool(baseline.better)
-    return baseline.standing != "off"
+    return baseline.standing not in ("off", "must pass")
 
 
 def shared_command(commands: Iterable[str | None]) -> str:
@@ -66,7 +66,7 @@ def shared_command(commands: Iterable[str | None]) -> str:
     return command_line(word for word in first if all(word in other for other in others))
 
 
-def _ids(items: Sequence[Item], exact: bool = False) -> str:
+def ids_of(items: Sequence[Item], exact: bool = False) -> str:
     """The items' ids while they are few, and else those of their languages or corpora."""
     for depth in (3, 2, 1):
         ids = list(dict.fromkeys(item.key.prefix(depth) for item in items))

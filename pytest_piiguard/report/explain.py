@@ -74,7 +74,11 @@ class Explanation:
     def culprits(self) -> Finding:
         """The faults that make the item red: those that its baseline does not excuse, or else a floor's."""
         baseline = self.item.baseline
-        if baseline.standing == "regressed" and not baseline.passed:
+        if (
+            baseline.worse
+            and baseline.standing in ("regressed", "damaged", "must pass")
+            and not baseline.passed
+        ):
             return self._finding(baseline.worse)
         if baseline.unrecorded and baseline.standing != "not comparable" and not baseline.passed:
             return self._finding(baseline.unrecorded)
@@ -83,10 +87,7 @@ class Explanation:
     @property
     def losses(self) -> str:
         """What got worse, as "2 values newly leak, 1 value leaks more"."""
-        sizes = Counter(map(self.item.change_in, self.item.baseline.worse))
-        changes = [change for change in self.item.changes if sizes[change]]
-        clauses = [counted(sizes[change], *(change.clause or change.noun)) for change in changes]
-        return ", ".join(clauses).format(match=self.rules.match)
+        return losses_of([(self.item, fault) for fault in self.item.baseline.worse], self.rules.match)
 
     @property
     def moves(self) -> list[Move]:
@@ -140,18 +141,46 @@ class Explanation:
     def _cases(self) -> Mapping[Hashable, Tags]:
         return self.item.cases(self.evidence)
 
+    def tags_of(self, fault: FaultEntry) -> Tags:
+        """Those of what the fault is in, with the item's corpus and language."""
+        return self.with_unit(self._cases.get(self.item.case_of(fault), {}))
+
+    def with_unit(self, tags: Tags) -> Tags:
+        return {**tags, "corpus": self.item.corpus, "language": self.item.language}
+
+    def held_beside(self, faults: Sequence[FaultEntry]) -> list[Tags]:
+        """The tags of what is sound. What was faulty already could not break, so it tells nothing."""
+        faulty = set(map(self.item.case_of, [*faults, *(self.item.faults or ())]))
+        return [tags for case, tags in self._cases.items() if case not in faulty]
+
     def _finding(self, faults: Sequence[FaultEntry], fixed: bool = False) -> Finding:
         cases = set(map(self.item.case_of, faults))
         tagged = [self._cases[case] for case in cases if case in self._cases]
-        why = shared_tags(tagged, self._cases.values())
+        if fixed:
+            unfixed = set(map(self.item.case_of, self.item.faults or ())) - cases
+            others = [self._cases[case] for case in unfixed if case in self._cases]
+        else:
+            others = self.held_beside(faults)
+        why = shared_tags(tagged, others)
         if why and len(tagged) < len(cases):
             why = f"of the {self.item.cases_are}, {why}"
-        return Finding(faults, why, [self._example(fault, fixed) for fault in faults[: self.most_examples]])
+        return Finding(faults, why, [self.example(fault, fixed) for fault in faults[: self.most_examples]])
 
-    def _example(self, fault: FaultEntry, fixed: bool) -> Example:
+    def example(self, fault: FaultEntry, fixed: bool = False) -> Example:
         sample = self.evidence.by_id.get(fault.document)
         remark = self.item.remark(fault, sample, self.rules.match, fixed)
         return Example(fault.where, fault.visible or [(fault.start, fault.end)], sample, remark)
+
+
+def losses_of(losses: Sequence[tuple[Scored, FaultEntry]], match: str) -> str:
+    """Counts faults by how they got worse: "2 values newly leak, 1 value leaks more"."""
+    sizes: Counter[Change] = Counter()
+    for item, _ in losses:
+        for change in item.changes:  # which puts them in order
+            sizes[change] = 0
+    sizes.update(item.change_in(fault) for item, fault in losses)
+    clauses = [counted(size, *(change.clause or change.noun)) for change, size in sizes.items() if size]
+    return ", ".join(clauses).format(match=match)
 
 
 def explain(

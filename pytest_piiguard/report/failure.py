@@ -48,6 +48,8 @@ def _headlines(explanation: Explanation) -> Iterator[str]:
     if baseline.standing == "not yet recorded":
         what = "false alarm" if baseline.unrecorded[0].alarm else "leak"
         yield f"not yet recorded: {counted(len(baseline.unrecorded), what)} in new or edited documents"
+    if baseline.standing == "must pass":
+        yield counted(len(baseline.worse), "false alarm" if baseline.worse[0].alarm else "leak")
     if baseline.standing == "regressed":
         moves = "; ".join(move.text("->") for move in explanation.moves)
         yield f"{explanation.losses} ({moves})" if moves else explanation.losses
@@ -62,6 +64,10 @@ def _headlines(explanation: Explanation) -> Iterator[str]:
 
 
 def _remedy(baseline: Comparison, command: str) -> str:
+    if baseline.standing == "must pass":
+        return "fix the detector: --piiguard-accept does not apply here"
+    if baseline.standing == "in conflict":
+        return f"this run holds against both sides; to settle the merge: {command} {UPDATE}"
     if baseline.standing == "damaged":
         return f"restore the file from version control, or regenerate it: {command} {ACCEPT}"
     if baseline.obstacle:

@@ -1,5 +1,6 @@
 """Gathers the explanations of a run's items into what a reader of a report needs first."""
 
+import shlex
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
@@ -8,9 +9,12 @@ from ..gate.entries import Item, Unscored
 from ..gate.kinds.base import Change, Scored
 from ..model import ItemKey
 from ..text.printing import counted
+from .causes import Cause, causes_of, together
+from .commands import ACCEPT, ids_of
 from .excerpts import Example
-from .explain import FIXES, UNRECORDED, Explanation, explain
+from .explain import FIXES, UNRECORDED, Explanation, explain, losses_of
 from .kinds import KINDS
+from .provenance import SELECTED
 from .schema import Report
 
 
@@ -32,11 +36,50 @@ class Problem(NamedTuple):
 
 
 class Findings(NamedTuple):
+    report: Report
     headline: str
+    causes: Sequence[Cause]
     versions: Sequence[str]
     problems: Sequence[Problem]
     changes: dict[Change, list[Changed]]
     """The gravest sort first, and within it the largest."""
+
+    @property
+    def in_all(self) -> str:
+        """What all the red items come to: "120 values newly leak, in 12 of 40 items"."""
+        red = [item for item in self.report.items if item.status == "failed"]
+        losses = []
+        for item in red:
+            if isinstance(item, Scored) and not item.baseline.passed:
+                losses += [(item, fault) for fault in item.baseline.worse]
+        share = f"{len(red)} of {counted(len(self.report.items), 'item')} are red"
+        return f"{losses_of(losses, self.report.settings.match)}; {share}" if losses else share
+
+    @property
+    def one_change(self) -> Cause | None:
+        """All the groups together, if there are several and the detector is known to differ in one thing."""
+        return together(self.causes) if len(self.causes) > 1 and len(self.versions) == 1 else None
+
+    @property
+    def needs_wider_accept(self) -> bool:
+        """Whether something that no cause covers takes --piiguard-accept too."""
+        covered = {item.key for cause in self.causes for item in cause.items}
+        vanished = [item for item in self.report.of(Unscored) if item.vanished and item.status != "passed"]
+        weakened = [item for item in self.report.scored if item.baseline.needs_accept]
+        return any(item.key not in covered for item in (*vanished, *weakened))
+
+    def command_to_accept(self, cause: Cause) -> str:
+        report = self.report
+        # A shorter id might take in items that this run has not seen, and their losses would not be accepted.
+        ids = ids_of(cause.items, exact=bool(report.left_out or report.of(Unscored)) and not self._is_shard)
+        flag = shlex.quote(f"--piiguard-cause={cause.selector}")
+        return f"{report.commands.run} {ids} {ACCEPT} {flag}"
+
+    @property
+    def _is_shard(self) -> bool:
+        """Its command has the flags that left the other items out."""
+        provenance = self.report.provenance
+        return provenance is not None and SELECTED not in provenance.extent and not self.report.of(Unscored)
 
 
 def findings_of(report: Report) -> Findings:
@@ -48,7 +91,14 @@ def findings_of(report: Report) -> Findings:
     for item in report.scored:
         versions.update(item.baseline.versions_changed)
     problems = list(_problems(report.items, explanations))
-    return Findings(_headline(report, changes), sorted(versions), problems, changes)
+    return Findings(
+        report,
+        _headline(report, changes),
+        causes_of(explanations.values()),
+        sorted(versions),
+        problems,
+        changes,
+    )
 
 
 def _changes(explanations: Sequence[Explanation]) -> dict[Change, list[Changed]]:
@@ -92,6 +142,9 @@ def _problems(items: Sequence[Item], explanations: dict[ItemKey, Explanation]) -
     shared: dict[str, list[str]] = {}
     for item in items:
         if item.status == "passed":
+            continue
+        if isinstance(item, Unscored) and item.vanished:
+            shared.setdefault(item.error, []).append(item.id)
             continue
         if isinstance(item, Unscored) and item.error:
             yield Problem(item.id, item.error.partition("\n")[0])

@@ -9,21 +9,30 @@ from ..gate.kinds.false_alarms import FalseAlarmsItem
 from ..scoring.figures import figure
 from ..scoring.statistics import Rate
 from ..text.printing import clipped, counted
+from .causes import Cause
+from .coverage import covers, stands_for
 from .escaping import code, fenced, prose, table_row, within_limit
+from .excerpts import Example
 from .findings import Changed, findings_of
 from .pooling import pooled, pooled_precision, speed
+from .provenance import WHOLE
 from .schema import Report
 
 _ITEMS_WITH_EXAMPLES = 8
 _ITEMS = 30
+_CAUSES = 6
 
 
 def markdown(report: Report) -> str:
     findings = findings_of(report)
     verdict = "✅ piiguard passed" if report.passed else "❌ piiguard failed"
     blocks = [f"## {verdict}: {code(clipped(report.detector.name))}", prose(findings.headline)]
+    if report.provenance and WHOLE not in report.provenance.extent:
+        blocks.append(prose(clipped(f"This run covers {covers(report)}.", 400)))
     if findings.versions:
         blocks.append(_list("Versions changed", [code(clipped(one)) for one in findings.versions]))
+    for number, cause in enumerate(findings.causes[:_CAUSES], 1):
+        blocks.append(_cause(cause, f"{number} of {len(findings.causes)}", findings.command_to_accept(cause)))
     # Before the lists, which may be long: whatever is cut, these are not.
     blocks += [f"{title}:\n\n{fenced([command])}" for title, command in report.commands.by_purpose.items()]
     if findings.problems:
@@ -38,6 +47,12 @@ def markdown(report: Report) -> str:
     if report.runs:
         table = "\n".join(_standing(report))
         blocks.append(f"<details><summary>Where the detector stands</summary>\n\n{table}\n\n</details>")
+    facts = [
+        f"- {title}: {prose(clipped('; '.join(lines), 2000))}" for title, lines in stands_for(report).items()
+    ]
+    blocks.append(
+        "<details><summary>What this report stands for</summary>\n\n" + "\n".join(facts) + "\n\n</details>"
+    )
     return within_limit(blocks, "Parts were left out to fit a comment. The HTML report has them.")
 
 
@@ -47,14 +62,28 @@ def _list(title: str, lines: Sequence[str]) -> str:
     return f"### {title}\n\n" + "\n".join(f"- {line}" for line in lines)
 
 
+def _cause(cause: Cause, number: str, command: str) -> str:
+    lines = [
+        f"### Group {number}: {prose(clipped(cause.headline))}",
+        "",
+        prose(clipped(cause.extent, 400)),
+        "",
+    ]
+    lines += [f"- {_example(example)}" for _, example in cause.examples]
+    return "\n".join([*lines, "", "To accept this group alone:", "", fenced([command])])
+
+
+def _example(example: Example) -> str:
+    text = f"{code(example.bracketed())} " if example.sample else ""
+    return f"{text}{prose(clipped(example.remark))}, in {code(clipped(example.where))}"
+
+
 def _changed(changed: Changed, with_examples: bool) -> str:
     lines = [f"**{changed.size}** in {code(clipped(changed.item.id))}"]
     if facts := "; ".join(filter(None, [changed.movement, clipped(changed.why)])):
         lines[0] += f": {prose(facts)}"
     if with_examples:
-        for one in changed.examples:
-            text = f"{code(one.bracketed())} " if one.sample else ""
-            lines.append(f"  - {text}{prose(clipped(one.remark))}, in {code(clipped(one.where))}")
+        lines += [f"  - {_example(example)}" for example in changed.examples]
         if rest := changed.size - len(changed.examples):
             lines.append(f"  - … and {counted(rest, 'other')}")
     return "\n".join(lines)

@@ -7,6 +7,7 @@ from ..errors import ConfigError
 from ..gate.entries import Item, RunEntry, Unscored
 from ..model import ItemKey, Unit
 from .commands import shared_command
+from .provenance import joined
 from .schema import Report, build_report
 
 
@@ -32,12 +33,15 @@ def merge(reports: Mapping[str, Report], *, partial: bool = False) -> Report:
         left_out.update(report.left_out)
     for key in items:
         left_out -= {key.prefix(depth) for depth in (1, 2, 3)}
+    provenances = [report.provenance for report in reports.values() if report.provenance]
+    provenance = joined(provenances, is_complete=not left_out) if len(provenances) == len(reports) else None
     if not partial:
         items |= {key: Unscored.of(key, "not run") for key in map(_pattern_of, left_out)}
         left_out.clear()
     command = shared_command(report.commands.run for report in reports.values())
     detector, settings = first.detector.name, first.settings
-    return build_report(detector, settings, items.values(), runs.values(), notes, left_out, command, partial)
+    whole = build_report(detector, settings, items.values(), runs.values(), notes, left_out, command, partial)
+    return replace(whole, provenance=provenance)
 
 
 def _add(name: str, item: Item, items: dict[ItemKey, Item]) -> None:
@@ -61,6 +65,8 @@ def _check_versions(name: str, run: RunEntry, earlier: Iterable[RunEntry]) -> No
             raise ConfigError(
                 f"{name} is of {run.corpus_version}, an earlier report of {other.corpus_version}"
             )
+        if other.unit == run.unit and "" != other.corpus_digest != run.corpus_digest != "":
+            raise ConfigError(f"{name} and an earlier report ran on different documents of {run.unit}")
         for key in sorted(run.versions.keys() & other.versions.keys()):
             ours, theirs = run.versions[key], other.versions[key]
             if ours != theirs and (key != "model" or other.language == run.language):

@@ -10,6 +10,7 @@ from ..gate.kinds.base import Listing, Scored
 from ..model import Unit
 from .commands import Commands, commands_for
 from .kinds import KINDS
+from .provenance import Provenance
 
 I = TypeVar("I", bound=Item)  # noqa: E741
 
@@ -25,6 +26,8 @@ class Report:
     detector: Tested
     passed: bool
     settings: Rules
+    provenance: Provenance | None = None
+    """None in a report of release 0.1.0."""
     commands: Commands
     items: Sequence[Item]
     """By kind, and the unscored last. The JSON file has a list for each kind."""

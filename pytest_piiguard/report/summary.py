@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from ..gate.entries import Unscored
 from ..gate.kinds.cell import CellItem
 from ..text.printing import LISTED, counted, listed, printable
+from .first_recording import fitting_config, still_leaking
 from .schema import Report
 from .tables import tables
 
@@ -22,6 +23,8 @@ def summary(report: Report, update_command: str, verbose: bool) -> list[str]:
         *_lacking(report, most),
         *_hints(report, verbose),
         *_on_baselines(report, update_command, verbose),
+        *filter(None, [still_leaking(report)]),
+        *fitting_config(report),
         *_on_unscored(report, most),
     ]
     return [*tables(report, verbose), *map(printable, lines)]

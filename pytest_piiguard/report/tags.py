@@ -11,13 +11,13 @@ _SHARED_BY_MANY = 2
 _LEAST_LIFT = 0.2
 
 
-def shared_tags(failing: Collection[Tags], everything: Collection[Tags]) -> str:
-    """The tags that mark out the failing values. One that the others have just as often tells nothing."""
-    total, others = len(failing), len(everything) - len(failing)
+def shared_tags(failing: Collection[Tags], sound: Collection[Tags]) -> str:
+    """The tags that best separate the failing values from the sound ones, by the gap between their shares."""
+    total, others = len(failing), len(sound)
     if not total or not others:
         return ""
-    among, overall = _counts(failing), _counts(everything)
-    lift = {tag: count / total - (overall[tag] - count) / others for tag, count in among.items()}
+    among, elsewhere = _counts(failing), _counts(sound)
+    lift = {tag: count / total - elsewhere[tag] / others for tag, count in among.items()}
     telling = sorted((tag for tag in among if lift[tag] > 0), key=lambda tag: (-lift[tag], tag))
     parts = []
     if common := ["=".join(tag) for tag in telling if among[tag] == total]:

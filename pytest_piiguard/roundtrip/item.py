@@ -92,9 +92,9 @@ class RoundTripItem(Scored):
         return Measurement(figures, record, lambda floor: result.rate(floor.tag), remarks)
 
     @classmethod
-    def adds_up(cls, record: Record) -> bool:
+    def implied_counts(cls, record: Record) -> Mapping[str, int]:
         failing = {fault.document for fault in record.faults}
-        return record.counts.get("documents", -1) - record.counts.get("passed", 0) == len(failing)
+        return {"passed": record.counts.get("documents", -1) - len(failing)}
 
     @classmethod
     def counts_of_part(cls, part: Record, new: Record) -> Mapping[str, int]:

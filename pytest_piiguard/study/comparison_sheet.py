@@ -7,6 +7,7 @@ from pathlib import PurePath
 from ..gate.entries import Unscored
 from ..gate.kinds.false_alarms import FalseAlarmsItem
 from ..model import Place
+from ..report.coverage import covers
 from ..report.excerpts import Example
 from ..report.pooling import pooled, speed
 from ..report.schema import Report
@@ -37,8 +38,11 @@ def comparison_sheet(reports: Mapping[str, Report], scope: Scope, match: str, ex
             _costs(names, parts, list(reports.values())),
         ]
         tables += [table._replace(title=f"{title}: {table.title}") for table in own if table.rows]
+    languages = listed(sorted(part.language for part in paired), None)
     notes = [
         *findings,
+        f"Compared: {listed(part.corpus for part in paired)} in {languages}",
+        *map(_covers, names, reports.values()),
         *_versions(names, list(reports.values())),
         *(
             f"{name} did not score {listed(str(one.unit) for one in report.of(Unscored))} in full"
@@ -58,6 +62,11 @@ def _names(reports: Mapping[str, Report]) -> list[str]:
     detectors = [report.detector.name for report in reports.values()]
     choices = (detectors, [PurePath(name).stem for name in reports], list(reports))
     return next(names for names in choices if len(set(names)) == len(names))
+
+
+def _covers(name: str, report: Report) -> str:
+    commit = report.provenance and report.provenance.commit
+    return f"{name} covers {covers(report)}" + (f"; commit {commit}" if commit else "")
 
 
 def _versions(names: Sequence[str], reports: Sequence[Report]) -> Iterator[str]:

@@ -94,7 +94,7 @@ class Scored(Item, ABC):
     baseline: Comparison
     floors_failed: Sequence[FailedFloor]
     faults: Sequence[FaultEntry] | None = None
-    """All of them, excused or not. They are kept only for a report, or to explain a failed floor."""
+    """All of them, excused or not. They are kept only for a report, or to explain a red item."""
 
     section: ClassVar[str]
     """The list of the JSON report that holds such items."""
@@ -102,6 +102,8 @@ class Scored(Item, ABC):
     """The floors and ceilings that apply to it."""
     changes: ClassVar[tuple[Change, ...]] = tuple(LOSSES.values())
     """All that `change_in` may answer, the gravest first."""
+    is_for_an_entity: ClassVar[bool] = False
+    """Its items are named after entities, so the `entities` setting chooses among them."""
     cases_are: ClassVar[str] = "values"
     """What `cases` holds."""
 
@@ -130,9 +132,14 @@ class Scored(Item, ABC):
         """Takes one item's result out of what its `Suite` made of a corpus and language."""
 
     @classmethod
-    @abstractmethod
+    def implied_counts(cls, record: Record) -> Mapping[str, int]:
+        """Those counts of a baseline that follow from its faults and its other counts."""
+        return {}
+
+    @classmethod
     def adds_up(cls, record: Record) -> bool:
         """Whether the counts of a baseline file agree with its faults. If not, the file is damaged."""
+        return cls.implied_counts(record).items() <= record.counts.items()
 
     @classmethod
     def counts_of_part(cls, part: Record, new: Record) -> Mapping[str, int]:

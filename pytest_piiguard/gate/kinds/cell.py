@@ -42,6 +42,7 @@ class CellItem(Scored):
 
     section = "cells"
     metrics = FLOORS
+    is_for_an_entity = True
 
     @classmethod
     def names(cls, corpus: Corpus, language: str) -> Iterable[str]:
@@ -85,9 +86,9 @@ class CellItem(Scored):
         return Measurement(figures, record, rate_for)
 
     @classmethod
-    def adds_up(cls, record: Record) -> bool:
+    def implied_counts(cls, record: Record) -> Mapping[str, int]:
         leaks = [fault for fault in record.faults if fault.visible]
-        return record.counts.get("gold", -1) - record.counts.get("masked", 0) == len(leaks)
+        return {"masked": record.counts.get("gold", -1) - len(leaks)}
 
     @classmethod
     def counts_of_part(cls, part: Record, new: Record) -> Mapping[str, int]:

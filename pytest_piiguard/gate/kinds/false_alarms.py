@@ -65,9 +65,8 @@ class FalseAlarmsItem(Scored):
         return Measurement(figures, record, rate_for)
 
     @classmethod
-    def adds_up(cls, record: Record) -> bool:
-        negatives = [fault for fault in record.faults if fault.alarm == NEGATIVE]
-        return record.counts.get("negatives_masked") == len(negatives)
+    def implied_counts(cls, record: Record) -> Mapping[str, int]:
+        return {"negatives_masked": len([fault for fault in record.faults if fault.alarm == NEGATIVE])}
 
     @classmethod
     def counts_of_part(cls, part: Record, new: Record) -> Mapping[str, int]:

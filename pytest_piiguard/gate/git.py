@@ -1,0 +1,48 @@
+"""The little that is asked of git: the commit of a run, and baselines as a commit had them."""
+
+import subprocess
+import tarfile
+from io import BytesIO
+from pathlib import Path
+
+from ..errors import ConfigError
+
+
+def commit_of(folder: Path) -> str | None:
+    """With "+changes" if tracked files differ from it. None without git, a repository or a commit."""
+    try:
+        commit = _git(folder, "rev-parse", "HEAD").decode().strip()
+        changes = _git(folder, "--no-optional-locks", "status", "--porcelain", "--untracked-files=no")
+    except ConfigError:
+        return None
+    return f"{commit}+changes" if changes else commit
+
+
+def files_at(ref: str, project: Path, folder: Path) -> dict[str, bytes]:
+    """The files under `folder` in a commit of the repository that holds `project`, by their paths in it."""
+    top = Path(_git(project, "rev-parse", "--show-toplevel").decode().strip())
+    try:
+        commit = _git(top, "rev-parse", "--verify", "--end-of-options", f"{ref}^{{commit}}").decode().strip()
+    except ConfigError:
+        raise ConfigError(f"{ref!r} is no commit of the repository at {top}; in CI, fetch it first") from None
+    if not folder.resolve().is_relative_to(top):
+        raise ConfigError(f"{folder} lies outside the repository at {top}")
+    path = folder.resolve().relative_to(top).as_posix()
+    if not _git(top, "--literal-pathspecs", "ls-tree", commit, "--", path):
+        return {}
+    files = {}
+    with tarfile.open(fileobj=BytesIO(_git(top, "archive", f"{commit}:{path}"))) as archive:
+        for member in archive:
+            if member.isfile() and (file := archive.extractfile(member)):
+                files[member.name] = file.read()
+    return files
+
+
+def _git(folder: Path, *arguments: str) -> bytes:
+    try:
+        done = subprocess.run(["git", *arguments], cwd=folder, capture_output=True, check=False)
+    except OSError:
+        raise ConfigError("this needs git, which is not on PATH") from None
+    if done.returncode:
+        raise ConfigError(f"git failed in {folder}: {done.stderr.decode(errors='replace').strip()}")
+    return done.stdout

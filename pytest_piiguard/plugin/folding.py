@@ -1,0 +1,61 @@
+"""Puts one overview in front of the gate's failures in pytest's output, or in their place if they are many.
+
+Only what the terminal prints changes. JUnit, `--lf` and the count of failures have every item.
+"""
+
+from collections.abc import Generator
+from contextlib import contextmanager
+from typing import Any
+
+import pytest
+
+from ..report.findings import findings_of
+from ..report.overview import overview
+from .results import Results
+
+_MOST_IN_FULL = 3
+
+
+class Folding:
+    def __init__(self, results: Results, verbose: bool) -> None:
+        self._results, self._verbose = results, verbose
+        self._all: list[pytest.TestReport] | None = None
+
+    @pytest.hookimpl(wrapper=True, tryfirst=True, specname="pytest_terminal_summary")
+    def pytest_terminal_summary_around_pytest(self, terminalreporter: Any) -> Generator[None, None, None]:
+        self._all = terminalreporter.stats.get("failed")
+        with _showing(terminalreporter, self._folded(self._all or [])):
+            return (yield)
+
+    @pytest.hookimpl(wrapper=True, trylast=True, specname="pytest_terminal_summary")
+    def pytest_terminal_summary_around_plugins(self, terminalreporter: Any) -> Generator[None, None, None]:
+        with _showing(terminalreporter, self._all):
+            return (yield)
+
+    def _folded(self, failed: list[pytest.TestReport]) -> list[pytest.TestReport] | None:
+        """None if the failures are to stay as they are."""
+        red = self._results.ids_with_findings
+        ours = [one for one in failed if one.nodeid in red]
+        if len(ours) < 2:
+            return None
+        report = self._results.report
+        findings = findings_of(report)
+        stands_alone = len(ours) > _MOST_IN_FULL and not self._verbose
+        has_shared_cause = any(len(cause.items) > 1 for cause in findings.causes)
+        if not stands_alone and not has_shared_cause:
+            return None
+        text = overview(report, findings, stands_alone)
+        first = pytest.TestReport("piiguard", ("piiguard", 0, "piiguard"), {}, "failed", text, "call")
+        return [first, *(one for one in failed if not (stands_alone and one.nodeid in red))]
+
+
+@contextmanager
+def _showing(terminal: Any, failed: list[pytest.TestReport] | None) -> Generator[None, None, None]:
+    before = terminal.stats.get("failed")
+    if failed is not None:
+        terminal.stats["failed"] = failed
+    try:
+        yield
+    finally:
+        if before is not None:
+            terminal.stats["failed"] = before

@@ -1,0 +1,66 @@
+"""`entities` narrows the gate to what a team protects, and `must_pass` excuses nothing."""
+
+import pytest
+
+from ..support.project import PESELS, document, tickets
+
+NAMED = document("n", "Pisze Jan Kowalski.", ("Jan Kowalski", "PERSON"))
+
+
+def names(project):
+    return sorted(path.stem for path in project.baselines() if "tickets" in path.parts)
+
+
+def test_other_entities_get_no_item_file_or_hint(project):
+    project.corpus([*tickets(), NAMED])
+    project.config('entities = ["pl_pesel"]')
+    assert "PERSON" not in project.record().stdout.str()
+    assert names(project) == ["PESEL", "false_alarms"]
+
+
+def test_the_config_that_a_first_recording_offers_fits_and_narrowing_takes_accept(project):
+    project.corpus([*tickets(), NAMED])
+    lines = project.record().outlines
+    assert any("1 of 5 values still leak (PERSON 100%)" in line for line in lines)
+    offered = [line for line in lines if line.startswith(("  entities =", "  floors."))]
+    assert len(offered) == 2
+    project.config("\n".join(offered))
+    result = project.run("--snapshot-update")
+    assert result.ret == 1
+    result.stdout.fnmatch_lines(["*`entities` no longer names its entity*"])
+    project.record("--piiguard-accept", "--piiguard-reason=names are out of scope")
+    assert names(project) == ["PESEL", "false_alarms"]
+    report = project.report()
+    assert report["passed"]
+    assert report["provenance"]["accepted"][0]["items"] == {"tickets::pl::PERSON": 0}
+
+
+def test_a_misspelt_entity_is_refused(project):
+    project.config('entities = ["PESLE"]')
+    project.run().stderr.fnmatch_lines(["*pyproject.toml:3*there is no entity 'PESLE'*PESEL*"])
+
+
+@pytest.mark.parametrize(
+    "config", ["", "baseline = false", 'regression = "significant"', 'entities = ["EMAIL"]']
+)
+def test_nothing_excuses_a_fault_in_a_corpus_that_must_pass(project, config):
+    table = (
+        f'[tool.piiguard]\n{config}\n[[tool.piiguard.corpora]]\npath = "tickets.jsonl"\nmust_pass = true\n'
+    )
+    (project.path / "pyproject.toml").write_text(table)
+    project.run("piiguard::tickets").assert_outcomes(passed=2)
+    project.masks(*PESELS[1:])
+    result = project.run("piiguard::tickets", "--snapshot-update", "--piiguard-accept")
+    result.assert_outcomes(passed=1, failed=1)
+    result.stdout.fnmatch_lines(["1 leak; this corpus must pass*"])
+    assert not project.baseline().exists()
+
+
+def test_a_leak_recorded_earlier_is_not_excused_and_a_deleted_incident_is_noticed(project):
+    project.masks(*PESELS[1:])
+    project.record()
+    table = '[[tool.piiguard.corpora]]\npath = "tickets.jsonl"\nmust_pass = true\n'
+    (project.path / "pyproject.toml").write_text(table)
+    project.run().stdout.fnmatch_lines(["1 leak; this corpus must pass*"])
+    project.corpus(tickets()[1:])
+    project.run("--snapshot-update").stdout.fnmatch_lines(["1 recorded value is gone*"])
