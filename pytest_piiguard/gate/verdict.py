@@ -119,7 +119,8 @@ def check_baseline(new: Record, old: Record | BaselineError | None, policy: Poli
 
 def _check_half_merged(new: Record, sides: Sequence[Record], policy: Policy) -> Verdict:
     """A plain update settles a merge only if the run has no fault that either side would have refused."""
-    if any((side.corpus, side.match) != (new.corpus, new.match) for side in sides):
+    is_pinned = new.changes is not None  # so it was compared with no side
+    if is_pinned or any((side.corpus, side.match) != (new.corpus, new.match) for side in sides):
         return Verdict("damaged", write=policy.accept)
     changes = [compare(side, new) for side in sides]
     unseen = set(new.faults).intersection(*(one.unrecorded for one in changes))
@@ -127,7 +128,8 @@ def _check_half_merged(new: Record, sides: Sequence[Record], policy: Policy) -> 
     # A file of the user's own documents that knows of none has been cut, and would excuse their loss.
     is_cut = any(new.seen and not side.seen for side in sides)
     if refused or is_cut or any(one.gone.size for one in changes):
-        return Verdict("damaged", Changes(sorted(refused), before=changes[0].before), policy.accept)
+        excused = set(changes[0].before).intersection(changes[-1].before)
+        return Verdict("damaged", Changes(sorted(refused), before=sorted(excused)), policy.accept)
     return Verdict("held" if len(sides) == 1 else "in conflict", write=policy.update)
 
 

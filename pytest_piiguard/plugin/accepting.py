@@ -32,6 +32,8 @@ def accept_cause(
         return check, None
     places = {(fault.where, fault.alarm) for fault in chosen}
     others = [fault for fault in check.changes.worse if (fault.where, fault.alarm) not in places]
+    if others and check.record.changes is not None:
+        return check, None
     if others:
         # It keeps the old versions, so that the failure of the other losses still says what changed.
         assert isinstance(old, Record)

@@ -13,8 +13,8 @@ from ..config.settings import Config, load_config
 from ..errors import ConfigError
 from ..gate.entries import Rules
 from ..gate.plan import Narrowing
-from ..text.shell import command_line
 from ..report.selectors import Selector, read_selector
+from ..text.shell import command_line
 from .arguments import typed_options
 
 if TYPE_CHECKING:

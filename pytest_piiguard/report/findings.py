@@ -1,6 +1,5 @@
 """Gathers the explanations of a run's items into what a reader of a report needs first."""
 
-import shlex
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
@@ -9,6 +8,7 @@ from ..gate.entries import Item, Unscored
 from ..gate.kinds.base import Change, Scored
 from ..model import ItemKey
 from ..text.printing import counted
+from ..text.shell import command_line
 from .causes import Cause, causes_of, together
 from .commands import ACCEPT, ids_of
 from .excerpts import Example
@@ -72,7 +72,7 @@ class Findings(NamedTuple):
         report = self.report
         # A shorter id might take in items that this run has not seen, and their losses would not be accepted.
         ids = ids_of(cause.items, exact=bool(report.left_out or report.of(Unscored)) and not self._is_shard)
-        flag = shlex.quote(f"--piiguard-cause={cause.selector}")
+        flag = command_line([f"--piiguard-cause={cause.selector}"])
         return f"{report.commands.run} {ids} {ACCEPT} {flag}"
 
     @property
