@@ -1,8 +1,11 @@
 """Entities, their groups, and the labels that other tools use for them."""
 
 import re
+import tomllib
 from collections.abc import Iterable, Mapping
 from fnmatch import fnmatchcase
+from functools import cache
+from pathlib import Path
 
 from .model import Document, plain_name
 
@@ -36,35 +39,25 @@ GROUPS: Mapping[str, tuple[str, ...]] = {
 GROUP_OF: Mapping[str, str] = {name: group for group, members in GROUPS.items() for name in (*members, group)}
 """Every built-in entity and group name, to its group."""
 
-# Labels of Presidio, OpenAI Privacy Filter, spaCy, CoNLL, KPWr, MultiCoNER, presidio-research and
-# pl-pii-bench, in upper case. Each public benchmark has a table of its own.
-_ALIASES = {
-    "PERSON": "PER PERSNAME PRIVATE_PERSON NAM_LIV_PERSON FIRST_NAME GIVEN_NAME LAST_NAME SURNAME "
-    "ARTIST ATHLETE CLERIC POLITICIAN SCIENTIST SPORTSMANAGER OTHERPER",
-    "EMAIL": "EMAIL_ADDRESS PRIVATE_EMAIL",
-    "PHONE": "PHONE_NUMBER PRIVATE_PHONE",
-    "ADDRESS": "STREET_ADDRESS PRIVATE_ADDRESS",
-    "PLACE": "LOC LOCATION GPE PLACENAME GEOGNAME ZIP_CODE",
-    "DATE": "DATE_TIME PRIVATE_DATE",
-    "DATE_OF_BIRTH": "DOB",
-    "URL": "PRIVATE_URL DOMAIN_NAME",
-    "SECRET": "PASSWORD API_KEY",
-    "BANK_ACCOUNT": "IBAN IBAN_CODE US_BANK_NUMBER",
-    "CREDIT_CARD": "CREDIT_CARD_NUMBER PAYMENT_CARD",
-    "PESEL": "PL_PESEL",
-    "NIP": "PL_NIP",
-    "REGON": "PL_REGON",
-    "ID_CARD": "PL_ID_CARD DE_ID_CARD IT_IDENTITY_CARD DOWOD",
-    "PASSPORT": "PL_PASSPORT US_PASSPORT UK_PASSPORT DE_PASSPORT ES_PASSPORT IT_PASSPORT IN_PASSPORT",
-    "US_SSN": "SSN",
-    "DE_STEUER_ID": "DE_TAX_ID",
-    "ES_DNI": "ES_NIF",
-    "IT_CODICE_FISCALE": "IT_FISCAL_CODE",
-    IDENTIFIER: "ACCOUNT_NUMBER ID US_DRIVER_LICENSE US_ITIN UK_NHS UK_NINO MEDICAL_LICENSE CRYPTO ES_NIE "
-    "IT_DRIVER_LICENSE IT_VAT_CODE IN_PAN IN_VOTER SG_NRIC_FIN AU_ABN AU_ACN AU_TFN AU_MEDICARE "
-    "DRIVING_LICENSE VIN VEHICLE_PLATE",
-}
-_ENTITY_OF = {alias: entity for entity, aliases in _ALIASES.items() for alias in aliases.split()}
+NOT_PERSONAL = "NOT_PERSONAL"
+_WITHOUT_VALUES = ("USERNAME", "ATTRIBUTE")
+"""Personal data that other tools name, and of which no built-in corpus has values."""
+
+_TABLES: dict[str, dict[str, str]] = tomllib.loads(Path(__file__).with_name("labels.toml").read_text("utf-8"))
+LABEL_SOURCES = {name: table["source"] for name, table in _TABLES.items() if "source" in table}
+"""The tables of `labels.toml`, each with where its labels were read."""
+
+
+def labels_of(source: str) -> dict[str, str]:
+    """From each label of one source to its entity: `labels_of("aws")["NAME"]` is `"PERSON"`."""
+    entity_of: dict[str, str] = {}
+    for entity, labels in _TABLES[source].items():
+        if entity != "source":
+            entity_of.update(dict.fromkeys(labels.split(), entity))
+    return entity_of
+
+
+_ENTITY_OF = labels_of("renamed")
 
 _GENERAL_WORDS = (
     "redacted masked hidden removed anonymized anonymised pii phi sensitive personal data name full user "
@@ -79,11 +72,41 @@ def group_of(entity: str) -> str:
     return GROUP_OF.get(entity, entity)
 
 
+def listed_entity(label: str) -> str:
+    """What any table says of a label, or "": `listed_entity("B-first name")` is `"PERSON"`."""
+    name = re.sub("^[BIESLU]-", "", label.upper())
+    family, slash, _ = name.partition("/")
+    return _listed().get(_key(family + slash), "")
+
+
+@cache
+def _listed() -> dict[str, str]:
+    listed = {_key(entity): entity for entity in (*GROUP_OF, *_WITHOUT_VALUES)}
+    for source in LABEL_SOURCES:
+        for label, entity in labels_of(source).items():
+            listed[_key(label)] = entity
+    return listed
+
+
+def _key(label: str) -> str:
+    return re.sub("[ _-]", "", label.upper())
+
+
+def broader(entity: str) -> str:
+    """What an entity of `world` counts as in another corpus: `broader("FR_PASSPORT")` is `"PASSPORT"`."""
+    if entity in GROUP_OF or entity in _WITHOUT_VALUES:
+        return entity
+    return next(wider for pattern, wider in labels_of("broader").items() if fnmatchcase(entity, pattern))
+
+
 class Labels(dict[str, str]):
     """Maps any label to an entity, a group or IGNORE: by the user's table first, then by ours.
 
     Letter case does not matter. A label in neither table takes the user's longest pattern that fits, such
     as "NAM_LOC*", so no pattern can swallow a label that has a meaning. Else it is its own entity.
+
+    Such an entity may still have a `meaning` in another tool's table. It keeps its name, and with it the
+    id of a recorded item: `Labels()["NAME"]` is `"NAME"`, and `Labels().meaning("NAME")` is `"PERSON"`.
     """
 
     def __init__(
@@ -93,6 +116,7 @@ class Labels(dict[str, str]):
         self.declared = declared or {}
         """The entities that one corpus brings, each with its group. They mean nothing in another."""
         self.groups = {**self.declared, **GROUP_OF}
+        self._meanings: dict[str, str] = {}
 
     def for_documents(self, documents: Iterable[Document]) -> "Labels":
         """With the entities whose values name their group in the tag `group`, as those of `world` do."""
@@ -106,9 +130,23 @@ class Labels(dict[str, str]):
     def group_of(self, entity: str) -> str:
         return self.groups.get(entity, entity)
 
+    def meaning(self, entity: str) -> str:
+        """Our name for an entity that is named by another tool's label. The user's own entities stay."""
+        if entity not in self._meanings:
+            listed = listed_entity(entity)
+            stays = listed in ("", NOT_PERSONAL) or entity in self.groups or entity in self._table.values()
+            self._meanings[entity] = entity if stays else broader(listed)
+        return self._meanings[entity]
+
+    def group_meant(self, entity: str) -> str:
+        """The group of its meaning: `Labels().group_meant("DRIVER_ID")` is `"IDENTIFIER"`."""
+        return self.group_of(self.meaning(entity))
+
     def __missing__(self, label: str) -> str:
         name = label.upper()
         name = self._table.get(name) or self._by_pattern(name) or name
+        if self.declared and name not in self.groups and listed_entity(name) in self.declared:
+            name = listed_entity(name)
         self[label] = name if name in self.declared else _ENTITY_OF.get(name) or plain_name(name)
         return self[label]
 
@@ -124,6 +162,6 @@ class Labels(dict[str, str]):
 
     def knows(self, label: str) -> bool:
         """Whether the label has a meaning, by our table or the user's."""
-        return (
-            self[label] in self.groups or label.upper() in self._table or self[label] in self._table.values()
-        )
+        entity = self[label]
+        is_users = label.upper() in self._table or entity in self._table.values()
+        return is_users or self.meaning(entity) in self.groups or self.meaning(entity) in _WITHOUT_VALUES

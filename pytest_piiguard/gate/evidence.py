@@ -192,11 +192,11 @@ def _predictions(
     under: defaultdict[str, bytearray] = defaultdict(lambda: bytearray(len(clean)))
     for start, end, entity, _ in document.spans:
         clean[start:end] = bytes(end - start)
-        under[labels.group_of(entity)][start:end] = b"\1" * (end - start)
+        under[labels.group_meant(entity)][start:end] = b"\1" * (end - start)
     rows = []
     for (start, end, label), score in sorted(best.items()):
         correct = (
-            1 in under[labels.group_of(label)][start:end] and clean.count(1, start, end) <= ALLOWED_EXCESS
+            1 in under[labels.group_meant(label)][start:end] and clean.count(1, start, end) <= ALLOWED_EXCESS
         )
         rows.append(Predicted(start, end, label, _rounded_down(score), int(correct) if labelled else None))
     return tuple(rows)

@@ -7,7 +7,7 @@ from hashlib import sha256
 from typing import TYPE_CHECKING, ClassVar, Generic, TypeVar
 
 from ..detectors.base import Detector
-from ..entities import Labels
+from ..entities import Labels, listed_entity
 from ..errors import PiiguardError
 from ..model import Document, ItemKey, Unit
 from ..scoring.exact import exact_match
@@ -134,7 +134,8 @@ class DetectorSuite(Suite[runner.Run]):
         except PiiguardError as error:  # the dev split takes no part in a verdict
             dev = None
             notes.append(f"no dev split: {str(error).splitlines()[0]}")
-        unmapped = {label: count for label, count in scores.labels.items() if not labels.knows(label)}
+        unknown = [label for label in scores.labels if not (labels.knows(label) or listed_entity(label))]
+        unmapped = {label: scores.labels[label] for label in unknown}
         return RunEntry(
             corpus=unit.corpus,
             language=unit.language,

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Protocol
 
-from ..entities import IGNORE, Labels, group_of
+from ..entities import IGNORE, Labels
 from ..model import Document, Prediction
 from .statistics import Rate, Tally, f1
 
@@ -59,11 +59,11 @@ class ExactMatch:
 def exact_match(
     documents: Sequence[Document], predictions: Iterable[Iterable[Prediction]], labels: Labels
 ) -> ExactMatch:
-    groups = {group_of(span.entity) for document in documents for span in document.spans}
+    groups = {labels.group_meant(span.entity) for document in documents for span in document.spans}
     of_all, of_groups = [], []
     for document, found in zip(documents, predictions, strict=True):
         kept = [one for one in found if labels[one.label] != IGNORE]
-        in_groups = [one for one in kept if group_of(labels[one.label]) in groups]
+        in_groups = [one for one in kept if labels.group_meant(labels[one.label]) in groups]
         of_all.append(exact_tally(document.spans, kept))
         of_groups.append(exact_tally(document.spans, in_groups))
     return ExactMatch(added_up(of_all).gold, sorted(groups), _counts(of_all), _counts(of_groups))

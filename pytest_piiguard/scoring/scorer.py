@@ -3,7 +3,7 @@
 import re
 from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 
 from ..entities import IDENTIFIER, IGNORE, Labels
 from ..model import Document, Prediction, Range, Span
@@ -50,7 +50,7 @@ class _Scorer:
         self._clean = self._overmasked = 0
 
     def add(self, document: Document, predictions: list[_Mapped]) -> None:
-        characters, group_of = character_map(document.text), self._labels.group_of
+        characters, labels = character_map(document.text), self._labels
         clean = characters[:]  # those outside every gold value
         by_length = _by_length(predictions) if len(predictions) > _MANY else None
         on_gold: dict[_Mapped, bool] = {}
@@ -58,11 +58,11 @@ class _Scorer:
             start, end, entity, _ = span
             clean[start:end] = bytes(end - start)
             near = _near(by_length, start, end) if by_length else predictions
-            self._outcomes[entity].append(_outcome(document, span, near, characters, on_gold, group_of))
+            self._outcomes[entity].append(_outcome(document, span, near, characters, on_gold, labels))
         for negative in document.negatives:
             start, end, _, _ = negative
             near = _near(by_length, start, end) if by_length else predictions
-            groups = [group_of(label) for low, high, label in near if low < end and start < high]
+            groups = [labels.group_meant(label) for low, high, label in near if low < end and start < high]
             self._negatives.append(NegativeOutcome(document, negative, bool(groups), IDENTIFIER in groups))
         self._clean += clean.count(1)
         self._add_predictions(document, predictions, on_gold, clean)
@@ -93,7 +93,7 @@ class _Scorer:
         cells = {}
         for entity in sorted(self._outcomes):
             correct, wrong = [], []
-            for label in sorted({entity, self._labels.group_of(entity)}):
+            for label in self._counted_in(entity):
                 correct += self._correct.get(label, [])
                 wrong += self._wrong.get(label, [])
             cells[entity] = Cell(self._outcomes[entity], correct, wrong)
@@ -102,6 +102,19 @@ class _Scorer:
         alarms = FalseAlarms(self._negatives, self._strays, Rate(self._overmasked, self._clean))
         return Scores(documents, cells, alarms, counts, self._labels)
 
+    def _counted_in(self, entity: str) -> list[str]:
+        """The labels that count towards a cell's precision.
+
+        Other tools' labels count only where ours are absent, so that a new one lowers no recorded figure.
+        """
+        labels, returned = self._labels, sorted(self._correct.keys() | self._wrong.keys())
+        if own := [label for label in returned if label in (entity, labels.group_of(entity))]:
+            return own
+        meant, group = {labels.meaning(entity)}, labels.group_meant(entity)
+        if all(labels.group_meant(other) != group for other in self._outcomes if other != entity):
+            meant.add(group)
+        return [label for label in returned if labels.meaning(label) in meant]
+
 
 def _outcome(
     document: Document,
@@ -109,7 +122,7 @@ def _outcome(
     near: list[_Mapped],
     characters: bytearray,
     on_gold: dict[_Mapped, bool],
-    group_of: Callable[[str], str],
+    labels: Labels,
 ) -> Outcome:
     """Also notes in `on_gold` each prediction on the value: True once it is on a value of its own group."""
     start, end, entity, _ = span
@@ -122,8 +135,10 @@ def _outcome(
         overlapping.append(prediction)
         if label == entity:
             typed = found = on_gold[prediction] = True
-        elif group_of(label) == group_of(entity):
+        elif labels.group_meant(label) == labels.group_meant(entity):
             found = on_gold[prediction] = True
+            # Two labels that both mean an entity may still tell its values apart, as PATIENT and DOCTOR do.
+            typed = typed or labels.meaning(label) == entity or label == labels.meaning(entity)
         else:
             on_gold.setdefault(prediction, False)
         if low <= start and end <= high:

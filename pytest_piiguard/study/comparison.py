@@ -122,7 +122,7 @@ def _groups(
     declared: dict[str, str] = {}
     for part in parts:
         declared.update(part.runs[0].groups)
-    group_of = Labels(declared=declared).group_of
+    group_of = Labels(declared=declared).group_meant
     counts: defaultdict[str, Counter[tuple[Tally, ...]]] = defaultdict(Counter)
     for document in documents:
         own: defaultdict[str, list[list[int]]] = defaultdict(lambda: [[0, 0, 0, 0] for _ in labelled])

@@ -13,8 +13,8 @@ EXAMPLE = re.compile(r"`(\w+\([^`\n]*)` is `([^`\n]+)`")
 
 
 def examples():
-    for folder in ("text", "redaction", "leaks", "detectors"):
-        for path in sorted((PACKAGE / folder).rglob("*.py")):
+    for pattern in ("entities.py", "text/*.py", "redaction/*.py", "leaks/*.py", "detectors/**/*.py"):
+        for path in sorted(PACKAGE.glob(pattern)):
             module = ".".join(path.relative_to(PACKAGE.parent).with_suffix("").parts)
             for call, value in EXAMPLE.findall(path.read_text(encoding="utf-8")):
                 yield pytest.param(module.removesuffix(".__init__"), call, value, id=call)

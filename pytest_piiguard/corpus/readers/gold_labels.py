@@ -71,7 +71,8 @@ def _near_miss(labels: Labels, label: str) -> str:
     tidied = "_".join(words_of(label))
     if labels.knows(label) or not labels.knows(tidied):
         return ""
-    return f"labelled {label!r}, an entity of its own; if {labels[tidied]} is meant, map it in `labels`"
+    meant = labels.meaning(labels[tidied])
+    return f"labelled {label!r}, an entity of its own; if {meant} is meant, map it in `labels`"
 
 
 def _faults(documents: Sequence[Document], table: Mapping[str, str]) -> list[tuple[int, Span | Negative]]:
