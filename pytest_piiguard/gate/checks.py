@@ -8,7 +8,7 @@ from ..config.floors import Floor
 from ..errors import BaselineError
 from ..model import ItemKey, Place
 from ..text.printing import counted, listed
-from .baseline import Fault, Record, loads, not_whole
+from .baseline import Fault, HalfMerged, Record, loads, not_whole
 from .changes import Changes, Loss, losses_in, version_changes
 from .entries import Comparison, FailedFloor, FaultEntry, Status
 from .kinds.base import Kind, Scored, Terms
@@ -44,6 +44,8 @@ def check_item(key: ItemKey, plan: Plan, run: object, terms: Terms, old: Baselin
     if isinstance(old, Record):
         old = plan.baseline_for(key, old, new)
         policy = replace(policy, loosened=loosened(key.entity, old, new))
+    elif isinstance(old, HalfMerged):
+        policy = replace(policy, loosened=max(loosened(key.entity, side, new) for side in old.sides))
     breaches = check_floors(plan.floors_for(key), measured.rate_for, settings.bound)
     if settings.baseline is False:
         policy = Policy()

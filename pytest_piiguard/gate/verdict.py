@@ -103,7 +103,7 @@ def check_baseline(new: Record, old: Record | BaselineError | None, policy: Poli
     lost, gained = len(changes.worse), len(changes.better)
     p_value = _p_value(changes, new) if policy.alpha and lost > gained else None
     if lost and (policy.alpha is None or (p_value is not None and p_value <= policy.alpha)):
-        return Verdict("regressed", changes, policy.accept, p_value)
+        return Verdict("regressed", changes, policy.accept, p_value, _WEAKENS if policy.loosened else "")
     if policy.loosened:
         return Verdict("not comparable", changes, policy.accept, obstacle=_WEAKENS)
     if changes.gone.size:
@@ -120,7 +120,8 @@ def check_baseline(new: Record, old: Record | BaselineError | None, policy: Poli
 def _check_half_merged(new: Record, sides: Sequence[Record], policy: Policy) -> Verdict:
     """A plain update settles a merge only if the run has no fault that either side would have refused."""
     is_pinned = new.changes is not None  # so it was compared with no side
-    if is_pinned or any((side.corpus, side.match) != (new.corpus, new.match) for side in sides):
+    is_alike = all((one.corpus, one.match, one.takes) == (new.corpus, new.match, new.takes) for one in sides)
+    if is_pinned or policy.loosened or not is_alike:
         return Verdict("damaged", write=policy.accept)
     changes = [compare(side, new) for side in sides]
     unseen = set(new.faults).intersection(*(one.unrecorded for one in changes))

@@ -102,8 +102,9 @@ def together(causes: Sequence[Cause]) -> Cause:
 
 
 def can_be_accepted_by_cause(item: Scored) -> bool:
-    """An item that has lost evidence too is looked at by itself."""
-    return item.baseline.standing == "regressed" and not item.baseline.recorded and not item.baseline.gone
+    """An item that has also lost evidence, or has a looser policy, is looked at by itself."""
+    baseline = item.baseline
+    return baseline.standing == "regressed" and not (baseline.recorded or baseline.gone or baseline.obstacle)
 
 
 def _causes(explanations: Sequence[Explanation], is_only_kind: bool) -> list[Cause]:
