@@ -94,7 +94,7 @@ def checked_takes(takes: str, kind: str, place: Place) -> str:
 
 def load(spec: Spec) -> Detector:
     """Imports the adapter and builds the detector, as in `load(Spec("rules"))`."""
-    if not _uses_device(spec):
+    if not uses_device(spec):
         spec.require_cpu()
     module = ADAPTERS[spec.kind].module if spec.kind in ADAPTERS else _MODULES.get(spec.kind, spec.kind)
     detector: Detector = import_module(f"{__package__}.{module}").load(spec)
@@ -120,13 +120,13 @@ def registered() -> list[str]:
 
 def device_of(spec: Spec) -> str | None:
     """The device that the detector will run on, if we place it: `device_of(Spec("rules"))` is `None`."""
-    if _uses_device(spec):
+    if uses_device(spec):
         return resolve_device(spec.device)
     spec.require_cpu()
     return None
 
 
-def _uses_device(spec: Spec) -> bool:
+def uses_device(spec: Spec) -> bool:
     return spec.kind in ADAPTERS and ADAPTERS[spec.kind].uses_device
 
 

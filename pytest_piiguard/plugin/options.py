@@ -10,12 +10,14 @@ import pytest
 
 from ..api.detector import PiiDetector
 from ..config.settings import Config, load_config
+from ..detectors.registry import uses_device
 from ..errors import ConfigError
 from ..gate.entries import Rules
 from ..gate.plan import Narrowing
 from ..report.selectors import Selector, read_selector
 from ..text.shell import command_line
 from .arguments import typed_options
+from .collector import sparing_the_collector
 
 if TYPE_CHECKING:
     from ..gate.cache import Cache
@@ -108,11 +110,14 @@ class Options:
     @cached_property
     def load_detector(self) -> "Load":
         """With a cache, a model is loaded only once a prediction is missing."""
+        load: Load = self.detector.load
+        if uses_device(self.detector.spec):
+            load = sparing_the_collector(load)
         if self.cache is None:
-            return self.detector.load
+            return load
         from ..gate.dormant import DeferredLoad
 
-        return DeferredLoad(self.detector.load, self.cache)
+        return DeferredLoad(load, self.cache)
 
     @property
     def cache_is_typed(self) -> bool:

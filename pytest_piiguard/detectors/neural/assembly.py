@@ -33,7 +33,7 @@ def assemble(
             f"{name} is a {config.model_type} model, not Privacy Filter; use --piiguard=hf:{name}"
         )
     decoder, decoding = _decoder(spec, options, checkpoint, config)
-    tokenizer, declared_length = load_tokenizer(checkpoint)
+    tokenizer, declared_length = load_tokenizer(checkpoint, config.model_type)
     dtype = getattr(torch, options.dtype)
     network: Network
     if privacy_filter:

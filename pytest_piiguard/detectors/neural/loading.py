@@ -1,5 +1,7 @@
 """Loads a checkpoint with transformers, and refuses one that would not run as it was trained."""
 
+import json
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -14,6 +16,12 @@ from ...errors import DetectorError, PiiguardError
 from .checkpoint import Checkpoint, first_line
 
 PRIVACY_FILTER = "openai_privacy_filter"
+_PLAIN_SETTINGS = {
+    "backend", "tokenizer_class", "model_input_names", "model_max_length", "max_length", "stride",
+    "truncation_side", "truncation_strategy",
+}  # fmt: skip
+"""Those of tokenizer_config.json that change no token, given that we neither truncate nor pad."""
+_ADDITIONS = ("added_tokens.json", "special_tokens_map.json")
 
 
 @contextmanager
@@ -44,9 +52,11 @@ def load_config(checkpoint: Checkpoint) -> Any:
     return config
 
 
-def load_tokenizer(checkpoint: Checkpoint) -> tuple[Tokenizer, int]:
+def load_tokenizer(checkpoint: Checkpoint, model_type: str = "") -> tuple[Tokenizer, int]:
     """The tokenizer, set neither to truncate nor to pad, and the longest input that it declares."""
     with _reading(checkpoint, "the tokenizer"):
+        if model_type == PRIVACY_FILTER and (plain := _plain_tokenizer(checkpoint.folder)):
+            return plain
         wrapper: Any = transformers.AutoTokenizer.from_pretrained(checkpoint.folder, trust_remote_code=False)
     tokenizer = getattr(wrapper, "backend_tokenizer", None)
     if tokenizer is None:
@@ -57,6 +67,24 @@ def load_tokenizer(checkpoint: Checkpoint) -> tuple[Tokenizer, int]:
     tokenizer.no_truncation()
     tokenizer.no_padding()
     return tokenizer, int(wrapper.model_max_length)
+
+
+def _plain_tokenizer(folder: Path) -> tuple[Tokenizer, int] | None:
+    """Reads tokenizer.json once, where transformers would read and copy it only to leave it as it is."""
+    path, settings_path = folder / "tokenizer.json", folder / "tokenizer_config.json"
+    if not (path.exists() and settings_path.exists()) or any((folder / name).exists() for name in _ADDITIONS):
+        return None
+    settings = json.loads(settings_path.read_bytes())
+    special = {key: settings.pop(key) for key in list(settings) if key.endswith("_token")}
+    if settings.get("tokenizer_class") != "TokenizersBackend" or settings.keys() - _PLAIN_SETTINGS:
+        return None
+    tokenizer = Tokenizer.from_file(str(path))
+    added = [token.content for token in tokenizer.get_added_tokens_decoder().values() if token.special]
+    if not all(token in added for token in special.values()):
+        return None
+    tokenizer.no_truncation()
+    tokenizer.no_padding()
+    return tokenizer, int(settings.get("model_max_length", sys.maxsize))
 
 
 def load_model(checkpoint: Checkpoint, config: Any, dtype: torch.dtype, device: str) -> Any:

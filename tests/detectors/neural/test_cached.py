@@ -47,6 +47,7 @@ def test_a_cached_run_imports_no_library_of_models(project, tiny, kind):
 
 def test_the_report_is_that_of_a_run_without_the_cache(project, tiny, loads):
     detector = f"opf:{tiny}"
+    project.config('detectors.opf.last_four = ["PESEL"]')
     project.record(*CACHE, detector=detector)
     cached = project.report(*CACHE, detector=detector)
     assert len(loads) == 1

@@ -1,5 +1,7 @@
 """The tuned path against transformers' own forward pass, on random weights."""
 
+import threading
+
 import numpy as np
 import pytest
 import torch
@@ -207,3 +209,35 @@ def test_the_users_torch_settings_are_set_aside_and_put_back(tiny):
         assert (during[1], torch.backends.cuda.matmul.fp32_precision) == (("highest", True), "tf32")
     finally:
         torch.set_float32_matmul_precision("highest")
+
+
+def test_overlapping_the_host_with_the_device_changes_no_span(tiny, monkeypatch):
+    monkeypatch.setattr("pytest_piiguard.detectors.neural.detector._CHARACTERS_IN_FLIGHT", 60)
+    detector = load_opf(tiny)
+    expected = detector.detect_batch(TEXTS, "en")
+    detector.overlaps = True
+    passes = passes_of(detector)
+    assert detector.detect_batch(TEXTS, "en") == expected
+    assert len(passes) > 3
+    assert detector.detect_batch([], "en") == []
+
+
+def test_the_host_decodes_while_the_device_works_and_its_error_is_raised(tiny, monkeypatch):
+    monkeypatch.setattr("pytest_piiguard.detectors.neural.detector._CHARACTERS_IN_FLIGHT", 1)
+    detector = load_opf(tiny)
+    detector.overlaps = True
+    meeting, calls = threading.Barrier(2, timeout=60), []
+
+    def network(documents):
+        calls.append(documents)
+        if len(calls) == 2:
+            meeting.wait()
+        return [np.zeros((len(tokens), 33), np.float32) for tokens in documents]
+
+    def failing_decoder(*arguments):
+        meeting.wait()
+        raise ValueError("met")
+
+    detector.network.logits, detector.decoder = network, failing_decoder
+    with pytest.raises(ValueError, match="met"):
+        detector.detect_batch(["one", "two"], "en")

@@ -158,3 +158,20 @@ def test_without_the_extra_the_error_gives_the_install_line():
     )
     result = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
     assert 'pip install "path/to/pytest-piiguard[opf]"' in result.stderr
+
+
+@pytest.mark.parametrize(
+    ("settings", "plain"),
+    [({}, True), ({"eos_token": "Quill"}, False), ({"split_special_tokens": True}, False)],
+)
+def test_the_tokenizer_is_the_one_that_transformers_would_build(copy, monkeypatch, settings, plain):
+    path = copy / "tokenizer_config.json"
+    path.write_text(json.dumps(json.loads(path.read_text()) | settings))
+    stock = transformers.AutoTokenizer.from_pretrained(copy)
+    if plain:
+        monkeypatch.setattr(transformers.AutoTokenizer, "from_pretrained", None)
+    tokenizer = load_opf(copy).tokenizer
+    for text in [*SHORT_TEXTS, "a<|endoftext|>b" * 40]:
+        theirs = stock(text, add_special_tokens=False, return_offsets_mapping=True)
+        ours = tokenizer.encode(text, add_special_tokens=False)
+        assert (ours.ids, ours.offsets) == (theirs["input_ids"], theirs["offset_mapping"])

@@ -36,7 +36,7 @@ def test_finds_the_path_that_brute_force_finds(names, batch, biases):
 
 
 def test_a_path_does_not_depend_on_the_other_documents(monkeypatch):
-    monkeypatch.setattr(viterbi, "_STEP_SCORES", 81 * 7)
+    monkeypatch.setattr(viterbi, "_LANES", 7)
     random = np.random.default_rng(0)
     batch = [random.normal(size=(length, 9)).astype(np.float32) for length in random.integers(0, 60, 40)]
     decode = Viterbi(Scheme(NAMES), {"background_to_start": 0.3})
