@@ -16,6 +16,11 @@ from random import Random
 import regex
 
 from pytest_piiguard.corpus.store import open_frozen
+from pytest_piiguard.probes.asking import telling
+from pytest_piiguard.probes.discovery import find_patterns
+from pytest_piiguard.probes.making import make_probes
+from pytest_piiguard.probes.patterns import Patterns
+from pytest_piiguard.probes.results import Findings
 
 from .mutants import Mutant, narrowed, widened
 from .subjects import IN_CORPORA, LIBRARIES, Detect, Subject, masked
@@ -41,7 +46,28 @@ def from_corpora(detect: Detect, options) -> Pinned:
     return pinned
 
 
-SOURCES = {"corpora": from_corpora}
+def from_patterns(detect: Detect, options) -> Pinned:
+    """The probes of a detector that runs in this process."""
+
+    def detect_all(texts):
+        return [detect(text) for text in texts]
+
+    return pinned_in(make_probes(detect_all, find_patterns(detect, detect_all)))
+
+
+def from_black_box(detect: Detect, options) -> Pinned:
+    """The probes of a detector that only answers, as one behind a URL does. The corpora do not help."""
+    findings = make_probes(
+        lambda texts: [detect(text) for text in texts], Patterns(), black_box=True, budget=options.budget
+    )
+    return pinned_in(findings)
+
+
+def pinned_in(findings: Findings) -> Pinned:
+    return {probe.text: frozenset(telling(probe.text, probe.masked)) for probe in findings.probes}
+
+
+SOURCES = {"corpora": from_corpora, "patterns": from_patterns, "black-box": from_black_box}
 
 
 def first_loss(detect: Detect, pinned: Pinned) -> str | None:
@@ -68,7 +94,10 @@ def measure(library: str, known: list[str], options) -> None:
     counted, caught, texts = Counter(), Counter(), 0
     subjects = [one for one in LIBRARIES[library]() if re.search(options.only, one.name)]
     for subject in subjects:
+        started = time.process_time()
         pinned = SOURCES[options.texts](subject.build(subject.patterns), options)
+        if options.survivors:
+            print(f"{subject.name}: {len(pinned)} texts in {time.process_time() - started:.1f} s")
         texts += len(pinned)
         group = "entity in the corpora" if subject.name in IN_CORPORA else "other entities"
         for mutant, witness in islice(harmful(subject, known, options), options.mutants):
@@ -96,6 +125,7 @@ def main():
     parser.add_argument("--mutants", type=int, default=10, help="at most, for each recognizer")
     parser.add_argument("--witnesses", type=int, default=400, help="random texts for each pattern")
     parser.add_argument("--lang", default="en,de,es,it,pl,sv,hi", help="of the corpora")
+    parser.add_argument("--budget", type=int, help="of calls, for a black box")
     parser.add_argument("--seed", default="0")
     parser.add_argument("--survivors", action="store_true", help="print each mutant that is not caught")
     options = parser.parse_args()

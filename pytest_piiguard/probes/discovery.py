@@ -1,0 +1,151 @@
+"""Finds the regular expressions that a detector uses, wherever it keeps them."""
+
+import re
+import sys
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from ..model import Range
+from .asking import Detect
+from .patterns import Patterns, Recognizer, Regex, read_patterns
+from .tracing import Trace, is_compiled
+from .walking import Reached, Walk, is_recognizer, place_of
+from .written import Written
+
+_SAMPLE = (
+    "Call Ann Lee on +1 212-555-0142 or write to ann.lee@example.com by 03/04/2031.\n"
+    "ID AB-123456, card 4111 1111 1111 1111, host 192.0.2.7, https://example.org/a?b=1 (password: x9_Q)"
+)
+_LOOKS_LIKE_A_REGEX = re.compile(
+    r"\\[dwsbSW]|\\p\{|\(\?[:=!<Pi]|\[[^\]\s]*\w-\w[^\]\s]*\]|\][+*]|\{\d+,\d*\}"
+)
+_LOOKS_LIKE_A_WORD = re.compile(r"[^\W\d_][\w .#:-]{1,24}")
+_MOST_CONTEXT_WORDS = 60
+_FLAGS = re.IGNORECASE | re.MULTILINE | re.DOTALL | re.VERBOSE
+_ASCII_OF_THE_REGEX_PACKAGE = 0x80
+
+
+def find_patterns(
+    detector: object,
+    detect: Detect | None = None,
+    *,
+    folder: Path | None = None,
+    given: Sequence[Regex] = (),
+    private_words: bool = False,
+) -> Patterns:
+    """The patterns of a detector, which may be any object or function that leads to them.
+
+    `detect` runs it on two made-up texts, to show the patterns that exist only during a call. `folder` is the
+    project, whose files tell written words from loaded ones. `given` are those of a `patterns` file. With
+    `private_words`, deny lists and lists of words become probes like any other pattern.
+    """
+    trace = Trace()
+    if detect:
+        detect([_SAMPLE.upper()])  # what it loads on a first call is not what it masks with
+        trace.watch(lambda: detect([_SAMPLE]))
+    walk = Walk(trace)
+    reached = list(walk.reach(detector))
+    recognizers = _recognizers(reached, trace)
+    modules = [sys.modules.get(type(one).__module__) for one in recognizers]
+    written = Written([*walk.files, *(getattr(one, "__file__", None) or "" for one in modules)], folder)
+    for regex in given:
+        written.add(regex.source)
+
+    found = list(given)
+    for recognizer in recognizers:
+        found += _of_recognizer(recognizer)
+    context = _context_words(reached, written)
+    known = {one.source for one in found}
+    for regex in _loose(reached, trace, written):
+        if regex.source not in known:
+            known.add(regex.source)
+            found.append(replace(regex, context=context))
+    patterns = read_patterns(found, written.has, private_words)
+    for recognizer in recognizers:
+        if not getattr(recognizer, "patterns", None) and (alone := _alone(recognizer)):
+            patterns.others.append(alone)
+    return patterns
+
+
+def _recognizers(reached: list[Reached], trace: Trace) -> list[Any]:
+    """A registry may hold those of many languages, so only those that ran count, if any did."""
+    found = [one.value for one in reached if is_recognizer(one.value)]
+    languages = {one.supported_language for one in found if id(one) in trace.objects}
+    found = [one for one in found if not languages or one.supported_language in languages]
+    return sorted(found, key=lambda one: (str(one.name), [p.regex for p in getattr(one, "patterns", [])]))
+
+
+def _of_recognizer(recognizer: Any) -> Iterator[Regex]:
+    alone = _alone(recognizer)
+    flags = int(getattr(recognizer, "global_regex_flags", None) or 0) & _FLAGS
+    owner = recognizer.name if recognizer.name != "PatternRecognizer" else recognizer.supported_entities[0]
+    context = tuple(recognizer.context or ())
+    for pattern in getattr(recognizer, "patterns", None) or ():
+        if hasattr(pattern, "regex"):
+            yield Regex(f"{owner}: {pattern.name}", pattern.regex, flags, context, alone, pattern.score)
+
+
+def _alone(recognizer: Any) -> Recognizer | None:
+    """Only for Presidio's own `analyze` of patterns and telephone numbers, which needs no language model."""
+    analyze = type(recognizer).analyze
+    is_quick = hasattr(recognizer, "patterns") or hasattr(recognizer, "supported_regions")
+    if not is_quick or not analyze.__module__.startswith("presidio_analyzer"):
+        return None
+    # Outside the adapter, which keeps it offline, the e-mail recognizer would download a list of domains.
+    if any(hasattr(sys.modules.get(base.__module__), "tldextract") for base in type(recognizer).__mro__):
+        return None
+
+    def find(text: str) -> list[Range]:
+        results = recognizer.analyze(text, recognizer.supported_entities, None)
+        return [(one.start, one.end) for one in results]
+
+    return Recognizer(recognizer.name, tuple(recognizer.supported_entities), find)
+
+
+def _loose(reached: list[Reached], trace: Trace, written: Written) -> Iterator[Regex]:
+    """The patterns outside Presidio. Compiled ones come first, since their flags are certain."""
+
+    def name(one: Reached) -> str:
+        is_safe = one.key.isidentifier() and not one.key.istitle() and written.has(one.key)
+        return f"{one.place}: {one.key}" if is_safe else one.place
+
+    strings = {one.value: one for one in reached if isinstance(one.value, str)}
+    sources = []
+    for one in reached:
+        if is_compiled(one.value) and one.role != "adapter":
+            sources.append(one.value.pattern)
+            yield Regex(name(one), one.value.pattern, _flags(one.value))
+    for pattern, caller in trace.calls.items():
+        place = place_of(caller, trace.code[caller])
+        if not place.startswith("presidio_analyzer"):
+            sources.append(pattern.pattern)
+            kept = strings.get(pattern.pattern)
+            yield Regex(name(kept) if kept else place, pattern.pattern, _flags(pattern))
+    for text, one in strings.items():
+        is_fragment = one.role != "project" or any(text in source for source in sources)
+        if not is_fragment and _LOOKS_LIKE_A_REGEX.search(text) and not _is_prose(text):
+            flags = re.IGNORECASE if one.ignores_case else 0
+            yield Regex(name(one), text, flags | (re.VERBOSE if "\n " in text else 0))
+
+
+def _is_prose(text: str) -> bool:
+    """Such as a docstring that quotes a pattern."""
+    return bool(re.match(r"\s*(?:[A-Za-z,']+ ){4}", text))
+
+
+def _flags(pattern: Any) -> int:
+    ascii_flag = re.ASCII if isinstance(pattern, re.Pattern) else _ASCII_OF_THE_REGEX_PACKAGE
+    return int(pattern.flags & _FLAGS | (re.ASCII if pattern.flags & ascii_flag else 0))
+
+
+def _context_words(reached: list[Reached], written: Written) -> tuple[str, ...]:
+    """Words in the detector's code, any of which it may look for near a match."""
+    words = []
+    for one in reached:
+        is_word = isinstance(one.value, str) and _LOOKS_LIKE_A_WORD.fullmatch(one.value)
+        if is_word and one.role == "project" and not one.value.istitle() and written.has(one.value):
+            words.append(one.value.strip())
+    words.sort(key=lambda word: not word.islower())
+    return tuple(dict.fromkeys(words))[:_MOST_CONTEXT_WORDS]
