@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from random import Random
 from typing import NamedTuple
 
-from pytest_piiguard.corpus.store import frozen_versions, open_frozen
+from pytest_piiguard.corpus.store import open_frozen
 from pytest_piiguard.gate import baseline
 from pytest_piiguard.gate.kinds.cell import cell_record
 from pytest_piiguard.gate.kinds.false_alarms import false_alarms_record
@@ -37,8 +37,8 @@ class Caught(NamedTuple):
     f1_on_both: bool
 
 
-def built_in(languages: Sequence[str]) -> Corpora:
-    corpora = [open_frozen(frozen_versions()[name][-1]) for name in ("core", "stress")]
+def built_in(languages: Sequence[str], version: int = 1) -> Corpora:
+    corpora = [open_frozen(f"{name}@{version}") for name in ("core", "stress")]
     return {(one.name, code): one.documents(code) for one in corpora for code in languages or one.entities}
 
 
@@ -166,8 +166,9 @@ def main() -> None:
     parser.add_argument("--lang", type=lambda text: text.split(","), default=(), help="default: all")
     parser.add_argument("--runs", type=int, help="default: 20 for steady, 300 for noise")
     parser.add_argument("--unit", choices=NOISE_UNITS, default=NOISE_UNITS[0], help="what one toss decides")
+    parser.add_argument("--version", type=int, default=1, help="of core and stress")
     options = parser.parse_args()
-    corpora = built_in(options.lang)
+    corpora = built_in(options.lang, options.version)
     if options.part == "faults":
         _print_faults(corpora)
     elif options.part == "steady":

@@ -13,7 +13,7 @@ from hashlib import sha256
 
 from presidio_anonymizer import AnonymizerEngine, OperatorConfig, RecognizerResult
 
-from pytest_piiguard.corpus.store import frozen_versions, open_frozen
+from pytest_piiguard.corpus.store import open_frozen
 from pytest_piiguard.errors import DetectorError
 from pytest_piiguard.model import Prediction
 from pytest_piiguard.redaction import recover
@@ -26,7 +26,7 @@ FAKES = "another value of the corpus"
 
 
 def core(languages=(), every=1):
-    corpus = open_frozen(frozen_versions()["core"][-1])
+    corpus = open_frozen("core@1")
     return [one for language in languages or corpus.entities for one in corpus.documents(language)[::every]]
 
 

@@ -61,7 +61,9 @@ def main():
     options = parser.parse_args()
     folder = options.folder.resolve()
     folder.mkdir(parents=True)
-    (folder / "pyproject.toml").write_text("[tool.piiguard]\n[tool.pytest.ini_options]\n")
+    (folder / "pyproject.toml").write_text(
+        '[tool.piiguard]\ncorpora = ["core@1", "stress@1"]\n[tool.pytest.ini_options]\n'
+    )
     print(
         "| Release | New leaks | Leaks fixed | New false alarms | False alarms fixed | Errors |\n"
         + "|---" * 6

@@ -68,6 +68,11 @@ class Document:
     """The fingerprint that goes with `hidden_id`."""
 
     @property
+    def language_for_detectors(self) -> str:
+        """A built-in region such as "en-GB" is plain English to a detector. A user's own code stays whole."""
+        return self.language if self.fingerprint else language_code(self.language)
+
+    @property
     def file(self) -> str:
         return self.origin.rpartition(":")[0]
 

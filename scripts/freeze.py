@@ -9,7 +9,7 @@ import sys
 from pytest_piiguard.corpus.generate.cited import cited_documents
 from pytest_piiguard.corpus.generate.cover import freeze_quick_parts
 from pytest_piiguard.corpus.generate.documents import DEFAULT_SEED, generate
-from pytest_piiguard.corpus.generate.packs import shipped_languages, shipped_pack
+from pytest_piiguard.corpus.generate.packs import pack_names, shipped_pack
 from pytest_piiguard.corpus.generate.people import generate_people, people_packs
 from pytest_piiguard.corpus.generate.stress.generation import stress_pack
 from pytest_piiguard.corpus.generate.world.keys import dump_with_keys_escaped
@@ -43,6 +43,7 @@ if __name__ == "__main__":
             {code: generate_people(one) for code, one in people_packs().items()},
         )
     else:
-        languages = {language: GENERATORS[name](shipped_pack(language)) for language in shipped_languages()}
+        packs = map(shipped_pack, pack_names(int(number)))
+        languages = {pack.language: GENERATORS[name](pack) for pack in packs}
         freeze(CORPORA / version, DEFAULT_SEED, languages)
     freeze_quick_parts()

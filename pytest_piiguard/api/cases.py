@@ -8,6 +8,7 @@ from operator import attrgetter
 from pathlib import Path
 
 from ..config.settings import Config, load_config
+from ..corpus.base import closest_languages
 from ..errors import CorpusError, suggest
 from ..gate.plan import Narrowing, Plan
 from ..model import Document, Negative, Span, Tags
@@ -127,7 +128,10 @@ def documents_by_language(
     """What the gate would run, were it given this corpus and language."""
     languages = [language] if language else []
     plan = Plan(config, Narrowing(Path.cwd(), [os.fspath(corpus)], languages, show_values))
-    units = dict.fromkeys((key.corpus, key.language) for key in plan.items)
+    units = list(dict.fromkeys(key.unit for key in plan.items))
+    if language:
+        closest = closest_languages([unit.language for unit in units], [language])
+        units = [unit for unit in units if unit.language in closest]
     return [plan.documents(name, code) for name, code in units]
 
 

@@ -75,7 +75,7 @@ class PiiDetector:
     def evaluate(self, corpus: CorpusName = "core", language: str | None = None) -> Evaluation:
         """Scores a corpus as the gate would. No floor or baseline takes part."""
         groups = documents_by_language(self._config, corpus, language, self._show_values)
-        detector = self.load([documents[0].language for documents in groups])
+        detector = self.load([documents[0].language_for_detectors for documents in groups])
         try:
             runs = [policies.run(detector, documents, self._labels) for documents in groups]
         except DetectorError as error:

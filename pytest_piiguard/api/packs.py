@@ -6,7 +6,7 @@ from functools import cached_property
 from pathlib import Path
 
 from ..config.settings import Config, CorpusTable, load_config
-from ..corpus.generate.packs import Pack, load_pack, shipped_languages, shipped_pack
+from ..corpus.generate.packs import Pack, load_pack, regional_languages, shipped_languages, shipped_pack
 from ..corpus.generate.world.entries import world_entities
 from ..corpus.generate.world.pack import world_pack
 from ..corpus.sources import is_built_in
@@ -41,7 +41,7 @@ class Packs:
         """
         known: list[str] = []
         objections = []
-        for pack in self._candidates(language):
+        for pack in self._candidates(name, language):
             if name not in pack.forms:
                 known += pack.forms if name.startswith("!") else pack.entities
             elif objection := _objection(pack, name, language, case, tags):
@@ -54,7 +54,7 @@ class Packs:
             return world_pack("en")
         raise CorpusError(objections[0] if objections else _unknown(name, language, known))
 
-    def _candidates(self, language: str | None) -> Iterator[Pack]:
+    def _candidates(self, name: str, language: str | None) -> Iterator[Pack]:
         """Built-in packs come first, so that adding one of your own changes no value that a test has."""
         if not language:
             yield from map(shipped_pack, dict.fromkeys(["en", "pl", *shipped_languages()]))
@@ -63,6 +63,10 @@ class Packs:
         if (code := language_code(language)) in shipped_languages():
             yield shipped_pack(code)
         yield from (pack for pack in self.own if language_code(pack.language) == code)
+        if (region := _REGION.search(language)) and name not in world_entities():
+            regional = f"{code}-{region[1].upper()}"
+            if regional in regional_languages():
+                yield shipped_pack(regional)
 
 
 def _unknown(name: str, language: str | None, known: list[str]) -> str:

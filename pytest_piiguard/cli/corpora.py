@@ -9,10 +9,10 @@ from pathlib import Path
 from typing import Any
 
 from ..config.settings import load_config
-from ..corpus.base import entities_in
+from ..corpus.base import closest_languages, entities_in
 from ..corpus.benchmarks.benchmark import benchmark, benchmark_names
 from ..corpus.generate.documents import DEFAULT_SEED, generate
-from ..corpus.generate.packs import Pack, load_pack, shipped_languages, shipped_pack
+from ..corpus.generate.packs import Pack, load_pack, pack_names, regional_languages, shipped_pack
 from ..corpus.generate.stress.generation import stress, stress_pack
 from ..corpus.generate.world.pack import world_languages, world_pack
 from ..corpus.native import dump_documents
@@ -20,8 +20,10 @@ from ..corpus.store import frozen_versions, manifest_of
 from ..detectors.registry import ADAPTERS
 from ..errors import ConfigError
 from ..gate.plan import Narrowing, Plan
-from ..model import Document
-from .arguments import language_codes, positive
+from ..model import Document, language_code
+from .arguments import positive
+
+_EDITIONS = {"core": 1, "core@1": 1, "core@2": 2}
 
 
 def register(commands: Any) -> None:
@@ -34,7 +36,7 @@ def register(commands: Any) -> None:
 
     make = commands.add_parser("generate", help="make a corpus of any seed and size")
     make.add_argument(
-        "source", nargs="?", default="core", help="core (the default), stress, world or a pack's folder"
+        "source", nargs="?", default="core", help="core (the default), stress, world, NAME@2 or a pack"
     )
     make.add_argument(
         "--from", dest="origin", metavar="CORPUS", help="with stress: transform this corpus or pack, not core"
@@ -45,8 +47,12 @@ def register(commands: Any) -> None:
     make.set_defaults(run=_generate)
 
     for command in (export, make):
-        command.add_argument("--lang", type=language_codes, default=(), metavar="pl,de", help="default: all")
+        command.add_argument("--lang", type=_languages, default=(), metavar="pl,de", help="default: all")
         command.add_argument("-o", "--output", type=Path, metavar="FILE", help="gzipped if it ends in .gz")
+
+
+def _languages(text: str) -> list[str]:
+    return [one for one in text.split(",") if one.strip()]
 
 
 def _list(options: argparse.Namespace) -> None:
@@ -57,11 +63,12 @@ def _list(options: argparse.Namespace) -> None:
         common = set.intersection(*(set(one["test"]["entities"]) for one in manifest["languages"].values()))
         if common:
             print(f"  in every language: {' '.join(sorted(common))}")
+        width = max(map(len, manifest["languages"]))
         for language, splits in manifest["languages"].items():
             test = splits["test"]
             sizes = "  ".join(f"{test[name]:5} {name}" for name in ("documents", "values", "negatives"))
             own = " ".join(entity for entity in test["entities"] if entity not in common)
-            print(f"  {language}  {sizes}  sha256 {test['sha256'][:12]}  {own}")
+            print(f"  {language:{width}}  {sizes}  sha256 {test['sha256'][:12]}  {own}")
     print("benchmarks, downloaded on first use or read from NAME:PATH")
     for name in benchmark_names():
         known = benchmark(name)
@@ -87,18 +94,19 @@ def _read(name: str, options: argparse.Namespace) -> list[Sequence[Document]]:
         )  # export leaves nothing out
     plan = Plan(config, Narrowing(Path.cwd(), [name], options.lang))
     corpus = plan.corpus(plan.items[0].corpus)
-    languages = [language for language in corpus.entities if language in (options.lang or corpus.entities)]
+    wanted = closest_languages(corpus.entities, options.lang or list(corpus.entities))
+    languages = [language for language in corpus.entities if language in wanted]
     for note in corpus.notes:
         print(f"piiguard: {note}", file=sys.stderr)
     return [corpus.documents(language) for language in languages]
 
 
 def _generate(options: argparse.Namespace) -> None:
-    stressed = options.source == "stress"
+    stressed = options.source in ("stress", "stress@1", "stress@2")
     if options.origin and not stressed:
         raise ConfigError("--from goes with stress: piiguard generate stress --from CORPUS")
-    source = (options.origin or "core") if stressed else options.source
-    if stressed and source != "core" and not Path(source, "pack.toml").is_file():
+    source = (options.origin or options.source.replace("stress", "core")) if stressed else options.source
+    if stressed and source not in _EDITIONS and not Path(source, "pack.toml").is_file():
         made = [_stressed(documents, options) for documents in _read(source, options)]
     else:
         make = stress_pack if stressed else generate
@@ -107,11 +115,17 @@ def _generate(options: argparse.Namespace) -> None:
 
 
 def _packs(source: str, languages: Sequence[str]) -> list[Pack]:
-    if source == "core":
-        return [shipped_pack(language) for language in languages or shipped_languages()]
     if source == "world" and not Path(source).exists():
-        return [world_pack(language) for language in languages or world_languages()]
-    return [load_pack(Path(source))]
+        return [world_pack(language_code(language)) for language in languages or world_languages()]
+    if source not in _EDITIONS:
+        return [load_pack(Path(source))]
+    names = {name.partition("@")[0]: name for name in pack_names(_EDITIONS[source])}
+    packs = {} if languages else dict.fromkeys(names.values())
+    for language in languages:
+        is_region = language.strip().lower().replace("_", "-") in map(str.lower, regional_languages())
+        closest = closest_languages(regional_languages() if is_region else names, [language])
+        packs.update(dict.fromkeys(names.get(one, one) for one in closest or [language_code(language)]))
+    return [shipped_pack(name) for name in packs]
 
 
 def _stressed(documents: Sequence[Document], options: argparse.Namespace) -> list[Document]:

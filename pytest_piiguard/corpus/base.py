@@ -1,6 +1,6 @@
 """What the gate needs to know of a corpus, wherever it comes from."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from ..model import Document, language_code
@@ -22,9 +22,30 @@ class Corpus:
     is_pinned: bool = False
     """It has no labels. What the detector masks in it at recording, it must go on masking."""
 
+    def for_detectors(self, language: str) -> str:
+        """As `Document.language_for_detectors`, without reading a document."""
+        return language_code(language) if self.version else language
+
     def languages(self, among: Sequence[str] | None = None) -> list[str]:
         """Those that it has. `among` holds plain codes, and "pt" takes in a pack's "pt-BR"."""
         return [one for one in self.entities if among is None or language_code(one) in among]
+
+
+def closest_languages(present: Collection[str], asked: Sequence[str]) -> list[str]:
+    """Those that are asked for. "en" takes in "en-GB", and "en-GB" falls back on "en" where it is absent.
+
+    >>> closest_languages(["en", "en-GB", "pt"], ["en_gb", "pt-BR"])
+    ['en-GB', 'pt']
+    """
+    by_tag = {language.lower(): language for language in present}
+    chosen = []
+    for text in asked:
+        tag = text.strip().lower().replace("_", "-")
+        if "-" in tag and tag in by_tag:
+            chosen.append(by_tag[tag])
+        else:
+            chosen += [language for language in present if language_code(language) == language_code(text)]
+    return list(dict.fromkeys(chosen))
 
 
 def corpus_of(name: str, documents: Iterable[Document], notes: tuple[str, ...] = ()) -> Corpus:

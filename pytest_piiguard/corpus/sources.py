@@ -132,6 +132,8 @@ def _version(table: CorpusTable, pinned: str | None) -> str:
     if table != CorpusTable(table.path):
         raise CorpusError(f"{table.path} is built in and takes no options")
     if "@" not in table.path:
+        if not pinned:
+            return versions[0]
         return pinned if pinned in versions else versions[-1]
     if table.path not in versions:
         raise CorpusError(f"there is no {table.path} in this release, only {', '.join(versions)}")

@@ -96,7 +96,7 @@ class Detector(ABC):
 
     def detect_documents(self, documents: Sequence[Document]) -> Sequence[Sequence[Prediction]]:
         """What the runner calls, with documents of one language. A carrier needs their ids."""
-        return self.detect_batch([one.text for one in documents], documents[0].language)
+        return self.detect_batch([one.text for one in documents], documents[0].language_for_detectors)
 
     def plainest(self) -> "Detector":
         """The same detector, with nothing varied by a carrier."""

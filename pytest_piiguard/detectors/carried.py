@@ -43,7 +43,9 @@ class CarriedDetector(Detector):
 
     def _hidden(self, document: Document, layout: Tags) -> list[Prediction]:
         try:
-            returned = self.carrier.exchange(document, layout, partial(self._result, document.language))
+            returned = self.carrier.exchange(
+                document, layout, partial(self._result, document.language_for_detectors)
+            )
         except _LetThrough:
             return []
         hidden, problem = reading_of(document.text, returned, last_four=bool(self.policy.last_four))

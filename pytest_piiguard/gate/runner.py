@@ -63,7 +63,7 @@ def run(
     cache: "Cache | None" = None,
 ) -> Run:
     """Gives the documents of one language to the detector, in batches, and scores its answers."""
-    language = documents[0].language
+    language = documents[0].language_for_detectors
     failed = f"the detector could not be loaded for {language}"
     setup = guarded(lambda: _prepare(detector, language), failed, private=False)
     shelf = cache.shelf(detector, setup, language) if cache else None

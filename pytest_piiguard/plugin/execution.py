@@ -70,7 +70,8 @@ class Execution:
 
     def expect(self, keys: Sequence[ItemKey]) -> None:
         """Takes the selected items. All workers see them, so they agree on which tells of no baseline."""
-        self._languages = sorted({key.language for key in keys if key not in self._plan.vanished})
+        units = {key.unit for key in keys if key not in self._plan.vanished}
+        self._languages = sorted({self._plan.corpus(one.corpus).for_detectors(one.language) for one in units})
         for key in keys:
             self._waiting.setdefault(key.unit, set()).add(key)
         if self._snapshots:

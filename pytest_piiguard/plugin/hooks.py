@@ -176,6 +176,9 @@ class Gate:
         node.workerinput["piiguard_baselines"] = {
             part.name: part.snapshots.copies for part in self._parts if part.snapshots
         }
+        node.workerinput["piiguard_versions"] = {
+            part.name: part.snapshots.usual_versions for part in self._parts if part.snapshots
+        }
         node.workerinput["piiguard_config"] = self._options.config.place.text
 
     @pytest.hookimpl(optionalhook=True)

@@ -19,6 +19,7 @@ from .execution import Execution
 from .options import Options, options_of
 from .progress import ProgressBar
 from .snapshots import Snapshots
+from .versions import note_on_newer_versions, usual_versions
 
 
 class Part(NamedTuple):
@@ -87,7 +88,11 @@ def _snapshots(config: pytest.Config, name: str) -> Snapshots | None:
         return None
     worker = getattr(config, "workerinput", None)
     copies = worker["piiguard_baselines"].get(name, {}) if worker else None
-    return Snapshots(folder, name, getattr(config.option, "snapshot_dirname", "__snapshots__"), copies)
+    snapshots = Snapshots(folder, name, getattr(config.option, "snapshot_dirname", "__snapshots__"), copies)
+    snapshots.usual_versions = (
+        worker["piiguard_versions"].get(name, {}) if worker else usual_versions(options_of(config), snapshots)
+    )
+    return snapshots
 
 
 def part_for(key: ItemKey, parts: Sequence[Part]) -> Part:
@@ -97,6 +102,8 @@ def part_for(key: ItemKey, parts: Sequence[Part]) -> Part:
 def notes_on(parts: Sequence[Part], options: Options) -> Iterator[str]:
     """What the summary should say of baselines and floors that check nothing."""
     for _, suite, snapshots, _ in parts:
+        if newer := note_on_newer_versions(suite.plan, options, snapshots):
+            yield newer
         if not snapshots:
             if not suite.plan.floors:
                 only = f"nothing but a {suite.subject}'s error can fail {suite.title}"

@@ -39,6 +39,8 @@ class Snapshots:
             )
         self.folder = baseline / _file_name(detector)
         self._given = copies
+        self.usual_versions: dict[str, str] = {}
+        """What `pinned` gives for a built-in corpus that is not recorded yet."""
 
     @cached_property
     def copies(self) -> dict[str, str]:
@@ -105,7 +107,7 @@ class Snapshots:
         for name in self._names(_file_name(corpus)):
             if version := corpus_version_in(self._read(name) or ""):
                 return version
-        return None
+        return self.usual_versions.get(corpus)
 
     @cached_property
     def keys(self) -> list[ItemKey]:

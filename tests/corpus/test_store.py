@@ -6,16 +6,18 @@ from hashlib import sha256
 import pytest
 
 from pytest_piiguard.corpus.generate.documents import generate
-from pytest_piiguard.corpus.generate.packs import shipped_languages, shipped_pack
+from pytest_piiguard.corpus.generate.packs import pack_names, shipped_pack
 from pytest_piiguard.corpus.shipped import CORPORA
 from pytest_piiguard.corpus.store import manifest_of, open_frozen
 
 # The sha256 of each version's uncompressed files, in the order of their names. These never change.
 RELEASED = {
     "core@1": "e2af8a3624c1fc39d7e6311ce8b42abd145e3cccd8a74159187b0f7d5f59ad90",
+    "core@2": "e94b49caf849488b799e8f04fea989aad946497a48a37bd37c58b2443ebd234d",
     "pl-public@1": "800f201d456e33a35876d24fcc2cc7694429de6899a48919e2b10814db1774ec",
     "roundtrip@1": "9d6653741b5d89e0bb8b07fde658cdfbea650c9fd2ec2f9437bdfe6766d7c3db",
     "stress@1": "03d1173dea5f14375fbfa0a4328b1296c3efbe43576fcf2e676634c1a3ba9e36",
+    "stress@2": "aa960c1a720c210aad37983da923abda6c475286dc8e84d8953a313511900599",
     "world@1": "8cc674386e23d76ce4462987ec548c891c279107f79cc25bf9d001832d6fd350",
 }
 
@@ -29,14 +31,26 @@ def test_no_released_version_changes_by_a_byte():
     } == RELEASED
 
 
-@pytest.mark.parametrize("language", shipped_languages())
-def test_core_is_what_the_packs_generate(language):
+@pytest.mark.parametrize(
+    ("number", "name"), [(number, name) for number in (1, 2) for name in pack_names(number)]
+)
+def test_core_is_what_the_packs_generate(number, name):
     """So the packs' tests speak for the frozen corpus. A change to a pack needs a new version."""
-    documents = generate(shipped_pack(language), manifest_of("core@1")["seed"])
+    pack, version = shipped_pack(name), f"core@{number}"
+    documents = generate(pack, manifest_of(version)["seed"])
     for split in ("test", "dev"):
-        assert open_frozen("core@1", split).documents(language) == [
+        assert open_frozen(version, split).documents(pack.language) == [
             one for one in documents if one.tags["split"] == split
         ]
+
+
+@pytest.mark.parametrize("name", ["core", "stress"])
+def test_the_second_version_has_at_most_a_tenth_more_text(name):
+    first, second = (
+        sum(splits["test"]["characters"] for splits in manifest_of(f"{name}@{number}")["languages"].values())
+        for number in (1, 2)
+    )
+    assert second <= 1.1 * first
 
 
 def test_the_default_corpora_are_lean():

@@ -32,8 +32,8 @@ def test_the_reports_keep_to_their_sizes(folder):
 
 
 def test_every_language_shows_its_text_and_its_leaks(folder, visit):
-    page, core = visit(folder / "run.html"), open_frozen("core@1")
-    assert len(core.entities) == 15
+    page, core = visit(folder / "run.html"), open_frozen("core@2")
+    assert len(core.entities) == 17
     for language in core.entities:
         open_cell(page, language, "PERSON", "core")
         shown = page.eval_on_selector_all(

@@ -8,6 +8,7 @@ from hashlib import sha256
 from random import Random
 
 from ...model import Document
+from .cast import cast_document
 from .packs import Pack
 from .writer import Writer
 
@@ -48,13 +49,15 @@ def _shares(pack: Pack, size: int | None) -> dict[str, int]:
 
 def _document(pack: Pack, topic_name: str, digest: str, rng: Random) -> Document:
     topic = pack.topics[topic_name]
-    writer = Writer(pack, rng)
-    sentence = rng.choice(topic.sentences)
+    entry, body = rng.choice(topic.sentences), None
     tags = {"split": "dev" if int(digest[-8:], 16) % _DEV_SHARE == 0 else "test"}
     if topic.frames:
         frame = pack.frames[rng.choice(topic.frames)]
         tags.update(frame.tags)
-        writer.write(frame.entry, body=sentence)
+        entry, body = frame.entry, entry
+    if pack.people:
+        writer = cast_document(pack, pack.people, rng, entry, body)
     else:
-        writer.write(sentence)
+        writer = Writer(pack, rng)
+        writer.write(entry, body)
     return writer.document(f"{pack.language}-{digest[:10]}", tags)

@@ -1,5 +1,6 @@
 """Loads a language pack: a folder of TOML files that `docs/packs.md` describes."""
 
+import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import cache
@@ -8,6 +9,7 @@ from typing import NamedTuple
 
 from ...config.tables import Place, load_toml, read_table
 from ...errors import CorpusError, suggest
+from ...model import language_code
 from ..shipped import PACKS
 from . import patterns
 from .patterns import CONTEXTS, Ending, ListEntry, Pattern, SchemeValue, Slot, parts_of
@@ -15,6 +17,9 @@ from .schemes import Scheme, all_schemes
 from .spelling import FILTERS
 
 BODY = "body"
+GIVEN, FAMILY = "given", "family"
+"""In a form of `[people]`, the parts of the person's name."""
+_SECOND = "@2"
 
 
 @dataclass(frozen=True)
@@ -43,11 +48,32 @@ class _TopicTable:
 
 
 @dataclass(frozen=True)
+class _KindTable:
+    female: str
+    male: str
+    family: str
+    female_family: str = ""
+    weight: float = 1.0
+
+
+@dataclass(frozen=True)
+class PeopleTable:
+    kinds: Mapping[str, _KindTable]
+    forms: tuple[FormTable, ...]
+    mentions: tuple[str, ...]
+    one_word: float = 0.5
+    lower_case: float = 0.0
+    upper_case: float = 0.0
+    tag_patterns: Mapping[str, Mapping[str, str]] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
 class _File:
     language: str = ""
     region: str = ""
     code_pages: tuple[str, ...] = ()
     extends: str = ""
+    without: tuple[str, ...] = ()
     cases: tuple[str, ...] = ()
     endings: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
     lists: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
@@ -55,6 +81,7 @@ class _File:
     negatives: Mapping[str, tuple[FormTable, ...]] = field(default_factory=dict)
     frames: Mapping[str, _FrameTable] = field(default_factory=dict)
     topics: Mapping[str, _TopicTable] = field(default_factory=dict)
+    people: PeopleTable | None = None
 
 
 class Entry(NamedTuple):
@@ -90,6 +117,25 @@ class Topic(NamedTuple):
     place: Place
 
 
+class NameSource(NamedTuple):
+    """Where the names of one kind and gender come from, such as those of foreign women."""
+
+    kind: str
+    gender: str
+    weight: float
+    given: Entry
+    family: Entry
+
+
+class People(NamedTuple):
+    """With this, a pack's names and e-mail addresses belong to persons. `cast` writes them."""
+
+    sources: tuple[NameSource, ...]
+    forms: tuple[Form, ...]
+    mentions: tuple[Entry, ...]
+    table: PeopleTable
+
+
 @dataclass
 class Pack:
     """All that is needed to write values and documents in one language."""
@@ -104,6 +150,7 @@ class Pack:
     """By entity, or by "!" and the kind of negative."""
     frames: dict[str, Frame] = field(default_factory=dict)
     topics: dict[str, Topic] = field(default_factory=dict)
+    people: People | None = None
     schemes: dict[str, Scheme] = field(default_factory=all_schemes)
 
     @property
@@ -132,11 +179,27 @@ def shipped_languages() -> list[str]:
     return sorted(path.parent.name for path in PACKS.glob("*/pack.toml") if path.parent.name != "common")
 
 
+def regional_languages() -> list[str]:
+    """Such as "en-GB", whose pack lies in `en/GB/`."""
+    return sorted("-".join(path.parent.parts[-2:]) for path in PACKS.glob("*/[A-Z][A-Z]/pack.toml"))
+
+
+def pack_names(edition: int) -> list[str]:
+    """The packs from which that version of `core` and `stress` is made."""
+    if edition == 1:
+        return shipped_languages()
+    return sorted([language + _SECOND for language in shipped_languages()] + regional_languages())
+
+
 @cache
-def shipped_pack(language: str) -> Pack:
-    if language not in shipped_languages():
-        raise CorpusError(f"there is no language pack {language!r}; {suggest(language, shipped_languages())}")
-    return load_pack(PACKS / language)
+def shipped_pack(name: str) -> Pack:
+    """By a name such as "pl", "pl@2" or "en-GB"."""
+    if name not in (*pack_names(1), *pack_names(2)):
+        known = shipped_languages() + regional_languages()
+        raise CorpusError(f"there is no language pack {name!r}; {suggest(name, known)}")
+    pack = _read_shipped(name)
+    _check(pack)
+    return pack
 
 
 def load_pack(folder: Path) -> Pack:
@@ -149,12 +212,25 @@ def load_pack(folder: Path) -> Pack:
     return pack
 
 
+def _read_shipped(name: str) -> Pack:
+    """The second edition of a pack is the first, with the files of `common/v2/` and its own `v2/` added."""
+    language = name.removesuffix(_SECOND)
+    pack = _read_folder(PACKS.joinpath(*language.split("-")))
+    if name.endswith(_SECOND):
+        for folder in ("common", language):
+            for path in sorted((PACKS / folder / "v2").glob("*.toml")):
+                _add(pack, *_read_file(path))
+    return pack
+
+
+def _read_file(path: Path) -> tuple[_File, Place]:
+    table, place = load_toml(path, CorpusError)
+    return read_table(_File, table, place), place
+
+
 def _read_folder(folder: Path) -> Pack:
     paths = [folder / "pack.toml", *sorted(set(folder.glob("*.toml")) - {folder / "pack.toml"})]
-    files = {}
-    for path in paths:
-        table, place = load_toml(path, CorpusError)
-        files[path.name] = read_table(_File, table, place), place
+    files = {path.name: _read_file(path) for path in paths}
     pack = _inherited(*files["pack.toml"])
     seen: dict[tuple[str, str], Place] = {}
     for file, place in files.values():
@@ -170,10 +246,15 @@ def _read_folder(folder: Path) -> Pack:
 def _inherited(file: _File, place: Place) -> Pack:
     if not file.extends:
         return Pack()
-    if file.extends not in (known := ["common", *shipped_languages()]):
+    if file.extends not in (known := ["common", *pack_names(1), *pack_names(2)]):
         raise (place / "extends").error(f"no such pack; {suggest(file.extends, known)}")
-    pack = _read_folder(PACKS / file.extends)
+    pack = _read_shipped(file.extends)
+    pack.language = language_code(pack.language)  # what a detector is told, so not "en-GB"
     pack.topics.clear()
+    for name in file.without:
+        if name not in pack.forms:
+            raise (place / "without").error(f"no value or negative {name!r}; {suggest(name, pack.forms)}")
+        del pack.forms[name]
     return pack
 
 
@@ -199,6 +280,29 @@ def _add(pack: Pack, file: _File, place: Place) -> None:
         pack.topics[name] = Topic(
             topic.documents, _entries(topic.sentences, here / "sentences"), topic.frames, here
         )
+    if file.people:
+        pack.people = _people(file.people, place / "people")
+
+
+def _people(table: PeopleTable, place: Place) -> People:
+    sources = []
+    for name, kind in table.kinds.items():
+        here = place / "kinds" / name
+        if not kind.weight > 0:
+            raise (here / "weight").error("must be above 0")
+        for gender, given, family in (("f", kind.female, kind.female_family), ("m", kind.male, "")):
+            parts = _entry(given, here), _entry(family or kind.family, here)
+            sources.append(NameSource(name, gender, kind.weight, *parts))
+    if not sources:
+        raise (place / "kinds").error("is empty")
+    for tag, expressions in table.tag_patterns.items():
+        for expression in expressions.values():
+            try:
+                re.compile(expression)
+            except re.error as error:
+                raise (place / "tag_patterns" / tag).error(f"not a regular expression: {error}") from None
+    forms = tuple(_form(form, place / "forms" / index) for index, form in enumerate(table.forms))
+    return People(tuple(sources), forms, _entries(table.mentions, place / "mentions"), table)
 
 
 def _entry(text: str, place: Place) -> Entry:
@@ -251,6 +355,22 @@ def _every_entry(pack: Pack) -> Iterator[Entry]:
     for frame in pack.frames.values():
         around = tuple(part for part in frame.entry.pattern if part != ListEntry(BODY, ()))
         yield Entry(around, frame.entry.place)
+    if pack.people:
+        yield from pack.people.mentions
+        for source in pack.people.sources:
+            yield from (source.given, source.family)
+        for form in pack.people.forms:
+            yield from (_without_name(form.entry), form.title)
+
+
+def _without_name(entry: Entry) -> Entry:
+    """The parts that the pack must define, which the person's own name is not."""
+    parts = []
+    for part in parts_of(entry.pattern):
+        is_name = isinstance(part, ListEntry) and part.name in (GIVEN, FAMILY)
+        if not (is_name or isinstance(part, patterns.Choice)):
+            parts.append(part)
+    return Entry(tuple(parts), entry.place)
 
 
 def _mistake(pack: Pack, part: patterns.Part) -> str | None:

@@ -1,6 +1,6 @@
 """Fills a pack's patterns to write one document, and notes where each value lands."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from random import Random
 from typing import NamedTuple
 
@@ -36,11 +36,15 @@ class Value(NamedTuple):
 class Writer:
     """Grows `text` with each `write`, and keeps the gold values and hard negatives in it."""
 
-    def __init__(self, pack: Pack, rng: Random, *, case: str = "", depth: int = 0) -> None:
+    def __init__(
+        self, pack: Pack, rng: Random, *, case: str = "", depth: int = 0, fixed: Mapping[str, str] = NO_TAGS
+    ) -> None:
+        """`fixed` gives the text of lists that are not to be drawn from, as in {"mail_last": "nowak"}."""
         self.text = ""
         self.spans: list[Span] = []
         self.negatives: list[Negative] = []
         self._pack, self._rng, self._case, self._depth = pack, rng, case, depth
+        self._fixed = fixed
         self._used: set[int] = set()
 
     def write(self, entry: Entry, body: Entry | None = None) -> None:
@@ -104,10 +108,10 @@ class Writer:
                     self.text += self._pack.schemes[name].make(rng)
                 case ListEntry(name, _) if name == BODY and body:
                     self.write(body)
-                case ListEntry(name, ()):
+                case ListEntry(name, ()) if name not in self._fixed:
                     self.write(self._unused(name))
                 case ListEntry(name, filters):
-                    text = self._plain(self._unused(name), self._case)
+                    text = self._fixed.get(name) or self._plain(self._unused(name), self._case)
                     for filter_name in filters:
                         text = FILTERS[filter_name](text)
                     self.text += text
@@ -122,14 +126,17 @@ class Writer:
         return entry
 
     def _plain(self, entry: Entry, case: str) -> str:
-        inner = Writer(self._pack, self._rng, case=case, depth=self._depth)
+        inner = Writer(self._pack, self._rng, case=case, depth=self._depth, fixed=self._fixed)
         inner.write(entry)
         if inner.spans or inner.negatives:
             raise entry.place.error("a value or a filtered list cannot hold another value")
         return inner.text
 
+    def _value_for(self, slot: Slot) -> Value:
+        return self.value(self.pick(self._pack.forms_for(slot)), slot.case)
+
     def _fill(self, slot: Slot) -> None:
-        title, text, tags = self.value(self.pick(self._pack.forms_for(slot)), slot.case)
+        title, text, tags = self._value_for(slot)
         tags.update(("context", word) for word in slot.words if word in CONTEXTS)
         opens_sentence = not self.text or self.text.endswith(("\n", ". ", "! ", "? "))
         self.text += FILTERS["capital"](title) if opens_sentence else title

@@ -1,4 +1,4 @@
-"""United Kingdom: the IBAN, whose account number passes Vocalink's modulus check for its sort code."""
+"""United Kingdom: the NHS number, and accounts that pass Vocalink's modulus check for their sort code."""
 
 from random import Random
 
@@ -21,3 +21,13 @@ def _make_iban(rng: Random) -> str:
 
 
 IBAN = Scheme(_make_iban, lambda value: is_iban(value, "GB", 22))
+ACCOUNT = Scheme(lambda rng: _make_iban(rng)[8:])
+"""The sort code, then the account number."""
+
+
+def _is_nhs(value: str) -> bool:
+    return len(value) == 10 and value.isdigit() and weighted(value, range(10, 0, -1)) % 11 == 0
+
+
+NHS = Scheme(lambda rng: draw_until(_is_nhs, lambda: "999" + digits(rng, 7)), _is_nhs)
+"""From the range that the NHS keeps for tests."""

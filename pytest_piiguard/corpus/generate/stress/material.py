@@ -18,7 +18,10 @@ LONGEST_WORD = 12
 _LONGEST_SENTENCE = 200
 _OWN_MARKS = 8
 # Tags whose meaning is known, so that a transformation can keep them true. Others are dropped.
-_KEPT_TAGS = ("case", "context", "diacritics", "form", "network", "spelling", "variant")
+_KEPT_TAGS = (
+    "case", "context", "diacritics", "form", "group", "letter_case", "name_kind", "network", "spelling",
+    "variant",
+)  # fmt: skip
 
 
 def digest(key: str) -> bytes:

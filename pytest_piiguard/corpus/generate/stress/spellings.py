@@ -25,6 +25,8 @@ def is_number(value: Piece) -> bool:
     """Its separators carry no meaning. A user's own entity counts if it is mostly digits."""
     if group := GROUP_OF.get(value.entity):
         return group in (IDENTIFIER, "PHONE")
+    if value.tags.get("group") == IDENTIFIER:
+        return True
     return sum(map(str.isdecimal, value.text)) > max(len(value.text) / 2, 4)
 
 
