@@ -14,6 +14,8 @@ Range = tuple[int, int]
 FALSE_ALARMS = "false_alarms"
 PINNED = "pinned"
 VALID_RESULTS = "valid_results"
+RESULT = "result"
+"""The tag that says why what a guard returned for a document is no longer valid."""
 UNKNOWN_LANGUAGE = "und"
 
 

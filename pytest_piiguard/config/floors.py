@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple
 
 from ..errors import suggest
-from ..model import FALSE_ALARMS, ItemKey
+from ..model import FALSE_ALARMS, VALID_RESULTS, ItemKey
 from .tables import Place, read_value
 
 FLOORS = ("recall", "precision")
@@ -15,6 +15,8 @@ ROUND_TRIP_CHECKS = (
 )  # fmt: skip
 RATE = "rate"
 """The share of documents that pass a check of the round trip."""
+VALID = "valid"
+"""The share of documents for which a guard that takes a carrier returns a valid result."""
 
 Tag = tuple[str, str]
 
@@ -62,13 +64,15 @@ def read_floors(table: object, place: Place, parts: tuple[str, ...] = ()) -> Ite
 
 
 def _limits(pattern: ItemKey, tag: Tag | None, table: object, place: Place) -> Iterator[Floor]:
-    allowed = {"*": FLOORS + CEILINGS, FALSE_ALARMS: CEILINGS}.get(pattern.entity, FLOORS)
+    allowed = {"*": FLOORS + CEILINGS, FALSE_ALARMS: CEILINGS, VALID_RESULTS: (VALID,)}.get(
+        pattern.entity, FLOORS
+    )
     if pattern.corpus in (ROUND_TRIP, "*") and pattern.entity in ROUND_TRIP_CHECKS:
         allowed = (RATE,)
     elif pattern.corpus == ROUND_TRIP or pattern.entity in ROUND_TRIP_CHECKS:
         allowed = (*allowed, RATE)
     if tag:  # predictions and clean text have no tags
-        allowed = tuple(metric for metric in allowed if metric in ("recall", "negatives", RATE))
+        allowed = tuple(metric for metric in allowed if metric in ("recall", "negatives", RATE, VALID))
     for key, value in _filled_table(table, place).items():
         name, equals, wanted = key.partition("=")
         if equals and not tag:

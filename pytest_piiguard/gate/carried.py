@@ -1,9 +1,116 @@
-"""What the gate adds for a guard that takes a carrier."""
+"""What the gate adds for a guard that takes a carrier: one more item, and the carrier's tags."""
 
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from ..config.floors import VALID, Floor
+from ..config.settings import Config
+from ..entities import REDACTED, Labels
+from ..errors import DetectorError
+from ..model import RESULT, VALID_RESULTS, Document, ItemKey, Prediction, Span, Unit
+from ..redaction.carriers.base import Carrier
+from ..scoring.outcomes import Scores
+from ..scoring.scorer import score
+from . import policies
+from .checks import Baseline, Check
 from .kinds import DETECTOR_KINDS
-from .kinds.valid_results import ValidResultsItem
-from .plan import Plan
+from .kinds.pinned import Replay
+from .kinds.valid_results import Carriage, ValidResultsItem
+from .pinned.suite import PinningSuite
+from .plainest import Plainest, compared
+from .plan import Narrowing, Plan
+from .runner import Progress, Run
+from .suite import Detection
+from .verdict import Policy
 
 
 class CarriedPlan(Plan):
     kinds = (*DETECTOR_KINDS, ValidResultsItem)
+
+    def __init__(
+        self, carrier: Carrier, config: Config, narrowing: Narrowing, pinned: Callable[[str], str | None]
+    ) -> None:
+        self.carrier = carrier
+        super().__init__(config, narrowing, pinned)
+
+    def tagged(self, document: Document) -> Document:
+        return self.carrier.tagged(document)
+
+    def floors_for(self, key: ItemKey) -> list[Floor]:
+        """With no baseline to excuse it, and no floor that allows it, every invalid result fails."""
+        floors = super().floors_for(key)
+        if floors or key.entity != VALID_RESULTS or self.config.settings.baseline is not False:
+            return floors
+        return [Floor(key, None, VALID, 1.0, self.config.place / "baseline")]
+
+
+@dataclass(frozen=True)
+class _Watched(Detection):
+    """Pinned text keeps only the spans of a run, so this keeps what was wrong with its results."""
+
+    invalid: dict[str, str] = field(default_factory=dict)
+
+    def run(self, documents: Sequence[Document], labels: Labels, progress: Progress) -> Run:
+        run = super().run(documents, labels, progress)
+        for document in documents:
+            self.invalid.pop(document.id, None)
+        self.invalid.update(run.invalid)
+        return run
+
+
+class CarriedSuite(PinningSuite):
+    plan: CarriedPlan
+
+    def run_unit(self, unit: Unit, progress: Progress) -> Any:
+        detection = self._detection
+        self._detection = watched = _Watched(detection.name, detection.load, detection.cache)
+        run = super().run_unit(unit, progress)
+        if not isinstance(run, Replay):
+            return run
+        tags = {}
+        for text in run.texts:
+            id = text.document.id
+            tags[id] = dict(self.plan.carrier.layout(text.document))
+            if id in watched.invalid:
+                tags[id][RESULT] = watched.invalid[id]
+        return replace(run, carrier_tags=tags)
+
+    def check(self, key: ItemKey, run: Any, old: Baseline, policy: Policy) -> Check:
+        if key.entity == VALID_RESULTS:
+            plainest = self._beside_plainest(run) if policy.update else None
+            run = self._carriage(run, plainest)
+        return super().check(key, run, old, policy)
+
+    def _carriage(self, run: Run | Replay, plainest: Plainest | None) -> Carriage:
+        if isinstance(run, Replay):
+            return Carriage(run.carrier_tags, run.versions, plainest)
+        tags = {}
+        for document in run.scores.documents:
+            tags[document.id] = dict(self.plan.carrier.layout(document))
+            if document.id in run.invalid:
+                tags[document.id][RESULT] = run.invalid[document.id]
+        return Carriage(tags, run.setup.versions, plainest)
+
+    def _beside_plainest(self, run: Run | Replay) -> Plainest | None:
+        """Sends the same documents again, in the carrier's plainest form. No verdict depends on it."""
+        carrier = self.plan.carrier
+        documents = [text.document for text in run.texts] if isinstance(run, Replay) else run.scores.documents
+        if not documents:
+            return None
+        try:
+            plain = policies.run(self._detection.load(()).plainest(), documents, self.labels)
+        except DetectorError as error:
+            return Plainest(carrier.plainest_is, error=str(error).splitlines()[0])
+        if isinstance(run, Run):
+            return compared(carrier, plain.scores, run.scores)
+        return compared(carrier, *self._scored_on(plain, run))
+
+    def _scored_on(self, plain: Run, replay: Replay) -> tuple[Scores, Scores]:
+        """For text without labels, what the plainest form masks stands in for the gold values."""
+        documents, carried = [], []
+        for text, masked in zip(replay.texts, plain.predictions, strict=True):
+            spans = tuple([Span(one.start, one.end, REDACTED) for one in masked])
+            documents.append(self.plan.tagged(replace(text.document, spans=spans)))
+            carried.append([Prediction(pin.start, pin.end, REDACTED) for pin in text.now])
+        return score(documents, plain.predictions), score(documents, carried)

@@ -51,7 +51,7 @@ def _tags(plan: Plan, keys: Sequence[ItemKey], shown: bool) -> Iterator[Tag]:
     for key in keys:
         kind = plan.kind_of(key)
         for document in plan.corpus(key.corpus).documents(key.language):
-            for tags in kind.tags_in(document, key):
+            for tags in kind.tags_in(plan.tagged(document), key):
                 yield from (document.shown_tags(tags) if shown else tags).items()
 
 

@@ -210,6 +210,10 @@ class Plan:
             return [replace(one, private=False) for one in documents]
         return documents
 
+    def tagged(self, document: Document) -> Document:
+        """With every tag that it will have in a run. A carrier adds some."""
+        return document
+
     def dev_documents(self, unit: Unit) -> Sequence[Document]:
         """The split that the gate does not run. Only a built-in corpus keeps one."""
         if not is_built_in(self._chosen[unit.corpus]):

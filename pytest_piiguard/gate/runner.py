@@ -13,7 +13,7 @@ from ..detectors.base import Detector, Setup, Spec
 from ..detectors.quoting import QuotingLabels
 from ..entities import INVALID, ONLY_A_PLACEHOLDER, ONLY_UNKNOWN_TAGS, REDACTED, Labels
 from ..errors import DetectorError, PiiguardError
-from ..model import Document, Prediction
+from ..model import RESULT, Document, Prediction
 from ..scoring.outcomes import Scores
 from ..scoring.scorer import ALLOWED_EXCESS, score
 from ..text.characters import character_map
@@ -111,7 +111,7 @@ def run(
 
 
 def _with_problem(document: Document, problem: str | None) -> Document:
-    return replace(document, tags={**document.tags, "result": problem}) if problem else document
+    return replace(document, tags={**document.tags, RESULT: problem}) if problem else document
 
 
 def _prepare(detector: Detector, language: str) -> Setup:

@@ -1,13 +1,13 @@
 """Makes the suites that the flags ask for: a detector's, a pseudonymiser's round trip, or both."""
 
 from collections.abc import Iterator, Sequence
+from functools import partial
 from typing import Any, NamedTuple
 
 import pytest
 
 from ..config.floors import RATE, ROUND_TRIP
 from ..detectors.base import TEXT
-from ..gate.carried import CarriedPlan
 from ..gate.floor_targets import check_floor_targets
 from ..gate.pinned.suite import PinningSuite
 from ..gate.plan import Plan
@@ -53,12 +53,12 @@ def parts_of(config: pytest.Config, progress: ProgressBar) -> list[Part]:
         detection = Detection(options.detector.name, options.load_detector, options.cache)
         snapshots = _snapshots(config, detection.name)
         read = snapshots.record if snapshots else lambda _: None
-        plan_type = Plan if options.detector.spec.takes == TEXT else CarriedPlan
+        plan_type, suite_type = _plan_and_suite_for(options.detector.spec.takes)
         add(
             detection.name,
             snapshots,
             plan_type,
-            PinningSuite,
+            suite_type,
             detection,
             options.thresholds,
             read,
@@ -80,6 +80,15 @@ def parts_of(config: pytest.Config, progress: ProgressBar) -> list[Part]:
                 detection,
             )
     return parts
+
+
+def _plan_and_suite_for(takes: str) -> tuple[Any, Any]:
+    if takes == TEXT:
+        return Plan, PinningSuite
+    from ..gate.carried import CarriedPlan, CarriedSuite
+    from ..redaction.carriers import CARRIERS
+
+    return partial(CarriedPlan, CARRIERS[takes]), CarriedSuite
 
 
 def _snapshots(config: pytest.Config, name: str) -> Snapshots | None:

@@ -43,6 +43,8 @@ class Replay:
     """The regular expression that each `pattern` tag stands for."""
     shown_files: Mapping[str, str] = field(default_factory=dict)
     """The shape of each file name that gives a value away."""
+    carrier_tags: Mapping[str, Tags] = field(default_factory=dict, repr=False)
+    """How each text travelled, by its id, if the guard takes a carrier."""
 
 
 @dataclass(frozen=True)
@@ -195,11 +197,13 @@ class _Tally:
                 self.remarks[fault.where] = self._remark(shown, pin, text.now, tag)
             gold.append(self._gold(pin, tag, fault))
         file = self._replay.shown_files.get(document.file, document.file)
+        carried = self._replay.carrier_tags.get(document.id, {})
         sample = Sample(
             id=document.id,
             text=shown,
             private=document.private,
             origin=file + document.origin.removeprefix(document.file),
+            tags=tuple([self.tags.setdefault(tag, len(self.tags)) for tag in carried.items()]),
             gold=tuple(gold),
             predictions=tuple(Predicted(pin.start, pin.end, pin.label, None, None) for pin in text.now),
         )

@@ -1,17 +1,22 @@
 """Whether a guard that takes more than text returns something that its caller can still use."""
 
-from collections.abc import Hashable, Iterable, Mapping, Sequence
+from collections import Counter
+from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
-from ...config.floors import RATE
+from ...config.floors import VALID, Floor
 from ...corpus.base import Corpus
-from ...model import VALID_RESULTS, Document, ItemKey, Match, Tags
+from ...detectors.base import TAKES
+from ...entities import REDACTED
+from ...model import RESULT, VALID_RESULTS, Document, ItemKey, Match, Tags
 from ...scoring.statistics import Rate
-from ..baseline import FAILED, OWN, Fault, Record, seen_documents, tidied
+from ...text.printing import listed
+from ..baseline import FAILED, OWN, Fault, Record, tidied
 from ..entries import FaultEntry, RateEntry
 from ..evidence import Evidence, Sample
-from ..runner import Run
-from .base import Change, Measurement, Scored, Terms, Tracked
+from ..plainest import Plainest, Route, causes_in, leak_rate, leaks_by_entity
+from .base import Change, Listing, Measurement, Scored, Terms, Tracked
 
 BROKEN = Change(
     "Results no longer valid",
@@ -29,24 +34,38 @@ PROBLEMS = {
     "changed_field": "a role, a type, a tool's name or a call's id was changed",
     "changed_type": "a field came back as another type",
 }
+_MOST_CAUSES = 6
+
+
+class Carriage(NamedTuple):
+    """How the documents of one corpus and language travelled."""
+
+    tags: Mapping[str, Tags]
+    """The carrier's tags for each document, by id. One whose result is not valid has `result` among them."""
+    versions: Mapping[str, str]
+    plainest: Plainest | None
 
 
 @dataclass(frozen=True, kw_only=True)
 class ValidResultsItem(Scored):
+    """`docs/reference/carriers.md` defines the fields."""
+
+    takes: str
     documents: int
     valid: int
     rate: RateEntry
     problems: Mapping[str, int]
-    """How many documents met each of `PROBLEMS`."""
+    document_tags: Mapping[str, Tags] | None = None
+    plainest: Plainest | None = None
 
     section = VALID_RESULTS
-    metrics = (RATE,)
+    metrics = (VALID,)
     changes = (BROKEN,)
     cases_are = "documents"
 
     @classmethod
     def names(cls, corpus: Corpus, language: str) -> Iterable[str]:
-        return [] if corpus.is_pinned else [VALID_RESULTS]
+        return [VALID_RESULTS]
 
     @classmethod
     def claims(cls, key: ItemKey) -> bool:
@@ -57,34 +76,27 @@ class ValidResultsItem(Scored):
         return [document.tags]
 
     @classmethod
-    def measure(cls, key: ItemKey, run: Run, terms: Terms) -> Measurement:
-        documents = run.scores.documents
-        faults, remarks = [], {}
-        problems: dict[str, int] = {}
-        for document in documents:
-            if problem := run.invalid.get(document.id):
-                fault = Fault(document.id, 0, len(document.text), alarm=FAILED)
-                faults.append(fault)
-                remarks[fault.where] = PROBLEMS.get(problem, problem)
-                problems[problem] = problems.get(problem, 0) + 1
-        counts = {"documents": len(documents), "valid": len(documents) - len(faults)}
-        record = Record(
-            corpus=terms.corpus_version or OWN,
-            match=terms.config.settings.match,
-            versions=tidied(run.setup.versions),
-            counts=counts,
-            faults=tuple(sorted(faults)),
-            seen=seen_documents(documents, {one.id: [(0, len(one.text))] for one in documents}),
-            documents=documents,
-            evidence="document",
-        )
+    def measure(cls, key: ItemKey, run: Carriage, terms: Terms) -> Measurement:
+        invalid = {id: tags[RESULT] for id, tags in run.tags.items() if RESULT in tags}
+        faults = [Fault(id, 0, 0, alarm=FAILED) for id in sorted(invalid)]
+        counts = {"documents": len(run.tags), "valid": len(run.tags) - len(faults)}
+        # It knows no documents: the other items notice one that is gone.
+        record = Record(terms.corpus_version or OWN, VALID, tidied(run.versions), counts, tuple(faults), {})
 
-        def rate_at(tag: tuple[str, str] | None) -> Rate:
-            ids = [one.id for one in documents if tag is None or tag in one.tags.items()]
-            return Rate(len([id for id in ids if id not in run.invalid]), len(ids))
+        def rate_for(floor: Floor) -> Rate:
+            ids = [id for id, tags in run.tags.items() if not floor.tag or floor.tag in tags.items()]
+            return Rate(len([id for id in ids if id not in invalid]), len(ids))
 
-        figures = {**counts, "rate": RateEntry.of(rate_at(None)), "problems": problems}
-        return Measurement(figures, record, lambda floor: rate_at(floor.tag), remarks)
+        figures = {
+            **counts,
+            "takes": run.versions.get(TAKES, ""),
+            "rate": RateEntry.of(Rate(counts["valid"], counts["documents"])),
+            "problems": dict(Counter(invalid.values())),
+            "document_tags": run.tags if faults else None,
+            "plainest": run.plainest,
+        }
+        remarks = {one.where: PROBLEMS.get(invalid[one.document], invalid[one.document]) for one in faults}
+        return Measurement(figures, record, rate_for, remarks)
 
     @classmethod
     def adds_up(cls, record: Record) -> bool:
@@ -105,7 +117,52 @@ class ValidResultsItem(Scored):
         return BROKEN
 
     def cases(self, evidence: Evidence) -> Mapping[Hashable, Tags]:
-        return {sample.id: evidence.tags_of(sample) for sample in evidence.documents}
+        """Each fault's remark tells its problem, so the tags are left to tell where it arises."""
+        cases: dict[Hashable, Tags] = {}
+        for id, tags in (self.document_tags or {}).items():
+            cases[id] = {name: value for name, value in tags.items() if name != RESULT}
+        return cases
 
     def case_of(self, fault: FaultEntry) -> Hashable:
         return fault.document
+
+    @property
+    def summary_notes(self) -> Sequence[str]:
+        if self.plainest and self.plainest.error:
+            return [f"{self.unit} could not be sent {self.plainest.form} too: {self.plainest.error}"]
+        return ()
+
+    @classmethod
+    def listing(cls, items: Sequence["ValidResultsItem"]) -> Listing:
+        """All corpora and languages together, since a carrier's faults are seldom those of one."""
+        total = sum(item.documents for item in items)
+        problems: Counter[str] = Counter()
+        for item in items:
+            problems.update(item.problems)
+        flag = max(item.flag for item in items)
+        rows = [[f"takes={items[0].takes}", "", ""]]
+        rows.append(["results that are not valid", f"{problems.total()} of {total}", flag])
+        for problem, count in sorted(problems.items()):
+            rows.append([f"  {RESULT}={problem}", str(count), PROBLEMS.get(problem, "")])
+        rows += _finding([item.plainest for item in items if item.plainest and not item.plainest.error])
+        return Listing("Carrier", rows)
+
+
+def _finding(comparisons: Sequence[Plainest]) -> Iterator[list[str]]:
+    """What is masked in the plainest form but leaks through the carrier, by tag."""
+    if not comparisons:
+        return
+    routes: list[Route] = []
+    for comparison in comparisons:
+        routes += comparison.routes
+    yield _row(f"masked {comparisons[0].form}, but leaking here", leak_rate(routes), leaks_by_entity(routes))
+    causes = causes_in(routes)
+    for cause in causes[:_MOST_CAUSES]:
+        yield _row(f"  {cause.tag}", cause.rate, cause.entities)
+    if others := causes[_MOST_CAUSES:]:
+        yield ["  elsewhere", str(sum(cause.rate.hits for cause in others)), ""]
+
+
+def _row(title: str, rate: Rate, entities: Counter[str]) -> list[str]:
+    names = [name for name in sorted(entities, key=lambda name: (-entities[name], name)) if name != REDACTED]
+    return [title, f"{rate.hits} of {rate.total}", listed(names, 3)]

@@ -58,6 +58,8 @@ class Carrier(ABC):
     """
 
     name: ClassVar[str]
+    tag_names: ClassVar[tuple[str, ...]]
+    """Those of all its tags, the most telling first."""
     plainest: ClassVar[Tags]
     """The layout that any guard of this shape handles."""
     plainest_is: ClassVar[str]

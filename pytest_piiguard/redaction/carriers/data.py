@@ -16,6 +16,7 @@ INDICES = ("0", "0", "2", "2", "30")
 
 class JsonCarrier(Carrier):
     name = "json"
+    tag_names = ("place", "depth", "field", "index", "escapes")
     plainest: ClassVar[Tags] = {"place": "field", "depth": "1", "field": "message"}
     plainest_is = "as one string in a dict"
 

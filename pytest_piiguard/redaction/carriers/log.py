@@ -46,6 +46,7 @@ class Note:
 
 class LogCarrier(Carrier):
     name = "log"
+    tag_names = ("place", "form", "level")
     plainest: ClassVar[Tags] = {"place": "message", "form": "string", "level": "error"}
     plainest_is = "as the message of a record"
 

@@ -30,6 +30,7 @@ _ARGUMENTS = {
 
 class MessagesCarrier(Carrier):
     name = "messages"
+    tag_names = ("place", "role", "turn", "form", "part", "call", "escapes")
     plainest: ClassVar[Tags] = {"place": "content", "role": "user", "turn": "only"}
     plainest_is = "as one user message"
 

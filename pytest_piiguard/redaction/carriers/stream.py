@@ -44,6 +44,7 @@ class Chunks:
 
 class StreamCarrier(Carrier):
     name = "stream"
+    tag_names = ("cut", "place", "chunks", "ending")
     plainest: ClassVar[Tags] = {"chunks": "whole", "ending": "kept"}
     plainest_is = "as one chunk"
 
