@@ -11,6 +11,7 @@ import tldextract
 from presidio_analyzer import PatternRecognizer, predefined_recognizers
 
 from pytest_piiguard.corpus.store import open_frozen
+from pytest_piiguard.entities import listed_entity
 from pytest_piiguard.model import Prediction
 from pytest_piiguard.scoring.scorer import score
 
@@ -43,16 +44,21 @@ def main():
     logging.disable(logging.WARNING)
     tldextract.extract = tldextract.TLDExtract(suffix_list_urls=(), cache_dir=None)  # no look-up
     core, world = open_frozen("core@1"), open_frozen("world@1")
-    total = by_core = by_either = 0
+    reached = Counter()
     for recognizer in recognizers():
         in_core = masked_by(recognizer, core)
-        best = (in_core | masked_by(recognizer, world)).most_common(3)
-        total += 1
-        by_core += max(in_core.values(), default=0) >= ENOUGH
-        reached = [f"{entity} {count}" for entity, count in best if count >= ENOUGH]
-        by_either += bool(reached)
-        print(f"{recognizer.name:40}{', '.join(reached) or '-'}")
-    print(f"of {total} recognizers, core reaches {by_core}, and core and world reach {by_either}")
+        in_either = in_core | masked_by(recognizer, world)
+        own = listed_entity(recognizer.supported_entities[0])
+        reached["in all"] += 1
+        for corpora, masked in (("core", in_core), ("core and world", in_either)):
+            if max(masked.values(), default=0) >= ENOUGH:
+                reached[f"reached by {corpora}"] += 1
+            if masked[own] >= ENOUGH:
+                reached[f"reached by {corpora}, with the entity that their label means"] += 1
+        best = [f"{entity} {count}" for entity, count in in_either.most_common(3) if count >= ENOUGH]
+        print(f"{recognizer.name:38}{own} {in_either[own]}; {', '.join(best) or 'not reached'}")
+    for what, count in sorted(reached.items()):
+        print(count, what)
 
 
 if __name__ == "__main__":

@@ -2,6 +2,7 @@
 
 import gzip
 import re
+import runpy
 from collections import Counter, defaultdict
 from functools import cache
 from importlib import import_module
@@ -144,3 +145,8 @@ def test_the_reference_lists_every_entity():
     assert {name: bool(star) for name, star in listed} == {
         name: one.format.has_check_digit for name, one in ENTITIES.items()
     }
+
+
+def test_the_page_of_the_vendors_types_is_up_to_date():
+    script = runpy.run_path(str(CORPORA.parent / "scripts" / "vendor_types.py"))
+    assert script["PAGE"].read_text(encoding="utf-8") == script["page"](), "run scripts/vendor_types.py"
