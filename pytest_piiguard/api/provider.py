@@ -37,7 +37,7 @@ class PiiProvider:
         self._own = {entity for pack in self._faker.packs.own for entity in pack.entities} - entities
         for entity in entities | self._own:
             # Faker's own email(), address() and iban() keep their arguments and their locales.
-            if entity in self._national | self._own or not hasattr(generator, entity.lower()):
+            if entity in self._national or not hasattr(generator, entity.lower()):
                 setattr(self, entity.lower(), self._method(entity))
 
     def pii(self, entity: str, language: str | None = None, *, case: str = "", **tags: str) -> str:

@@ -82,10 +82,11 @@ def test_fakers_own_general_methods_stay():
 
 
 def test_unique_and_a_projects_own_entities(project):
-    project.pytester.makefile(".toml", **{"staff/pack": STAFF})
+    project.pytester.makefile(".toml", **{"staff/pack": STAFF.replace("PERSON =", "CITY =")})
     project.config("", corpora=["staff"])
     made = fake()
     assert len({made.unique.employee_number() for _ in range(50)}) == 50
+    assert made.pii("CITY") == "kapitan Żbik" != made.city()
 
 
 def test_factory_boy():
