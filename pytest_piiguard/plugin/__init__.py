@@ -14,32 +14,34 @@ if TYPE_CHECKING:
 
 
 def pytest_addoption(parser: pytest.Parser) -> None:
-    add = parser.getgroup("piiguard", "PII detector gate").addoption
+    add = parser.getgroup("piiguard", "piiguard: what to test").addoption
     add("--piiguard", metavar="DETECTOR", help="gate this detector; `piiguard list` names the built-in ones")
+    add("--piiguard-takes", metavar="SHAPE", help="your guard takes text, stream, messages, json or log")
     add(
         "--piiguard-roundtrip",
         metavar="MODULE:ATTRIBUTE",
         help="gate these mask and restore functions, or the strategy exact, lemma or inflected",
     )
-    add("--piiguard-takes", metavar="SHAPE", help="your guard takes text, stream, messages, json or log")
     add("--piiguard-corpus", metavar="NAME_OR_PATH", action="append", help="replaces `corpora`; repeatable")
     add("--piiguard-lang", metavar="pl,de", action="append", help="replaces `languages`")
+    add("--piiguard-config", metavar="FILE", help="default: the nearest pyproject.toml with [tool.piiguard]")
+
+    add = parser.getgroup("piiguard-baseline", "piiguard: accepting a change").addoption
+    add("--piiguard-accept", action="store_true", help="with --snapshot-update: also record regressions")
+    add("--piiguard-cause", metavar="CAUSE", help="accept only this group of losses, as a failure prints it")
+    add("--piiguard-reason", metavar="TEXT", help="why it is accepted; this is kept with the baseline")
+
+    add = parser.getgroup("piiguard-speed", "piiguard: running faster").addoption
     add("--piiguard-quick", action="store_true", help="run a fixed tenth of each built-in corpus")
+    add("--piiguard-cache", action="store_true", help="keep predictions in pytest's cache and reuse them")
     add("--piiguard-device", metavar="DEVICE", default="auto", help="auto, cpu, cuda[:N] or mps")
+
+    add = parser.getgroup("piiguard-reports", "piiguard: reading the results").addoption
     add("--piiguard-report", metavar="FILE", action="append", help="write .json, .md or .html; repeatable")
+    add("--piiguard-show-values", action="store_true", help="print values from your own corpora")
     add(
         "--piiguard-thresholds", action="store_true", help="also run the dev split, for `piiguard thresholds`"
     )
-    add("--piiguard-accept", action="store_true", help="with --snapshot-update: also record regressions")
-    add(
-        "--piiguard-cause",
-        metavar="CAUSE",
-        help="with --piiguard-accept: only this cause, as a failure prints it",
-    )
-    add("--piiguard-reason", metavar="TEXT", help="with --piiguard-accept: why; it is kept with the baseline")
-    add("--piiguard-show-values", action="store_true", help="print values from your own corpora")
-    add("--piiguard-cache", action="store_true", help="keep predictions in pytest's cache and reuse them")
-    add("--piiguard-config", metavar="FILE", help="default: the nearest pyproject.toml with [tool.piiguard]")
 
 
 def pytest_configure(config: pytest.Config) -> None:
