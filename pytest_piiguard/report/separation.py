@@ -53,13 +53,23 @@ def rules_for(cases: Sequence[Case]) -> list[Rule]:
         if named.isdisjoint(rule.entities) or picked.count(True) > picked.count(False):
             _add(rule, rules)
             named |= rule.entities
-    rest = set()
+    return rules + _by_entity(cases, rules, named)
+
+
+def _by_entity(cases: Sequence[Case], rules: Sequence[Rule], named: set[str]) -> list[Rule]:
+    """Rules for what no tag explains. `named` holds the entities that tags explain in part."""
+    broken: Counter[str] = Counter()
+    sound: Counter[str] = Counter()
     for case in cases:
-        if case.broke and not any(rule.picks(case.entity, case.tags) for rule in rules):
-            rest.add(case.entity)
-    apart = sorted(rest - named) if len(rest - named) <= _MOST_NAMED else []
-    rules += [Rule(frozenset([entity])) for entity in apart]
-    return [*rules, Rule(frozenset(rest.difference(apart)))] if rest.difference(apart) else rules
+        if not any(rule.picks(case.entity, case.tags) for rule in rules):
+            (broken if case.broke else sound)[case.entity] += 1
+    apart = broken.keys() - named
+    if len(broken.keys() & named) > _MOST_NAMED:  # a change that wide also grazes further entities
+        apart = {entity for entity in apart if broken[entity] > sound[entity]}
+    if len(apart) > _MOST_NAMED:
+        apart = set()
+    groups = [*({entity} for entity in sorted(apart)), broken.keys() - apart]
+    return [Rule(frozenset(group)) for group in groups if group]
 
 
 def _add(rule: Rule, rules: list[Rule]) -> None:
