@@ -1,7 +1,8 @@
 """Attention with sinks over packed documents, computed only near the diagonal.
 
 Queries go in blocks of fixed size. The keys of a block are one stretch of the pack, as far as its
-tokens can see, and blocks whose stretches are about as long share their matrix products.
+tokens can see, and blocks whose stretches are about as long share their matrix products. No block holds
+two documents, so a document's sums are made in the same order wherever it stands in the pack.
 """
 
 from collections.abc import Sequence
@@ -10,6 +11,8 @@ from typing import Any, NamedTuple
 import numpy as np
 import torch
 from torch.nn import functional
+
+from .windows import Window
 
 
 class Tiling(NamedTuple):
@@ -21,7 +24,7 @@ class Tiling(NamedTuple):
     """Query-key pairs in one product."""
 
 
-CPU_TILING = Tiling(block=16, step=16, pairs=1 << 13)  # little waste, and scores that fit the cache
+CPU_TILING = Tiling(block=32, step=16, pairs=1 << 15)  # little waste, and scores that fit the cache
 GPU_TILING = Tiling(block=32, step=64, pairs=1 << 22)  # few kernels, each of which fills the device
 
 
@@ -36,18 +39,31 @@ class Group(NamedTuple):
 
 class Band(NamedTuple):
     groups: list[Group]
-    order: torch.Tensor
-    """Where each block of the pack stands among those of the groups."""
+    blocks: torch.Tensor
+    """For each token, where its block stands among those of the groups."""
+    rows: torch.Tensor
+    """For each token, its place in that block."""
 
 
-def plan_band(sizes: Sequence[int], reach: int, tiling: Tiling, device: torch.device) -> Band:
-    """Made once for all layers, from the documents' sizes alone, so it reads nothing back from the device."""
+def plan_band(windows: Sequence[Window], reach: int, tiling: Tiling, device: torch.device) -> Band:
+    """Made once for all layers, from the windows' sizes alone, so it reads nothing back from the device.
+
+    The tokens in a window's margins serve only as keys, and their own results mean nothing.
+    """
+    sizes = np.array([window.size for window in windows])
+    kept = np.array([window.keep_end - window.keep_start for window in windows])
     ends = np.cumsum(sizes)
-    total = int(ends[-1])
-    # The queries that fill up the last block repeat the last token.
-    tokens = np.minimum(np.arange(total + -total % tiling.block), total - 1).reshape(-1, tiling.block)
-    low = np.maximum(np.repeat(ends - sizes, sizes)[tokens], tokens - reach)
-    high = np.minimum(np.repeat(ends, sizes)[tokens], tokens + reach + 1)
+    starts, total = ends - sizes, int(ends[-1])
+    first_kept = starts + np.array([window.keep_start - window.start for window in windows])
+
+    counts = -(-kept // tiling.block)
+    window_of = np.repeat(np.arange(len(windows)), counts)[:, None]
+    number_in_window = np.arange(counts.sum())[:, None] - (np.cumsum(counts) - counts)[window_of]
+    offsets = number_in_window * tiling.block + np.arange(tiling.block)
+    is_filler = offsets >= kept[window_of]  # these repeat the window's last query
+    tokens = first_kept[window_of] + np.minimum(offsets, kept[window_of] - 1)
+    low = np.maximum(starts[window_of], tokens - reach)
+    high = np.minimum(ends[window_of], tokens + reach + 1)
     widths = ((high[:, -1] - low[:, 0]) // tiling.step + 1) * tiling.step  # with a place to spare
     by_width = np.argsort(widths, kind="stable")
     blocks = torch.from_numpy(np.stack([tokens, low, high], 1)[by_width]).to(device)
@@ -63,7 +79,9 @@ def plan_band(sizes: Sequence[int], reach: int, tiling: Tiling, device: torch.de
             unseen = (keys[:, None] < lows[..., None]) | (keys[:, None] >= highs[..., None])
             groups.append(Group(queries, keys, torch.where(unseen, -torch.inf, 0.0)))
         first += count
-    return Band(groups, torch.from_numpy(by_width.argsort()).to(device))
+    homes = np.zeros((2, total), np.int64)
+    homes[:, tokens[by_width][~is_filler[by_width]]] = np.nonzero(~is_filler[by_width])
+    return Band(groups, *torch.from_numpy(homes).to(device))
 
 
 def band_attention(
@@ -84,7 +102,7 @@ def band_attention(
     block = band.groups[0].queries.shape[1]
     query = query.contiguous()
     keys, values = (functional.pad(one, (0, 0, 0, 1)).contiguous() for one in (key * scaling, value))
-    output = query.new_empty(len(band.order), heads, block, size)
+    output = query.new_empty(sum(len(group.keys) for group in band.groups), heads, block, size)
     first = 0
     for queries, places, mask in band.groups:
         count, width = places.shape
@@ -96,7 +114,9 @@ def band_attention(
         weights = scores.softmax(-1).to(value.dtype).view(count * shared, -1, width)
         torch.bmm(weights, _gather(values, places), out=output[first : first + count].view_as(rows))
         first += count
-    return output.transpose(1, 2).index_select(0, band.order).view(1, -1, heads, size)[:, :total], None
+    by_head = torch.arange(0, heads * block, block, device=query.device)
+    homes = (band.blocks * (heads * block) + band.rows)[:, None] + by_head
+    return output.view(-1, size).index_select(0, homes.flatten()).view(1, total, heads, size), None
 
 
 def _gather(states: torch.Tensor, places: torch.Tensor) -> torch.Tensor:

@@ -1,19 +1,15 @@
 """Turns logits into spans of the text."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 from tokenizers import Encoding
 
-from ...model import Prediction
+from ...model import Prediction, Range
 from .tags import Floats, Ints, Scheme
 from .viterbi import Viterbi
 from .words import join_subwords
-
-Places = Callable[[int], Any]
-"""From the index of a token or a word to its start and end in the text."""
 
 
 @dataclass(frozen=True)
@@ -27,23 +23,22 @@ class Decoder:
     def __call__(
         self, texts: Sequence[str], encodings: Sequence[Encoding], log_probs: Sequence[Floats]
     ) -> list[list[Prediction]]:
+        offsets = [encoding.offsets for encoding in encodings]
         emissions = list(log_probs)
-        # Most tokens lie in no span, so their offsets are never looked up.
-        places: list[Places] = [encoding.token_to_chars for encoding in encodings]
         if self.by_word:
             for index, (text, encoding) in enumerate(zip(texts, encodings, strict=True)):
-                words = join_subwords(text, encoding.offsets, encoding.word_ids)
-                places[index] = [(word.start, word.end) for word in words].__getitem__
+                words = join_subwords(text, offsets[index], encoding.word_ids)
+                offsets[index] = [(word.start, word.end) for word in words]
                 emissions[index] = emissions[index][[word.token for word in words]]
         paths = self.viterbi(emissions) if self.viterbi else [one.argmax(1) for one in emissions]
-        return list(map(self._spans, texts, places, emissions, paths))
+        return list(map(self._spans, texts, offsets, emissions, paths))
 
-    def _spans(self, text: str, places: Places, emissions: Floats, path: Ints) -> list[Prediction]:
+    def _spans(self, text: str, offsets: Sequence[Range], emissions: Floats, path: Ints) -> list[Prediction]:
         """A span's score is the mean probability of its tokens' tags."""
         chosen = np.exp(emissions[np.arange(len(path)), path]) if self.scored else None
         spans = []
         for first, last, label in self.scheme.runs(path):
-            (start, _), (_, end) = places(first), places(last)
+            (start, _), (_, end) = offsets[first], offsets[last]
             score = None if chosen is None else float(chosen[first : last + 1].mean())
             spans.append(Prediction(start, end, label, score))
         return tidy(text, spans)

@@ -12,6 +12,8 @@ from typing import Any
 import torch
 from torch.nn import functional
 
+from .windows import FEWEST_ROWS
+
 _ROWS = 1024
 
 
@@ -50,8 +52,14 @@ def looped_experts(
             continue
         expert, parts = _expert(module, index), math.ceil((end - start) / _ROWS)
         for some, share in zip(tokens[start:end].chunk(parts), shares[start:end].chunk(parts), strict=True):
-            output.index_add_(0, some, expert(inputs.index_select(0, some)).mul_(share))
+            rows = inputs.index_select(0, _filled(some))
+            output.index_add_(0, some, expert(rows)[: len(some)].mul_(share))
     return output.to(hidden.dtype)
+
+
+def _filled(tokens: torch.Tensor) -> torch.Tensor:
+    """With token 0 added until the usual kernel has enough rows, and no odd rest."""
+    return functional.pad(tokens, (0, max(FEWEST_ROWS - len(tokens), -len(tokens) % 4)))
 
 
 def _expert(module: Any, index: int) -> Callable[[torch.Tensor], torch.Tensor]:

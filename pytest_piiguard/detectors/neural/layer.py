@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 import torch
 
 from .attention import CPU_TILING, GPU_TILING, Band, plan_band
-from .windows import cut_windows, fill
+from .windows import FEWEST_ROWS, Window, cut_windows, fill
 
 _CPU_SLICE = 2048
 
@@ -21,6 +21,8 @@ class Slice(NamedTuple):
     """Places in the pack."""
     written: slice
     band: Band
+    filler: int
+    """Rows of zeros that follow a very short slice."""
 
 
 def plan_slices(sizes: Sequence[int], reach: int, device: torch.device, *, for_cpu: bool) -> list[Slice]:
@@ -34,8 +36,10 @@ def plan_slices(sizes: Sequence[int], reach: int, device: torch.device, *, for_c
         first, last = windows[0], windows[-1]
         read = slice(starts[first.document] + first.start, starts[last.document] + last.end)
         written = slice(starts[first.document] + first.keep_start, starts[last.document] + last.keep_end)
-        band = plan_band([window.size for window in windows], reach, tiling, device)
-        slices.append(Slice(read, written, band))
+        filler = max(0, FEWEST_ROWS - (read.stop - read.start))
+        if filler:
+            windows.append(Window(len(sizes), 0, filler, 0, filler))
+        slices.append(Slice(read, written, plan_band(windows, reach, tiling, device), filler))
     return slices
 
 
@@ -56,10 +60,14 @@ class SlicedLayer(torch.nn.Module):
         normed = torch.empty_like(hidden)
         for one in slices:
             normed[:, one.written] = self.layer.input_layernorm(hidden[:, one.written])
-        for read, written, band in slices:
-            rotation = tuple(table[:, read] for table in position_embeddings)
-            update, _ = self.layer.self_attn(normed[:, read], position_embeddings=rotation, band=band)
+        for read, written, band, filler in slices:
+            states, *rotation = (_filled(one[:, read], filler) for one in (normed, *position_embeddings))
+            update, _ = self.layer.self_attn(states, position_embeddings=rotation, band=band)
             hidden[:, written] += update[:, written.start - read.start : written.stop - read.start]
         for one in slices:
             normed[:, one.written] = self.layer.post_attention_layernorm(hidden[:, one.written])
         return hidden.add_(self.layer.mlp(normed)[0])
+
+
+def _filled(states: torch.Tensor, rows: int) -> torch.Tensor:
+    return torch.nn.functional.pad(states, (0, 0, 0, rows)) if rows else states

@@ -13,7 +13,7 @@ from .attention import band_attention
 from .experts import grouped_experts, has_grouped_product, looped_experts
 from .layer import SlicedLayer, plan_slices
 from .network import Network, Tokens
-from .windows import Window, cut_windows, fill
+from .windows import FEWEST_ROWS, Window, cut_windows, fill
 
 AttentionInterface.register("piiguard_band", band_attention)
 ExpertsInterface.register("piiguard_looped", looped_experts)
@@ -43,13 +43,17 @@ class PackedNetwork(Network):
         tokens = [documents[window.document][window.start : window.end] for window in batch]
         ids = np.fromiter(chain.from_iterable(tokens), np.int64)
         positions = np.concatenate([self._positions(window) for window in batch])
+        rows = list(accumulate(sizes[:-1], initial=0))
+        if filler := max(0, FEWEST_ROWS - len(ids)):
+            sizes.append(filler)
+            ids, positions = np.pad(ids, (0, filler)), np.pad(positions, (0, filler))
         output = self.model(
             input_ids=torch.from_numpy(ids)[None].to(self.device),
             position_ids=torch.from_numpy(positions)[None].to(self.device),
             slices=plan_slices(sizes, self.model.config.sliding_window, self.device, for_cpu=self.for_cpu),
             return_dict=True,
         )
-        return output.logits[0], accumulate(sizes[:-1], initial=0)
+        return output.logits[0], rows
 
     def _positions(self, window: Window) -> Any:
         # Only distances matter, but the document's own positions also round as they do in a full pass.

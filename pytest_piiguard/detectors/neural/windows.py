@@ -5,6 +5,13 @@ from typing import NamedTuple, TypeVar
 
 T = TypeVar("T")
 
+FEWEST_ROWS = 16
+"""A product of fewer rows takes another kernel, which rounds differently, so it is filled up to this.
+
+Otherwise a document's logits would depend, in their last bits, on what else is in its batch. Where two
+experts nearly tie, that can change a span.
+"""
+
 
 class Window(NamedTuple):
     """The model reads tokens start:end of a document, and its answer counts for keep_start:keep_end."""
