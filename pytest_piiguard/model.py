@@ -16,6 +16,8 @@ PINNED = "pinned"
 VALID_RESULTS = "valid_results"
 RESULT = "result"
 """The tag that says why what a guard returned for a document is no longer valid."""
+LIMITS, REFUSALS, GROWTH = "limits", "refusals", "growth"
+"""A corpus, and the two items that only it has."""
 UNKNOWN_LANGUAGE = "und"
 
 

@@ -69,6 +69,7 @@ def _list(options: argparse.Namespace) -> None:
             sizes = "  ".join(f"{test[name]:5} {name}" for name in ("documents", "values", "negatives"))
             own = " ".join(entity for entity in test["entities"] if entity not in common)
             print(f"  {language:{width}}  {sizes}  sha256 {test['sha256'][:12]}  {own}")
+    print("limits@1, made on the fly: blank, long, repeated and encoded texts, and runs that slow patterns")
     print("benchmarks, downloaded on first use or read from NAME:PATH")
     for name in benchmark_names():
         known = benchmark(name)

@@ -21,6 +21,8 @@ class Corpus:
     """Asking for a language's entities or documents may then start a download."""
     is_pinned: bool = False
     """It has no labels. What the detector masks in it at recording, it must go on masking."""
+    checks: Sequence[str] = ()
+    """The items that only this corpus has. `limits` alone has any."""
 
     def for_detectors(self, language: str) -> str:
         """As `Document.language_for_detectors`, without reading a document."""

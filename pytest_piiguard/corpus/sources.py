@@ -9,7 +9,7 @@ from pathlib import Path
 from ..config.settings import CorpusTable
 from ..entities import IGNORE, Labels
 from ..errors import CorpusError, suggest
-from ..model import UNKNOWN_LANGUAGE, Document, language_code
+from ..model import LIMITS, UNKNOWN_LANGUAGE, Document, language_code
 from .base import Corpus, corpus_of
 from .benchmarks.benchmark import benchmark_names
 from .identity import identify
@@ -28,6 +28,11 @@ _FOR_BENCHMARKS = ("cap", "seed", "revision")
 def is_built_in(table: CorpusTable) -> bool:
     name, at, number = table.path.partition("@")
     return name in frozen_versions() and (not at or number.isdigit())
+
+
+def is_limits(table: CorpusTable) -> bool:
+    """It is built in too, but made on the fly. A file of that name has a full path by now."""
+    return table.path in (LIMITS, f"{LIMITS}@1")
 
 
 def unlabelled_path(table: CorpusTable) -> str:
@@ -50,14 +55,14 @@ def resolved(table: CorpusTable, folder: Path) -> CorpusTable:
     is_own = table.path not in _RESERVED and "@" not in table.path and (folder / table.path).exists()
     return (
         table
-        if is_built_in(table) and not is_own
+        if (is_built_in(table) or is_limits(table)) and not is_own
         else replace(table, path=os.path.normpath(folder / table.path))
     )
 
 
 def name_of(table: CorpusTable) -> str:
     """A file's corpus name is its stem, unless that would give it a built-in corpus's baseline and floors."""
-    if is_built_in(table):
+    if is_built_in(table) or is_limits(table):
         return table.path.partition("@")[0]
     stem = Path(Path(unlabelled_path(table) or table.path).name.removesuffix(".gz")).stem
     if stem.lower() in _RESERVED or (stem.lower() == PROBES and unlabelled_path(table)):
@@ -88,7 +93,7 @@ def open_corpus(
     path = folder / (copy if kind else unlabelled_path(table) or table.path)
     labels, language = {**(labels or {}), **table.labels}, language_code(table.language or language)
     if not kind and not path.exists():
-        known = [*frozen_versions(), *benchmark_names()]
+        known = [*frozen_versions(), LIMITS, *benchmark_names()]
         raise CorpusError(f"{path}: no such file, and no such built-in corpus; {suggest(name, known)}")
     if name in _RESERVED:
         raise CorpusError(f"{path}: {name!r} is the name of a built-in corpus; give it another `name`")

@@ -8,6 +8,7 @@ from importlib import metadata
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
+from ..config.limits import FOR_CODE, Limits
 from ..config.tables import Place, read_table
 from ..errors import ConfigError, DetectorError, install_command
 from ..model import Document, Prediction
@@ -40,6 +41,7 @@ class Spec:
     folder: Path = field(default_factory=Path.cwd)
     """What a path in `argument` is relative to."""
     policy: GuardPolicy = NO_POLICY
+    limits: Limits = FOR_CODE
     takes: str = TEXT
     """The shape of its input: plain text, or the name of a carrier."""
 
@@ -97,6 +99,10 @@ class Detector(ABC):
     def detect_documents(self, documents: Sequence[Document]) -> Sequence[Sequence[Prediction]]:
         """What the runner calls, with documents of one language. A carrier needs their ids."""
         return self.detect_batch([one.text for one in documents], documents[0].language_for_detectors)
+
+    def exercise(self, document: Document) -> None:
+        """Has the detector do its work, and does none of ours on the answer, so that it can be timed."""
+        self.detect_documents([document])
 
     def plainest(self) -> "Detector":
         """The same detector, with nothing varied by a carrier."""

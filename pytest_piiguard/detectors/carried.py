@@ -2,6 +2,7 @@
 
 import inspect
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from functools import partial
 from typing import Any
 
@@ -37,6 +38,11 @@ class CarriedDetector(Detector):
     def detect_batch(self, texts: Sequence[str], language: str) -> list[list[Prediction]]:
         """A text that is no document goes in the plainest form."""
         return [self._hidden(Document("", language, text), self.carrier.plainest) for text in texts]
+
+    def exercise(self, document: Document) -> None:
+        with suppress(_LetThrough):
+            layout = self.carrier.layout(document)
+            self.carrier.exchange(document, layout, partial(self._result, document.language))
 
     def plainest(self) -> Detector:
         return _Plainest(self)

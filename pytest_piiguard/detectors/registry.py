@@ -6,6 +6,7 @@ from importlib import import_module, metadata
 from pathlib import Path
 from typing import NamedTuple
 
+from ..config.limits import FOR_CODE, FOR_HOSTED_MODELS, FOR_MODELS, FOR_SERVICES, Limits, take_limits
 from ..config.settings import Config
 from ..config.tables import Place, read_value
 from ..errors import suggest
@@ -70,13 +71,24 @@ def choose(text: str, config: Config, folder: Path, device: str = "auto", takes:
         if spec.kind == URL:
             name = name_of(text)
     policy = take_policy(options, place)
+    limits = take_limits(options, _default_limits(spec.kind), place)
     in_table = read_value(str, options.pop(TAKES, TEXT), place / TAKES)
     if takes is None:
         takes = checked_takes(in_table, spec.kind, place / TAKES)
     else:
         takes = checked_takes(takes, spec.kind, Place(keys=("--piiguard-takes",)))
     spec = replace(spec, options=options, place=place, device=device, folder=folder, takes=takes)
-    return Chosen(name, replace(spec, policy=policy))
+    return Chosen(name, replace(spec, policy=policy, limits=limits))
+
+
+def _default_limits(kind: str) -> Limits:
+    """A model is slow on long texts, and a service is paid for them."""
+    if kind in (URL, "gateway"):
+        return FOR_SERVICES
+    if kind in ("llm", "replay"):
+        return FOR_HOSTED_MODELS
+    is_model = kind in ADAPTERS and (ADAPTERS[kind].uses_device or "presidio" in kind)
+    return FOR_MODELS if is_model else FOR_CODE
 
 
 def checked_takes(takes: str, kind: str, place: Place) -> str:

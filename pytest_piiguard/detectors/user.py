@@ -3,13 +3,13 @@
 import inspect
 import pkgutil
 import sys
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from ..errors import DetectorError
-from ..model import Prediction
+from ..model import Document, Prediction
 from .awaiting import Awaiter
 from .base import TEXT, Detector, Setup, Spec
 from .libraries import installed_libraries
@@ -58,6 +58,11 @@ class UserDetector(Detector):
 
     def prepare(self, language: str) -> Setup:
         return self._results.setup(self._versions, language)
+
+    def exercise(self, document: Document) -> None:
+        for result in self._settle(self._call([document.text], document.language)):
+            if isinstance(settled := self._settle(result), Iterator):  # it has done nothing yet
+                list(settled)
 
     def detect_batch(self, texts: Sequence[str], language: str) -> list[list[Prediction]]:
         results = self._settle(self._call(list(texts), language))

@@ -7,9 +7,19 @@ from functools import cached_property
 from pathlib import Path
 
 from ..config.floors import Floor, ruling
+from ..config.limits import FOR_CODE, Limits
 from ..config.settings import Config, CorpusTable
 from ..corpus.base import Corpus
-from ..corpus.sources import is_built_in, name_of, open_corpus, resolved, tables_for_version, unlabelled_path
+from ..corpus.limits import open_limits
+from ..corpus.sources import (
+    is_built_in,
+    is_limits,
+    name_of,
+    open_corpus,
+    resolved,
+    tables_for_version,
+    unlabelled_path,
+)
 from ..corpus.store import open_frozen
 from ..entities import GROUP_OF, Labels, group_of
 from ..errors import ConfigError, CorpusError, suggest
@@ -30,6 +40,8 @@ class Narrowing:
     languages: Sequence[str] = ()
     show_values: bool = False
     quick: bool = False
+    limits: Limits = FOR_CODE
+    """As the chosen detector's table has them."""
 
 
 class Plan:
@@ -187,7 +199,17 @@ class Plan:
             self._opened[name] = self._open(self._chosen.get(name) or self._configured[name])
         return self._opened[name]
 
+    @property
+    def limits(self) -> Limits:
+        """--piiguard-lang counts only if `limits` runs alone: no shard is to get items of its own."""
+        is_alone = all(map(is_limits, self._chosen.values()))
+        return self._narrowing.limits.speaking(self.languages if is_alone else self.configured_languages)
+
     def _open(self, table: CorpusTable) -> Corpus:
+        if is_limits(table):
+            if table != CorpusTable(table.path, must_pass=table.must_pass):
+                raise CorpusError(f"{table.path} is built in; its options go in the detector's table")
+            return open_limits(self.limits)
         return open_corpus(
             table,
             self.config.folder,
@@ -222,7 +244,7 @@ class Plan:
 
     def alpha(self, corpus: str) -> float | None:
         """The level of the paired test. It counts the configured items, so no selection changes a verdict."""
-        if self.config.settings.regression == "any":
+        if self.config.settings.regression == "any" or self.corpus(corpus).checks:  # `limits` has no noise
             return None
         own = [] if corpus in self._configured else self.items_of(corpus)
         return alpha_for([*self._configured_items, *own] or self.items_of(corpus))

@@ -20,6 +20,7 @@ from .checks import Baseline, Check, check_item
 from .entries import RateEntry, RunEntry
 from .evidence import NO_EVIDENCE, Evidence, evidence_of, group_rates
 from .kinds.base import Terms
+from .limits.running import run_limits
 from .plan import Plan
 from .verdict import Policy, check_baseline
 
@@ -115,6 +116,17 @@ class DetectorSuite(Suite[runner.Run]):
 
     def run(self, documents: Sequence[Document], progress: runner.Progress) -> runner.Run:
         return self._detection.run(documents, self.labels, progress)
+
+    def run_unit(self, unit: Unit, progress: runner.Progress) -> runner.Run:
+        if not self.plan.corpus(unit.corpus).checks:
+            return super().run_unit(unit, progress)
+        detector, documents = self._detection.load(()), self.plan.documents(*unit)
+        return run_limits(detector, documents, self.labels, self.plan.limits, progress)
+
+    def _obstacle_to_leaving(self, key: ItemKey, old: Record) -> str:
+        if self.plan.corpus(key.corpus).checks:
+            return "another top size tests other texts"
+        return super()._obstacle_to_leaving(key, old)
 
     def evidence(self, run: runner.Run) -> Evidence:
         return evidence_of(run)

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 import pytest
 
 from ..api.detector import PiiDetector
+from ..config.limits import FOR_CODE
 from ..config.settings import Config, load_config
 from ..detectors.registry import uses_device
 from ..errors import ConfigError
@@ -46,7 +47,8 @@ class Options:
         option = self._pytest.option
         languages = [one for text in option.piiguard_lang or () for one in text.split(",") if one.strip()]
         corpora = option.piiguard_corpus or ()
-        return Narrowing(self.folder, corpora, languages, option.piiguard_show_values, self.quick)
+        limits = self.detector.spec.limits if self.gates_detector else FOR_CODE
+        return Narrowing(self.folder, corpora, languages, option.piiguard_show_values, self.quick, limits)
 
     @property
     def quick(self) -> bool:

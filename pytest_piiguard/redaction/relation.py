@@ -12,6 +12,7 @@ LONG = 20
 """Words from which a text is too long to be nothing but a value or two."""
 
 _WORDS_OF_A_VALUE = 10
+_RUN_WEIGHT, _WORDS_BESIDE_A_RUN = 500, 100
 _FRAME = 0.12
 """The share of the text, and of the reply, that must have stayed in its setting."""
 _STARS = re.compile(r"[*#•●█■_×Xx]")
@@ -32,6 +33,8 @@ def is_related(alignment: Alignment) -> bool:
     kept = sum(weight(text.keys[i]) for i, _ in alignment.pairs)
     if kept >= total / 2:
         return True
+    if _is_a_masked_run(alignment):
+        return True
     if _failure_words(reply) - _failure_words(text):
         return False
     matched = {j for _, j in alignment.pairs}
@@ -50,6 +53,15 @@ def is_related(alignment: Alignment) -> bool:
         return True
     framed = _framed(alignment)
     return framed >= _FRAME * max(total, framed + foreign)
+
+
+def _is_a_masked_run(alignment: Alignment) -> bool:
+    """One placeholder can stand for any length of 7.3.7.3, so in such a text each word counts once."""
+    keys = alignment.text.keys
+    distinct = set(keys)
+    if sum(map(weight, keys)) < _RUN_WEIGHT or len(distinct) > _WORDS_BESIDE_A_RUN:
+        return False
+    return 3 * len({keys[i] for i, _ in alignment.pairs}) >= len(distinct) > LONG
 
 
 def is_cut_off(alignment: Alignment) -> bool:

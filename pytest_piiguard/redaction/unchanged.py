@@ -2,7 +2,7 @@
 
 from os.path import commonprefix
 
-_LEAST = 20_000
+_LEAST = 8_000
 """Fewer shared characters than these are lined up like the rest."""
 _MARGIN = 1_000
 """What is kept of each, so that every changed word has its surroundings."""

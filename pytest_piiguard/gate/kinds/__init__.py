@@ -3,6 +3,7 @@
 from .base import Kind
 from .cell import CellItem
 from .false_alarms import FalseAlarmsItem
+from .limits import GrowthItem, RefusalsItem
 from .pinned import PinnedItem
 
-DETECTOR_KINDS: tuple[Kind, ...] = (CellItem, FalseAlarmsItem, PinnedItem)
+DETECTOR_KINDS: tuple[Kind, ...] = (CellItem, FalseAlarmsItem, PinnedItem, RefusalsItem, GrowthItem)
