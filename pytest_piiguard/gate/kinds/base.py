@@ -99,7 +99,7 @@ class Scored(Item, ABC):
     section: ClassVar[str]
     """The list of the JSON report that holds such items."""
     metrics: ClassVar[tuple[str, ...]] = ()
-    """The floors and ceilings that apply to it."""
+    """The floors and ceilings that apply to it. `config/floors.py` must allow them too."""
     changes: ClassVar[tuple[Change, ...]] = tuple(LOSSES.values())
     """All that `change_in` may answer, the gravest first."""
     is_for_an_entity: ClassVar[bool] = False
@@ -112,7 +112,7 @@ class Scored(Item, ABC):
     @classmethod
     @abstractmethod
     def names(cls, corpus: Corpus, language: str) -> Iterable[str]:
-        """The last part of the id of each such item in one corpus and language."""
+        """The last part of the id of each such item in one corpus and language, pinned text included."""
 
     @classmethod
     @abstractmethod
