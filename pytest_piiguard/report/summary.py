@@ -63,12 +63,13 @@ def _on_runs(report: Report, most: int | None) -> Iterator[str]:
 def _lacking(report: Report, most: int | None) -> Iterator[str]:
     """One line for a corpus that brings its own entities, of which a detector may know few."""
     masked: dict[str, Counter[str]] = {}
+    brought: set[tuple[str, str]] = set()
     for run in report.runs:
+        brought.update((run.corpus, entity) for entity in run.groups)
         for cell in report.of(CellItem, run.unit):
-            if cell.entity in run.groups:
-                masked.setdefault(run.corpus, Counter())[cell.entity] += cell.masked
+            masked.setdefault(run.corpus, Counter())[cell.entity] += cell.masked
     for corpus, counts in masked.items():
-        if lacking := sorted(entity for entity, count in counts.items() if not count):
+        if lacking := sorted(name for name in counts if not counts[name] and (corpus, name) in brought):
             share = f"{len(lacking)} of its {len(counts)} entities"
             yield f"{corpus}: the detector lacks {share}: {listed(lacking, most)}"
 

@@ -7,6 +7,7 @@ import pytest
 
 from pytest_piiguard.corpus.generate.documents import generate
 from pytest_piiguard.corpus.generate.packs import pack_names, shipped_pack
+from pytest_piiguard.corpus.generate.stress.generation import stress_pack
 from pytest_piiguard.corpus.shipped import CORPORA
 from pytest_piiguard.corpus.store import manifest_of, open_frozen
 
@@ -42,6 +43,10 @@ def test_core_is_what_the_packs_generate(number, name):
         assert open_frozen(version, split).documents(pack.language) == [
             one for one in documents if one.tags["split"] == split
         ]
+
+
+def test_the_second_stress_corpus_is_what_a_pack_generates():
+    assert open_frozen("stress@2").documents("en-GB") == stress_pack(shipped_pack("en-GB"))
 
 
 @pytest.mark.parametrize("name", ["core", "stress"])

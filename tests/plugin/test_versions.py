@@ -112,6 +112,12 @@ def test_a_user_s_file_with_a_region_keeps_its_item_ids(project):
     project.record("-v").stdout.fnmatch_lines(["*piiguard::tickets::en::PHONE PASSED*"])
 
 
+def test_the_regions_identifiers_count_among_all_entities_of_core(project):
+    project.config("", ["core"])
+    result = project.record("--piiguard-lang=en")
+    result.stdout.fnmatch_lines(["core: the detector lacks 2 of its 14 entities: UK_NHS, UK_NINO"])
+
+
 def test_workers_record_the_version_that_the_controller_chose(project):
     project.config("", ["core"])
     result = project.record("-n2", "--piiguard-lang=en", "-k", "PHONE", detector="rules", subprocess=True)

@@ -1,5 +1,6 @@
 """The British and the Brazilian pack."""
 
+import json
 import re
 from random import Random
 
@@ -9,7 +10,7 @@ from stdnum import iban
 from stdnum.br import cnpj, cpf
 from stdnum.gb import nhs
 
-from pytest_piiguard import PiiCanary, PiiFaker, pii_corpus
+from pytest_piiguard import PiiCanary, PiiFaker, cli, pii_corpus
 from pytest_piiguard.corpus.generate.packs import load_pack, regional_languages, shipped_pack
 from pytest_piiguard.corpus.generate.writer import Writer
 from pytest_piiguard.corpus.store import open_frozen
@@ -69,6 +70,21 @@ def test_a_region_can_be_asked_for_alone():
     assert languages("en_gb", "core@2") == {"en-GB"}
     assert languages("en", "core@2") == {"en", "en-GB"}
     assert languages("en-GB", "core") == languages("en-AU", "core@1") == {"en"}
+
+
+@pytest.mark.parametrize(
+    ("command", "languages"),
+    [
+        ("generate core@2 --size 2 --lang en", {"en", "en-GB"}),
+        ("generate --size 2 --lang pt_br,EN-au", {"pt-BR", "en"}),
+        ("generate --size 2 --lang pt", {"pt"}),
+        ("export core@2 --lang pt-BR", {"pt-BR"}),
+        ("export core --lang pt-BR", {"pt"}),
+    ],
+)
+def test_the_commands_know_the_regions(capsysbinary, command, languages):
+    assert cli.main(command.split()) == 0
+    assert {json.loads(line)["language"] for line in capsysbinary.readouterr().out.splitlines()} == languages
 
 
 def test_a_pack_that_extends_a_region_has_its_values_and_the_plain_language(tmp_path):

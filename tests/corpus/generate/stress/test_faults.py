@@ -8,6 +8,7 @@ import pytest
 
 from benchmarks import fault_injection as injection
 from benchmarks.faults import FAULTS
+from pytest_piiguard.corpus.store import open_frozen
 from pytest_piiguard.entities import IDENTIFIER, group_of
 
 from ....support.project import DATA, needs_data
@@ -84,6 +85,21 @@ def test_the_sound_detector_is_sound(language):
 @pytest.mark.parametrize("name", sorted(BY_NAME.keys() - FIELD.values()))
 def test_the_other_injected_faults_are_caught(name):
     assert red_items(ONE_LANGUAGE.get(name, "es"), name)
+
+
+def test_the_second_version_catches_every_fault_that_the_first_does():
+    def caught_by(version):
+        corpora = {("stress", "es"): open_frozen(version).documents("es")}
+        sound = injection.oracle(corpora)
+        old = injection.run(sound, corpora)
+        runs = {
+            name: injection.run(injection.with_fault(sound, one), corpora) for name, one in BY_NAME.items()
+        }
+        return {name for name, new in runs.items() if injection.red_items(old, new)}
+
+    first = caught_by("stress@1")
+    assert len(first) >= 75
+    assert first <= caught_by("stress@2")
 
 
 def test_overall_f1_misses_a_narrow_fault_and_sees_a_wide_one():
