@@ -1,15 +1,15 @@
 """Gives made-up texts to a detector, within a budget, and outlives those that hang or break it."""
 
-import signal
-import threading
+import re
 import time
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from collections import Counter
+from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple, TypeVar
 
 from ..model import Prediction, Range
 from ..text.characters import is_telling
 from ..text.printing import clipped, printable
+from .alarm import Alarm, Overdue
 from .results import Probe, Trouble
 
 T = TypeVar("T")
@@ -22,7 +22,12 @@ PATIENCE = 5.0
 
 _HARMLESS = "Nothing to see here."
 _SLOWER_THAN_USUAL = 30
-_MOST_HANGS = 6
+_USUAL_LENGTH = 200
+_MOST_HANGS = 60
+_MOST_HANGS_OF_AN_ORIGIN = 6
+_SAFE_RUN = 16
+_SAFE_LENGTH = 32
+_RUN = re.compile(r"\w+")
 
 
 class Progress(NamedTuple):
@@ -37,62 +42,94 @@ class Stop(Exception):
     """The search cannot go on. What it has found still stands."""
 
 
-class Hung(Exception):
-    """The detector hung on a text, and is well again. The search should leave texts of that kind."""
-
-
-class _Overdue(BaseException):
-    """Not an `Exception`, so that no `except Exception` in the detector swallows it."""
-
-
 class Asker:
     """Asks about each text once. A failure that does not depend on the text is the caller's to see."""
 
-    def __init__(self, detect: Detect, budget: int | None = None, patience: float = PATIENCE) -> None:
+    def __init__(self, detect: Detect, alarm: Alarm, budget: int | None, patience: float) -> None:
         self.budget = budget
         self.calls = 0
         self.failures = 0
         self.troubles: list[Trouble] = []
         self.origin = ""
         """What the texts are being made from, for a `Trouble`."""
-        self._detect = detect
-        self._patience = patience
+        self._detect, self._alarm = detect, alarm
+        self._patience, self._usual_time = patience, 0.0
         self._answers: dict[str, Sequence[Prediction]] = {}
         self._hangs = 0
+        self._safe_characters = set(_HARMLESS)
+        self._risky_characters: set[str] = set()
+        self._risky_run: int | None = None
+        self._risky_lengths: dict[str, int] = {}
+        self._hangs_of: Counter[str] = Counter()
 
     def start(self) -> None:
         """Lets the detector load what it needs, and learns how long it takes as a rule."""
         self._call(_HARMLESS)
         started = time.monotonic()
         self._call(_HARMLESS.lower())
-        self._patience = max(self._patience, round((time.monotonic() - started) * _SLOWER_THAN_USUAL))
+        self._usual_time = time.monotonic() - started
 
-    def ask(self, text: str) -> Sequence[Prediction]:
-        """Nothing counts as masked in a text on which the detector raises."""
+    def ask(self, text: str, *, is_sheet: bool = False) -> Sequence[Prediction]:
+        """Nothing counts as masked in a text on which the detector hangs or raises, or is likely to hang.
+
+        A sheet holds many values, so a hang on it does not tell which texts to avoid.
+        """
         if text not in self._answers:
-            self._answers[text] = self.guarded(self._call, text) or []
+            predictions = self.guarded(self._call, text, is_sheet=is_sheet)
+            if predictions is not None:
+                self._safe_characters.update(text)
+            self._answers[text] = predictions or []
         return self._answers[text]
 
-    def guarded(self, function: Callable[[str], T], text: str) -> T | None:
+    def is_risky(self, text: str) -> bool:
+        """Whether a text is like one that hung the detector."""
+        if not self._hangs:
+            return False
+        return (
+            self._hangs_of[self.origin] >= _MOST_HANGS_OF_AN_ORIGIN
+            or len(text) >= self._risky_lengths.get(self.origin, len(text) + 1)
+            or (self._risky_run is not None and _longest_run(text) >= self._risky_run)
+            or not self._risky_characters.isdisjoint(text)
+        )
+
+    def guarded(self, function: Callable[[str], T], text: str, *, is_sheet: bool = False) -> T | None:
         """Runs the detector, or a part of it, and notes the text if it hangs or raises."""
+        if not is_sheet and self.is_risky(text):
+            return None
+        seconds = self._seconds_for(text)
         try:
-            with _deadline(self._patience):
-                return function(text)
+            return self._alarm.within(seconds, function, text)
         except Stop:
             raise
-        except _Overdue:
-            self._note(text, f"gave no answer in {self._patience:g} s")
+        except Overdue:
+            self._note(text, f"hung: no answer in {seconds:.2g} s")
+            self._check_health()
             self._hangs += 1
             if self._hangs >= _MOST_HANGS:
-                raise Stop(f"the detector hung {_MOST_HANGS} times") from None
-            self._check_health()
-            raise Hung from None
+                raise Stop(f"the detector hung on {_MOST_HANGS} texts") from None
+            if not is_sheet:
+                self._avoid(text)
         except Exception as error:
             if function == self._call:
                 self._check_health()
             message = str(error).partition("\n")[0]
             self._note(text, printable(clipped(f"raised {type(error).__name__}: {message}", 100)))
-            return None
+        return None
+
+    def _seconds_for(self, text: str) -> float:
+        patience = self._patience / 5 if self._hangs else self._patience
+        return max(patience, self._usual_time * _SLOWER_THAN_USUAL * (1 + len(text) / _USUAL_LENGTH))
+
+    def _avoid(self, text: str) -> None:
+        """The cause is most often a long word or text, on which a pattern backtracks, or a new character."""
+        self._hangs_of[self.origin] += 1
+        if _longest_run(text) > _SAFE_RUN:
+            self._risky_run = max(_longest_run(text) * 2 // 3, _SAFE_RUN)
+        elif len(text) > _SAFE_LENGTH:
+            self._risky_lengths[self.origin] = max(len(text) * 2 // 3, _SAFE_LENGTH)
+        else:
+            new = set(text) - self._safe_characters
+            self._risky_characters |= {one for one in new if not (one.isascii() and one.isalnum())}
 
     def _call(self, text: str) -> Sequence[Prediction]:
         if self.budget is not None and self.calls >= self.budget:
@@ -103,9 +140,8 @@ class Asker:
 
     def _check_health(self) -> None:
         try:
-            with _deadline(self._patience):
-                self._call(_HARMLESS)
-        except _Overdue:
+            self._alarm.within(max(self._patience, self._seconds_for(_HARMLESS)), self._call, _HARMLESS)
+        except Overdue:
             raise Stop("the detector no longer answers") from None
 
     def _note(self, text: str, what: str) -> None:
@@ -113,32 +149,14 @@ class Asker:
         self.failures += 1
         trouble = Trouble(text, what, self.origin)
         for number, known in enumerate(self.troubles):
-            if known.origin == self.origin and known.what.partition(":")[0] == what.partition(":")[0]:
+            if known.origin == self.origin and known.kind == trouble.kind:
                 self.troubles[number] = min(known, trouble, key=lambda one: len(one.text))
                 return
         self.troubles.append(trouble)
 
 
-@contextmanager
-def _deadline(seconds: float) -> Iterator[None]:
-    """Only a signal can interrupt a regular expression, and only on the main thread of a POSIX system."""
-    if not hasattr(signal, "setitimer") or threading.current_thread() is not threading.main_thread():
-        yield
-        return
-
-    def interrupt(*_: object) -> None:
-        raise _Overdue
-
-    handler = signal.signal(signal.SIGALRM, interrupt)
-    started = time.monotonic()
-    outer, interval = signal.setitimer(signal.ITIMER_REAL, seconds, 1)
-    try:
-        yield
-    finally:
-        signal.setitimer(signal.ITIMER_REAL, 0)
-        signal.signal(signal.SIGALRM, handler)
-        if outer:  # such as pytest-timeout's
-            signal.setitimer(signal.ITIMER_REAL, max(outer - (time.monotonic() - started), 0.001), interval)
+def _longest_run(text: str) -> int:
+    return max(map(len, _RUN.findall(text)), default=0)
 
 
 def telling(text: str, spans: Iterable[Range | Prediction]) -> set[int]:

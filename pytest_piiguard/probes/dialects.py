@@ -7,8 +7,11 @@ from functools import cache
 _PROPERTY = r"\\[pP](?:\{[^}]*\}|[A-Z])"
 _ESCAPE = rf"{_PROPERTY}|\\[xu]\{{[0-9a-fA-F]+\}}|\\k<\w+>|\\Q.*?\\E|\\."
 _CLASS = r"\[\^?\]?(?:\[:\w+:\]|\\.|[^\]\\])*\]"
-_TOKEN = re.compile(rf"{_ESCAPE}|{_CLASS}|\(\?[a-zA-Z01]+\)|\(\?<(?![=!])|\(\?\||\(\?#[^)]*\)|.", re.DOTALL)
-_IN_CLASS = re.compile(rf"{_ESCAPE}|\[:\w+:\]|[\[&~|]", re.DOTALL)
+_FUZZY = r"\{[\d<=]*[eids](?:<=?\d[^}]*)?\}"
+_TOKEN = re.compile(
+    rf"{_ESCAPE}|{_CLASS}|\(\?[a-zA-Z01]+\)|\(\?<(?![=!])|\(\?\||{_FUZZY}|\(\?#[^)]*\)|.", re.DOTALL
+)
+_IN_CLASS = re.compile(rf"\\[dwsDWS]-|-\\[dwsDWS]|{_ESCAPE}|\[:\w+:\]|[\[&~|]", re.DOTALL)
 _FLAGS = {"i": re.IGNORECASE, "m": re.MULTILINE, "s": re.DOTALL, "x": re.VERBOSE, "a": re.ASCII}
 _SPELLINGS = {
     r"\z": r"\Z",
@@ -65,6 +68,8 @@ def _rewritten(token: str) -> str:
         return "(?P<"
     if token == "(?|":
         return "(?:"
+    if re.fullmatch(_FUZZY, token):
+        raise re.error("fuzzy matching is not supported")
     if token == "[^]":
         return r"[\s\S]"
     if token.startswith("[") and len(token) > 1:
@@ -84,6 +89,8 @@ def _in_class(token: str) -> str:
         return _property(name.lstrip("^"), negated=token.startswith(r"\P") != name.startswith("^"))
     if len(token) == 1:
         return "\\" + token
+    if len(token) == 3:  # the hyphen of `[\w-.]` makes no range
+        return token.replace("-", r"\-")
     return r" \t\xa0" if token == r"\h" else _escape(token)
 
 

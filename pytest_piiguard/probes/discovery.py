@@ -2,7 +2,7 @@
 
 import re
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -22,7 +22,8 @@ _LOOKS_LIKE_A_REGEX = re.compile(
     r"\\[dwsbSW]|\\p\{|\(\?[:=!<Pi]|\[[^\]\s]*\w-\w[^\]\s]*\]|\][+*]|\{\d+,\d*\}"
 )
 _LOOKS_LIKE_A_WORD = re.compile(r"[^\W\d_][\w .#:-]{1,24}")
-_MOST_CONTEXT_WORDS = 60
+_MOST_CONTEXT_WORDS = 150
+_MOST_WORDS_LOOKED_UP = 2_000
 _FLAGS = re.IGNORECASE | re.MULTILINE | re.DOTALL | re.VERBOSE
 _ASCII_OF_THE_REGEX_PACKAGE = 0x80
 
@@ -54,19 +55,19 @@ def find_patterns(
         written.add(regex.source)
 
     found = list(given)
+    others = []
     for recognizer in recognizers:
-        found += _of_recognizer(recognizer)
+        part = _part(recognizer, recognizers)
+        found += _of_recognizer(recognizer, part)
+        if part.find and not getattr(recognizer, "patterns", None):
+            others.append(part)
     context = _context_words(reached, written)
     known = {one.source for one in found}
     for regex in _loose(reached, trace, written):
         if regex.source not in known:
             known.add(regex.source)
             found.append(replace(regex, context=context))
-    patterns = read_patterns(found, written.has, private_words)
-    for recognizer in recognizers:
-        if not getattr(recognizer, "patterns", None) and (alone := _alone(recognizer)):
-            patterns.others.append(alone)
-    return patterns
+    return replace(read_patterns(found, written.has, private_words), others=others)
 
 
 def _recognizers(reached: list[Reached], trace: Trace) -> list[Any]:
@@ -77,17 +78,24 @@ def _recognizers(reached: list[Reached], trace: Trace) -> list[Any]:
     return sorted(found, key=lambda one: (str(one.name), [p.regex for p in getattr(one, "patterns", [])]))
 
 
-def _of_recognizer(recognizer: Any) -> Iterator[Regex]:
-    alone = _alone(recognizer)
+def _of_recognizer(recognizer: Any, part: Recognizer) -> Iterator[Regex]:
     flags = int(getattr(recognizer, "global_regex_flags", None) or 0) & _FLAGS
     owner = recognizer.name if recognizer.name != "PatternRecognizer" else recognizer.supported_entities[0]
     context = tuple(recognizer.context or ())
     for pattern in getattr(recognizer, "patterns", None) or ():
         if hasattr(pattern, "regex"):
-            yield Regex(f"{owner}: {pattern.name}", pattern.regex, flags, context, alone, pattern.score)
+            yield Regex(f"{owner}: {pattern.name}", pattern.regex, flags, context, part, pattern.score)
 
 
-def _alone(recognizer: Any) -> Recognizer | None:
+def _part(recognizer: Any, all_recognizers: list[Any]) -> Recognizer:
+    labels: set[str] = set()
+    for other in all_recognizers:
+        labels.update(other.supported_entities)
+    foreign = frozenset(labels.difference(recognizer.supported_entities))
+    return Recognizer(recognizer.name, foreign, _alone(recognizer))
+
+
+def _alone(recognizer: Any) -> Callable[[str], list[Range]] | None:
     """Only for Presidio's own `analyze` of patterns and telephone numbers, which needs no language model."""
     analyze = type(recognizer).analyze
     is_quick = hasattr(recognizer, "patterns") or hasattr(recognizer, "supported_regions")
@@ -101,7 +109,7 @@ def _alone(recognizer: Any) -> Recognizer | None:
         results = recognizer.analyze(text, recognizer.supported_entities, None)
         return [(one.start, one.end) for one in results]
 
-    return Recognizer(recognizer.name, tuple(recognizer.supported_entities), find)
+    return find
 
 
 def _loose(reached: list[Reached], trace: Trace, written: Written) -> Iterator[Regex]:
@@ -144,8 +152,10 @@ def _context_words(reached: list[Reached], written: Written) -> tuple[str, ...]:
     """Words in the detector's code, any of which it may look for near a match."""
     words = []
     for one in reached:
-        is_word = isinstance(one.value, str) and _LOOKS_LIKE_A_WORD.fullmatch(one.value)
-        if is_word and one.role == "project" and not one.value.istitle() and written.has(one.value):
-            words.append(one.value.strip())
+        text = one.value.pattern if is_compiled(one.value) else one.value
+        if isinstance(text, str) and one.role == "project":
+            words += re.sub(r"\\b|\(\?\w*[:)]|[()]", "", text).split("|")  # as in `\b(?:passport|visa)\b`
+    words = [word.strip() for word in words if _LOOKS_LIKE_A_WORD.fullmatch(word) and not word.istitle()]
+    words = [word for word in words[:_MOST_WORDS_LOOKED_UP] if written.has(word)]
     words.sort(key=lambda word: not word.islower())
     return tuple(dict.fromkeys(words))[:_MOST_CONTEXT_WORDS]

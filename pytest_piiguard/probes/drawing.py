@@ -39,6 +39,7 @@ class Drawer:
     def __init__(self, root: Series, random: Random) -> None:
         self._root, self._random = root, random
         self._parents: dict[Node, Node] = {}
+        self._places: dict[Node, int] = {}
         self._with_goals: dict[Node, list[Node]] = {}
         self._index(root)
 
@@ -57,8 +58,8 @@ class Drawer:
     def _index(self, node: Node) -> list[Node]:
         is_literal = isinstance(node, Chars) and len(node.members) == 1
         within: list[Node] = [] if is_literal or isinstance(node, Series) else [node]
-        for child in children(node):
-            self._parents[child] = node
+        for place, child in enumerate(children(node)):
+            self._parents[child], self._places[child] = node, place
             within += self._index(child)
         self._with_goals[node] = within
         return within
@@ -129,7 +130,7 @@ class Drawer:
         if aimed and choice is self._goal.node:
             return self._goal.number
         if aimed and choice in self._path:
-            return children(choice).index(self._path[choice])
+            return self._places[self._path[choice]]
         if isinstance(earlier, int):
             return earlier
         if self._wishes.shortest:

@@ -4,7 +4,6 @@ import heapq
 import re
 import string
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import suppress
 from dataclasses import dataclass, field
 from itertools import count, islice, zip_longest
 from random import Random
@@ -12,7 +11,7 @@ from typing import NamedTuple
 
 from ..text.characters import script_of, shape_of
 from . import edits
-from .asking import Asker, Hung, probe_of, telling
+from .asking import Asker, probe_of, telling
 from .edits import Slot
 from .results import BlindSpot, Probe
 from .seeds import corpus_contexts, random_values, repaired, seeds
@@ -73,8 +72,7 @@ class Explorer:
             family = min(busy, key=lambda one: one.calls)
             job, calls = heapq.heappop(family.jobs), self._asker.calls
             self._asker.origin = family.label
-            with suppress(Hung):
-                job.work(family, job.line, job.rank)
+            job.work(family, job.line, job.rank)
             family.calls += self._asker.calls - calls
         self._share = 1
         self._find_blind_spots()
@@ -104,9 +102,8 @@ class Explorer:
     def _try_seeds(self, lines: Iterable[Line]) -> None:
         lines = iter(lines)
         while self._has_calls() and (some := list(islice(lines, _AT_ONCE))):
-            with suppress(Hung):
-                parts = self._try(some)
-                self._try(parts)
+            parts = self._try(some)
+            self._try(parts)
 
     # Changes
 
@@ -267,9 +264,8 @@ class Explorer:
                 break
             first, *others = family.kept
             values = [first.value, *(one.value for one in others[:1] if one.context == first.context)]
-            with suppress(Hung):
-                if spot := blind_spot(self._asker, values, first.context, family.label):
-                    self.blind_spots.append(spot)
+            if spot := blind_spot(self._asker, values, first.context, family.label):
+                self.blind_spots.append(spot)
 
     def _confirm(self) -> None:
         """Asks about each probe as a gate will. A probe holds several values only if calls are short."""
@@ -291,9 +287,8 @@ class Explorer:
             texts += [(label, text_of(sheet)) for sheet in sheets_of(some, size)]
         for label, text in dict.fromkeys(texts):
             self._asker.origin = label
-            with suppress(Hung):
-                if self._calls_left() > 0 and telling(text, predictions := self._asker.ask(text)):
-                    self.probes.append(probe_of(text, predictions, label))
+            if self._calls_left() > 0 and telling(text, predictions := self._asker.ask(text, is_sheet=True)):
+                self.probes.append(probe_of(text, predictions, label))
             self._report()
 
     def _at_the_edges(self) -> list[tuple[str, Line]]:

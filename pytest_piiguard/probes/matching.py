@@ -3,6 +3,8 @@
 That is how the search knows that a text needs a freedom: without it, less of the text would match.
 """
 
+from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, NamedTuple
 
 from .goals import Goal
@@ -30,11 +32,13 @@ class Step(NamedTuple):
     """The alternative of a `Choice`, the count of a `Repeat`, or the offset of a `Chars`."""
 
 
-class Match(NamedTuple):
+@dataclass
+class Match:
     start: int
     end: int
     trail: Chain
 
+    @cached_property
     def steps(self) -> list[Step]:
         steps, link = [], self.trail
         while link:
@@ -74,10 +78,11 @@ class Matcher:
         self._no_start = edge if kind == "before" else -1
         self._no_end = edge if kind == "after" else -1
 
-    def find_all(self, root: Series, start: int = 0) -> list[Match]:
+    def find_all(self, root: Series, start: int = 0, stop: int | None = None) -> list[Match]:
+        """The matches that begin from `start` and before `stop`."""
         matches = []
         whole = _chained(root.parts, None, forward=True)
-        while start < len(self._text):
+        while start < (stop or len(self._text)):
             found = None if start == self._no_start else self._run(whole, start, None, {}, self._no_end, True)
             if found and found.end > start:
                 matches.append(found)

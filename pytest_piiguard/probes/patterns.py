@@ -16,11 +16,13 @@ from .words import part_words, refuses_private_words
 
 @dataclass(frozen=True, eq=False)
 class Recognizer:
-    """A part of the detector that can be run alone, which is far quicker than asking the whole."""
+    """One of Presidio's recognizers."""
 
     name: str
-    labels: tuple[str, ...]
-    find: Callable[[str], Sequence[Range]]
+    foreign_labels: frozenset[str]
+    """Those that only other recognizers give."""
+    find: Callable[[str], Sequence[Range]] | None
+    """Runs it alone, which is far quicker than asking the whole detector."""
 
 
 @dataclass(frozen=True, repr=False)
@@ -107,8 +109,9 @@ def read_patterns(
             shown = "" if words or refuses_private_words(root, regex.source, is_written) else regex.source
             patterns.readable.append(Pattern(replace(regex, name=name), public, shown))
         if words:
-            entries.setdefault(regex.name, []).extend(words)
-            contexts[regex.name] = regex.context
+            place = regex.name.partition(": ")[0]  # what follows is a key, which may be one of the words
+            entries.setdefault(place, []).extend(words)
+            contexts[place] = regex.context if regex.recognizer else ()
     for name, words in entries.items():
         patterns.word_lists.append(WordList(name, tuple(sorted(set(words))), contexts[name]))
     return patterns

@@ -34,8 +34,13 @@ class Trouble(NamedTuple):
 
     text: str
     what: str
-    """Such as "gave no answer in 5 s"."""
+    """Such as "hung: no answer in 5 s"."""
     origin: str
+
+    @property
+    def kind(self) -> str:
+        """Such as "hung" or "raised ValueError"."""
+        return self.what.partition(":")[0]
 
     def __str__(self) -> str:
         return f"{self.what} on `{printable(clipped(self.text, 100))}` ({self.origin})"

@@ -44,13 +44,14 @@ class Sheets:
             self._ask(sheet)
         return [self._answers[line] for line in lines]
 
-    def forget(self) -> None:
-        self._answers.clear()
-
     def _ask(self, sheet: list[Line]) -> None:
+        self._answers |= dict.fromkeys(sheet, Answer("", []))
+        sheet = [line for line in sheet if not self._asker.is_risky(text_of([line]))]
+        if not sheet:
+            return
         text = text_of(sheet)
         failures = self._asker.failures
-        predictions = self._asker.ask(text)
+        predictions = self._asker.ask(text, is_sheet=len(sheet) > 1)
         if self._asker.failures > failures and len(sheet) > 1:  # find the line that it cannot take
             self._ask(sheet[: len(sheet) // 2])
             self._ask(sheet[len(sheet) // 2 :])

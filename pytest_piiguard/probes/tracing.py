@@ -25,7 +25,7 @@ Role = Literal["project", "library", "adapter", "tool"]
 
 
 def role_of(module: str, file: str | None) -> Role:
-    """Whose code a module is: the user's, a library's that may detect, ours around a detector, or plumbing."""
+    """Whose code it is: the user's, a library's that may detect, ours around a detector, or plumbing."""
     package = module.partition(".")[0]
     if package == _PACKAGE:
         return "library" if module.startswith(_OWN_DETECTORS) else "adapter"

@@ -128,7 +128,9 @@ class Walk:
         holder = role if role == "project" else reached.role
         for name, cell in zip(code.co_freevars, function.__closure__ or (), strict=True):
             with suppress(ValueError):  # an empty cell
-                self._queue.append(Reached(cell.cell_contents, place, name, holder))
+                self._queue.append(
+                    Reached(cell.cell_contents, place, name if role == "project" else "", holder)
+                )
         if role == "project":
             for held in (function.__defaults__, function.__kwdefaults__, vars(function)):
                 self._queue.append(Reached(held, place))

@@ -18,8 +18,9 @@ def part_words(
     root: Series, source: str, is_written: Callable[[str], bool]
 ) -> tuple[Series | None, list[str]]:
     """The pattern without its private words, if anything is left, and a matching text for each of those."""
-    private = dict.fromkeys([*_entries(root), *_loaded(root, is_written)])
-    if not private or (not _is_fixed(root) and is_written(source)):
+    is_list = _is_fixed(root)
+    private = dict.fromkeys(_entries(root) if is_list else [*_entries(root), *_loaded(root, is_written)])
+    if not private or (not is_list and is_written(source)):
         return root, []
     drawer = Drawer(root, Random(0))
     texts = []
@@ -119,7 +120,7 @@ def _words(series: Series) -> list[str]:
 def _leaves(node: Node) -> list[Node]:
     """The innermost alternatives, each of which stands for one entry."""
     leaves: list[Node] = []
-    for child in children(node) if not isinstance(node, Look) else []:
+    for child in filter(_has_letters, children(node)):
         inner = _leaves(child)
         if isinstance(node, Choice) or inner != [child]:
             leaves += inner

@@ -27,7 +27,7 @@ class Written:
         self._added += "\n" + source.casefold()
 
     def has(self, text: str) -> bool:
-        """A word counts only in code, since settings hold lists of names. A whole pattern counts in either."""
+        """A word counts only in code, since settings may list names. A whole pattern counts in either."""
         folded = text.casefold()
         if folded in self._code or folded in self._added:
             return True

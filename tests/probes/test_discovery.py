@@ -1,0 +1,167 @@
+import functools
+import importlib
+import sys
+import textwrap
+
+import pytest
+
+from pytest_piiguard.detectors.user import UserDetector
+from pytest_piiguard.probes.discovery import find_patterns
+from pytest_piiguard.probes.making import count_words, make_probes
+from pytest_piiguard.probes.patterns import Regex
+
+SOURCE = r"\bEMP-\d{6}\b"
+HEAD = f"import functools, json, pathlib, re, regex\nS = {SOURCE!r}\n"
+HEAD += "def spans(found): return [(one.start(), one.end(), 'ID') for one in found]\n"
+NAMES = ["Zofia Wronska", "Ignatius", "Müller-Thurgau", "okonkwo"]
+
+
+@pytest.fixture
+def load(tmp_path, monkeypatch):
+    """Imports `app.detect` from some code, and gives its patterns and the function that runs it."""
+
+    def load(code, **options):
+        (tmp_path / "app.py").write_text(HEAD + textwrap.dedent(code), encoding="utf-8")
+        monkeypatch.syspath_prepend(tmp_path)
+        monkeypatch.chdir(tmp_path)
+        monkeypatch.setattr(sys, "dont_write_bytecode", True)
+        sys.modules.pop("app", None)
+        detector = UserDetector(importlib.import_module("app").detect)
+        detect = functools.partial(detector.detect_batch, language="en")
+        return find_patterns(detector, detect, folder=tmp_path, **options), detect
+
+    yield load
+    sys.modules.pop("app", None)
+
+
+# Each guard keeps the pattern from being called on the texts that discovery runs.
+PLACES = {
+    "app.P": "P = re.compile(S)\ndef detect(text): return spans(P.finditer(text)) if 'EMP' in text else []",
+    "app.S": "def detect(text): return spans(regex.finditer(S, text))",
+    "app.detect": f"def detect(text): return spans(re.finditer({SOURCE!r} + '', text)) if 'EMP' in text else []",
+    "app.RULES: STAFF": "RULES = [('STAFF', re.compile(S))]\ndef detect(text): return spans(RULES[0][1].finditer(text))",
+    "app.TABLE: STAFF": "TABLE = {'STAFF': {'regex': S}}\ndef detect(text): return spans(re.finditer(TABLE['STAFF']['regex'], text))",
+    "app.make: find": "def make(find): return lambda text: spans(find(text)) if 'EMP' in text else []\ndetect = make(regex.compile(S).finditer)",
+    "Base.P": "class Base: P = re.compile(S)\nclass D(Base):\n def __call__(self, text): return spans(self.P.finditer(text)) if 'EMP' in text else []\ndetect = D()",
+    "D.p": "class D:\n __slots__ = ['p']\n def run(self, text): return spans(self.p.finditer(text)) if 'EMP' in text else []\nd = D(); d.p = re.compile(S); detect = d.run",
+    "app.built": "def built(text): return re.finditer('%sEMP-%s{6}%s' % (chr(92) + 'b', chr(92) + 'd', chr(92) + 'b'), text)\nasync def detect(text): return spans(built(text))",
+}  # fmt: skip
+
+
+@pytest.mark.parametrize("name", PLACES)
+def test_a_pattern_is_found_wherever_it_is_kept(load, name):
+    patterns, _ = load(PLACES[name])
+    assert patterns.sources == {name: SOURCE}
+    assert not patterns.unparsed
+
+
+def test_the_digest_follows_the_patterns_and_not_their_names(load):
+    first, second = (load(PLACES[name])[0].digest for name in ("app.P", "app.S"))
+    assert first == second != load("S = S.replace('6', '7')\n" + PLACES["app.P"])[0].digest
+
+
+def test_a_pattern_that_cannot_be_parsed_is_listed(load):
+    patterns, detect = load(
+        r"P = regex.compile(r'<(?:\d|(?R))+>')" + "\ndef detect(text): return spans(P.finditer(text))"
+    )
+    assert [one.name for one in make_probes(detect, patterns).unparsed] == ["app.P"]
+
+
+def test_given_patterns_serve_for_a_detector_that_shows_none():
+    patterns = find_patterns(object(), given=[Regex("ticket", r"(?<kind>Ticket|Request)-\p{Nd}+")])
+    assert (list(patterns.sources), patterns.word_lists) == (["ticket"], [])
+
+
+LISTS = {
+    "plain": r"[r'\b(?:%s)\b' % '|'.join(map(re.escape, NAMES))]",
+    "one pattern each": "[re.escape(name) for name in NAMES]",
+    "any space and ending": r"['(?i)(%s)\\w*' % '|'.join(name.replace(' ', r'\s+') for name in NAMES)]",
+    "beside a shape": r"['|'.join([r'\d{9}', *NAMES])]",
+    "before a shape": r"[r'(?:%s) #\d{3}' % '|'.join(NAMES)]",
+    "in an address": r"[r'(?:%s)@\w+\.com' % '|'.join(NAMES).lower()]",
+}
+
+
+def listing(tmp_path, sources, names=NAMES):
+    (tmp_path / "names.txt").write_text("\n".join(names), encoding="utf-8")
+    return f"""
+        NAMES = pathlib.Path("names.txt").read_text(encoding="utf-8").splitlines()
+        PATTERNS = [re.compile(one) for one in [S, *{sources}]]
+        def detect(text): return [span for one in PATTERNS for span in spans(one.finditer(text))]
+    """
+
+
+@pytest.mark.parametrize("kind", LISTS)
+def test_loaded_names_are_counted_and_appear_nowhere(load, tmp_path, kind):
+    patterns, detect = load(listing(tmp_path, LISTS[kind]))
+    findings = make_probes(detect, patterns)
+    shown = repr((findings, patterns, patterns.sources)).casefold()
+    assert not [word for word in ("zofia", "wronska", "ignatius", "thurgau", "okonkwo") if word in shown]
+    assert findings.word_counts == count_words(detect, patterns) == [("app.PATTERNS", 4, 4)]
+    assert any("EMP-" in one.text for one in findings.probes)
+
+    fewer, detect = load(listing(tmp_path, LISTS[kind], NAMES[1:]))
+    assert count_words(detect, fewer) == [("app.PATTERNS", 3, 3)]
+    assert fewer.digest == patterns.digest
+
+
+def test_names_become_probes_when_the_user_asks(load, tmp_path):
+    patterns, detect = load(listing(tmp_path, LISTS["plain"]), private_words=True)
+    texts = " ".join(one.text for one in make_probes(detect, patterns).probes)
+    assert all(name in texts for name in NAMES)
+
+
+def test_names_that_a_pattern_refuses_keep_its_source_from_being_shown(load, tmp_path):
+    patterns, _ = load(listing(tmp_path, r"[r'(?!%s)[A-Z]\w+' % '|'.join(NAMES)]"))
+    assert (len(patterns.readable), list(patterns.sources.values())) == (2, [SOURCE])
+
+
+def test_presidio_recognizers_from_yaml_with_context_and_a_deny_list(load, tmp_path):
+    (tmp_path / "rules.yaml").write_text(
+        textwrap.dedent(r"""
+        recognizers:
+          - name: Badges
+            supported_language: en
+            supported_entity: BADGE
+            context: [badge]
+            patterns: [{name: long, regex: '\b(?:staff|visitor)-\d{4}\b', score: 0.2}]
+          - {name: Customers, supported_language: en, supported_entity: PERSON, deny_list: [Ignatius, Zofia Wronska]}
+          - name: German
+            supported_language: de
+            supported_entity: BADGE
+            patterns: [{name: other, regex: '\d{9}', score: 0.9}]
+        """)
+    )
+    patterns, detect = load("""
+        import spacy
+        from presidio_analyzer import AnalyzerEngine, RecognizerRegistry
+        from presidio_analyzer.nlp_engine import SpacyNlpEngine
+
+        @spacy.Language.component("lower_case_lemmas")
+        def lemmas(document):
+            for token in document:
+                token.lemma_ = token.lower_
+            return document
+
+        nlp = SpacyNlpEngine()
+        nlp.nlp = {"en": spacy.blank("en")}
+        nlp.nlp["en"].add_pipe("lower_case_lemmas")
+        registry = RecognizerRegistry()
+        registry.add_recognizers_from_yaml("rules.yaml")
+        engine = AnalyzerEngine(registry=registry, nlp_engine=nlp, default_score_threshold=0.4)
+        def detect(text): return engine.analyze(text, "en")
+    """)
+    findings = make_probes(detect, patterns)
+    assert list(patterns.sources) == ["Badges: long"]
+    assert findings.word_counts == [("Customers", 2, 2)]
+    assert all(one.text.startswith("badge ") for one in findings.probes)
+    assert any("visitor-" in one.text for one in findings.probes)
+    assert "Ignatius" not in repr(findings)
+
+
+def test_the_e_mail_recognizer_is_never_run_outside_the_adapter_that_keeps_it_offline():
+    from presidio_analyzer.predefined_recognizers import EmailRecognizer, UsSsnRecognizer
+
+    patterns = find_patterns([EmailRecognizer(), UsSsnRecognizer()])
+    alone = {one.regex.recognizer.name for one in patterns.readable if one.regex.recognizer.find}
+    assert alone == {"UsSsnRecognizer"}
