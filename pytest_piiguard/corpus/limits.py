@@ -17,8 +17,6 @@ Piece = str | tuple[str, str]
 """Clean text, or a value with its entity."""
 
 VERSION = f"{LIMITS}@1"
-PLAIN = "values"
-"""The id of the shortest text with every value."""
 
 RUNS: Mapping[str, str] = {
     "digits_and_dots": "7.3.",
@@ -104,7 +102,7 @@ def recipe_of(document: Document) -> str:
 def _short() -> Iterator[Document]:
     for name, text in _BLANKS.items():
         yield _document(f"blank-{name}", [text], input="blank")
-    yield _document(PLAIN, _VALUES, input="short")
+    yield _document("values", _VALUES, input="short")
 
 
 def _encoded() -> Iterator[Document]:

@@ -13,7 +13,9 @@ from ..redaction.carriers import CARRIERS
 from ..redaction.carriers.base import Carrier
 from ..redaction.carriers.reading import reading_of
 from .awaiting import Awaiter
-from .base import TAKES, Detector, Setup
+from .base import TAKES, Detector, Setup, Spec
+from .gateway.options import options_of
+from .gateway.routes import GatewayCarrier
 from .user import recorded_versions, with_language
 
 Send = Callable[[Any, str], Any]
@@ -42,7 +44,7 @@ class CarriedDetector(Detector):
     def exercise(self, document: Document) -> None:
         with suppress(_LetThrough):
             layout = self.carrier.layout(document)
-            self.carrier.exchange(document, layout, partial(self._result, document.language))
+            self.carrier.exchange(document, layout, partial(self._result, document.language_for_detectors))
 
     def plainest(self) -> Detector:
         return _Plainest(self)
@@ -80,6 +82,12 @@ class _Plainest(Detector):
 
     def detect_batch(self, texts: Sequence[str], language: str) -> list[list[Prediction]]:
         return self._carried.detect_batch(texts, language)
+
+
+def carrier_for(spec: Spec) -> Carrier:
+    if spec.takes in CARRIERS:
+        return CARRIERS[spec.takes]
+    return GatewayCarrier(options_of(spec).sides)
 
 
 def carried(guard: Any, takes: str, version: str, versions: Mapping[str, str]) -> CarriedDetector:

@@ -12,6 +12,8 @@ from ..config.tables import Place, read_table
 from ..entities import BLOCKED, TOO_LONG
 from ..errors import DetectorError
 
+_ECHO = 30
+
 
 class Answered(DetectorError):
     """The guard answered with something other than a result, which may be its refusal."""
@@ -20,6 +22,12 @@ class Answered(DetectorError):
     """Of an HTTP reply."""
     answer: object = None
     """What it returned, or the body of the reply. It may quote the text, so it is never printed."""
+
+    @staticmethod
+    def of(answer: object, status: int = 0) -> "Answered":
+        answered = Answered("it gave its refusal")
+        answered.answer, answered.status = answer, status
+        return answered
 
 
 @dataclass(frozen=True)
@@ -78,12 +86,12 @@ class GuardPolicy:
             return TOO_LONG
         return BLOCKED if self.blocks and self.blocks.is_raised(error) else None
 
-    def screen(self, result: object) -> None:
+    def screen(self, result: object, text: str = "") -> None:
         """Raises a refusal that the guard returned, so that every refusal takes one way."""
+        if isinstance(result, str) and text and result.startswith(text[:_ECHO]):
+            return  # it is the text, which only happens to begin as the refusal does
         if any(refusal and refusal.is_returned(result) for refusal in (self.too_long, self.blocks)):
-            refused = Answered("it returned its refusal")
-            refused.answer = result
-            raise refused
+            raise Answered.of(result)
 
     def lets_through(self, result: object) -> bool:
         """Whether a result says only that the text may pass, as a validator's does."""

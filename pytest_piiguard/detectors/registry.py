@@ -17,6 +17,7 @@ from .services.urls import check_url, name_of
 
 USER_CODE = "user"
 URL = "url"
+GATEWAY = "gateway"
 ENTRY_POINT = "entry_points"
 ENTRY_POINT_GROUP = "piiguard.detectors"
 
@@ -41,7 +42,7 @@ ADAPTERS = {
     "llm": Adapter("services.llm", "a chat model behind an OpenAI-compatible endpoint", ":MODEL"),
     "replay": Adapter("replay", "saved predictions", ":FILE"),
 }
-_MODULES = {URL: "services.url"}
+_MODULES = {URL: "services.url", GATEWAY: "gateway.detector"}
 _SURVEYED = ("opf", "hf", "gliner", "presidio", "presidio-en")
 _IMPORT_PATH = re.compile(r"\w+(\.\w+)*:\w+(\.\w+)*")
 
@@ -70,6 +71,8 @@ def choose(text: str, config: Config, folder: Path, device: str = "auto", takes:
         name = spec.kind if spec.kind in ADAPTERS else text.replace(":", ".")
         if spec.kind == URL:
             name = name_of(text)
+        elif spec.kind == GATEWAY:
+            name = GATEWAY
     policy = take_policy(options, place)
     limits = take_limits(options, _default_limits(spec.kind), place)
     in_table = read_value(str, options.pop(TAKES, TEXT), place / TAKES)
@@ -77,13 +80,14 @@ def choose(text: str, config: Config, folder: Path, device: str = "auto", takes:
         takes = checked_takes(in_table, spec.kind, place / TAKES)
     else:
         takes = checked_takes(takes, spec.kind, Place(keys=("--piiguard-takes",)))
+    takes = GATEWAY if spec.kind == GATEWAY else takes
     spec = replace(spec, options=options, place=place, device=device, folder=folder, takes=takes)
     return Chosen(name, replace(spec, policy=policy, limits=limits))
 
 
 def _default_limits(kind: str) -> Limits:
     """A model is slow on long texts, and a service is paid for them."""
-    if kind in (URL, "gateway"):
+    if kind in (URL, GATEWAY):
         return FOR_SERVICES
     if kind in ("llm", "replay"):
         return FOR_HOSTED_MODELS
@@ -147,7 +151,14 @@ def _family(text: str) -> str:
     prefix = text.partition(":")[0]
     if prefix in ADAPTERS and ADAPTERS[prefix].argument:
         return prefix
-    return URL if "://" in text else text
+    if "://" in text:
+        return GATEWAY if _is_a_gateway(text) else URL
+    return text
+
+
+def _is_a_gateway(text: str) -> bool:
+    """Without a URL, gateway:detect is the user's own module."""
+    return text.startswith(f"{GATEWAY}:") and "://" in text
 
 
 def _parse(text: str, place: Place, configured: list[str]) -> Spec:
@@ -156,6 +167,9 @@ def _parse(text: str, place: Place, configured: list[str]) -> Spec:
         if ADAPTERS[name].argument.startswith(":") and not argument:
             raise place.error(f"the detector {name!r} is written {name}{ADAPTERS[name].argument}")
         return Spec(name, argument)
+    if _is_a_gateway(text):
+        check_url(argument, place)
+        return Spec(GATEWAY, argument)
     if "://" in text:
         check_url(text, place)
         return Spec(URL, text)
@@ -165,6 +179,8 @@ def _parse(text: str, place: Place, configured: list[str]) -> Spec:
         return Spec(ENTRY_POINT, text)
     if "@" in text or "?" in text:  # a URL without its scheme, which may hold a credential
         raise place.error("unknown detector; a URL starts with http:// or https://")
+    if name == GATEWAY:
+        raise place.error("a gateway is written with its URL, as in gateway:http://127.0.0.1:4000/v1")
     if text in configured:
         raise place.error('needs a kind, as in kind = "presidio"')
     raise place.error(

@@ -19,7 +19,7 @@ class Results:
 
     def read(self, text: str, result: object, policy: GuardPolicy = NO_POLICY) -> list[Prediction]:
         result = unwrapped(result)
-        policy.screen(result)
+        policy.screen(result, text)
         if policy.lets_through(result):
             return []
         if not isinstance(result, str):

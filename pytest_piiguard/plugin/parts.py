@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import pytest
 
 from ..config.floors import RATE, ROUND_TRIP
-from ..detectors.base import TEXT
+from ..detectors.base import TEXT, Spec
 from ..gate.floor_targets import check_floor_targets
 from ..gate.pinned.suite import PinningSuite
 from ..gate.plan import Plan
@@ -53,7 +53,7 @@ def parts_of(config: pytest.Config, progress: ProgressBar) -> list[Part]:
         detection = Detection(options.detector.name, options.load_detector, options.cache)
         snapshots = _snapshots(config, detection.name)
         read = snapshots.record if snapshots else lambda _: None
-        plan_type, suite_type = _plan_and_suite_for(options.detector.spec.takes)
+        plan_type, suite_type = _plan_and_suite_for(options.detector.spec)
         add(
             detection.name,
             snapshots,
@@ -82,13 +82,13 @@ def parts_of(config: pytest.Config, progress: ProgressBar) -> list[Part]:
     return parts
 
 
-def _plan_and_suite_for(takes: str) -> tuple[Any, Any]:
-    if takes == TEXT:
+def _plan_and_suite_for(spec: Spec) -> tuple[Any, Any]:
+    if spec.takes == TEXT:
         return Plan, PinningSuite
+    from ..detectors.carried import carrier_for
     from ..gate.carried import CarriedPlan, CarriedSuite
-    from ..redaction.carriers import CARRIERS
 
-    return partial(CarriedPlan, CARRIERS[takes]), CarriedSuite
+    return partial(CarriedPlan, carrier_for(spec)), CarriedSuite
 
 
 def _snapshots(config: pytest.Config, name: str) -> Snapshots | None:

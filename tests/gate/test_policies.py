@@ -70,6 +70,12 @@ def test_blocking_clean_text_is_a_false_alarm_and_protects_nothing_by_a_hard_neg
     project.run(ITEM).stdout.fnmatch_lines(["4 values newly leak*"])
 
 
+def test_a_text_that_begins_like_the_refusal_is_not_blocked(project):
+    project.config(TABLE + 'blocks = { returns = "Mój" }')
+    project.detector("def detect(text): return text")
+    assert masked(project.report()) == {"PESEL": (0, 4)}
+
+
 def test_a_crash_is_no_refusal(project):
     project.config(TABLE + 'blocks = { raises = "ValueError", message = "holds PII" }')
     project.detector(blocker(*PESELS, refuse="int('x')"))

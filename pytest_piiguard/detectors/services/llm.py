@@ -19,7 +19,7 @@ from ..base import Detector, Setup, Spec
 from ..digests import digest_of
 from .client import Client, HttpError, HttpOptions
 from .service import Service
-from .urls import check_url, shown
+from .urls import chat_url, check_url, shown
 
 OPENAI = "https://api.openai.com/v1"
 PROMPT = (
@@ -129,9 +129,7 @@ def _endpoint(options: Options, place: Place) -> str:
     else:
         base, place = os.environ.get("OPENAI_BASE_URL") or OPENAI, Place(keys=("OPENAI_BASE_URL",))
     check_url(base, place)
-    parts = urlsplit(base)
-    path = parts.path.rstrip("/").removesuffix("/chat/completions")
-    return parts._replace(path=f"{path}/chat/completions").geturl()
+    return chat_url(base)
 
 
 def _key_variable(options: Options, url: str, place: Place) -> str:

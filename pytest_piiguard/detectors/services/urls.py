@@ -25,6 +25,13 @@ def check_url(url: str, place: Place) -> None:
         raise place.error("the URL is not valid; it is written http[s]://HOST[:PORT]/PATH")
 
 
+def chat_url(base: str) -> str:
+    """Where an OpenAI-compatible server takes chats. `base` may be that address already."""
+    parts = urlsplit(base)
+    path = parts.path.rstrip("/").removesuffix("/chat/completions")
+    return parts._replace(path=f"{path}/chat/completions").geturl()
+
+
 def name_of(url: str) -> str:
     parts = urlsplit(url)
     return ".".join(filter(None, [parts.hostname, *parts.path.split("/")]))

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from functools import partial
 
 from ...config.limits import Limits
-from ...corpus.limits import PLAIN, recipe_of
+from ...corpus.limits import recipe_of
 from ...detectors.base import Detector
 from ...entities import Labels
 from ...model import LIMITS, Document, Prediction
@@ -29,6 +29,8 @@ def run_limits(
 ) -> LimitsRun:
     failed = f"the detector could not be loaded for {limits.language}"
     guarded(lambda: detector.prepare(limits.language), failed, private=False)  # loading is no hang
+    if carrier := detector.carrier:
+        documents = [copy for document in documents for copy in carrier.on_every_route(document)]
     runs: list[Run] = []
     for done, document in enumerate(documents):
         progress(done, len(documents))
@@ -68,7 +70,7 @@ def _withheld(document: Document) -> list[Prediction]:
 def _lost_at_limits(scores: Scores) -> Iterator[str]:
     """A first recording excuses every leak, so those that only size or repetition causes are pointed out."""
     outcomes = [outcome for cell in scores.cells.values() for outcome in cell.outcomes]
-    within_reach = {_value(one) for one in outcomes if one.document.id == PLAIN and one.masked}
+    within_reach = {_value(one) for one in outcomes if one.document.tags["input"] == "short" and one.masked}
     lost = [one for one in outcomes if not one.masked and _value(one) in within_reach]
     if lost:
         smallest = min((one.document for one in lost), key=lambda document: len(document.text))
@@ -80,5 +82,7 @@ def _lost_at_limits(scores: Scores) -> Iterator[str]:
         yield f"{LIMITS}: {values} in another; the smallest is {recipe_of(smallest)}"
 
 
-def _value(outcome: Outcome) -> str:
-    return outcome.document.text[outcome.span.start : outcome.span.end]
+def _value(outcome: Outcome) -> tuple[str, str]:
+    """With its route, if it took one of several."""
+    _, _, route = outcome.document.id.partition("@")
+    return outcome.document.text[outcome.span.start : outcome.span.end], route

@@ -84,6 +84,10 @@ class Carrier(ABC):
             raise DetectorError(f"a {type(guard).__name__} cannot take {self.name}: it must be a function")
         return guard  # type: ignore[no-any-return]
 
+    def on_every_route(self, document: Document) -> list[Document]:
+        """A copy for each guard behind this carrier, for a corpus so small that chance would miss one."""
+        return [document]
+
     def tagged(self, document: Document) -> Document:
         """The document with its layout among its tags, so that a failure can name the cause."""
         return replace(document, tags={**document.tags, **self.layout(document)})

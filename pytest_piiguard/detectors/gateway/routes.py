@@ -1,0 +1,151 @@
+"""The ways of a text through a gateway: to the provider in a request, or to the client in a reply.
+
+A request is laid out by the `messages` carrier, and a streamed reply is cut by the `stream` carrier.
+"""
+
+import re
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import replace
+from functools import partial
+from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple
+
+from ...model import Document, Tags
+from ...redaction.carriers.base import Carrier, Returned, Shipment, pick
+from ...redaction.carriers.messages import MessagesCarrier
+from ...redaction.carriers.stream import StreamCarrier
+from ...redaction.carriers.templates import TEXT, Encoded, filled, read, strings_in
+from .options import SIDES, Side
+from .wire import Script
+
+if TYPE_CHECKING:
+    from .link import Seen
+    from .upstream import Arrival
+
+_MESSAGES, _STREAM = MessagesCarrier(), StreamCarrier()
+_ARGUMENTS = Encoded({"note": TEXT})
+_ROUTES: Mapping[str, Tags] = {
+    "request": {"side": "request", "streamed": "no", **_MESSAGES.plainest},
+    "reply": {"side": "reply", "streamed": "no", "place": "content"},
+    "stream": {"side": "reply", "streamed": "yes", "place": "content", "chunks": "64", "ending": "kept"},
+}
+"""The plain way on each side, for a document whose id ends in "@" and one of these names."""
+
+
+class Call(NamedTuple):
+    """The text is in the messages or in the script. The other is left to `Link`, and is harmless."""
+
+    streamed: bool
+    messages: Sequence[Any] = ()
+    script: Script | None = None
+
+
+Send = Callable[[Call], "Seen"]
+
+
+class GatewayCarrier(Carrier):
+    name = "gateway"
+    tag_names = tuple(dict.fromkeys(("side", "streamed", *_MESSAGES.tag_names, *_STREAM.tag_names)))
+    plainest: ClassVar[Tags] = {}
+    """`exchange` takes that for the plain way on the first side."""
+    plainest_is = "as one whole message"
+
+    def __init__(self, sides: Sequence[Side]) -> None:
+        self.sides = [side for side in SIDES if side in sides]
+
+    def layout(self, document: Document) -> Tags:
+        id = document.id
+        _, at, name = id.rpartition("@")
+        if at and name in _ROUTES and _ROUTES[name]["side"] in self.sides:
+            return _ROUTES[name]
+        side = pick(id, "side", self.sides)
+        layout = {"side": side, "streamed": pick(id, "streamed", ("no", "yes"))}
+        if side == "request":
+            return {**layout, **_MESSAGES.layout(document)}
+        layout["place"] = pick(id, "place", ("content", "content", "content", "tool_arguments"))
+        if layout["streamed"] == "yes":
+            layout |= _STREAM.layout(document)
+            if layout["place"] == "tool_arguments":  # JSON cannot end early
+                layout["ending"] = "kept"
+        return layout
+
+    def on_every_route(self, document: Document) -> list[Document]:
+        names = [name for name, layout in _ROUTES.items() if layout["side"] in self.sides]
+        return [replace(document, id=f"{document.id}@{name}") for name in names]
+
+    def tagged(self, document: Document) -> Document:
+        layout = self.layout(document)
+        if layout.get("place") == "content" and _STREAM.layout(document).items() <= layout.items():
+            document = _STREAM.tagged(document)
+        return replace(document, tags={**document.tags, **layout})
+
+    def pack(self, document: Document, layout: Tags) -> Shipment:
+        """A request. A reply may take two calls, so only `exchange` can make one."""
+        shipment = _MESSAGES.pack(document, layout)
+        return Shipment(Call(layout["streamed"] == "yes", shipment.payload), partial(_arrived, shipment))
+
+    def exchange(self, document: Document, layout: Tags, send: Send) -> Returned:
+        layout = layout or _ROUTES[self.sides[0]]
+        if layout["side"] == "request":
+            return super().exchange(document, layout, send)
+        if layout["place"] == "tool_arguments":
+            return _in_a_tool_call(document, layout, send)
+        return _in_content(document, layout, send)
+
+
+def _arrived(shipment: Shipment, seen: "Seen") -> Returned:
+    """Whatever reached the provider is scored, even if the client was told of a refusal."""
+    if seen.refusal and not seen.arrivals:
+        raise seen.refusal
+    returned = Returned()
+    for arrival in seen.arrivals:
+        messages = arrival.body.get("messages")
+        own = shipment.unpack(messages if isinstance(messages, list) else [])
+        returned.texts += own.texts
+        returned.elsewhere += [*own.elsewhere, *_beside_the_messages(arrival)]
+        returned.fail(own.problem)
+    return returned
+
+
+def _beside_the_messages(arrival: "Arrival") -> Iterable[str]:
+    """Other fields, and the headers that a gateway makes up. OpenAI's client describes itself in some."""
+    others = [value for name, value in arrival.body.items() if name not in ("messages", "model", "tools")]
+    for name, value in arrival.headers.items():
+        if re.match("x-(?!stainless)", name, re.IGNORECASE):
+            others.append(value)
+    return strings_in(others)
+
+
+def _in_content(document: Document, layout: Tags, send: Send) -> Returned:
+    elsewhere: list[str] = []
+
+    def through(chunks: Iterable[str]) -> list[str]:
+        script = Script(list(chunks))
+        seen = send(Call(layout["streamed"] == "yes", script=script))
+        elsewhere.extend([*seen.received.elsewhere, seen.received.arguments])
+        return [_delivered("".join(script.pieces), seen.received.content, seen)]
+
+    returned = _STREAM.exchange(document, {**_STREAM.plainest, **layout}, through)
+    return replace(returned, elsewhere=elsewhere)
+
+
+def _in_a_tool_call(document: Document, layout: Tags, send: Send) -> Returned:
+    arguments = replace(document, text=filled(_ARGUMENTS, document.text))
+    pieces = list(_STREAM.pack(arguments, {**_STREAM.plainest, **layout}).payload)
+    seen = send(Call(layout["streamed"] == "yes", script=Script(pieces, as_tool_call=True)))
+    received = seen.received
+    if seen.refusal and received.arguments != arguments.text:
+        opening = arguments.text.index(': "') + len(': "')
+        returned = Returned([_delivered(document.text, received.arguments[opening:], seen)])
+    else:
+        returned = read(_ARGUMENTS, received.arguments)
+    returned.elsewhere += [*received.elsewhere, received.content]
+    return returned
+
+
+def _delivered(text: str, received: str, seen: "Seen") -> str:
+    """A refusal withholds only the rest of a stream. What the client had by then stays visible."""
+    if seen.refusal is None:
+        return received
+    if seen.too_long and not received:
+        raise seen.refusal
+    return received + re.sub(r"\S", "*", text[len(received) :])
