@@ -1,6 +1,6 @@
 """A pytest gate that fails the build when a PII detector starts to leak.
 
-The names in `__all__` are the whole public Python API; `docs/fixtures.md` describes them.
+The names in `__all__` are the whole public Python API; `docs/reference/fixtures.md` describes them.
 """
 
 from typing import TYPE_CHECKING

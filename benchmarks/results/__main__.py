@@ -1,4 +1,4 @@
-"""Reruns both studies and rewrites the tables of docs/results.md: python -m benchmarks.results
+"""Reruns both studies and rewrites the tables of docs/measurements/results.md: python -m benchmarks.results
 
 It resumes: delete the folder of reports, or one report, to measure again.
 """
@@ -17,7 +17,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--data", type=Path, default=ROOT.parent / "shared/data", help="the public data")
     parser.add_argument("--reports", type=Path, default=ROOT / "build/results")
-    parser.add_argument("--page", type=Path, default=ROOT / "docs/results.md")
+    parser.add_argument("--page", type=Path, default=ROOT / "docs/measurements/results.md")
     parser.add_argument("--only", nargs="*", choices=DETECTORS, help="run these; the rest keep their reports")
     options = parser.parse_args()
     folder = options.reports.resolve()

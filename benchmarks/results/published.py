@@ -1,4 +1,4 @@
-"""The figures of the two studies, under our names for their detectors. docs/results.md cites both."""
+"""The two studies' figures, under our names for their detectors; docs/measurements/results.md cites both."""
 
 
 def _rows(columns, **rows):

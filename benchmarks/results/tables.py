@@ -1,4 +1,4 @@
-"""The tables of docs/results.md, by the name in each one's marker."""
+"""The tables of docs/measurements/results.md, by the name in each one's marker."""
 
 from pytest_piiguard.report.pooling import speed
 

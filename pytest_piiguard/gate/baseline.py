@@ -1,4 +1,4 @@
-"""What is recorded for one item, and its text form, which `docs/gating.md` describes."""
+"""What is recorded for one item, and its text form, which `docs/reference/gating.md` describes."""
 
 import re
 from collections.abc import Iterable, Mapping, Sequence

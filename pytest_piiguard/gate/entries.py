@@ -1,4 +1,4 @@
-"""What a run found, as frozen values. Their fields are those of the JSON report, `docs/reports.md`.
+"""What a run found, as frozen values. Their fields are those of the JSON report, `docs/reference/reports.md`.
 
 A field that has a default is written to a report only where it differs from it.
 """

@@ -1,4 +1,4 @@
-"""The report of a run, from which every output is made. `docs/reports.md` describes its fields."""
+"""The report of a run, from which every output is made. `docs/reference/reports.md` describes its fields."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass

@@ -1,4 +1,4 @@
-"""Scores predictions against gold values, by the rules in `docs/scoring.md`."""
+"""Scores predictions against gold values, by the rules in `docs/reference/scoring.md`."""
 
 import re
 from bisect import bisect_left

@@ -192,7 +192,7 @@ def test_a_module_named_like_a_built_in_detector_does_not_get_its_options(projec
 
 
 def test_the_example_in_the_docs_runs(project):
-    project.detector(blocks(ROOT / "docs/your-detector.md", "python")[0])
+    project.detector(blocks(ROOT / "docs/reference/your-detector.md", "python")[0])
     project.corpus([document("t", "Write to ada@example.org.", ("ada@example.org", "EMAIL"))])
     assert project.report()["cells"][0]["exact"] == 1
 

@@ -83,7 +83,7 @@ def test_structlog_and_loguru_as_in_production(project):
 
 
 def test_the_example_in_the_docs(project):
-    page = (Path(__file__).parents[2] / "docs" / "leak-tests.md").read_text(encoding="utf-8")
+    page = (Path(__file__).parents[2] / "docs/reference/leak-tests.md").read_text(encoding="utf-8")
     (project.path / "test_signup.py").write_text(re.search(r"```python\n(.*?)```", page, re.DOTALL)[1])
     result = project.pytester.runpytest_subprocess()
     result.assert_outcomes(passed=1, failed=1)

@@ -14,7 +14,7 @@ from pytest_piiguard.cli import main
 from ..support.project import ORDER, PESELS
 from .support import printed, saved
 
-PAGE = (Path(__file__).parents[2] / "docs/reports.md").read_text(encoding="utf-8")
+PAGE = (Path(__file__).parents[2] / "docs/reference/reports.md").read_text(encoding="utf-8")
 COMMANDS = [
     ["report"],
     ["floors"],

@@ -205,7 +205,7 @@ def test_reports_and_their_merge(project, run, short, capsys):
 
 
 def test_the_example_in_the_docs(project, short):
-    page = (Path(__file__).parents[2] / "docs" / "round-trip.md").read_text(encoding="utf-8")
+    page = (Path(__file__).parents[2] / "docs/reference/round-trip.md").read_text(encoding="utf-8")
     (project.path / "privacy.py").write_text(
         re.search(r"```python\n(.*?)```", page, re.DOTALL)[1], encoding="utf-8"
     )

@@ -47,7 +47,7 @@ def test_the_papers_branches(advise, situation, verdict, extrapolation):
 
 
 def test_the_example_in_the_manual(advise):
-    page = (Path(__file__).parents[2] / "docs" / "fine-tuning.md").read_text(encoding="utf-8")
+    page = (Path(__file__).parents[2] / "docs/reference/fine-tuning.md").read_text(encoding="utf-8")
     ((arguments, shown),) = re.findall(r"\$ piiguard advise (.*?)\n(.*?)```", page, re.DOTALL)
     assert advise(arguments)[1].startswith(shown)
 

@@ -1,4 +1,4 @@
-"""Loads a language pack: a folder of TOML files that `docs/packs.md` describes."""
+"""Loads a language pack: a folder of TOML files that `docs/reference/packs.md` describes."""
 
 import re
 from collections.abc import Iterator, Mapping

@@ -1,4 +1,4 @@
-"""The pattern language of language packs: text with `{...}` holes. `docs/packs.md` describes it."""
+"""The pattern language of language packs: text with `{...}` holes. `docs/reference/packs.md` describes it."""
 
 import re
 from collections.abc import Iterator

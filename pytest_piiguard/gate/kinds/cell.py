@@ -26,7 +26,7 @@ class F1:
 
 @dataclass(frozen=True, kw_only=True)
 class CellItem(Scored):
-    """`docs/scoring.md` defines the counts. Those that need labels are None for a redactor."""
+    """`docs/reference/scoring.md` defines the counts. Those that need labels are None for a redactor."""
 
     gold: int
     masked: int

@@ -20,7 +20,7 @@ NEW_ALARM = Change("New false alarms", ("new false alarm", "new false alarms"))
 
 @dataclass(frozen=True, kw_only=True)
 class FalseAlarmsItem(Scored):
-    """`docs/scoring.md` defines the counts."""
+    """`docs/reference/scoring.md` defines the counts."""
 
     negatives: int
     negatives_masked: int

@@ -60,6 +60,6 @@ def test_a_pattern_takes_only_labels_that_no_table_names(tmp_path):
 
 
 def test_the_manuals_inline_example(tmp_path):
-    page = (Path(__file__).parents[3] / "docs" / "own-data.md").read_text(encoding="utf-8")
+    page = (Path(__file__).parents[3] / "docs/reference/own-data.md").read_text(encoding="utf-8")
     path = save(tmp_path / "c.txt", page.split("```text\n")[1].split("```")[0])
     assert values(path) == [[("Nora Whitfield", "PERSON")], [("4111 1111 1111 1111", "CREDIT_CARD")]]

@@ -1,1 +1,1 @@
-"""The `stress` corpus: values of another corpus, transformed. `docs/stress.md` describes it."""
+"""The `stress` corpus: values of another corpus, transformed. `docs/reference/stress.md` describes it."""
