@@ -12,6 +12,7 @@ import sys
 import tempfile
 import time
 from concurrent.futures import ProcessPoolExecutor
+from contextlib import contextmanager
 from functools import partial
 from itertools import cycle, islice
 from multiprocessing import get_context
@@ -46,6 +47,10 @@ GPU_STOCK = [
     *(Stock(size, experts=experts) for size in (64, 256, 1024) for experts in ("eager", "grouped_mm")),
     Stock(256, "bfloat16", "grouped_mm"),
 ]
+SMALL = {
+    "vocab_size": 1200, "pad_token_id": 0, "eos_token_id": 0, "hidden_size": 32, "intermediate_size": 32,
+    "head_dim": 8, "num_attention_heads": 2, "num_hidden_layers": 2, "num_local_experts": 8,
+}  # fmt: skip
 
 
 class Figures(NamedTuple):
@@ -63,16 +68,17 @@ def alone(function, *arguments):
         return pool.submit(function, *arguments).result()
 
 
-def save_random_weights(folder, texts):
-    """The true size, with a vocabulary that cuts the corpus into about as many tokens as the real one."""
+def save_random_weights(folder, texts, sizes):
+    """The true size, but for `sizes`. The corpus gets about as many tokens as from the real vocabulary."""
     tokenizer = ByteLevelBPETokenizer()
     tokenizer.train_from_iterator(texts, vocab_size=1200, special_tokens=["<pad>"], show_progress=False)
     backend = Tokenizer.from_str(tokenizer.to_str())
     transformers.PreTrainedTokenizerFast(tokenizer_object=backend, pad_token="<pad>").save_pretrained(folder)
     torch.manual_seed(0)
-    config = transformers.OpenAIPrivacyFilterConfig()
+    config = transformers.OpenAIPrivacyFilterConfig(**sizes)
     model = transformers.AutoModelForTokenClassification.from_config(config, dtype=torch.bfloat16)
     model.get_input_embeddings().weight.data *= 50  # so that the token, not its context, picks the experts
+    model.score.bias.data[0] += 2.7 * config.initializer_range * config.hidden_size**0.5  # mostly O
     model.save_pretrained(folder)
 
 
@@ -95,6 +101,8 @@ def seconds_for(work, options):
 
 def matmul_rate(options):
     size = 2048 if options.device == "cpu" else 8192
+    if options.small:
+        size = 256
     matrix = torch.randn(size, size, device=options.device)
     return 2 * size**3 / median(seconds_for(lambda: matrix @ matrix, options) for _ in range(7))
 
@@ -123,6 +131,14 @@ def load_stock(options, stock):
     return lambda texts: pipeline(texts, batch_size=stock.batch_size)
 
 
+def peak_bytes(usage):
+    return usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024)
+
+
+def count_tokens(options, texts):
+    return sum(map(len, Tokenizer.from_file(f"{options.folder}/tokenizer.json").encode_batch(texts)))
+
+
 def measure(options, texts, stock=None):
     torch.set_num_threads(options.threads)
     tokenizer = Tokenizer.from_file(f"{options.folder}/tokenizer.json")
@@ -135,7 +151,7 @@ def measure(options, texts, stock=None):
     if cuda := options.device.startswith("cuda"):
         torch.cuda.reset_peak_memory_stats(options.device)
     seconds = seconds_for(lambda: detect(texts), options)
-    resident = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * (1 if sys.platform == "darwin" else 1024)
+    resident = peak_bytes(resource.getrusage(resource.RUSAGE_SELF))
     peak = torch.cuda.max_memory_allocated(options.device) if cuda else resident
     figures = Figures(sum(map(counts.get, texts)), seconds, (before + matmul_rate(options)) / 2, peak)
     print(f"  {stock or 'piiguard'}: {figures.tokens} tokens in {seconds:.1f} s", file=sys.stderr)
@@ -246,30 +262,40 @@ def host(options, texts):
         print(f"without the model, {name}: {tokens / seconds:.0f} tokens/s")
 
 
-def main():
-    parts = {part.__name__: part for part in (speed, length, profile, exact, repeat, host)}
+def parser_for(description, about_parts):
+    """With the options that `opf_gate` has too."""
     parser = argparse.ArgumentParser(
-        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
+        description=description, formatter_class=argparse.RawDescriptionHelpFormatter
     )
-    parser.add_argument("parts", nargs="*", help="default: speed and length, and on a GPU all")
+    parser.add_argument("parts", nargs="*", help=about_parts)
     parser.add_argument("--model", default=opf.MODEL, help="an id or a folder")
     parser.add_argument("--random-weights", action="store_true", help="also used if the model cannot be had")
+    parser.add_argument("--small", action="store_true", help="rehearse with tiny random weights")
     parser.add_argument("--device", default="auto", type=resolve_device)
-    parser.add_argument("--dtype", default="float32", choices=["float32", "bfloat16"])
     parser.add_argument("--threads", default=torch.get_num_threads(), type=int)
     parser.add_argument("--lang", default="pl")
-    parser.add_argument("--documents", type=int, help="default: 256 on a CPU, 4096 on a GPU")
-    parser.add_argument("--long-tokens", default=128_000, type=int)
-    parser.add_argument("--rounds", default=1, type=int, help="with more, the median and the range")
+    parser.add_argument("--rounds", default=1, type=int, help="how often to repeat each measurement")
+    return parser
+
+
+def parse(parser, parts):
     options = parser.parse_args()
     if unknown := set(options.parts) - set(parts):
         parser.error(f"no such part: {', '.join(unknown)}")
     os.environ.update(HF_HUB_DISABLE_PROGRESS_BARS="1", TRANSFORMERS_VERBOSITY="error")
+    options.random_weights |= options.small
+    if os.path.isdir(options.model):
+        options.model = os.path.abspath(options.model)
+    return options
 
-    on_cpu = options.device == "cpu"
-    corpus = [document.text for document in open_frozen("core@1").documents(options.lang)]
-    count = options.documents or (256 if on_cpu else 4096)
-    texts = list(islice(cycle(corpus[:: max(1, len(corpus) // count)]), count))
+
+def core_texts(options):
+    return [document.text for document in open_frozen("core@1").documents(options.lang)]
+
+
+@contextmanager
+def weights(options):
+    """Sets `options.folder` to the model's, or to one with random weights."""
     with tempfile.TemporaryDirectory() as options.folder:
         if not options.random_weights:
             try:
@@ -277,13 +303,33 @@ def main():
             except DetectorError as error:
                 print(str(error).partition("\n")[0])
                 options.random_weights = True
+        name = options.model
         if options.random_weights:
-            alone(save_random_weights, options.folder, corpus)
+            alone(save_random_weights, options.folder, core_texts(options), SMALL if options.small else {})
+            name = "tiny random weights" if options.small else "random weights"
         print(
-            f"{'random weights' if options.random_weights else options.model}, {options.dtype} "
-            f"on {options.device}, {options.threads} threads; {count} documents of core@1 in {options.lang}; "
+            f"{name} on {options.device}, {options.threads} threads; "
             f"torch {torch.__version__}, transformers {transformers.__version__}"
         )
+        yield
+
+
+def main():
+    parts = {part.__name__: part for part in (speed, length, profile, exact, repeat, host)}
+    parser = parser_for(__doc__, "default: speed and length, and on a GPU all")
+    parser.add_argument("--dtype", default="float32", choices=["float32", "bfloat16"])
+    parser.add_argument("--documents", type=int, help="default: 256 on a CPU, 4096 on a GPU")
+    parser.add_argument("--long-tokens", default=128_000, type=int)
+    options = parse(parser, parts)
+
+    on_cpu = options.device == "cpu"
+    if options.small:
+        options.documents, options.long_tokens = 32, 4000
+    corpus = core_texts(options)
+    count = options.documents or (256 if on_cpu else 4096)
+    texts = list(islice(cycle(corpus[:: max(1, len(corpus) // count)]), count))
+    with weights(options):
+        print(f"{options.dtype}; {count} documents of core@1 in {options.lang}")
         for name in options.parts or (["speed", "length"] if on_cpu else parts):
             parts[name](options, texts)
 

@@ -1,0 +1,177 @@
+"""How long `pytest --piiguard=opf` takes as a user runs it: python -m benchmarks.opf_gate [PART ...]
+
+quick   one language, full and then quick, beside the stock pipeline on the same texts
+cached  one language with every prediction in the cache, beside the run that filled it
+host    every language, with the network replaced by ready-made logits
+whole   every language
+
+With --before CHECKOUT, `quick` counts the spans that differ from that release's, and `host` runs it too.
+"""
+
+import json
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+from typing import NamedTuple
+
+import pytest_piiguard
+
+from . import opf
+
+HERE = Path(pytest_piiguard.__file__).parent.parent
+# Notes when the model was loaded and what it found, and can take its network out.
+CONFTEST = """
+import json, os, sys, time
+seen = {"loaded": None, "spans": {}}
+
+def pytest_sessionstart():
+    from pytest_piiguard.detectors import opf
+    load = opf.load
+    def watched(spec):
+        detector = load(spec)
+        detect = detector.detect_batch
+        def noting(texts, language):
+            found = detect(texts, language)
+            seen["spans"].update(zip(texts, found))
+            return found
+        if os.environ["NETWORK"] == "on":
+            detector.detect_batch = noting
+        else:
+            import numpy
+            table = numpy.random.default_rng(0).normal(size=(4099, 33)).astype("float32")
+            table[:, 0] += 2.7  # mostly O, as in real text
+            rows = lambda tokens: table[numpy.array(tokens, int) % len(table)]
+            detector.network.logits = lambda documents: list(map(rows, documents))
+            detector.overlaps = True  # as on a GPU
+        seen["loaded"] = time.time(), time.process_time()
+        return detector
+    opf.load = watched
+
+def pytest_sessionfinish():
+    with open("seen.json", "w") as file:
+        json.dump(seen | {"torch": "torch" in sys.modules}, file)
+"""
+
+
+class Time(NamedTuple):
+    clock: float
+    cpu: float
+
+    def __str__(self):
+        return f"{self.cpu:.1f} CPU s, {self.clock:.1f} s by the clock"
+
+
+class Run(NamedTuple):
+    whole: Time
+    after_loading: Time
+    peak_bytes: int
+    imported_torch: bool
+    spans: dict[str, list]
+    """By text."""
+
+
+class Project:
+    """A user's project in a temporary folder."""
+
+    def __init__(self, options, languages=()):
+        self._temporary = tempfile.TemporaryDirectory()
+        self._options, self._folder = options, Path(self._temporary.name)
+        (self._folder / "conftest.py").write_text(CONFTEST)
+        config = f"[tool.piiguard]\ncorpora = {json.dumps(options.corpora)}\n"
+        if languages:
+            config += f"languages = {json.dumps(languages)}\n"
+        (self._folder / "pyproject.toml").write_text(config)
+
+    def run(self, title, *flags, checkout=HERE, network=True):
+        """Prints the run's figures. A red run ends the benchmark."""
+        options = self._options
+        model = options.folder if options.random_weights else options.model
+        command = [sys.executable, "-m", "pytest", f"--piiguard=opf:{model}", "-q", *flags]
+        command.append(f"--piiguard-device={options.device}")
+        settings = {"PYTHONPATH": str(checkout), "NETWORK": "on" if network else "off"}
+        settings["OMP_NUM_THREADS"] = str(options.threads)
+        with (self._folder / "output.txt").open("w+") as output:
+            started = time.time()
+            process = subprocess.Popen(
+                command, cwd=self._folder, env=os.environ | settings, stdout=output, stderr=output
+            )
+            _, status, usage = os.wait4(process.pid, 0)
+            ended = time.time()
+        if status:
+            sys.exit(f"{title} is red:\n{(self._folder / 'output.txt').read_text()}")
+        seen = json.loads((self._folder / "seen.json").read_text())
+        whole = Time(ended - started, usage.ru_utime + usage.ru_stime)
+        loaded = Time(*seen["loaded"] or (started, 0))
+        after_loading = Time(ended - loaded.clock, whole.cpu - loaded.cpu)
+        run = Run(whole, after_loading, opf.peak_bytes(usage), seen["torch"], seen["spans"])
+        loading = f"after loading, {run.after_loading}" if seen["loaded"] else "no model was loaded"
+        print(f"{title}: {run.whole}; {loading}; peak {run.peak_bytes / 1e9:.1f} GB", flush=True)
+        return run
+
+
+def tell_differences(title, ours, theirs):
+    differing = [text for text, spans in ours.spans.items() if spans != theirs.spans[text]]
+    spans = sum(map(len, ours.spans.values()))
+    print(f"{title}: {len(differing)} of {len(ours.spans)} texts differ; they have {spans} spans", flush=True)
+
+
+def quick(options):
+    project = Project(options, [options.lang])
+    full = project.run("full", "--snapshot-update")
+    part = project.run("quick", "--piiguard-quick")
+    tell_differences("quick against full", part, full)
+    print(f"after loading, quick takes {part.after_loading.cpu / full.after_loading.cpu:.2f} of the CPU time")
+    # As it comes, the pipeline takes one text at a time, so its rate on some holds for all.
+    texts = list(part.spans)
+    stock = opf.alone(opf.measure, options, texts[::8], opf.Stock(1, "auto"))
+    seconds = stock.seconds * opf.count_tokens(options, texts) / stock.tokens
+    print(f"the stock pipeline, from every eighth of the {len(texts)} quick texts: {seconds:.0f} s for all")
+    if options.before:
+        before = Project(options, [options.lang]).run("before", "--snapshot-update", checkout=options.before)
+        tell_differences("full against before", full, before)
+
+
+def cached(options):
+    """The cache is filled from ready-made logits, since it does not matter what it holds."""
+    project = Project(options, [options.lang])
+    project.run("filling the cache", "--piiguard-cache", "--snapshot-update", network=False)
+    for _ in range(options.rounds):
+        print(f"torch was imported: {project.run('cached', '--piiguard-cache').imported_torch}")
+
+
+def host(options):
+    checkouts = {"without the network": HERE}
+    if options.before:
+        checkouts["the same, before"] = options.before
+    projects = {title: Project(options) for title in checkouts}
+    for title, checkout in checkouts.items():
+        projects[title].run(f"{title}, recording", "--snapshot-update", checkout=checkout, network=False)
+    for _ in range(options.rounds):
+        for title, checkout in checkouts.items():
+            projects[title].run(title, checkout=checkout, network=False)
+
+
+def whole(options):
+    project = Project(options, [options.lang] if options.small else ())
+    recording = project.run("the whole gate, recording", "--snapshot-update")
+    tell_differences("second run against first", project.run("the whole gate"), recording)
+
+
+def main():
+    parts = {part.__name__: part for part in (quick, cached, host, whole)}
+    parser = opf.parser_for(__doc__, "default: cached, host and quick")
+    parser.add_argument("--corpora", default="core,stress", type=lambda text: text.split(","))
+    parser.add_argument("--before", type=lambda text: Path(text).resolve(), help="an earlier checkout")
+    options = opf.parse(parser, parts)
+    with opf.weights(options):
+        print(f"{', '.join(options.corpora)}; one language is {options.lang}")
+        for name in options.parts or ["cached", "host", "quick"]:
+            parts[name](options)
+    print(f"load average {os.getloadavg()[1]:.1f} on {os.cpu_count()} cores")
+
+
+if __name__ == "__main__":
+    main()
