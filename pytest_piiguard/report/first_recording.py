@@ -47,7 +47,9 @@ def fitting_config(report: Report) -> Iterator[str]:
         if own and (limit := _floor_under(own, report.settings.bound)) > 0:
             lines.append(f'floors.{json.dumps(corpus, ensure_ascii=False)}."*"."*" = {{ recall = {limit} }}')
     if lines:
-        yield "to gate only the entities of which it masks 90% or more, add to [tool.piiguard]:"
+        is_narrower = len(protected) < len(rates)
+        aim = "gate only the entities that it masks at 90% or more" if is_narrower else "set floors that fit"
+        yield f"to {aim}, add to [tool.piiguard]:"
         yield from (f"  {line}" for line in lines)
     if len(protected) < len(rates):
         yield "  and record again with --piiguard-accept, which deletes the other baselines"
