@@ -1,8 +1,8 @@
 """What `unlabelled:` adds to a detector's own time and memory: python benchmarks/unlabelled.py [--lines N]
 
 The log is made up: two lines in five hold an e-mail address, an IP address or both. The detector is two
-regular expressions. "Alone" is a script that reads the log, calls the detector on each line and keeps nothing.
-In the red run the detector has lost the part of an address before a dot.
+regular expressions. "Alone" is a script that reads the log, calls the detector on each line and keeps
+nothing. In the red run the detector has lost the part of an address before a dot.
 """
 
 import argparse
@@ -22,7 +22,7 @@ def detect(text):
     return emails + [(*match.span(), "IP_ADDRESS") for match in IP.finditer(text)]
 """
 ALONE = "import masks\nfor line in open('app.log'): masks.detect(line)"
-GATE = ["-m", "pytest", "--piiguard=masks:detect", "--piiguard-corpus=unlabelled:app.log", "--piiguard-lang=en"]
+GATE = ["-mpytest", "--piiguard=masks:detect", "--piiguard-corpus=unlabelled:app.log", "--piiguard-lang=en"]
 
 
 def log_line(draw, number):

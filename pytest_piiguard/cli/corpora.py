@@ -70,6 +70,9 @@ def _list(options: argparse.Namespace) -> None:
             own = " ".join(entity for entity in test["entities"] if entity not in common)
             print(f"  {language:{width}}  {sizes}  sha256 {test['sha256'][:12]}  {own}")
     print("limits@1, made on the fly: blank, long, repeated and encoded texts, and runs that slow patterns")
+    print("pinned text, in which the detector must go on masking what it masked when it was recorded")
+    print(f"  {'probes':18}texts made from the detector's patterns, or by searching it as a black box")
+    print(f"  {'unlabelled:PATH':18}your own lines, JSON Lines, CSV or folder; no value is stored")
     print("benchmarks, downloaded on first use or read from NAME:PATH")
     for name in benchmark_names():
         known = benchmark(name)

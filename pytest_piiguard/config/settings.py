@@ -58,6 +58,20 @@ class CorpusTable:
 
 
 @dataclass(frozen=True)
+class ProbeSettings:
+    """The `[tool.piiguard.probes]` table."""
+
+    patterns: str = ""
+    """A file of regular expressions, for a detector whose own cannot be read."""
+    calls: int | None = None
+    """How many texts the search may send to the detector, in each language."""
+    black_box: bool = False
+    """The detector is searched as a black box even where it has patterns."""
+    word_lists: bool = False
+    """Deny lists and other lists of words become probes too, and so are committed and printed."""
+
+
+@dataclass(frozen=True)
 class Settings:
     corpora: tuple[str | CorpusTable, ...] = ("core", "stress")
     languages: tuple[str, ...] | None = None
@@ -74,6 +88,7 @@ class Settings:
     detectors: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)
     detector: str = "rules"
     """What the `pii_detector` fixture loads when there is no --piiguard."""
+    probes: ProbeSettings | bool = True
     allow_last_four: bool = False
     """A canary may show as ****1234."""
 
@@ -137,5 +152,8 @@ def _config(table: object, place: Place) -> Config:
     for key in ("corpora", "languages", "entities", "baseline"):
         if getattr(settings, key) in ((), ""):
             raise (place / key).error("is empty; leave the key out for its default")
+    calls = settings.probes.calls if isinstance(settings.probes, ProbeSettings) else None
+    if calls is not None and calls < 1:
+        raise (place / "probes" / "calls").error("must be at least 1; probes = false turns them off")
     assert place.path
     return Config(settings, tuple(read_floors(settings.floors, place / "floors")), place.path.parent, place)

@@ -35,6 +35,11 @@ def is_limits(table: CorpusTable) -> bool:
     return table.path in (LIMITS, f"{LIMITS}@1")
 
 
+def is_probes(table: CorpusTable) -> bool:
+    """Whether a table that has been `resolved` names the inputs that are made from the detector."""
+    return table.path == PROBES
+
+
 def unlabelled_path(table: CorpusTable) -> str:
     """The PATH of `unlabelled:PATH`. Empty for any other corpus."""
     kind, colon, path = table.path.partition(":")
@@ -47,6 +52,11 @@ def unlabelled_path(table: CorpusTable) -> str:
 
 def resolved(table: CorpusTable, folder: Path) -> CorpusTable:
     """With its path, if it has one, no longer relative to `folder`."""
+    is_users = (folder / PROBES).exists() and not any((folder / PROBES).glob("*.py"))
+    if is_probes(table) and not is_users:
+        if table != CorpusTable(PROBES):
+            raise CorpusError(f"{PROBES} takes its options in [tool.piiguard.{PROBES}]")
+        return table
     if path := unlabelled_path(table):
         return replace(table, path=f"{UNLABELLED}:{os.path.normpath(folder / os.path.expanduser(path))}")
     kind, copy = _benchmark_in(table)
@@ -86,6 +96,8 @@ def open_corpus(
     name = name_of(table)
     if is_built_in(table):
         return open_frozen(_version(table, pinned(name)))
+    if is_probes(table):
+        raise CorpusError(f"{PROBES} are made from a detector, so only its gate has them")
     # Imported here, so that a run on the built-in corpora loads neither the generator nor the readers.
     from .readers.privacy import guarded
 
@@ -93,7 +105,7 @@ def open_corpus(
     path = folder / (copy if kind else unlabelled_path(table) or table.path)
     labels, language = {**(labels or {}), **table.labels}, language_code(table.language or language)
     if not kind and not path.exists():
-        known = [*frozen_versions(), LIMITS, *benchmark_names()]
+        known = [*frozen_versions(), LIMITS, PROBES, *benchmark_names()]
         raise CorpusError(f"{path}: no such file, and no such built-in corpus; {suggest(name, known)}")
     if name in _RESERVED:
         raise CorpusError(f"{path}: {name!r} is the name of a built-in corpus; give it another `name`")

@@ -1,11 +1,10 @@
 """What the gate adds for a guard that takes a carrier: one more item, and the carrier's tags."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
 from ..config.floors import VALID, Floor
-from ..config.settings import Config
 from ..entities import REDACTED, Labels
 from ..errors import DetectorError
 from ..model import RESULT, VALID_RESULTS, Document, ItemKey, Prediction, Span, Unit
@@ -17,22 +16,20 @@ from .checks import Baseline, Check
 from .kinds import DETECTOR_KINDS
 from .kinds.pinned import Replay
 from .kinds.valid_results import Carriage, ValidResultsItem
+from .pinned.plan import PinningPlan
 from .pinned.suite import PinningSuite
 from .plainest import Plainest, compared
-from .plan import Narrowing, Plan
 from .runner import Progress, Run
 from .suite import Detection
 from .verdict import Policy
 
 
-class CarriedPlan(Plan):
+class CarriedPlan(PinningPlan):
     kinds = (*DETECTOR_KINDS, ValidResultsItem)
 
-    def __init__(
-        self, carrier: Carrier, config: Config, narrowing: Narrowing, pinned: Callable[[str], str | None]
-    ) -> None:
+    def __init__(self, carrier: Carrier, *arguments: Any, **options: Any) -> None:
         self.carrier = carrier
-        super().__init__(config, narrowing, pinned)
+        super().__init__(*arguments, **options)
 
     def tagged(self, document: Document) -> Document:
         return self.carrier.tagged(document)

@@ -68,6 +68,9 @@ class Dormant(Detector):
     def detect_batch(self, texts: Sequence[str], language: str) -> Sequence[Sequence[Prediction]]:
         return self._load(()).detect_batch(texts, language)
 
+    def plainest(self) -> Detector:
+        return self._load(()).plainest()
+
     def _ask(self, language: str) -> Memory:
         detector = self._load(())
         setup = detector.prepare(language)

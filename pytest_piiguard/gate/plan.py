@@ -1,6 +1,6 @@
 """Joins the flags and the config into what is to be run, and refuses what would check nothing."""
 
-from collections.abc import Callable, Container, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Container, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -58,7 +58,8 @@ class Plan:
         self.configured_languages = _codes(settings.languages or ())
         self.languages = _codes(narrowing.languages) or self.configured_languages
         tables = [CorpusTable(one) if isinstance(one, str) else one for one in settings.corpora]
-        self._configured = _by_name([resolved(table, config.folder) for table in tables])
+        tables = [resolved(table, config.folder) for table in tables]
+        self._configured = _by_name([*tables, *self._unnamed_tables(tables)])
         self._chosen = _by_name([self._table_for(text) for text in narrowing.corpora]) or self._configured
         self._labels = Labels(settings.labels_with_own_entities)
         self._untested: list[str] = []
@@ -70,6 +71,10 @@ class Plan:
         self._check_entities()
         self.vanished: dict[ItemKey, str] = {}
         """Items that have a baseline and nothing left to check, each with the reason."""
+
+    def _unnamed_tables(self, named: Collection[CorpusTable]) -> list[CorpusTable]:
+        """Corpora that count as configured, though `corpora` does not name them."""
+        return []
 
     @property
     def corpora(self) -> list[str]:

@@ -131,7 +131,7 @@ def _predict(detector: Detector, batch: Sequence[Document], private: bool) -> li
         layout = detector.carrier.layout(batch[0])
         failed += f", sent with {', '.join(map('='.join, layout.items()))}"
     try:
-        results = guarded(lambda: _answers(detector, batch), failed, private)
+        results = guarded(lambda: answers(detector, batch), failed, private)
     except DetectorError as error:
         if len(batch) > 1 and not isinstance(error, Stopped):
             for document in batch:  # find the one to blame
@@ -150,7 +150,7 @@ def _predict(detector: Detector, batch: Sequence[Document], private: bool) -> li
     return list(results)
 
 
-def _answers(detector: Detector, batch: Sequence[Document]) -> Sequence[Sequence[Prediction]]:
+def answers(detector: Detector, batch: Sequence[Document]) -> Sequence[Sequence[Prediction]]:
     """A configured refusal becomes a prediction over the whole text."""
     try:
         return detector.detect_documents(batch)
@@ -159,7 +159,7 @@ def _answers(detector: Detector, batch: Sequence[Document]) -> Sequence[Sequence
         if label is None:
             raise
     if len(batch) > 1:  # which of them was refused?
-        return [answer for one in batch for answer in _answers(detector, [one])]
+        return [answer for one in batch for answer in answers(detector, [one])]
     text = batch[0].text
     return [[Prediction(0, len(text), label)] if text else []]
 

@@ -19,7 +19,7 @@ from .folding import Folding
 from .items import GateCollector, GateItem, path_for_nodes
 from .options import Options, options_of
 from .parcels import Parcel
-from .parts import part_for, parts_of
+from .parts import announcements, part_for, parts_of
 from .placement import warnings_for, worker_device
 from .progress import ProgressBar
 from .quick import check_quick_run
@@ -169,6 +169,8 @@ class Gate:
             return
         for line in warnings_for(self._config, self._options.detector.spec):
             terminal.write_line(line, yellow=True)
+        for line in announcements(self._parts, self._keys):
+            terminal.write_line(printable(line), yellow=True)
 
     @pytest.hookimpl(optionalhook=True)
     def pytest_configure_node(self, node: Any) -> None:

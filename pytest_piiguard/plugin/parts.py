@@ -9,7 +9,8 @@ import pytest
 from ..config.floors import RATE, ROUND_TRIP
 from ..detectors.base import TEXT, Spec
 from ..gate.floor_targets import check_floor_targets
-from ..gate.pinned.suite import PinningSuite
+from ..gate.pinned.plan import History, PinningPlan
+from ..gate.pinned.suite import PinningSuite, Recording, is_readable
 from ..gate.plan import Plan
 from ..gate.suite import Detection, DetectorSuite, Suite
 from ..model import ItemKey
@@ -52,18 +53,16 @@ def parts_of(config: pytest.Config, progress: ProgressBar) -> list[Part]:
     if options.gates_detector:
         detection = Detection(options.detector.name, options.load_detector, options.cache)
         snapshots = _snapshots(config, detection.name)
-        read = snapshots.record if snapshots else lambda _: None
-        plan_type, suite_type = _plan_and_suite_for(options.detector.spec)
-        add(
-            detection.name,
-            snapshots,
+        spec, read = options.detector.spec, snapshots.record if snapshots else lambda _: None
+        recording = Recording(spec, read, options.update, options.update_new_only, options.accept)
+        plan_type, suite_type = _plan_and_suite_for(spec)
+        plan_type = partial(
             plan_type,
-            suite_type,
-            detection,
-            options.thresholds,
-            read,
-            options.update,
+            history=snapshots.history if snapshots else History(),
+            records=options.update or options.update_new_only,
+            is_readable=is_readable(spec),
         )
+        add(detection.name, snapshots, plan_type, suite_type, detection, options.thresholds, recording)
     if options.round_trip is not None:
         from ..roundtrip.suite import RoundTripPlan, RoundTripSuite, languages_among
 
@@ -84,7 +83,7 @@ def parts_of(config: pytest.Config, progress: ProgressBar) -> list[Part]:
 
 def _plan_and_suite_for(spec: Spec) -> tuple[Any, Any]:
     if spec.takes == TEXT:
-        return Plan, PinningSuite
+        return PinningPlan, PinningSuite
     from ..detectors.carried import carrier_for
     from ..gate.carried import CarriedPlan, CarriedSuite
 
@@ -108,6 +107,13 @@ def part_for(key: ItemKey, parts: Sequence[Part]) -> Part:
     return next(part for part in parts if kind_of(key) in part.plan.kinds)
 
 
+def announcements(parts: Sequence[Part], keys: Sequence[ItemKey]) -> Iterator[str]:
+    """What the user should know before any of these items runs."""
+    for part in parts:
+        if isinstance(part.suite, PinningSuite):
+            yield from part.suite.announcements(keys)
+
+
 def notes_on(parts: Sequence[Part], options: Options) -> Iterator[str]:
     """What the summary should say of baselines and floors that check nothing."""
     for _, suite, snapshots, _ in parts:
@@ -118,6 +124,8 @@ def notes_on(parts: Sequence[Part], options: Options) -> Iterator[str]:
                 only = f"nothing but a {suite.subject}'s error can fail {suite.title}"
                 yield f"baseline = false and no floors: {only}"
             continue
+        if isinstance(suite, PinningSuite) and options.detector.spec.kind != "replay":
+            yield from suite.plan.invitation(options.command())
         if stale := snapshots.stale(suite.plan.items):
             yield f"baselines of no item, which can be deleted: {listed(stale)}"
         others = {key.corpus for key in snapshots.keys} - {ROUND_TRIP, *suite.plan.corpora}

@@ -12,12 +12,18 @@ from urllib.parse import quote, unquote
 from syrupy.data import Snapshot, SnapshotCollection
 from syrupy.extensions.single_file import SingleFileSnapshotExtension, WriteMode
 
+from ..config.floors import ROUND_TRIP
+from ..corpus.sources import PROBES
 from ..errors import BaselineError, ConfigError
 from ..gate import acceptances
 from ..gate.acceptances import Acceptance
 from ..gate.baseline import HalfMerged, Record, corpus_version_in, loads
-from ..model import ItemKey
+from ..gate.pinned.plan import History
+from ..model import PINNED, ItemKey
 from ..text.shell import relative
+
+_TRACE = "pinned-{}.txt"
+_TRACE_TEXT = "# Probes were recorded in this language, so a run that cannot find them is red.\n"
 
 
 class _Extension(SingleFileSnapshotExtension):
@@ -45,7 +51,8 @@ class Snapshots:
     @cached_property
     def copies(self) -> dict[str, str]:
         """Every file as it is before the run, by its path within the folder."""
-        return {name: text for name in self._names("*") if (text := self._read(name)) is not None}
+        names = [*self._names("*"), *self._traces()]
+        return {name: text for name in names if (text := self._read(name)) is not None}
 
     def path(self, key: ItemKey) -> Path:
         return self.folder / _name(key)
@@ -58,10 +65,27 @@ class Snapshots:
 
     def _names(self, corpus: str) -> list[str]:
         if self._given is not None:
-            return [name for name in self._given if corpus in ("*", name.partition("/")[0])]
+            return [name for name in self._given if "/" in name and corpus in ("*", name.partition("/")[0])]
         return sorted(
             path.relative_to(self.folder).as_posix() for path in self.folder.glob(f"{corpus}/*/*.txt")
         )
+
+    def _traces(self) -> list[str]:
+        """Without these, deleting the folder of probes would pass for never having had any."""
+        if self._given is not None:
+            return [name for name in self._given if "/" not in name]
+        return sorted(path.name for path in self.folder.glob(_TRACE.format("*")))
+
+    def _trace_of(self, key: ItemKey) -> Path | None:
+        is_probes = key == ItemKey(PROBES, key.language, PINNED)
+        return self.folder / _TRACE.format(_file_name(key.language)) if is_probes else None
+
+    @property
+    def history(self) -> History:
+        before, _, after = _TRACE.partition("{}")
+        probed = {unquote(name.removeprefix(before).removesuffix(after)) for name in self._traces()}
+        probed.update(key.language for key in self.keys if self._trace_of(key))
+        return History({key.language for key in self.keys if key.corpus != ROUND_TRIP}, probed)
 
     def _read(self, name: str) -> str | None:
         if self._given is not None:
@@ -78,6 +102,8 @@ class Snapshots:
     def write(self, key: ItemKey, text: str) -> None:
         """syrupy writes beside the file and renames, so an interruption leaves a whole file."""
         self._write(self.path(key), text)
+        if trace := self._trace_of(key):
+            self._write(trace, _TRACE_TEXT)
 
     def keep(self, acceptance: Acceptance) -> None:
         self._write(self.folder / acceptances.FOLDER / acceptance.file_name, acceptance.text)
@@ -126,6 +152,8 @@ class Snapshots:
     def delete(self, key: ItemKey) -> None:
         try:
             self.path(key).unlink()
+            if trace := self._trace_of(key):
+                trace.unlink(missing_ok=True)
         except OSError as error:
             raise BaselineError(
                 f"{self.path(key)}: the baseline cannot be deleted: {error.strerror}"

@@ -73,8 +73,8 @@ def build_report(
     notes = list(notes)
     for run in runs:
         notes += run.notes
-    for item in items:
-        notes += item.summary_notes if isinstance(item, Scored) else ()
+    for kind in KINDS:
+        notes += kind.notes_on([item for item in items if isinstance(item, kind)])
     return Report(
         detector=Tested(detector, _versions_in(runs)),
         passed=bool(items) and all(item.status == "passed" for item in items),

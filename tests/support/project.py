@@ -56,8 +56,12 @@ class Project:
         lines = [json.dumps(row, ensure_ascii=False) + "\n" for row in rows]
         (self.path / name).write_text("".join(lines), encoding="utf-8")
 
-    def config(self, text, corpora=("tickets.jsonl",)):
+    def config(self, text, corpora=("tickets.jsonl",), probes=False):
+        """Probes are off unless a test is about them, so that a first recording has only the corpora's items."""
         table = f"[tool.piiguard]\ncorpora = {json.dumps(corpora)}\n{text}\n"
+        if not probes:
+            keys, bracket, tables = table.partition("\n[")
+            table = f"{keys}\nprobes = false\n{bracket.strip()}{tables}"
         (self.path / "pyproject.toml").write_text(table, encoding="utf-8")
 
     def detector(self, source):

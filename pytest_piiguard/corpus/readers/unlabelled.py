@@ -2,6 +2,7 @@
 
 import mimetypes
 import re
+from collections import Counter
 from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path
@@ -50,6 +51,7 @@ class _Reading:
         self._folder = root if root.is_dir() else root.parent
         self._table, self._language = table, language
         self._names = {"text": table.fields.text or "text", "language": table.fields.language or "language"}
+        self._twins: Counter[str] = Counter()
         self.documents: list[Document] = []
         self.notes = Notes(root.name)
 
@@ -95,7 +97,8 @@ class _Reading:
             raise BadRow(limits.TOO_LONG)
         if text.strip():
             shape = fingerprint_of_shape(text)
-            id = f"{shape}~{len(self.documents) + 1}"
+            self._twins[shape] += 1  # a carrier packs a text by its id, so other shapes must not move it
+            id = shape if self._twins[shape] == 1 else f"{shape}~{self._twins[shape]}"
             self.documents.append(Document(id, language, text, (), (), NO_TAGS, True, shape, origin, NO_TAGS))
 
 

@@ -180,9 +180,9 @@ class Scored(Item, ABC):
         """A guess at the cause of a bad result."""
         return None
 
-    @property
-    def summary_notes(self) -> Sequence[str]:
-        """What a report should say of it, whatever its verdict."""
+    @classmethod
+    def notes_on(cls, items: Sequence[Any]) -> Iterable[str]:
+        """What a report should say of all of a run's items of this kind, whatever their verdicts."""
         return ()
 
     def gauges(self, match: Match) -> tuple[Gauge, Gauge] | None:

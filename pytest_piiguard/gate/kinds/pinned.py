@@ -4,11 +4,12 @@ from bisect import bisect_left
 from collections import Counter
 from collections.abc import Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from typing import Literal
 
 from ...corpus.base import Corpus
 from ...model import PINNED, Document, ItemKey, Match, Place, Tags
 from ...text.characters import shape_of
-from ...text.printing import clipped
+from ...text.printing import clipped, listed
 from ..baseline import OWN, Fault, Record, tidied
 from ..changes import Changes, Gone
 from ..entries import FaultEntry
@@ -23,9 +24,21 @@ LOST_PIN = Change(
 )
 PATTERN, LABEL = "pattern", "label"
 """The tags of a pin: the name of its probe's pattern, or else what the detector called it."""
+REGEX = "regex"
+"""The tag of a probe that holds the source of its pattern."""
 
 _SHOWN_GAINS = 200
+_SHOWN_FINDINGS = 4
 _LONGEST_QUOTE = 90
+
+
+@dataclass(frozen=True)
+class Finding:
+    """Something that the search for probes showed."""
+
+    sort: Literal["blind", "trouble", "unmasked"]
+    origin: str
+    text: str
 
 
 @dataclass(frozen=True)
@@ -39,8 +52,9 @@ class Replay:
     notes: Sequence[str] = ()
     gone: int = 0
     """How many pins have lost their text."""
-    patterns: Mapping[str, str] = field(default_factory=dict)
-    """The regular expression that each `pattern` tag stands for."""
+    findings: Sequence[Finding] = ()
+    remarks: Mapping[str, str] = field(default_factory=dict)
+    """By a text's id, what to say of its loss instead of quoting it."""
     shown_files: Mapping[str, str] = field(default_factory=dict)
     """The shape of each file name that gives a value away."""
     carrier_tags: Mapping[str, Tags] = field(default_factory=dict, repr=False)
@@ -71,6 +85,8 @@ class PinnedItem(Scored):
     changed: Evidence
     """The texts that differ from the baseline. Their pins stand as gold values."""
     notes: Sequence[str]
+    findings: Sequence[Finding]
+    """Those that are new since the baseline."""
 
     section = "pinned"
     changes = (LOST_PIN,)
@@ -108,6 +124,7 @@ class PinnedItem(Scored):
             "sources": tally.sources(),
             "changed": Evidence(None, list(tally.tags), tally.samples),
             "notes": list(run.notes),
+            "findings": list(run.findings),
         }
         return Measurement(figures, record, lambda floor: None, tally.remarks)
 
@@ -139,9 +156,18 @@ class PinnedItem(Scored):
             cases |= dict.fromkeys(range(len(cases), len(cases) + source.pinned - source.lost), tags)
         return cases
 
-    @property
-    def summary_notes(self) -> Sequence[str]:
-        return self.notes
+    @classmethod
+    def notes_on(cls, items: Sequence["PinnedItem"]) -> Iterable[str]:
+        """Many languages find the same, so each finding is told once, and only the first few."""
+        found: dict[str, dict[str, None]] = {"trouble": {}, "blind": {}, "unmasked": {}}
+        for item in items:
+            yield from item.notes
+            for finding in item.findings:
+                found[finding.sort][finding.text] = None
+        yield from _first_few("probes: the detector", list(found["trouble"]))
+        yield from _first_few("blind spot: it", list(found["blind"]))
+        if found["unmasked"]:
+            yield f"probes: no text was found that the detector masks for {listed(found['unmasked'], 4)}"
 
     @classmethod
     def listing(cls, items: Sequence["PinnedItem"]) -> Listing | None:
@@ -153,12 +179,19 @@ class PinnedItem(Scored):
         return Listing("Pinned text", rows) if len(rows) > 1 else None
 
 
+def _first_few(start: str, findings: Sequence[str]) -> list[str]:
+    lines = [f"{start} {text}" for text in findings[:_SHOWN_FINDINGS]]
+    more = len(findings) - len(lines)
+    return [*lines, f"... {more} more at the top of the files of probes in the baseline"] if more else lines
+
+
 class _Tally:
     """Adds up one text after another."""
 
     def __init__(self, replay: Replay) -> None:
         self._replay = replay
         self._losses: dict[tuple[str, str], list[tuple[int, Fault]]] = {}
+        self._patterns: dict[tuple[str, str], str] = {}
         self.pinned: Counter[tuple[str, str]] = Counter()
         self.lost: Counter[tuple[str, str]] = Counter()
         self.gains: list[Fault] = []
@@ -192,9 +225,10 @@ class _Tally:
                 self.doubts.append(fault)
             elif fault:
                 self.lost[tag] += 1
+                self._patterns.setdefault(tag, document.tags.get(REGEX, ""))
                 self._losses.setdefault(tag, []).append((len(shown), fault))
             if fault:
-                self.remarks[fault.where] = self._remark(shown, pin, text.now, tag)
+                self.remarks[fault.where] = self._replay.remarks.get(document.id) or _remark(text, shown, pin)
             gold.append(self._gold(pin, tag, fault))
         file = self._replay.shown_files.get(document.file, document.file)
         carried = self._replay.carrier_tags.get(document.id, {})
@@ -225,18 +259,6 @@ class _Tally:
             labels=None,
         )
 
-    def _remark(self, text: str, pin: Pin, now: Pins, tag: tuple[str, str]) -> str:
-        """Such as `was ⟦AB1234⟧, now AB⟦1234⟧; pattern BADGE: [A-Z]{2}\\d{4}`."""
-        first = bisect_left(now, pin.start + 1, key=lambda mask: mask.end)
-        masks = now[first : bisect_left(now, pin.end, key=lambda mask: mask.start)]
-        was = clipped(bracketed(text, [pin], pin.start, pin.end), _LONGEST_QUOTE)
-        left = clipped(bracketed(text, masks, pin.start, pin.end), _LONGEST_QUOTE) if masks else "not masked"
-        kind, name = tag
-        if kind == LABEL:
-            return f"was {was}{f' ({name})' if name else ''}, now {left}"
-        pattern = clipped(self._replay.patterns.get(name, ""), _LONGEST_QUOTE)
-        return f"was {was}, now {left}; pattern {name}{f': {pattern}' if pattern else ''}"
-
     def losses(self) -> list[Fault]:
         """The shortest text of each tag comes first, so that the first examples show different things."""
         ranked = []
@@ -247,13 +269,24 @@ class _Tally:
 
     def sources(self) -> list[Source]:
         sources = []
-        for (kind, name), count in sorted(self.pinned.items()):
-            lost = self.lost[kind, name]
-            sources.append(
-                Source(kind, name, count, lost, self._replay.patterns.get(name, "") if lost else "")
-            )
+        for tag, count in sorted(self.pinned.items()):
+            sources.append(Source(*tag, count, self.lost[tag], self._patterns.get(tag, "")))
         return sources
 
 
+def _remark(text: PinnedText, shown: str, pin: Pin) -> str:
+    r"""Such as `was ⟦AB1234⟧, now AB⟦1234⟧; pattern BADGE: [A-Z]{2}\d{4}`."""
+    first = bisect_left(text.now, pin.start + 1, key=lambda mask: mask.end)
+    masks = text.now[first : bisect_left(text.now, pin.end, key=lambda mask: mask.start)]
+    was = clipped(bracketed(shown, [pin], pin.start, pin.end), _LONGEST_QUOTE)
+    now = clipped(bracketed(shown, masks, pin.start, pin.end), _LONGEST_QUOTE) if masks else "not masked"
+    kind, name = _tag_of(text.document, pin)
+    if kind == LABEL:
+        return f"was {was}{f' ({name})' if name else ''}, now {now}"
+    source = clipped(text.document.tags[REGEX], _LONGEST_QUOTE)
+    return f"was {was}, now {now}; pattern {name}{f': {source}' if source else ''}"
+
+
 def _tag_of(document: Document, pin: Pin) -> tuple[str, str]:
-    return (PATTERN, document.tags[PATTERN]) if PATTERN in document.tags else (LABEL, pin.label)
+    tags = document.tags
+    return (PATTERN, tags[PATTERN]) if PATTERN in tags else (LABEL, tags.get(LABEL, pin.label))

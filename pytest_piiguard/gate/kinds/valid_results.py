@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from ...config.floors import VALID, Floor
 from ...corpus.base import Corpus
+from ...corpus.sources import PROBES
 from ...detectors.base import TAKES
 from ...entities import REDACTED
 from ...model import RESULT, VALID_RESULTS, Document, ItemKey, Match, Tags
@@ -65,7 +66,7 @@ class ValidResultsItem(Scored):
 
     @classmethod
     def names(cls, corpus: Corpus, language: str) -> Iterable[str]:
-        return [VALID_RESULTS]
+        return [] if corpus.is_pinned and corpus.name == PROBES else [VALID_RESULTS]
 
     @classmethod
     def claims(cls, key: ItemKey) -> bool:

@@ -2,13 +2,15 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
-from ...entities import REDACTED, Labels
-from ...model import Document, Span
-from ..runner import Progress
+from ...detectors.base import Detector
+from ...entities import BLOCKED, GROUP_OF, IGNORE, INVALID, REDACTED, TOO_LONG, Labels, group_of
+from ...model import Document, Prediction, Span
+from .. import runner
 from ..suite import Detection
-from .pins import Pins, pins_of
+from .pins import Pin, Pins, joined
 
 
 class Masked(NamedTuple):
@@ -22,16 +24,63 @@ class Masked(NamedTuple):
 
 @dataclass(frozen=True)
 class Masking:
-    detection: Detection
-    labels: Labels
-    progress: Progress
+    """The detector in one language, and which of its predictions count."""
 
-    def __call__(self, documents: Sequence[Document], expected: Sequence[Pins]) -> Masked:
+    detection: Detection
+    language: str
+    labels: Labels
+    entities: Sequence[str] | None
+    progress: runner.Progress
+
+    def mask(self, documents: Sequence[Document], expected: Sequence[Pins]) -> Masked:
         """`expected` stands in for gold values, so that a redactor's `[BUSY]` does not mask a whole text."""
-        labelled = [_with_pins(one, pins) for one, pins in zip(documents, expected, strict=True)]
-        run = self.detection.run(labelled, self.labels, self.progress)
-        pins = [pins_of(predictions, self.labels) for predictions in run.predictions]
+        if not documents:
+            return Masked([], self.plain.prepare(self.language).versions, (), is_cached=False)
+        if not self.detection.load(()).policy.blocks:  # a blocker would be sent each value on its own
+            documents = [_with_pins(one, pins) for one, pins in zip(documents, expected, strict=True)]
+        run = self.detection.run(documents, self.labels, self.progress)
+        pins = []
+        for document, predictions in zip(documents, run.predictions, strict=True):
+            pins.append(() if document.id in run.refused else self._pins_of(predictions))
         return Masked(pins, run.setup.versions, run.setup.notes, is_cached=run.cached == len(documents))
+
+    @cached_property
+    def plain(self) -> Detector:
+        """The detector itself, loaded and ready, with nothing varied by a carrier."""
+        detector = self.detection.load(()).plainest()
+        failed = f"the detector could not be loaded for {self.language}"
+        runner.guarded(lambda: detector.prepare(self.language), failed, private=False)
+        return detector
+
+    def detect(self, texts: Sequence[str]) -> list[list[Prediction]]:
+        """For the search, which wants the detector's own exceptions, and no cache."""
+        answers = []
+        for predictions in runner.answers(self.plain, [Document("", self.language, text) for text in texts]):
+            answers.append([one for one in predictions if self._label_of(one.label) is not None])
+        return answers
+
+    def _pins_of(self, predictions: Sequence[Prediction]) -> Pins:
+        pins = []
+        for start, end, label, _ in predictions:
+            if (stored := self._label_of(label)) is not None:
+                pins.append(Pin(start, end, stored))
+        return joined(pins)
+
+    def _label_of(self, label: str) -> str | None:
+        """None if it masks nothing that counts. A label in no table is not kept, as it may be a value."""
+        entity = self.labels[label]
+        if entity == IGNORE or label == TOO_LONG or label.startswith(INVALID):
+            return None
+        if entity in GROUP_OF and self.entities is not None and entity not in self._protected:
+            return None
+        return entity if self.labels.knows(label) and label not in (REDACTED, BLOCKED) else ""
+
+    @cached_property
+    def _protected(self) -> set[str]:
+        """The entities that `entities` names, with the groups above them and the members below."""
+        named = {self.labels[name] for name in self.entities or ()}
+        members = {entity for entity, group in GROUP_OF.items() if group in named}
+        return named | members | set(map(group_of, named))
 
 
 def _with_pins(one: Document, pins: Pins) -> Document:

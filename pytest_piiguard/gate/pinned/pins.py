@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from hashlib import sha256
 from typing import NamedTuple
 
-from ...entities import IGNORE, REDACTED, Labels
+from ...entities import REDACTED
 from ...model import Document, Prediction, Range, Span
 from ...scoring.scorer import score
 from ..baseline import Fault
@@ -33,16 +33,6 @@ class PinnedText(NamedTuple):
     now: Pins
     is_doubtful: bool = False
     """`before` may belong to another text of the same shape."""
-
-
-def pins_of(predictions: Iterable[Prediction], labels: Labels) -> Pins:
-    """Predictions that overlap become one pin. A label in no table is left out, as it may be a value."""
-    pins = []
-    for start, end, label, _ in predictions:
-        entity = labels[label]
-        if entity != IGNORE:
-            pins.append(Pin(start, end, entity if labels.knows(label) and entity != REDACTED else ""))
-    return joined(pins)
 
 
 def joined(pins: Iterable[Pin]) -> Pins:

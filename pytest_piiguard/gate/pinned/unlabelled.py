@@ -1,7 +1,7 @@
 """`unlabelled:PATH`: the user's own text, pinned without a word of it being stored."""
 
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 
 from ...corpus.metadata import repeating
@@ -9,7 +9,7 @@ from ...model import Document, Unit
 from ...text.characters import shape_of
 from ...text.printing import counted
 from ..kinds.pinned import Replay
-from .masking import Masked
+from .masking import Masking
 from .pins import PinnedText, Pins
 from .shapes import Shape, follow
 
@@ -18,12 +18,12 @@ def replay_unlabelled(
     unit: Unit,
     documents: Sequence[Document],
     recorded: Sequence[str] | None,
-    mask: Callable[[Sequence[Document], Sequence[Pins]], Masked],
+    masking: Masking,
     updating: bool,
 ) -> Replay:
     """Runs the detector over the texts. `recorded` holds the lines of their baseline, if there is one."""
     old = [Shape.read(line) for line in recorded or ()]
-    masked = mask(documents, _likely_pins(documents, old))
+    masked = masking.mask(documents, _likely_pins(documents, old))
     texts, gone = follow(old, documents, masked.pins)
     lines = [Shape(one.document.fingerprint, len(one.document.text), one.now).line() for one in texts]
     replay = Replay(texts, lines, masked.versions, masked.notes, gone, shown_files=_telling_files(texts))
