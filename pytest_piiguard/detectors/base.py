@@ -80,6 +80,8 @@ class Detector(ABC):
     declares_version: bool = False
     """It can change unseen, so only the user's `versions["version"]` vouches for a cached result."""
     cacheable: bool = True
+    takes_language: bool = True
+    """False if it does the same in every language, so that one search for probes serves them all."""
     policy: GuardPolicy = NO_POLICY
     """What it may do besides masking. The registry sets it."""
     carrier: "Carrier | None" = None

@@ -16,7 +16,7 @@ from .awaiting import Awaiter
 from .base import TAKES, Detector, Setup, Spec
 from .gateway.options import options_of
 from .gateway.routes import GatewayCarrier
-from .user import recorded_versions, with_language
+from .user import language_parameter, recorded_versions, with_language
 
 Send = Callable[[Any, str], Any]
 """Gives a payload and its language to the guard, and returns the guard's result."""
@@ -75,7 +75,7 @@ class _Plainest(Detector):
     """The same guard, given every document in its carrier's plainest form."""
 
     def __init__(self, carried: CarriedDetector) -> None:
-        self._carried, self.policy = carried, carried.policy
+        self._carried, self.policy, self.takes_language = carried, carried.policy, carried.takes_language
 
     def prepare(self, language: str) -> Setup:
         return self._carried.prepare(language)
@@ -100,4 +100,6 @@ def carried(guard: Any, takes: str, version: str, versions: Mapping[str, str]) -
         function = partial(function, hint={})
     call = with_language(function)
     versions = recorded_versions(guard, version, versions)
-    return CarriedDetector(carrier, lambda payload, language: settle(call(payload, language)), versions)
+    detector = CarriedDetector(carrier, lambda payload, language: settle(call(payload, language)), versions)
+    detector.takes_language = language_parameter(function) is not None
+    return detector

@@ -36,6 +36,7 @@ class UserDetector(Detector):
         if hasattr(target, "detect_batch"):
             self.batch_size = _BATCH
             self._call = with_language(target.detect_batch)
+            self.takes_language = language_parameter(target.detect_batch) is not None
         elif hasattr(target, "analyze_iterator"):  # Presidio's BatchAnalyzerEngine
             self.batch_size = _BATCH
             self._call = lambda texts, language: target.analyze_iterator(texts, language=language)
@@ -46,10 +47,13 @@ class UserDetector(Detector):
         elif callable(target):
             function = with_language(target)
             self._call = lambda texts, language: [function(text, language) for text in texts]
+            self.takes_language = language_parameter(target) is not None
         elif hasattr(target, "iter_filth"):  # scrubadub's Scrubber
             self._call = lambda texts, language: [target.iter_filth(text) for text in texts]
+            self.takes_language = False
         elif hasattr(target, "scan"):  # a scanner of llm-guard
             self._call = lambda texts, language: [target.scan(text) for text in texts]
+            self.takes_language = False
         else:
             raise DetectorError(
                 f"a {type(target).__name__} is no detector: it must be a function of (text) or "
@@ -114,12 +118,18 @@ def import_attribute(path: str, folder: Path) -> Any:
 
 def with_language(function: Callable[..., Any]) -> Callable[[Any, str], Any]:
     """Passes the language only to a parameter that is meant for it, never to `threshold=0.5`."""
+    parameter = language_parameter(function)
+    if parameter is None:
+        return lambda text, language: function(text)
+    if parameter.kind is parameter.POSITIONAL_ONLY:
+        return function
+    return lambda text, language: function(text, **{parameter.name: language})
+
+
+def language_parameter(function: Callable[..., Any]) -> inspect.Parameter | None:
     for parameter in list(inspect.signature(function).parameters.values())[1:]:
         if parameter.kind in (parameter.VAR_POSITIONAL, parameter.VAR_KEYWORD):
             continue
         if parameter.name in ("language", "lang") or parameter.default is parameter.empty:
-            if parameter.kind is parameter.POSITIONAL_ONLY:
-                return function
-            name = parameter.name
-            return lambda text, language: function(text, **{name: language})
-    return lambda text, language: function(text)
+            return parameter
+    return None

@@ -26,7 +26,7 @@ class PresidioDetector(Detector):
     batch_size = 64
 
     def __init__(self, plan: Plan) -> None:
-        self._plan = plan
+        self._plan, self.takes_language = plan, not plan.stock
         self._loaded: dict[str, AnalyzerEngine] = {}
 
     def engine(self, language: str) -> AnalyzerEngine:

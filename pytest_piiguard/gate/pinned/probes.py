@@ -38,9 +38,8 @@ def replay_probes(old: Stored | None, masking: Masking, search: Search, updating
     lists, remarks = _lists_as_texts(before.word_lists, counts, masking.language)
     if patterns is not None:
         notes += _on_patterns(patterns, stored)
-    if updating and counts:
-        sizes = [f"{one.name} ({one.masked} of {one.entries} masked)" for one in counts]
-        notes.append(f"probes: lists of words may be private, so they are only counted: {listed(sizes, 3)}")
+    if updating and counts and not before.word_lists:
+        notes.append("probes: lists of words may be private, so only their counts are stored")
     return Replay(
         [*texts, *lists],
         replace(stored, probes=now, word_lists=counts).lines(),

@@ -1,7 +1,7 @@
 """Decides whether a recording searches for probes, and adds what it finds to those that are stored."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Hashable, Sequence
+from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
 
@@ -34,6 +34,9 @@ class Search:
     is_named: bool
     afresh: bool
     """Everything is searched again, though it has been before."""
+    limit: int | None
+    """The most calls that the search from patterns may make. None leaves that to the patterns."""
+    _made: dict[Hashable, Findings] = field(default_factory=dict, init=False)
 
     @property
     def budget(self) -> int:
@@ -69,16 +72,15 @@ class Search:
     def extend(self, old: Stored, masking: Masking, patterns: Patterns) -> tuple[Stored, list[str]]:
         """The old probes and the new, and why a search ended early."""
         stored, stops, calls = old, [], 0
-        budget = self.settings.calls if self.is_readable else self.budget
         is_whole = self.afresh or not old.searched
         wanted = patterns.readable if is_whole else _with_siblings(unsearched(patterns, old), patterns)
         if wanted:
             part = Patterns(wanted, others=patterns.others if is_whole else [])
-            findings = self._make(masking, part, budget, black_box=False)
+            findings = self._make(masking, part, self.limit, black_box=False)
             stored = _with(stored, findings, patterns, {one.regex.name for one in wanted})
             stored = replace(stored, searched=stored.searched.union(map(_digest, wanted)))
             stops, calls = [findings.stopped], findings.calls
-        left = self.budget if budget is None else budget - calls
+        left = self.budget if self.limit is None else self.budget - calls
         if self.may_open_black_box(stored) and left > 0:
             findings = self._make(masking, Patterns(), left, black_box=True)
             stored = _with(stored, findings, Patterns(), {one.origin for one in findings.probes})
@@ -96,7 +98,11 @@ class Search:
                 progress=lambda step: masking.progress(step.done, step.total),
             )
 
-        return guarded(make, _FAILED, private=False)
+        language = masking.language if masking.plain.takes_language else ""
+        key = (language, patterns.digest, len(patterns.others), budget, black_box)
+        if key not in self._made:
+            self._made[key] = guarded(make, _FAILED, private=False)
+        return self._made[key]
 
 
 def unsearched(patterns: Patterns, stored: Stored) -> list[Pattern]:

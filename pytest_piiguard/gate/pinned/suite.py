@@ -27,7 +27,10 @@ from .stored import Stored
 if TYPE_CHECKING:
     from .search import Search
 
-_OUR_PATTERNS = ("rules", "regex", "presidio", "presidio-en", "pii-presidio")
+_EXAMPLES = ("rules", "regex")
+_CALLS_FOR_AN_EXAMPLE = 1_000
+"""People try the gate on these two, in all languages. A whole search would take minutes in each."""
+_OUR_PATTERNS = (*_EXAMPLES, "presidio", "presidio-en", "pii-presidio")
 
 
 def is_readable(spec: Spec) -> bool:
@@ -119,6 +122,7 @@ class PinningSuite(DetectorSuite):
 
     @cached_property
     def _search(self) -> "Search":
+        from ...probes.making import DEFAULT_BUDGET
         from .pattern_file import read_pattern_file
         from .search import Search
 
@@ -130,7 +134,14 @@ class PinningSuite(DetectorSuite):
             is_readable=is_readable(recording.spec),
             is_named=self.plan.probes_are_named,
             afresh=self.plan.probes_are_typed and not recording.accept,
+            limit=settings.calls or self._usual_limit(DEFAULT_BUDGET),
         )
+
+    def _usual_limit(self, for_a_service: int) -> int | None:
+        spec = self._recording.spec
+        if spec.kind in _EXAMPLES and not self.plan.probes_are_named:
+            return _CALLS_FOR_AN_EXAMPLE
+        return None if is_readable(spec) else for_a_service
 
     def check(self, key: ItemKey, run: Any, old: Baseline, policy: Policy) -> Check:
         if not isinstance(run, Replay):
