@@ -1,4 +1,4 @@
-"""The workflows in docs/guide/ci-workflows.md."""
+"""The workflows in docs/reference/ci-workflows.md."""
 
 import os
 import re
@@ -11,7 +11,7 @@ from pathlib import Path
 import pytest
 import yaml
 
-PAGE = (Path(__file__).parents[2] / "docs/guide/ci-workflows.md").read_text(encoding="utf-8")
+PAGE = (Path(__file__).parents[2] / "docs/reference/ci-workflows.md").read_text(encoding="utf-8")
 GITHUB, GITLAB = re.findall(r"^```yaml\n(.*?)^```", PAGE, re.DOTALL | re.MULTILINE)
 
 
