@@ -28,6 +28,7 @@ PROBLEMS = {
     "broken_json": "came back as broken JSON",
     "broken_format": "the record's arguments no longer fit its message",
     "lost_message": "a message was lost",
+    "lost_ending": "the end of the stream never came out",
     "lost_record": "the record was dropped",
     "lost_field": "a field was lost",
     "lost_item": "an item of a list was lost",

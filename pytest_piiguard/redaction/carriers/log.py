@@ -8,6 +8,7 @@ too, and must be masked in both.
 import logging
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, ClassVar, NamedTuple
 
 from ...model import Document, Tags
@@ -34,7 +35,11 @@ class _Marks(NamedTuple):
         return f"{self.opening} {text} {self.closing}"
 
 
-_MAIN, _COPY = _Marks("|~", "~|"), _Marks("|^", "^|")
+def _marks(sign: str, text: str) -> _Marks:
+    """Such as `|~` and `~|`, with the sign repeated until the text has neither."""
+    while f"|{sign}" in text or f"{sign}|" in text:
+        sign *= 2
+    return _Marks(f"|{sign}", f"{sign}|")
 
 
 @dataclass
@@ -60,30 +65,30 @@ class LogCarrier(Carrier):
 
     def pack(self, document: Document, layout: Tags) -> Shipment:
         text = document.text
+        main, copy = _marks("~", text), _marks("^", text)
         level = logging.getLevelNamesMapping()[layout["level"].upper()]
-        record = logging.LogRecord("app", level, "app.py", 1, _MAIN.around(text), (), None, "main")
+        record = logging.LogRecord("app", level, "app.py", 1, main.around(text), (), None, "main")
         # Nothing that a formatter prints may differ between runs.
         record.created, record.msecs, record.relativeCreated = _CREATED, 0, 0
         record.process = record.thread = 1
         place, form = layout["place"], layout["form"]
         if place == "arguments":
-            record.msg, record.args = _arguments(text, form)
+            record.msg, record.args = _arguments(main.around(text), form, text)
         elif place == "extra":
-            vars(record).update(_extras(text, form))
+            vars(record).update(_extras(copy.around(text), form, text))
         elif place == "exception":
-            error = _exception(_COPY.around(text), form)
+            error = _exception(copy.around(text), form)
             record.exc_info = (type(error), error, None)
         elif form == "exception":
             record.msg = ValueError(record.msg)
-        return Shipment(record, _unpack)
+        return Shipment(record, partial(_unpack, main, copy))
 
     def function_of(self, guard: Any) -> Callable[..., Any]:
         return writer_for(guard)
 
 
-def _arguments(text: str, form: str) -> tuple[str, Any]:
+def _arguments(marked: str, form: str, text: str) -> tuple[str, Any]:
     """A record's format and its arguments."""
-    marked = _MAIN.around(text)
     if form == "number":
         numbers = numbers_in(text)
         return "got %s" + " and %d" * len(numbers), (marked, *numbers)
@@ -97,12 +102,12 @@ def _arguments(text: str, form: str) -> tuple[str, Any]:
     return by_form[form]
 
 
-def _extras(text: str, form: str) -> dict[str, Any]:
+def _extras(marked: str, form: str, text: str) -> dict[str, Any]:
     if form == "number":
         return {f"n{index}": number for index, number in enumerate(numbers_in(text))}
     if form == "nested":
-        return {"context": {"notes": [_COPY.around(text)]}}
-    return {"note": _COPY.around(text)}
+        return {"context": {"notes": [marked]}}
+    return {"note": marked}
 
 
 def _exception(text: str, form: str) -> Exception:
@@ -117,11 +122,11 @@ def _exception(text: str, form: str) -> Exception:
     return error
 
 
-def _unpack(written: str | Unwritten) -> Returned:
+def _unpack(main: _Marks, copy: _Marks, written: str | Unwritten) -> Returned:
     if isinstance(written, Unwritten):
         return Returned(problem=written.value)
     returned = Returned()
-    for marks in (_MAIN, _COPY):
+    for marks in (main, copy):
         while found := _between(marks, written):
             written = found.rest
             returned.texts.append(found.text)

@@ -129,9 +129,21 @@ def _unpack(history: list[Message], text: str, result: Any) -> Returned:
         returned.fail("lost_message")
     added = dict(enumerate(result))
     for sent, found in pairs:
-        read(history[sent], added.pop(found), returned)
+        read(history[sent], _like(history[sent], added.pop(found)), returned)
     returned.elsewhere += strings_in(list(added.values()))
     return returned
+
+
+def _like(sent: Message, found: Mapping[str, Any]) -> Mapping[str, Any]:
+    """A string and a list of one text part say the same, and a guard may turn either into the other."""
+    content = found.get("content")
+    if isinstance(sent["content"], list):
+        is_flattened = isinstance(content, str) and len(sent["content"]) == 1
+        return {**found, "content": [{"type": "text", "text": content}]} if is_flattened else found
+    match content:
+        case [{"type": "text", "text": text, **others}]:
+            return {**found, "content": text, "part": others}
+    return found
 
 
 def _pairs(history: list[Message], text: str, result: Sequence[Mapping[str, Any]]) -> list[Pair]:

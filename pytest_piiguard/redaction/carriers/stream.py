@@ -19,6 +19,10 @@ _BEFORE_A_WORD = re.compile(r"(?<=\S)\s")
 _WORD = re.compile(r"\S{2,}")
 _CLOSING = " \t\r\n.,;:!?)\"'”»。，！？।؟"
 _SIZE_BETWEEN_EMPTY = 5
+_SENTENCE_END = re.compile(r"(?:\s[^\W\d_]+[.!?]|[。！？।؟])$")
+_LONGEST_WORD = 40
+_NO_PLACEHOLDER = 8
+"""A reply that ends with so many characters of the text does not end with a placeholder."""
 
 
 class Chunks:
@@ -59,10 +63,17 @@ class StreamCarrier(Carrier):
     def exchange(self, document: Document, layout: Tags, send: Callable[[Any], Any]) -> Returned:
         """What follows an early ending is a stream of its own."""
         text, end = document.text, _end_of_stream(document, layout)
-        reply = _joined(send(_chunks(text[:end], layout)))
-        if rest := text[end:]:
-            reply += _joined(send(_chunks(rest, layout))) if rest.strip(_CLOSING) else rest
-        return Returned([reply])
+        returned, reply = Returned(), ""
+        for part in (text[:end], text[end:]):
+            if reply and not part.strip(_CLOSING):
+                reply += part
+                continue
+            streamed = _joined(send(_chunks(part, layout)))
+            if _lost_its_ending(part, streamed):
+                returned.fail("lost_ending")
+            reply += streamed
+        returned.texts.append(reply)
+        return returned
 
     def tagged(self, document: Document) -> Document:
         """Each value also says whether a cut falls inside it, and whether a stream ends with it."""
@@ -96,6 +107,13 @@ def _end_of_stream(document: Document, layout: Tags) -> int:
     end = pick(document.id, "value", ends) if ends else len(text.rstrip(_CLOSING))
     is_inside_a_mark = any(low < end < high for low, high, _, _ in (*values, *document.negatives))
     return len(text) if is_inside_a_mark or not end else end
+
+
+def _lost_its_ending(text: str, reply: str) -> bool:
+    """As when a guard never sends what it held back. A deleted value would have left the full stop."""
+    ending = _SENTENCE_END.search(text.rstrip()[-_LONGEST_WORD:])
+    last = reply.rstrip()[-_NO_PLACEHOLDER:]
+    return ending is not None and not last.endswith(ending[0][-1]) and last in text
 
 
 def _chunks(text: str, layout: Tags) -> Chunks:

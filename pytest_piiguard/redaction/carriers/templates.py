@@ -106,7 +106,7 @@ def _set_aside(result: Any, returned: Returned, problem: str) -> None:
 
 
 def _read_text(result: Any, returned: Returned) -> None:
-    """A guard may have wrapped the text, as when it turns a message's content into parts."""
+    """It is the longest string there. A guard may have wrapped it, or have added keys beside it."""
     strings = sorted(strings_in(result), key=len)
     if strings:
         returned.texts.append(strings.pop())
