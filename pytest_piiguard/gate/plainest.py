@@ -1,7 +1,7 @@
 """The finding of a recording: what a guard masks in the plainest form, but leaks through its carrier."""
 
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -58,13 +58,20 @@ def compared(carrier: "Carrier", plain: Scores, carried: Scores) -> Plainest:
 
 
 def causes_in(routes: Sequence[Route]) -> list[Cause]:
-    """Tags that account for all leaks. Each is the one whose values most surely leak, of those left."""
-    causes = []
+    """Tags that account for all leaks.
+
+    It takes the name that best tells leaks from masked values, such as `role`, and those of its tags under
+    which most values leak. What they leave is then explained afresh, since a guard may have several faults.
+    """
+    causes: list[Cause] = []
     while leak_rate(routes).hits:
-        by_tag = _by_tag(routes)
-        tag = max(by_tag, key=lambda tag: _sureness(leak_rate(by_tag[tag])))
-        causes.append(Cause(tag, leak_rate(by_tag[tag]), leaks_by_entity(by_tag[tag])))
-        routes = [route for route in routes if tag not in route.tags]
+        by_tag = min(_groupings(routes), key=_mixedness)
+        leaking = [Cause(tag, leak_rate(own), leaks_by_entity(own)) for tag, own in by_tag.items() if tag]
+        leaking = [cause for cause in leaking if cause.rate.hits]
+        chosen = [cause for cause in leaking if 2 * cause.rate.hits >= cause.rate.total] or leaking
+        causes += sorted(chosen, key=lambda cause: (-cause.rate.hits, cause.tag))
+        explained = {cause.tag for cause in chosen}
+        routes = [route for route in routes if explained.isdisjoint(route.tags)]
     return causes
 
 
@@ -79,19 +86,24 @@ def leaks_by_entity(routes: Iterable[Route]) -> Counter[str]:
     return leaks
 
 
-def _by_tag(routes: Sequence[Route]) -> dict[str, list[Route]]:
-    """Of two tags that fit alike, the one that the carrier names first comes first."""
-    by_tag: dict[str, list[Route]] = {}
-    for position in range(max(len(route.tags) for route in routes)):
+def _groupings(routes: Sequence[Route]) -> Iterator[dict[str, list[Route]]]:
+    """For each name that a leak has, the routes by their tag of that name, and under "" those with none."""
+    names: dict[str, int] = {}
+    for route in routes:
+        for position, tag in enumerate(route.tags if route.leaks else ()):
+            names.setdefault(tag.partition("=")[0], position)
+    for name in sorted(names, key=lambda name: (names[name], name)):
+        by_tag: dict[str, list[Route]] = {}
         for route in routes:
-            if position < len(route.tags):
-                by_tag.setdefault(route.tags[position], []).append(route)
-    return by_tag
+            tag = next((tag for tag in route.tags if tag.startswith(f"{name}=")), "")
+            by_tag.setdefault(tag, []).append(route)
+        yield by_tag
 
 
-def _sureness(rate: Rate) -> float:
-    lowest, _ = rate.interval
-    return lowest if rate.hits else -1
+def _mixedness(by_tag: Mapping[str, Sequence[Route]]) -> float:
+    """Gini's impurity: 0 if under each tag all values leak, or none."""
+    rates = map(leak_rate, by_tag.values())
+    return sum(rate.hits * (rate.total - rate.hits) / rate.total for rate in rates if rate.total)
 
 
 def _outcomes(scores: Scores) -> Iterable[Outcome]:

@@ -76,6 +76,7 @@ def _run_singly(
     found: dict[str, list[Prediction]] = {document.id: [] for document in documents}
     notes: list[str] = []
     invalid: dict[str, str] = {}
+    as_sent: dict[str, list[Span]] = {document.id: [] for document in documents}
     done, seconds, cached = 0, 0.0, 0
 
     def count(more: int, _: int) -> None:
@@ -83,8 +84,10 @@ def _run_singly(
 
     for singles in _portions(documents):
         part = runner.run(detector, [single.document for single in singles], labels, count, cache)
-        for single, given in zip(singles, part.predictions, strict=True):
+        for single, sent, given in zip(singles, part.scores.documents, part.predictions, strict=True):
             found[single.original] += joined(single, given)
+            for span in sent.spans:  # a carrier may send each of a document's values in another way
+                as_sent[single.original].append(span._replace(tags={**sent.tags, **span.tags}))
         notes += part.setup.notes
         invalid.update(part.invalid)
         done, seconds, cached = done + len(singles), seconds + part.seconds, cached + part.cached
@@ -93,7 +96,7 @@ def _run_singly(
     ]
     setup = part.setup._replace(notes=tuple(dict.fromkeys(notes)))
     if detector.carrier:
-        documents = [detector.carrier.tagged(one) for one in documents]
+        documents = [replace(one, spans=tuple(as_sent[one.id])) for one in documents]
     scores = replace(part.scores, documents=documents)
     return Run(scores, setup, seconds, predictions, len(documents) * cached // done, invalid=invalid)
 

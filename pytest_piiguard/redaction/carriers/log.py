@@ -13,7 +13,7 @@ from typing import Any, ClassVar, NamedTuple
 
 from ...model import Document, Tags
 from .base import Carrier, Returned, Shipment, numbers_in, pick, travels_as_number
-from .log_guards import Unwritten, writer_for
+from .log_guards import Written, writer_for
 
 FORMS = {
     "message": ("string", "string", "exception"),
@@ -122,9 +122,9 @@ def _exception(text: str, form: str) -> Exception:
     return error
 
 
-def _unpack(main: _Marks, copy: _Marks, written: str | Unwritten) -> Returned:
-    if isinstance(written, Unwritten):
-        return Returned(problem=written.value)
+def _unpack(main: _Marks, copy: _Marks, written: Written) -> Returned:
+    if not isinstance(written, str):
+        return Returned(problem="lost_record" if written is False else "broken_format")
     returned = Returned()
     for marks in (main, copy):
         while found := _between(marks, written):

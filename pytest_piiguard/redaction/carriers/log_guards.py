@@ -6,25 +6,21 @@ import logging
 import sys
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
-from enum import Enum
 from functools import partial
 from logging.handlers import MemoryHandler, QueueHandler
-from typing import Any, NoReturn
+from typing import Any, Literal, NoReturn
 
 from ...errors import DetectorError
 from .base import wrong_type
 from .templates import strings_in
 
 
-class Unwritten(Enum):
-    """Why a record came to nothing."""
-
-    LOST = "lost_record"
-    BROKEN = "broken_format"
-    """Its message and its arguments no longer fit each other."""
+class Unformattable:
+    """A record whose message and arguments no longer fit each other."""
 
 
-Written = str | Unwritten
+Written = str | Literal[False] | Unformattable
+"""False for a record that was dropped, so that `blocks = { returns = false }` can make that a refusal."""
 
 _STANDARD_FIELDS = {*vars(logging.makeLogRecord({})), "message", "asctime"}
 _PLAIN_FORMATTER = logging.Formatter()
@@ -58,22 +54,22 @@ def _takes(function: Any, count: int) -> bool:
     return True
 
 
-def _filtered(filter: Callable[..., Any], record: logging.LogRecord) -> logging.LogRecord | Unwritten:
+def _filtered(filter: Callable[..., Any], record: logging.LogRecord) -> logging.LogRecord | Written:
     verdict = filter(record)
     if not verdict:
-        return Unwritten.LOST
+        return False
     if isinstance(verdict, logging.LogRecord) and sys.version_info >= (3, 12):  # before, it is only true
         record = verdict
     try:
         record.getMessage()
     except (TypeError, ValueError, KeyError):
-        return Unwritten.BROKEN
+        return Unformattable()
     return record
 
 
 def _through_filter(filter: Callable[..., Any], record: logging.LogRecord) -> Written:
     kept = _filtered(filter, record)
-    return kept if isinstance(kept, Unwritten) else _with_extras(kept)
+    return _with_extras(kept) if isinstance(kept, logging.LogRecord) else kept
 
 
 def _with_extras(record: logging.LogRecord) -> str:
@@ -96,7 +92,7 @@ def _through_handler(handler: logging.Handler, record: logging.LogRecord) -> Wri
     if is_custom and (inner or "stream" in vars(handler)):
         return _emitted(handler, inner, record)
     kept = _filtered(handler.filter, record)
-    if isinstance(kept, Unwritten):
+    if not isinstance(kept, logging.LogRecord):
         return kept
     if isinstance(handler, QueueHandler):
         return _with_extras(handler.prepare(kept))
@@ -127,7 +123,7 @@ def _emitted(
     with _attributes(handler, {**stand_ins, "stream": stream, "handleError": _raise_again}):
         handler.handle(record)
         handler.flush()
-    return stream.getvalue() or Unwritten.LOST
+    return stream.getvalue() or False
 
 
 @contextmanager
@@ -160,7 +156,7 @@ def _through_processor(processor: Callable[..., Any], record: logging.LogRecord)
         result = processor(None, record.levelname.lower(), event)
     except BaseException as error:
         if type(error).__name__ == "DropEvent":
-            return Unwritten.LOST
+            return False
         raise
     if not isinstance(result, Mapping | str | bytes | tuple):
         raise wrong_type(result, "the event dict")

@@ -129,21 +129,19 @@ def _unpack(history: list[Message], text: str, result: Any) -> Returned:
         returned.fail("lost_message")
     added = dict(enumerate(result))
     for sent, found in pairs:
-        read(history[sent], _like(history[sent], added.pop(found)), returned)
+        _read_message(history[sent], added.pop(found), returned)
     returned.elsewhere += strings_in(list(added.values()))
     return returned
 
 
-def _like(sent: Message, found: Mapping[str, Any]) -> Mapping[str, Any]:
-    """A string and a list of one text part say the same, and a guard may turn either into the other."""
-    content = found.get("content")
-    if isinstance(sent["content"], list):
-        is_flattened = isinstance(content, str) and len(sent["content"]) == 1
-        return {**found, "content": [{"type": "text", "text": content}]} if is_flattened else found
-    match content:
-        case [{"type": "text", "text": text, **others}]:
-            return {**found, "content": text, "part": others}
-    return found
+def _read_message(sent: Message, found: Mapping[str, Any], returned: Returned) -> None:
+    """A string and a list of text parts say the same, and a guard may turn either into the other."""
+    was, now = sent["content"], found.get("content")
+    if isinstance(was, list) and isinstance(now, str) and all("text" in part for part in was):
+        sent = {**sent, "content": TEXT}
+    elif was is not None and not isinstance(was, list) and isinstance(now, list):
+        sent = {**sent, "content": [_text_part(was)]}
+    read(sent, found, returned)
 
 
 def _pairs(history: list[Message], text: str, result: Sequence[Mapping[str, Any]]) -> list[Pair]:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
+from ...entities import REDACTED
 from ...errors import DetectorError
 from ...model import Prediction
 from ...text.characters import character_map
@@ -17,6 +18,8 @@ _RUN = 8
 _FEWEST_LETTERS, _FEWEST_DIGITS = 3, 4
 _CLOCK = re.compile(r"(?:\d{4}-\d\d-\d\d[T ])?\d\d:\d\d:\d\d(?:[.,]\d+)?|\b\d{10}\.\d+")
 """A timestamp that the guard added would match a value now and then, and turn a sound build red."""
+_SCRUBBED = re.compile(r"[<\[{(*]*(?:filtered|redacted|masked|scrubbed|hidden|removed)[>\]})*]*|\*{3,}", re.I)
+"""What a scrubber leaves of a field that it hides whole."""
 _HIDDEN_RUN = re.compile(b"\1+")
 
 
@@ -32,6 +35,9 @@ def reading_of(text: str, returned: Returned, last_four: bool = False) -> Readin
     >>> reading_of("I am Ann Lee.", Returned(["I am *** ***."], elsewhere=["from Lee"])).hidden
     [Prediction(start=5, end=9, label='REDACTED', score=None)]
     """
+    if not returned.texts and returned.elsewhere:  # the result has another shape, but may still hold the text
+        *rest, longest = sorted(returned.elsewhere, key=len)
+        returned = Returned([longest], rest, returned.problem)
     recovered = [_recovered(text, reply, last_four) for reply in dict.fromkeys(returned.texts)]
     found = [one for one in recovered if one is not None]
     if not found or len(found) < len(recovered):
@@ -50,6 +56,8 @@ def reading_of(text: str, returned: Returned, last_four: bool = False) -> Readin
 
 
 def _recovered(text: str, reply: str, last_four: bool) -> list[Prediction] | None:
+    if reply != text and _SCRUBBED.fullmatch(reply):
+        return [Prediction(0, len(text), REDACTED)] if text else []
     try:
         return recover(text, reply, last_four=last_four)
     except DetectorError:  # the reply is empty, unrelated or cut off
