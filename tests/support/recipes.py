@@ -36,16 +36,34 @@ class Recipe(NamedTuple):
         (folder / "app.py").write_text(APP)
         (folder / "guards.py").write_bytes((ROOT / "tests/redaction/carriers/guards.py").read_bytes())
         paths = [str(ROOT), *([str(RELEASES / self.release)] if self.release else [])]
-        ours = {name: value for name, value in os.environ.items() if not name.startswith(("SENTRY", "LANGCHAIN", "LANGSMITH"))}
-        environment = {**ours, "PYTHONPATH": os.pathsep.join(paths), "LANGSMITH_TRACING": "false", "COLUMNS": "160"}
+        ours = {
+            name: value
+            for name, value in os.environ.items()
+            if not name.startswith(("SENTRY", "LANGCHAIN", "LANGSMITH"))
+        }
+        environment = {
+            **ours,
+            "PYTHONPATH": os.pathsep.join(paths),
+            "LANGSMITH_TRACING": "false",
+            "COLUMNS": "160",
+        }
         environment.pop("GITHUB_STEP_SUMMARY", None)
         command = [sys.executable, *arguments]
-        return subprocess.run(command, cwd=folder, env=environment, capture_output=True, text=True, check=False, timeout=150)
+        return subprocess.run(
+            command, cwd=folder, env=environment, capture_output=True, text=True, check=False, timeout=150
+        )
 
     def record(self, folder, *arguments):
         """On the English documents of core@1."""
-        flags = [f"--piiguard-takes={self.takes}", "--piiguard-corpus=core@1", "--piiguard-lang=en", "--snapshot-update"]
-        return self.python(folder, "-m", "pytest", "-pno:langsmith_plugin", "--piiguard=guard:guard", *flags, *arguments)
+        flags = [
+            f"--piiguard-takes={self.takes}",
+            "--piiguard-corpus=core@1",
+            "--piiguard-lang=en",
+            "--snapshot-update",
+        ]
+        return self.python(
+            folder, "-m", "pytest", "-pno:langsmith_plugin", "--piiguard=guard:guard", *flags, *arguments
+        )
 
 
 RECIPES = {

@@ -35,7 +35,9 @@ def skips_tool_calls(messages):
 
 
 def skips_parts(messages):
-    return [one if one["role"] != "tool" and isinstance(one["content"], list) else walk(one) for one in messages]
+    return [
+        one if one["role"] != "tool" and isinstance(one["content"], list) else walk(one) for one in messages
+    ]
 
 
 def skips_system(messages):
@@ -59,7 +61,9 @@ def drops_tool_results(messages):
 
 
 def keeps_the_original(messages):
-    return [{**walk(one), "raw": one["content"]} if one["role"] == "developer" else walk(one) for one in messages]
+    return [
+        {**walk(one), "raw": one["content"]} if one["role"] == "developer" else walk(one) for one in messages
+    ]
 
 
 def walking(skip):
@@ -79,7 +83,9 @@ stops_at_depth = walking(lambda value, depth: depth > 16)
 
 
 def skips_keys(value):
-    return {key: skips_keys(inner) for key, inner in value.items()} if isinstance(value, dict) else walk(value)
+    return (
+        {key: skips_keys(inner) for key, inner in value.items()} if isinstance(value, dict) else walk(value)
+    )
 
 
 def skips_ids(value):

@@ -25,7 +25,10 @@ from .guards import redact, walk
 
 CARD, EMAIL = "2345678120394575", "zoe.lind@example.org"
 TEXT = f"Zoë wrote from {EMAIL} and paid with {CARD} today."
-SPANS = tuple(Span(TEXT.index(one), TEXT.index(one) + len(one), name) for one, name in ((EMAIL, "EMAIL"), (CARD, "CREDIT_CARD")))
+SPANS = tuple(
+    Span(TEXT.index(one), TEXT.index(one) + len(one), name)
+    for one, name in ((EMAIL, "EMAIL"), (CARD, "CREDIT_CARD"))
+)
 DOCUMENTS = [Document(f"d{number}", "en", TEXT, SPANS) for number in range(150)]
 
 
@@ -67,7 +70,9 @@ def test_every_entity_meets_every_place_and_cut(takes, english):
             tags = {**document.tags, **span.tags}
             assert tags.keys() & set(CARRIERS[takes].tag_names) >= CARRIERS[takes].layout(document).keys()
             met.setdefault(span.entity, set()).update(
-                (name, tags[name]) for name in ("place", "chunks", "cut", "role", "turn", "depth") if name in tags
+                (name, tags[name])
+                for name in ("place", "chunks", "cut", "role", "turn", "depth")
+                if name in tags
             )
     everywhere = set().union(*met.values())
     assert len(everywhere) >= 4
@@ -95,11 +100,18 @@ def test_what_is_sent_never_changes(english):
     assert digests == DIGESTS
 
 
-DIGESTS = {"stream": "6e233eed09fc", "messages": "327539d0b4d5", "json": "8f4550500e50", "log": "9b776fdc4a15"}
+DIGESTS = {
+    "stream": "6e233eed09fc",
+    "messages": "327539d0b4d5",
+    "json": "8f4550500e50",
+    "log": "9b776fdc4a15",
+}
 
 
 @pytest.mark.parametrize("takes", CARRIERS)
-@pytest.mark.parametrize("text", ["", " \n", ".", "100% of %s {0} %(x)s", "a |~ b ~| c |^ d ^| e", "\ud800 \0"])
+@pytest.mark.parametrize(
+    "text", ["", " \n", ".", "100% of %s {0} %(x)s", "a |~ b ~| c |^ d ^| e", "\ud800 \0"]
+)
 def test_an_odd_text_goes_through_unharmed(takes, text):
     result = run(lambda payload: payload, takes, [Document(f"d{number}", "en", text) for number in range(40)])
     assert (any(result.predictions), result.invalid) == (False, {})
@@ -139,7 +151,9 @@ def in_place(data):
 
 def as_parts(messages):
     return [
-        {**one, "content": [{"type": "text", "text": one["content"]}]} if isinstance(one["content"], str) else one
+        {**one, "content": [{"type": "text", "text": one["content"]}]}
+        if isinstance(one["content"], str)
+        else one
         for one in walk(messages)
     ]
 
@@ -193,13 +207,19 @@ class PassesOn(logging.Handler):
 
 class JsonFormatter(logging.Formatter):
     def format(self, record):
-        fields = {"message": record.getMessage(), "note": getattr(record, "note", None), "n": getattr(record, "n0", 0)}
+        fields = {
+            "message": record.getMessage(),
+            "note": getattr(record, "note", None),
+            "n": getattr(record, "n0", 0),
+        }
         return json.dumps(walk(fields))
 
 
 def test_each_kind_of_log_guard_is_read_and_nothing_is_written(tmp_path):
     stream, waiting = io.StringIO(), queue.Queue()
-    rotating = logging.handlers.RotatingFileHandler(tmp_path / "app.log", maxBytes=10, backupCount=1, delay=True)
+    rotating = logging.handlers.RotatingFileHandler(
+        tmp_path / "app.log", maxBytes=10, backupCount=1, delay=True
+    )
     masking = guards.Redacting("%(asctime)s %(levelname)s [%(process)d] %(message)s")
     for guard in (
         Filter(),
@@ -286,7 +306,9 @@ def test_a_guard_of_another_shape_is_an_error(takes, guard, message):
 def test_a_copy_elsewhere_is_visible(elsewhere, visible):
     hidden = reading_of(TEXT, Returned([redact(TEXT)], [elsewhere])).hidden
     offsets = [offset for span in SPANS for offset in range(span.start, span.end) if TEXT[offset].isalnum()]
-    assert "".join(TEXT[at] for at in offsets if not any(one.start <= at < one.end for one in hidden)) == visible
+    assert (
+        "".join(TEXT[at] for at in offsets if not any(one.start <= at < one.end for one in hidden)) == visible
+    )
 
 
 def test_a_text_sent_twice_must_be_masked_twice():

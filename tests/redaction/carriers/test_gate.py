@@ -8,7 +8,12 @@ import pytest
 from ...support.project import DATA, document, needs_data
 from .conftest import report_of, use
 
-SOUND = {"stream": "guards:stream", "messages": "guards:walk", "json": "guards:walk", "log": "guards:log_filter"}
+SOUND = {
+    "stream": "guards:stream",
+    "messages": "guards:walk",
+    "json": "guards:walk",
+    "log": "guards:log_filter",
+}
 FAULTS = {
     "stream": {
         "chunk_by_chunk": "cut=inside_value",
@@ -46,7 +51,9 @@ def test_a_sound_guard_is_green_and_each_fault_is_red_with_its_cause(guarded, ta
     flag = f"--piiguard-takes={takes}"
     use(guarded, SOUND[takes])
     recording = guarded.record(flag)
-    recording.stdout.re_match_lines([r"results that are not valid +0 of \d+", r"masked as .* leaking here +0 of 2\d\d"])
+    recording.stdout.re_match_lines(
+        [r"results that are not valid +0 of \d+", r"masked as .* leaking here +0 of 2\d\d"]
+    )
     assert guarded.run(flag).ret == 0
     for fault, cause in FAULTS[takes].items():
         use(guarded, f"faults:{fault}")
@@ -113,7 +120,9 @@ def test_changing_the_carrier_takes_consent(guarded, flags):
     for more in ([], ["--snapshot-update"]):
         result = guarded.run(*flags, *more)
         assert result.ret == 1
-        result.stdout.fnmatch_lines(["*the baseline is for takes=messages, this run is takes=*", "*--piiguard-accept*"])
+        result.stdout.fnmatch_lines(
+            ["*the baseline is for takes=messages, this run is takes=*", "*--piiguard-accept*"]
+        )
     assert guarded.baselines() == before
     guarded.record(*flags, "--piiguard-accept")
     assert guarded.run(*flags).ret == 0
@@ -161,7 +170,10 @@ def test_workers_and_a_quick_run_agree_with_one_process(guarded):
 
 @pytest.mark.parametrize(
     ("takes", "fault", "cause"),
-    [("stream", "flushes_on_empty", "chunks=with_empty"), ("messages", "skips_tool_calls", "place=tool_arguments")],
+    [
+        ("stream", "flushes_on_empty", "chunks=with_empty"),
+        ("messages", "skips_tool_calls", "place=tool_arguments"),
+    ],
 )
 def test_text_without_labels_is_pinned_through_a_carrier(guarded, english, takes, fault, cause):
     lines = [one.text.replace("\n", " ") for one in english if "@" in one.text]
@@ -188,7 +200,9 @@ def test_a_guard_that_blocks_may_take_a_carrier(guarded):
         "    if '[REDACTED]' in str(walk([one['content'] for one in messages])):\n"
         "        raise Found\n"
     )
-    guarded.config('[tool.piiguard.detectors."mine:detect"]\ntakes = "messages"\nblocks = { raises = "Found" }')
+    guarded.config(
+        '[tool.piiguard.detectors."mine:detect"]\ntakes = "messages"\nblocks = { raises = "Found" }'
+    )
     guarded.record().stdout.re_match_lines([r"  place=tool_arguments +(\d+) of \1 "])
     assert guarded.run().ret == 0
 
@@ -196,7 +210,10 @@ def test_a_guard_that_blocks_may_take_a_carrier(guarded):
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
-        (["--piiguard=mine:detect", "--piiguard-takes=message"], "*unknown carrier 'message'; did you mean 'messages'?"),
+        (
+            ["--piiguard=mine:detect", "--piiguard-takes=message"],
+            "*unknown carrier 'message'; did you mean 'messages'?",
+        ),
         (["--piiguard=rules", "--piiguard-takes=json"], "*--piiguard-takes: this detector takes text*"),
         (["--piiguard-takes=json"], "*--piiguard-takes does nothing without --piiguard=DETECTOR"),
     ],
@@ -229,7 +246,9 @@ def test_the_faults_are_those_reported_in_public(guarded, number, takes, fault, 
 
     def shows_a_value(guard):
         result = guard(reported)
-        return re.search(r"tove|bram|ruben|\d{16}", "".join(result) if takes == "stream" else json.dumps(result))
+        return re.search(
+            r"tove|bram|ruben|\d{16}", "".join(result) if takes == "stream" else json.dumps(result)
+        )
 
     assert shows_a_value(getattr(faults, fault))
     assert not shows_a_value(guards.SOUND[takes])
