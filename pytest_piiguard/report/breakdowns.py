@@ -1,18 +1,41 @@
 """Slices of a run's documents: by tag, by kind of hard negative, by label, by script and by domain."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import replace
+from math import sqrt
 from statistics import fmean
 from typing import NamedTuple
 
 from ..config.floors import Tag
 from ..gate.evidence import Evidence, HardNegative, Sample
+from ..model import Unit
 from ..scoring.exact import added_up, f1_of
 from ..scoring.statistics import Rate
 from .pooling import pooled
-from .schema import Report
 
 NO_GOLD = "(no gold value)"
+_TELLING = 4
+"""About one tag in 30,000 scores so high by chance."""
+
+
+class Slices(NamedTuple):
+    """The recall of one cell, as a whole and by tag."""
+
+    whole: Rate
+    by_tag: dict[Tag, Rate]
+
+
+class TagRate(NamedTuple):
+    name: str
+    value: str
+    rate: Rate
+    score: float
+    """By how many standard deviations its values are missed more than others of their cells."""
+
+    @property
+    def is_telling(self) -> bool:
+        return self.score >= _TELLING
 
 
 class Confusion(NamedTuple):
@@ -40,32 +63,77 @@ class Means(NamedTuple):
     exact_f1: float
 
 
-def recall_by_tag(evidence: Evidence, match: str) -> dict[str, dict[Tag, Rate]]:
+def gated_only(evidence: Evidence, entities: Collection[str]) -> Evidence:
+    """Without the values of other entities, and the predictions that lie on them or name them."""
+    others: set[str] = set()
+    for sample in evidence.documents:
+        others.update(gold.entity for gold in sample.gold if gold.entity not in entities)
+    samples = []
+    for sample in evidence.documents:
+        elsewhere = bytearray(len(sample.text))
+        for gold in sorted(sample.gold, key=lambda gold: gold.entity in entities):
+            flag = b"\1" if gold.entity in others else b"\0"
+            elsewhere[gold.start : gold.end] = flag * (gold.end - gold.start)
+        predictions = [
+            one
+            for one in sample.predictions
+            if one.label not in others and 0 in elsewhere[one.start : one.end]
+        ]
+        gated = [gold for gold in sample.gold if gold.entity in entities]
+        samples.append(replace(sample, gold=tuple(gated), predictions=tuple(predictions)))
+    return replace(evidence, documents=samples)
+
+
+def recall_by_tag(evidence: Evidence, match: str) -> dict[str, Slices]:
     """For each entity, the recall of its values that have each tag."""
+    totals: Counter[tuple[str, int]] = Counter()
     counts: Counter[tuple[str, Tag, int]] = Counter()
     for sample in evidence.documents:
         for gold in sample.gold:
             entity, hit = gold.entity, getattr(gold, match)
+            totals[entity, hit] += 1
             counts.update([(entity, tag, hit) for tag in evidence.tags_of(sample, gold).items()])
-    rates: dict[str, dict[Tag, Rate]] = {}
+    slices = {}
+    for entity, _ in totals:
+        slices[entity] = Slices(Rate(totals[entity, 1], totals[entity, 1] + totals[entity, 0]), {})
     for entity, tag, _ in counts:
         hits = counts[entity, tag, 1]
-        rates.setdefault(entity, {})[tag] = Rate(hits, hits + counts[entity, tag, 0])
-    return rates
+        slices[entity].by_tag[tag] = Rate(hits, hits + counts[entity, tag, 0])
+    return slices
 
 
-def worst_first(slices: Iterable[Mapping[Tag, Rate]]) -> dict[str, list[tuple[str, Rate]]]:
-    """Pools the slices. For the name of each tag, it gives the tag's values with their rates."""
-    by_tag: dict[Tag, list[Rate]] = {}
-    for rates in slices:
-        for tag, rate in rates.items():
-            by_tag.setdefault(tag, []).append(rate)
-    totals = {tag: pooled(rates) for tag, rates in by_tag.items()}
-    by_name: dict[str, list[tuple[str, Rate]]] = {}
-    for name, value in sorted(totals, key=lambda tag: (totals[tag].value, -totals[tag].total, tag)):
+def most_telling_first(cells: Iterable[Slices]) -> list[TagRate]:
+    """Pools the cells, and ranks each tag by how surely its values are missed more than their cell's others.
+
+    That is the Cochran-Mantel-Haenszel score. By recall alone, a tag would rank high merely for being rare,
+    or for being frequent in a weak entity.
+    """
+    rates: defaultdict[Tag, list[Rate]] = defaultdict(list)
+    excess: defaultdict[Tag, float] = defaultdict(float)
+    variance: defaultdict[Tag, float] = defaultdict(float)
+    for whole, by_tag in cells:
+        recall = whole.hits / whole.total
+        for tag, rate in by_tag.items():
+            rates[tag].append(rate)
+            if rate.total < whole.total:
+                excess[tag] += rate.total * recall - rate.hits
+                share_without = (whole.total - rate.total) / (whole.total - 1)
+                variance[tag] += rate.total * recall * (1 - recall) * share_without
+    ranked = []
+    for tag, own in rates.items():
+        name, value = tag
         if name != "split":
-            by_name.setdefault(name, []).append((value, totals[name, value]))
-    return by_name
+            score = excess[tag] / sqrt(variance[tag]) if variance[tag] else 0
+            ranked.append(TagRate(name, value, pooled(own), score))
+    return sorted(ranked, key=lambda one: (-round(one.score, 9), one.rate.value, one.name, one.value))
+
+
+def by_name(ranked: Iterable[TagRate]) -> dict[str, list[TagRate]]:
+    """The names and their values keep the order of the ranking."""
+    names: dict[str, list[TagRate]] = {}
+    for one in ranked:
+        names.setdefault(one.name, []).append(one)
+    return names
 
 
 def negatives_by_kind(samples: Iterable[Sample]) -> list[NegativeKind]:
@@ -105,20 +173,19 @@ def confusion(samples: Iterable[Sample]) -> list[Confusion]:
     ]
 
 
-def means(report: Report) -> dict[str, list[Means]]:
+def means(documents: Mapping[Unit, Evidence], match: str) -> dict[str, list[Means]]:
     """By script family and by domain; the worst first."""
     by_script: defaultdict[str, defaultdict[str, list[Sample]]] = defaultdict(lambda: defaultdict(list))
     by_domain: defaultdict[str, defaultdict[str, list[Sample]]] = defaultdict(lambda: defaultdict(list))
-    for run in report.runs:
-        evidence = report.evidence(run.unit)
+    for unit, evidence in documents.items():
         for sample in evidence.documents:
             if evidence.script:
-                by_script[f"{evidence.script}, in {run.corpus}"][run.language].append(sample)
+                by_script[f"{evidence.script}, in {unit.corpus}"][unit.language].append(sample)
             if domain := evidence.tags_of(sample).get("domain"):
-                by_domain[domain][str(run.unit)].append(sample)
+                by_domain[domain][str(unit)].append(sample)
     tables = {}
     for title, groups in (("script family", by_script), ("domain", by_domain)):
-        rows = [_means(name, sets, report.settings.match) for name, sets in groups.items()]
+        rows = [_means(name, sets, match) for name, sets in groups.items()]
         tables[title] = sorted(filter(None, rows), key=lambda row: row.recall)
     return tables
 

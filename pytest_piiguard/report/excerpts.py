@@ -2,10 +2,14 @@
 
 from collections.abc import Sequence
 from typing import NamedTuple
+from unicodedata import category, combining
 
 from ..gate.evidence import Sample
 from ..model import Place, Range
 from ..text.printing import around
+
+_VIRAMA = 9
+"""The combining class of the signs that join two Indic consonants into one letter."""
 
 
 class Piece(NamedTuple):
@@ -36,8 +40,9 @@ class Example(NamedTuple):
         low, high = around(text, start, min(self.place.end, start + 3 * context), context)
         pieces = [Piece(ellipsis)] if low and text[low - 1] != "\n" else []
         for first, last in self.marked:
+            first, last = _whole_letters(text, first, last)
             if first < high:
-                last = min(last, high)
+                first, last = max(first, low), min(last, high)
                 pieces += [Piece(text[low:first]), Piece(text[first:last], is_marked=True)]
                 low = last
         pieces.append(Piece(text[low:high]))
@@ -48,3 +53,18 @@ class Example(NamedTuple):
     def bracketed(self) -> str:
         """The line as plain text: `PESEL: ⟦85031412347⟧`."""
         return "".join(f"⟦{text}⟧" if is_marked else text for text, is_marked in self.pieces())
+
+
+def _whole_letters(text: str, start: int, end: int) -> Range:
+    """Widens a range so that it parts no letter from its accent or vowel sign."""
+    while _is_inside_a_letter(text, start):
+        start -= 1
+    while _is_inside_a_letter(text, end):
+        end += 1
+    return start, end
+
+
+def _is_inside_a_letter(text: str, at: int) -> bool:
+    if not 0 < at < len(text):
+        return False
+    return category(text[at]).startswith("M") or (combining(text[at - 1]) == _VIRAMA and text[at].isalpha())

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from ..gate.entries import Item, Unscored
 from ..gate.kinds.base import Change, Scored
-from ..model import ItemKey
+from ..model import FALSE_ALARMS, ItemKey
 from ..text.printing import counted
 from ..text.shell import command_line
 from .causes import Cause, causes_of, together
@@ -126,7 +126,7 @@ def _headline(report: Report, changes: dict[Change, list[Changed]]) -> str:
     items, scored = report.items, report.scored
     if not items:
         return "No item ran."
-    parts = [counted(sum(one.size for one in own), *change.noun) for change, own in changes.items()]
+    parts = [_counted_change(change, own) for change, own in changes.items()]
     if floors := sum(len(item.floors_failed) for item in scored):
         parts.append(f"{counted(floors, 'floor')} broken")
     if not parts and len(scored) == len(items) and all(item.baseline.standing == "held" for item in scored):
@@ -135,6 +135,15 @@ def _headline(report: Report, changes: dict[Change, list[Changed]]) -> str:
     tally = ", ".join(f"{count} {status}" for status, count in sorted(statuses.items()))
     headline = f"{counted(len(items), 'item')}: {tally}."
     return f"{', '.join(parts)}. {headline}" if parts else headline
+
+
+def _counted_change(change: Change, found: Sequence[Changed]) -> str:
+    """Fewer false alarms are fixes too, but must not be taken for fewer leaks."""
+    size = sum(one.size for one in found)
+    alarms = sum(one.size for one in found if one.item.entity == FALSE_ALARMS)
+    if change != FIXES or not alarms:
+        return counted(size, *change.noun)
+    return f"{counted(size, *change.noun)} ({'all' if alarms == size else alarms} of false alarms)"
 
 
 def _problems(items: Sequence[Item], explanations: dict[ItemKey, Explanation]) -> Iterator[Problem]:

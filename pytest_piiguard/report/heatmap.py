@@ -5,17 +5,18 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from ..entities import GROUP_OF
-from ..gate.entries import Comparison, Item
+from ..gate.entries import Item
 from ..gate.kinds.base import Gauge, Scored
 from ..model import FALSE_ALARMS, Match
 from ..scoring.figures import percent, with_count
+from ..text.printing import counted
 
 _MOST_COLUMNS = 40
 _STEPS = (0.99, 0.95, 0.8, 0.5)
 
 
 class Face(NamedTuple):
-    """What a cell shows in one mode."""
+    """What a cell shows in one mode. `page/map.html` has the key to the shades."""
 
     text: str
     shade: str
@@ -23,8 +24,7 @@ class Face(NamedTuple):
 
 
 class Tile(NamedTuple):
-    entity: str
-    status: str
+    item: Item
     faces: dict[str, Face]
 
 
@@ -35,6 +35,10 @@ class Row(NamedTuple):
     others: Sequence[Tile]
     """Entities that few languages have, such as national identifiers. Columns for them would be bare."""
 
+    @property
+    def is_red(self) -> bool:
+        return any(tile and tile.item.status != "passed" for tile in (*self.tiles, *self.others))
+
 
 class Heatmap(NamedTuple):
     columns: Sequence[str]
@@ -44,7 +48,7 @@ class Heatmap(NamedTuple):
 def heatmap(items: Sequence[Item], match: Match) -> Heatmap:
     by_language: dict[str, dict[str, Tile]] = {}
     for item in sorted(items, key=lambda item: item.language):
-        tile = Tile(item.entity, item.status, _faces(item, match))
+        tile = Tile(item, _faces(item, match))
         by_language.setdefault(item.language, {})[item.entity] = tile
     used, order = Counter(item.entity for item in items), {name: at for at, name in enumerate(GROUP_OF)}
     entities = sorted(used, key=lambda name: (name == FALSE_ALARMS, order.get(name, len(order)), name))
@@ -54,6 +58,7 @@ def heatmap(items: Sequence[Item], match: Match) -> Heatmap:
     rows = []
     for language, tiles in by_language.items():
         others = [tiles[name] for name in entities if name in tiles and name not in columns]
+        others.sort(key=lambda tile: tile.item.status == "passed")
         rows.append(Row(language, [tiles.get(name) for name in columns], others))
     return Heatmap(columns, rows)
 
@@ -65,7 +70,7 @@ def is_on_map(item: Item, match: Match) -> bool:
 def _faces(item: Item, match: Match) -> dict[str, Face]:
     if isinstance(item, Scored) and (gauges := item.gauges(match)):
         recall, precision = map(_gauge, gauges)
-        return {"recall": recall, "precision": precision, "change": _change(item.baseline)}
+        return {"recall": recall, "precision": precision, "change": _change(item)}
     return dict.fromkeys(("recall", "precision", "change"), Face(item.status, "none", item.status))
 
 
@@ -80,12 +85,16 @@ def _gauge(gauge: Gauge) -> Face:
     return Face(percent(rate.value), f"heat{len(missed_steps)}", f"{gauge.name} {with_count(rate, 3)}")
 
 
-def _change(baseline: Comparison) -> Face:
+def _change(item: Scored) -> Face:
     """Shows both directions, because a fix does not make up for a new leak."""
+    baseline = item.baseline
     if not baseline.counts or baseline.standing == "not comparable":
         return Face("n/a", "none", "no baseline to compare with")
     worse, better = len(baseline.worse) + len(baseline.unrecorded), len(baseline.fixes)
-    detail = f"{worse} worse and {better} better than the baseline"
+    if item.entity == FALSE_ALARMS:
+        detail = f"{counted(worse, 'false alarm')} new and {better} gone since the baseline"
+    else:
+        detail = f"{counted(worse, 'value')} worse and {better} better than the baseline"
     if worse:
-        return Face(f"▼{worse} ▲{better}" if better else f"▼{worse}", "heat4", detail)
-    return Face(f"▲{better}", "gain", detail) if better else Face("=", "heat0", detail)
+        return Face(f"▼{worse} ▲{better}" if better else f"▼{worse}", "loss", detail)
+    return Face(f"▲{better}", "gain", detail) if better else Face("=", "same", detail)

@@ -30,28 +30,41 @@ class Table(NamedTuple):
     rows: Sequence[Sequence[str]]
     notes: Sequence[str] = ()
     curve: Curve | None = None
+    section: str = ""
+    """What it shares with its neighbours, such as a corpus."""
+
+    @property
+    def heading(self) -> str:
+        return f"{self.section}: {self.title}" if self.section else self.title
 
 
 class Sheet(NamedTuple):
     title: str
     notes: Sequence[str]
     tables: Sequence[Table]
+    lead: Sequence[str] = ()
+    """What the tables come to. It stands before the notes."""
 
 
 def as_text(sheet: Sheet, width: int) -> str:
-    blocks = ["\n".join(map(printable, [sheet.title, *sheet.notes]))]
+    blocks = ["\n".join(map(printable, [sheet.title, *sheet.lead, *sheet.notes]))]
     for table in sheet.tables:
-        lines = [printable(f"== {table.title}"), *_columns(table, width), *map(printable, table.notes)]
+        lines = [printable(f"== {table.heading}"), *_columns(table, width), *map(printable, table.notes)]
         blocks.append("\n".join(lines))
     return "\n\n".join(blocks) + "\n"
 
 
 def as_markdown(sheet: Sheet) -> str:
-    blocks = [f"## {prose(sheet.title)}", "\n".join(f"- {prose(note)}" for note in sheet.notes)]
+    notes = [f"- {prose(note)}" for note in (*sheet.lead, *sheet.notes)]
+    blocks = [f"## {prose(sheet.title)}", "\n".join(notes)]
     for table in sheet.tables:
         rows = [table_row(list(table.head)), "|---" * len(table.head) + "|"]
         rows += [table_row(list(row)) for row in table.rows]
-        parts = [f"### {prose(table.title)}", *["\n".join(rows)] * bool(table.rows), *map(prose, table.notes)]
+        parts = [
+            f"### {prose(table.heading)}",
+            *["\n".join(rows)] * bool(table.rows),
+            *map(prose, table.notes),
+        ]
         blocks.append("\n\n".join(parts))
     return within_limit(blocks, "Tables were left out to fit a comment. The HTML output has them.")
 

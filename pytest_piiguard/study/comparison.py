@@ -51,6 +51,8 @@ class Comparison(NamedTuple):
     overlaps: dict[str, Overlap]
     only: Sequence[Sequence[Leak]]
     union_negatives: Rate
+    negatives_by_language: dict[str, Measure]
+    """The hard negatives masked."""
 
 
 def compare(parts: Sequence[Paired], match: str) -> Comparison:
@@ -72,6 +74,10 @@ def compare(parts: Sequence[Paired], match: str) -> Comparison:
         for part in (parts if len(parts) > 1 else ())
     }
     masked = [any(hits) for document in documents for name, hits in _negatives(document) if name == _MASKED]
+    negatives_by_language = {}
+    for part in parts if len(parts) > 1 else ():
+        if measure := _rates(part.documents, _negatives).get(_MASKED):
+            negatives_by_language[part.language] = measure
     return Comparison(
         _rates(documents, pooled) | _rates(documents, values),
         {EXACT: _exact(documents)} | _groups(documents, labelled, parts),
@@ -79,6 +85,7 @@ def compare(parts: Sequence[Paired], match: str) -> Comparison:
         _rates(documents, _negatives) | _rates(documents, _kinds),
         *_overlaps(parts),
         Rate(sum(masked), len(masked)),
+        negatives_by_language,
     )
 
 

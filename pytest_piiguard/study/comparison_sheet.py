@@ -24,12 +24,14 @@ def comparison_sheet(reports: Mapping[str, Report], scope: Scope, match: str, ex
     """`reports` are by file name. Each is compared with the first."""
     names, paired = _names(reports), pair(reports, scope)
     tables: list[Table] = []
+    lead: list[str] = []
     findings: list[str] = []
     for _, group in groupby(
         sorted(paired, key=lambda part: (part.corpus, part.language)), lambda part: part.corpus
     ):
         parts = list(group)
         title, comparison = parts[0].runs[0].corpus_version or parts[0].corpus, compare(parts, match)
+        lead += _choice(title, names, comparison, match)
         findings += _in_short(title, names, comparison, match)
         own = [
             *_measures(names, comparison, match),
@@ -37,11 +39,11 @@ def comparison_sheet(reports: Mapping[str, Report], scope: Scope, match: str, ex
             *(_examples(*one, examples) for one in zip(names, comparison.only, strict=True)),
             _costs(names, parts, list(reports.values())),
         ]
-        tables += [table._replace(title=f"{title}: {table.title}") for table in own if table.rows]
+        tables += [table._replace(section=title) for table in own if table.rows]
     languages = listed(sorted(part.language for part in paired), None)
+    lead.append(f"Compared: {listed(part.corpus for part in paired)} in {languages}")
     notes = [
         *findings,
-        f"Compared: {listed(part.corpus for part in paired)} in {languages}",
         *map(_covers, names, reports.values()),
         *_versions(names, list(reports.values())),
         *(
@@ -55,7 +57,7 @@ def comparison_sheet(reports: Mapping[str, Report], scope: Scope, match: str, ex
         "Noise: the interval holds 0, or too few values changed for an exact test. One row in 20 may escape "
         "that label by chance.",
     ]
-    return Sheet(" against ".join(names), notes, tables)
+    return Sheet(" against ".join(names), notes, tables, lead)
 
 
 def _names(reports: Mapping[str, Report]) -> list[str]:
@@ -75,6 +77,41 @@ def _versions(names: Sequence[str], reports: Sequence[Report]) -> Iterator[str]:
         differing = [key for key in own if any(other.get(key) != own[key] for other in versions)]
         if shown := [f"{key} {own[key]}" for key in differing if (key, own[key]) != ("detector", name)]:
             yield f"{name} ran with {'; '.join(shown)}"
+
+
+def _choice(title: str, names: Sequence[str], comparison: Comparison, match: str) -> Iterator[str]:
+    """For each detector beside the first, which of the two does better, in plain counts."""
+    missing = "leaks fewer values" if match == "masked" else f"has fewer values that are not {match}"
+    recall, negatives = comparison.entities.get(ALL), comparison.negatives.get("masked")
+    for at, name in enumerate(names[1:], 1):
+        clauses = [
+            _who_has_fewer(recall, names, at, missing, hits_are_faults=False),
+            _who_has_fewer(negatives, names, at, "masks fewer hard negatives", hits_are_faults=True),
+        ]
+        if any(clauses):
+            pair = f", of {names[0]} and {name}" if len(names) > 2 else ""
+            yield f"On {title}{pair}, {', and '.join(filter(None, clauses))}."
+
+
+def _who_has_fewer(
+    measure: Measure | None, names: Sequence[str], at: int, what: str, hits_are_faults: bool
+) -> str:
+    """Such as "rules leaks fewer values (12 against 40 of 500)". Empty if one of them has no figure."""
+    if measure is None:
+        return ""
+    faults, total = {}, 0
+    for number in (0, at):
+        one = measure.figures[number]
+        if one is None or one.rate is None:
+            return ""
+        hits, total = one.rate
+        faults[names[number]] = hits if hits_are_faults else total - hits
+    best, other = sorted(faults, key=faults.__getitem__)
+    difference = measure.differences[at - 1]
+    if difference is None or difference.is_noise:
+        counts = " against ".join(map(str, faults.values()))
+        return f"neither surely {what} ({counts} of {total})"
+    return f"{best} {what} ({faults[best]} against {faults[other]} of {total})"
 
 
 def _in_short(title: str, names: Sequence[str], comparison: Comparison, match: str) -> Iterator[str]:
@@ -120,6 +157,8 @@ def _measures(names: Sequence[str], comparison: Comparison, match: str) -> Itera
     )
     recalls = {language: recall for language, (recall, _) in comparison.languages.items() if recall}
     yield table(f"recall ({match}) by language", "language", recalls, wilson)
+    note = f"{wilson} Lower is better."
+    yield table("hard negatives masked by language", "language", comparison.negatives_by_language, note, -1)
     scores = {language: score for language, (_, score) in comparison.languages.items()}
     yield table("exact-match F1 by language", "language", scores, bootstrap)
     negatives = {

@@ -16,14 +16,16 @@ def visit(browser):
     context = browser.new_context(viewport={"width": 1440, "height": 900}, offline=True)
     complaints = []
 
-    def open_page(path, **media):
+    def open_page(path, address="", width=1440, **media):
         page = context.new_page()
+        page.set_default_timeout(20_000)
+        page.set_viewport_size({"width": width, "height": 900})
         page.on("console", lambda message: complaints.append(message.text))
         page.on("pageerror", lambda error: complaints.append(str(error)))
         page.on("dialog", lambda dialog: (complaints.append(dialog.message), dialog.dismiss()))
         page.on("request", lambda request: request.url == path.as_uri() or complaints.append(request.url))
         page.emulate_media(**media)
-        page.goto(path.as_uri())
+        page.goto(path.as_uri() + address)
         return page
 
     yield open_page

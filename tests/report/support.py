@@ -78,6 +78,14 @@ def chromium():
 
 
 def open_cell(page, language, entity, corpus="tickets"):
-    names = {"corpus": corpus, "language": language, "entity": entity}
-    page.locator(".tile" + "".join(f"[data-{key}='\"{name}\"']" for key, name in names.items())).click()
-    page.wait_for_selector("dialog[open]")
+    page.click(f".tile[href='#item={corpus}::{language}::{entity}']")
+    opened(page, f"{corpus}::{language}::{entity}")
+
+
+def opened(page, title):
+    """Waits until the dialog shows what has this title."""
+    page.wait_for_selector(f"dialog[open] #cell-title:text-is({json.dumps(title, ensure_ascii=False)})")
+
+
+def texts(page, selector):
+    return page.locator(selector).all_inner_texts()

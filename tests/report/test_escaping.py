@@ -96,7 +96,7 @@ def test_markup_stays_text_everywhere(project, capsys, visit):
     for name in ("compare.html", "thresholds.html", "run.html"):
         page = visit(project.path / name)
         assert "<u>@t `|" in page.inner_text("main")
-        assert page.locator("img, u, a").count() == 0
+        assert page.locator("img, u, a:not([href^='#'])").count() == 0
     for at in range(2):
         page.locator(".tile").nth(at).click()
         page.wait_for_selector("dialog[open] article")
@@ -105,7 +105,7 @@ def test_markup_stays_text_everywhere(project, capsys, visit):
             part in page.inner_text("article .text") for part in ["=1+1", *PARTS[:-1], "U+001B[2JU+202E"]
         )
         assert not ACTIVE & set(shown)
-        assert page.locator("img, u, a").count() == 0
+        assert page.locator("img, u, a:not([href^='#'])").count() == 0
         page.keyboard.press("Escape")
 
 

@@ -7,7 +7,7 @@ import pytest
 from pytest_piiguard.report import payload
 
 from ..support.project import ORDER, PESELS, document, tickets
-from .support import EVERY_FORMAT, open_cell, printed
+from .support import EVERY_FORMAT, open_cell, printed, texts
 
 PHONE = "+98 912 345 6789"
 
@@ -23,35 +23,32 @@ def red(project):
     return project.path / "run.html"
 
 
-def texts(page, selector):
-    return page.locator(selector).all_inner_texts()
-
-
 def test_the_first_screen_says_what_leaks_and_a_cell_marks_it(red, visit):
     page = visit(red)
     verdict = page.inner_text(".verdict")
     assert "✗ Failed" in verdict
     assert "2 new leaks, 4 new false alarms" in verdict
     assert "version 1.0 -> 2.0" in verdict
-    assert "--snapshot-update --piiguard-accept" in verdict
-    assert texts(page, "#changes mark.visible") == [PESELS[1], PESELS[3][6:]]
-    assert "all 2 have parity=odd" in page.inner_text("#changes")
-    for selector in ("#commands", ".tile.red", "#changes mark.visible"):
-        assert page.locator(selector).last.bounding_box()["y"] < 800
+    assert "--snapshot-update --piiguard-accept" in page.inner_text("#commands")
+    assert page.locator("#changes mark.visible").all_text_contents() == [PESELS[1], PESELS[3][6:]]
+    assert "all 2 have parity=odd" in page.text_content("#changes")
+    for selector in (".command", ".tile.red", "#why mark"):
+        assert page.locator(selector).first.bounding_box()["y"] < 800
 
     open_cell(page, "pl", "PESEL")
     assert texts(page, "article mark.visible") == [PESELS[1], PESELS[3][6:]]
     assert texts(page, "article mark.gold.predicted") == [PESELS[3][:6]]
     assert texts(page, "article mark.negative.predicted") == [ORDER] * 2
     assert "0.500 (2/4, 95% 0.150-0.850)" in page.inner_text("#cell-figures")
-    page.select_option("#filter", label="all (4)")
-    assert page.locator("article").count() == 4
+    page.select_option("#filter", label="all (4 documents)")
+    page.wait_for_selector("#cell-count:text('4 of 4 documents')")
     page.click("#cell-tags summary")
     assert [one.split() for one in texts(page, "#cell-tags tr")] == [
         ["parity=odd", "0.000", "0/2", "95%", "0.000–0.658"],
         ["parity=even", "1.000", "2/2", "95%", "0.342–1.000"],
     ]
-    page.click("#cell-tags button:text('parity=even')")
+    page.click("#cell-tags a:text('parity=even')")
+    page.wait_for_selector("#cell-count:text('2 of 2 documents')")
     assert texts(page, "article mark.gold") == [PESELS[0], PESELS[2]]
 
 
@@ -61,15 +58,15 @@ def test_it_works_by_keyboard_and_without_colour(red, visit):
     def faces():
         return [one.split()[-1] for one in texts(page, ".tile")]
 
-    assert faces() == ["✗50", "✗100"]
-    page.keyboard.press("Tab")
-    while page.evaluate("document.activeElement.id") != "recall":
-        assert page.evaluate("document.activeElement.tagName") == "PRE"
+    assert faces() == ["✗▼2", "✗▼4"]
+    for _ in range(30):
         page.keyboard.press("Tab")
+        if page.evaluate("document.activeElement.id") == "change":
+            break
+    page.keyboard.press("ArrowRight")
+    assert faces() == ["✗50", "✗100"]
     page.keyboard.press("ArrowRight")
     assert faces()[0] == "✗43"
-    page.keyboard.press("ArrowRight")
-    assert faces() == ["✗▼2", "✗▼4"]
     for key in ("Tab", "ArrowRight", "Enter"):
         page.keyboard.press(key)
     page.wait_for_selector("dialog[open]")
@@ -78,9 +75,9 @@ def test_it_works_by_keyboard_and_without_colour(red, visit):
         const style = getComputedStyle(mark);
         return [style.borderTopStyle, style.borderBottomStyle, style.outlineStyle, style.fontWeight].join();
     })"""
-    assert len(set(page.eval_on_selector_all(".key mark", lines))) == page.locator(".key mark").count() == 5
+    assert len(set(page.eval_on_selector_all(".key mark", lines))) == page.locator(".key mark").count() == 6
     page.keyboard.press("Escape")
-    assert page.evaluate("document.activeElement.dataset.entity") == '"false_alarms"'
+    assert page.evaluate("document.activeElement.hash") == "#item=tickets::pl::false_alarms"
 
 
 @pytest.mark.parametrize("scheme", ["light", "dark"])
@@ -96,9 +93,9 @@ def test_text_has_enough_contrast(red, visit, scheme):
     open_cell(page, "pl", "PESEL")
     pairs = page.evaluate(
         """() => {
-            const shades = ["heat0", "heat1", "heat2", "heat3", "heat4", "gain"];
+            const shades = ["heat0", "heat1", "heat2", "heat3", "heat4", "gain", "loss", "same", "failing"];
             document.body.append(...shades.map(className => Object.assign(document.createElement("b"), {className})));
-            return [...document.querySelectorAll("body, h1, mark, .quiet, .link, pre, b")].map(node => {
+            return [...document.querySelectorAll("body, h1, mark, .quiet, a, pre, b")].map(node => {
                 let under = node;
                 while (getComputedStyle(under).backgroundColor === "rgba(0, 0, 0, 0)") under = under.parentNode;
                 return [getComputedStyle(node).color, getComputedStyle(under).backgroundColor];
@@ -143,6 +140,8 @@ def test_the_tables_hold_the_right_counts(project, visit):
     project.run("--piiguard-show-values", *EVERY_FORMAT)
     page = visit(project.path / "run.html")
 
+    page.eval_on_selector_all("details", "all => all.forEach(one => one.open = true)")
+
     def table(section):
         return [one.split() for one in texts(page, f"{section} tr:has(th[scope=row]):visible")]
 
@@ -182,14 +181,14 @@ def test_a_page_that_is_cut_down_keeps_the_new_leak_and_says_so(project, visit, 
     project.record()
     project.masks()
     project.run("--piiguard-show-values", *EVERY_FORMAT)
-    monkeypatch.setattr(payload, "BUDGET", 700)
+    monkeypatch.setattr(payload, "BUDGET", 1100)
     printed(capsys, "report", "run.json", "-o", "small.html")
     page = visit(project.path / "small.html")
     assert "The figures count all of them" in page.inner_text("#cap")
     open_cell(page, "pl", "PESEL")
     assert texts(page, "article mark.visible") == values[-1:]
     assert "0/90" in page.inner_text("#cell-figures")
-    assert "all (90)" not in texts(page, "option")
+    assert "all (90 documents)" not in texts(page, "option")
 
 
 @pytest.mark.parametrize(
@@ -205,6 +204,6 @@ def test_a_run_without_labels_or_scores_has_a_page(project, visit, body, said):
     project.run(*EVERY_FORMAT)
     page = visit(project.path / "run.html")
     assert "✗ Failed" in page.inner_text("h1")
-    assert said in page.inner_text("main")
+    assert said in page.text_content("main")
     open_cell(page, "pl", "PESEL")
     assert page.inner_text("#cell-count")

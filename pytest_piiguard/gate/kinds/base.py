@@ -189,6 +189,11 @@ class Scored(Item, ABC):
         """What the heat map shows under recall and under precision. None keeps the item off the map."""
         return None
 
+    @property
+    def details(self) -> Sequence[Listing]:
+        """Tables of this one item, which only the HTML page has room for."""
+        return ()
+
     @classmethod
     def listing(cls, items: Sequence[Any]) -> Listing | None:
         """A table of all of a run's items of this kind, if it has one of its own."""

@@ -169,6 +169,13 @@ class PinnedItem(Scored):
         if found["unmasked"]:
             yield f"probes: no text was found that the detector masks for {listed(found['unmasked'], 4)}"
 
+    @property
+    def details(self) -> Sequence[Listing]:
+        rows = [["pattern or label", "pinned", "lost", "expression"]]
+        for source in sorted(self.sources, key=lambda source: -source.lost):
+            rows.append([source.name or "(no label)", str(source.pinned), str(source.lost), source.pattern])
+        return [Listing("Pins by source", rows)] if self.sources else []
+
     @classmethod
     def listing(cls, items: Sequence["PinnedItem"]) -> Listing | None:
         rows = [["pinned text (no recall is known)", "texts", "pinned", "lost", "newly masked", ""]]

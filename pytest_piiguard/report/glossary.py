@@ -1,0 +1,113 @@
+"""What the tags of the built-in corpora and of the carriers mean."""
+
+from ..config.floors import Tag
+
+OF_CORPORA = {
+    "after": "what comes right after the value",
+    "after_case": "the letter case of the word after the value",
+    "after_length": "the length of the word after the value",
+    "after_mark": "the punctuation mark or symbol right after the value",
+    "article": "the Italian article before the value",
+    "before": "what comes right before the value",
+    "before_mark": "the punctuation mark or symbol right before the value",
+    "body": "the public body whose page it is",
+    "born": "the time of birth that the number encodes",
+    "calendar": "the calendar that the date is in",
+    "case": "the grammatical case of the name",
+    "category": "what the identifier is for",
+    "checksum": "the entity whose checksum the hard negative passes",
+    "container": "the format around the value, such as JSON or a log line",
+    "context": "whether a nearby word says what the value is",
+    "country": "the country that the value belongs to",
+    "diacritics": "what became of the accents",
+    "digits": "how many digits the value has",
+    "domain": "what the document is about",
+    "ending": "the kind of letter that the name ends with",
+    "era": "the period that the date lies in",
+    "family": "which kind of stress the document applies",
+    "form": "which form of the value it is, such as a full name or a surname alone",
+    "format": "whether the account number is an IBAN or national",
+    "forms": "whether a person is always called by the whole name",
+    "gender": "the grammatical gender of the name",
+    "genre": "the kind of document, such as an e-mail or a ticket",
+    "group": "the group of entities that the value belongs to",
+    "groups": "the sizes of the groups of digits",
+    "invisible": "the invisible character inside the value",
+    "length": "the document is thousands of characters long",
+    "letter_case": "the value is all in lower case or in capitals",
+    "line": "the kind of telephone line",
+    "line_break": "a line break falls inside the value",
+    "mention": "how the value is mentioned once more",
+    "name_kind": "how common the name is, and where",
+    "network": "the scheme of the payment card",
+    "numerals": "the script of the digits",
+    "of": "the entity that the hard negative resembles",
+    "onset": "whether the name starts with a vowel",
+    "past": "how many characters into a long text the value lies, at least",
+    "people": "how many people the document names",
+    "position": "where in the text the value stands",
+    "postcode": "whether the address has a postcode",
+    "range": "the value is rare but valid",
+    "relation": "how the people in the document are related",
+    "separator": "the unusual character between the groups",
+    "source": "the address of the page",
+    "spelling": "how the value is written, such as plain or in groups",
+    "start": "what the number starts with",
+    "style": "the convention by which the value is laid out",
+    "surname": "the kind of surname in the name",
+    "title": "whether a title, such as Mr or Dr, stands before the name",
+    "unusual": "what is unusual in the spelling",
+    "variant": "which variant of the entity it is",
+    "width": "the value is in full-width characters",
+    "year": "the span of years that the date lies in",
+}
+OF_CARRIERS = {
+    "call": "which tool call of the message holds the text",
+    "chunks": "how the stream is cut: into so many characters, or by a rule",
+    "cut": "whether a chunk ends inside the value",
+    "depth": "how deeply the text is nested",
+    "ending": "whether the stream ends early, right after a value",
+    "escapes": "which characters the JSON string escapes",
+    "field": "the name of the field that holds the text",
+    "form": "the shape in which the text stands in its place",
+    "index": "the text's position in its list",
+    "level": "the level of the log record",
+    "part": "which content part holds the text",
+    "place": "where in the payload the text travels",
+    "result": "what was wrong with the guard's result",
+    "role": "the role of the message",
+    "turn": "where in the conversation the message stands",
+}
+_OF_ANY = {
+    "corpus": "the corpus of the document",
+    "language": "the language of the document",
+}
+_OF_VALUES = {
+    ("context", "bare"): "no nearby word says what the value is",
+    ("context", "cue"): "a nearby word says what the value is",
+    ("context", "key"): "the name of a field says what the value is",
+    ("title", "no"): "no title, such as Mr or Dr, stands before the name",
+    ("title", "yes"): "a title, such as Mr or Dr, stands before the name",
+    ("spelling", "plain"): "the value is written in its plainest form",
+    ("spelling", "grouped"): "the value is written in groups",
+    ("postcode", "yes"): "the address has a postcode",
+}
+
+
+class Glossary:
+    """The meanings that hold in one corpus. The tags of a user's own corpus mean what the user says."""
+
+    def __init__(self, is_built_in: bool, is_carried: bool) -> None:
+        self._of_values = _OF_VALUES if is_built_in else {}
+        self._of_names = _OF_ANY | (OF_CORPORA if is_built_in else {})
+        for name, meaning in OF_CARRIERS.items() if is_carried else ():
+            own = self._of_names.get(name)
+            self._of_names[name] = f"{meaning}; or {own}" if own else meaning
+
+    def of_name(self, name: str) -> str:
+        """Empty if it is not known."""
+        return self._of_names.get(name, "")
+
+    def of_tag(self, tag: Tag) -> str:
+        name, _ = tag
+        return self._of_values.get(tag) or self.of_name(name)
