@@ -145,7 +145,10 @@ def test_the_tables_hold_the_right_counts(project, visit):
     def table(section):
         return [one.split() for one in texts(page, f"{section} tr:has(th[scope=row]):visible")]
 
-    assert table(".tags") == [["legal", "0.000", "0/1", "0.000–0.793"], ["hr", "0.667", "2/3", "0.208–0.939"]]
+    assert table(".tags details:has(b:text-is('domain'))") == [
+        ["legal", "0.000", "0/1", "0.000–0.793"],
+        ["hr", "0.667", "2/3", "0.208–0.939"],
+    ]
     assert table(".negatives") == [
         ["order_number", "1.000", "4/4", "0.510–1.000", "0.000", "0/4", "0.000–0.490"]
     ]

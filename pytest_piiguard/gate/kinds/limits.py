@@ -128,6 +128,14 @@ class GrowthItem(_LimitsItem):
                 )
         return cls._measurement(len(timings), failures, run, terms, timings=timings)
 
+    @property
+    def details(self) -> Sequence[Listing]:
+        rows = [["input", "seconds", f"cut into {PIECES} texts", "growth"]]
+        for one in sorted(self.timings, key=lambda one: -one.seconds):
+            growth = "quadratic" if one.quadratic else "linear"
+            rows.append([one.recipe, f"{one.seconds:.3f}", f"{one.seconds_in_pieces:.3f}", growth])
+        return [Listing("CPU time", rows)]
+
     @classmethod
     def listing(cls, items: Sequence["GrowthItem"]) -> Listing:
         rows = [["growth", "runs in linear time", "quadratic on", ""]]
