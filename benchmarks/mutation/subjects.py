@@ -19,7 +19,8 @@ IN_CORPORA = {
     "CreditCard", "Date", "Email", "Iban", "Ip", "Url", "UsSsn", "PlPesel", "EsNif", "EsNie", "ItFiscalCode",
     "DeTaxId", "InAadhaar", "InPan", "SePersonnummer",
     "EMAIL", "PHONE", "SSN", "CREDIT_CARD", "IP_ADDRESS", "DOB", "DE_IBAN", "DE_TAX_ID",
-    "email", "url", "credit_card", "social_security_number",
+    "dates", "phones", "phones_with_exts", "links", "emails", "ips", "ipv6s", "credit_cards",
+    "street_addresses", "email", "url", "credit_card", "social_security_number",
 }  # fmt: skip
 
 
@@ -146,4 +147,23 @@ def datafog() -> list[Subject]:
     return [subject(label, regex) for label, regex in RegexAnnotator(locales="de").patterns.items()]
 
 
-LIBRARIES = {"presidio": presidio, "scrubadub": scrubadub, "datafog": datafog}
+def commonregex() -> list[Subject]:
+    """Held out: the seeds and edits of the black-box search were written without a look at these."""
+    use_release("commonregex")
+    from commonregex import regexes
+
+    def build(patterns):
+        compiled = [re.compile(*one) for one in patterns]
+
+        def detect(text):
+            found = []
+            for regex in compiled:
+                found += [Prediction(*one.span(), "PII") for one in regex.finditer(text)]
+            return found
+
+        return detect
+
+    return [Subject(name, [Regex(one.pattern, one.flags)], build) for name, one in regexes.items()]
+
+
+LIBRARIES = {"presidio": presidio, "scrubadub": scrubadub, "datafog": datafog, "commonregex": commonregex}

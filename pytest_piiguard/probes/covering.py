@@ -8,6 +8,7 @@ from .asking import Asker
 from .drawing import Drawer, Wishes
 from .examples import Examples
 from .goals import Goal, branches_of, goals_of, surroundings_of
+from .matching import Match
 from .patterns import Pattern
 from .proofs import Proofs
 from .results import BlindSpot, Probe
@@ -17,7 +18,10 @@ from .trials import Candidate, Example, Trials
 _ATTEMPTS = {"match": 30, "case": 12, "alternative": 18, "count": 12, "member": 6, "before": 6, "after": 6}
 _ATTEMPTS_IN_A_LONG_LIST = 3
 _LONG_LIST = 50
-_MOST_REFUSALS = 3
+_MOST_REFUSALS = {"member": 3, "before": 3, "after": 3}
+_MOST_REFUSALS_OF_A_STRUCTURE = 6
+_REPAIRS_FOR_ONE_CHANCE = 3
+_MOST_REPAIRS = 120
 _FAILURES_OF_A_DEAD_PART = 4
 _VALUES_FOR_SURROUNDINGS = 6
 
@@ -73,24 +77,25 @@ class Cover:
         for attempt in range(self._attempts(goal)):
             if proofs.is_settled(goal) or trials.is_spent():
                 return
-            candidate: Candidate | None = self._candidate(goal, attempt)
-            match = trials.match(candidate) if candidate else None
-            if not (candidate and match and goal in proofs.used(candidate, match)):
+            candidate = self._candidate(goal, attempt)
+            match = trials.match(candidate)
+            if match is None or goal not in proofs.used(candidate, match):
                 continue
-            if not trials.is_valid(candidate):
-                candidate = trials.repair(candidate, match, goal, self._random) if self._is_picky else None
-            if candidate is None:
+            valid = candidate if trials.is_valid(candidate) else self._repaired(candidate, match, goal)
+            if valid is None:
                 refusals += 1
-                if refusals >= _MOST_REFUSALS and goal.kind == "member" and self._is_picky:
+                if refusals >= _MOST_REFUSALS.get(goal.kind, _MOST_REFUSALS_OF_A_STRUCTURE):
                     break
-            elif (example := proofs.learn(candidate, goal)) and self._is_picky:
+            elif (example := proofs.learn(valid, goal)) and self._examples.is_picky:
                 self._examples.found.append(example)
         if not proofs.is_settled(goal):
             self._failures[goal.node] += 1
 
-    @property
-    def _is_picky(self) -> bool:
-        return self._examples.is_picky
+    def _repaired(self, candidate: Candidate, match: Match, goal: Goal) -> Candidate | None:
+        if not self._examples.is_picky:
+            return None
+        tries = min(round(self._examples.rarity * _REPAIRS_FOR_ONE_CHANCE), _MOST_REPAIRS)
+        return self._trials.repair(candidate, match, goal, self._random, tries)
 
     def _attempts(self, goal: Goal) -> int:
         """Fewer for a part that the detector never seems to need, and for each of hundreds of words."""
@@ -122,7 +127,7 @@ class Cover:
             wishes.like = {node: made for node, made in decisions if not isinstance(node, Chars)}
         elif attempt == 2 and example:
             wishes.like = example.decisions
-        elif attempt % 3 == 2 and self._is_picky:
+        elif attempt % 3 == 2 and self._examples.is_picky:
             wishes.like = self._random.choice(self._examples.found).decisions
         return wishes
 

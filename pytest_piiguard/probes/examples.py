@@ -23,12 +23,17 @@ class Examples:
         """For known values, and for each context word."""
         self.context = ""
         """A word that the detector wants to see before a value."""
-        self.is_picky = False
-        """Whether the detector refuses many matches, as a checksum makes it do."""
+        self.rarity = 1.0
+        """How many matches it takes to find one that the detector masks: about 10 with a check digit."""
         self._trials = trials
         self._words = trials.pattern.regex.context
         self._next_word = 0
         self._valid_but_unmasked = 0
+
+    @property
+    def is_picky(self) -> bool:
+        """Whether the detector refuses many matches, as a checksum makes it do."""
+        return self.rarity > 1.4
 
     def search(self, drawer: Drawer) -> None:
         tried = set()
@@ -40,7 +45,7 @@ class Examples:
                 self._try(drawn)
             if len(self.found) >= _ENOUGH or self._is_hopeless():
                 break
-        self.is_picky = not self.found or len(self.found) < 0.7 * len(tried)
+        self.rarity = len(tried) / len(self.found) if self.found else _MOST_DRAWS
         if self.is_picky:
             self._try_seeds()
 

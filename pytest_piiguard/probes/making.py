@@ -15,7 +15,8 @@ from .surroundings import AFTER, BEFORE, framed
 DEFAULT_BUDGET = 5_000
 """Calls, for a black box."""
 
-_MOST_CALLS_FOR_A_PATTERN = 25_000
+_CALLS_FOR_ALL_PATTERNS = 150_000
+_LEAST_CALLS_FOR_A_PATTERN = 5_000
 _MOST_TELEPHONE_NUMBERS = 120
 _PATIENCE_OF_A_GATE = 3_600  # a gate decides nothing by the clock
 
@@ -66,7 +67,9 @@ def _from_patterns(
     asker: Asker, patterns: Patterns, findings: Findings, progress: Report, last_call: int | None
 ) -> None:
     def share(parts_left: int) -> int:
-        return _MOST_CALLS_FOR_A_PATTERN if last_call is None else (last_call - asker.calls) // parts_left
+        if last_call is None:
+            return max((_CALLS_FOR_ALL_PATTERNS - asker.calls) // parts_left, _LEAST_CALLS_FOR_A_PATTERN)
+        return (last_call - asker.calls) // parts_left
 
     total = len(patterns.readable) + len(patterns.others)
     for done, pattern in enumerate(patterns.readable):

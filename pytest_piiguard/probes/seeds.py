@@ -45,6 +45,10 @@ _FORMS = """
     {MH0}9AA9999 | AAAAA9{0}9{1}99AA9AA | AAAAA9{0}9{1}99AA9AA99 | 9AA9-AA9-AA99 | 9AA9AA9AA99 | AAAAA9999A
     99999999A999 | 9999 AA | AA999AA | AA-999-AA | 99A99999 | A999A9999 | A99 99999 | {D-}99999
 """
+CONTEXT_WORDS = (
+    "passport license account ssn phone", "tax id card number", "employee customer member patient id",
+    "postcode zip plate vehicle", "date of birth",
+)  # fmt: skip
 _PREFIXES = (
     "ID EMP CUST ACC ACCT USR USER ORD INV REF MRN PAT CLM RX POL CASE TKT MEM NR HR HRB PA CTR STU E C P K"
 )
@@ -57,6 +61,11 @@ def seeds() -> tuple[str, ...]:
     values = [*_forms(random), *corpus_contexts(), *_examples_of_stdnum(), *_ibans(random)]
     values += [*_bitcoin_addresses(random), *phone_numbers()]
     return tuple(dict.fromkeys(values))
+
+
+def common_values() -> list[str]:
+    """One value of each well-known form."""
+    return list(seeds()[: len(_all_forms())])
 
 
 @cache

@@ -1,6 +1,8 @@
 """Tries texts that were drawn from one pattern: does it match them, and does the detector mask them?"""
 
+import string
 from collections.abc import Iterator
+from itertools import islice
 from random import Random
 from typing import NamedTuple
 
@@ -14,8 +16,6 @@ from .results import Probe
 from .seeds import repaired
 from .surroundings import USUAL_AFTER, USUAL_BEFORE, framed
 from .tree import Chars, Node
-
-_RANDOM_REPAIRS = 40
 
 
 class Candidate(NamedTuple):
@@ -103,9 +103,11 @@ class Trials:
         spans = self.asker.guarded(self._recognizer.find, text) or []
         return not telling(text, spans).isdisjoint(range(start, start + len(candidate.drawn.value)))
 
-    def repair(self, candidate: Candidate, match: Match, goal: Goal, random: Random) -> Candidate | None:
+    def repair(
+        self, candidate: Candidate, match: Match, goal: Goal, random: Random, tries: int
+    ) -> Candidate | None:
         """A valid candidate that differs in a character or two, as a checksum asks."""
-        for value in _repairs(candidate, match, goal, random):
+        for value in islice(_repairs(candidate, match, goal, random), tries):
             changed = candidate._replace(drawn=candidate.drawn._replace(value=value))
             if self.is_spent():
                 break
@@ -130,9 +132,9 @@ def _repairs(candidate: Candidate, match: Match, goal: Goal, random: Random) -> 
     if not free:
         return
     last = max(free)
-    for character in free[last]:
+    for character in free[last] if len(free[last]) <= len(string.ascii_uppercase) else "":
         yield value[:last] + character + value[last + 1 :]
-    for _ in range(_RANDOM_REPAIRS):
+    while True:
         characters = list(value)
         for at in random.choices(list(free), k=2):
             characters[at] = random.choice(free[at])

@@ -75,14 +75,14 @@ class Search:
         is_whole = self.afresh or not old.searched
         wanted = patterns.readable if is_whole else _with_siblings(unsearched(patterns, old), patterns)
         if wanted:
-            part = Patterns(wanted, others=patterns.others if is_whole else [])
+            part = Patterns(wanted, patterns.word_lists, others=patterns.others if is_whole else [])
             findings = self._make(masking, part, self.limit, black_box=False)
             stored = _with(stored, findings, patterns, {one.regex.name for one in wanted})
             stored = replace(stored, searched=stored.searched.union(map(_digest, wanted)))
             stops, calls = [findings.stopped], findings.calls
         left = self.budget if self.limit is None else self.budget - calls
         if self.may_open_black_box(stored) and left > 0:
-            findings = self._make(masking, Patterns(), left, black_box=True)
+            findings = self._make(masking, Patterns(word_lists=patterns.word_lists), left, black_box=True)
             stored = _with(stored, findings, Patterns(), {one.origin for one in findings.probes})
             stored = replace(stored, calls=max(stored.calls, self.budget))
             stops += [findings.stopped] if findings.calls < left else []
