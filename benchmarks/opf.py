@@ -144,7 +144,7 @@ def measure(options, texts, stock=None):
     tokenizer = Tokenizer.from_file(f"{options.folder}/tokenizer.json")
     counts = {text: len(tokenizer.encode(text)) for text in texts}
     detect = load_stock(options, stock) if stock else load_ours(options)
-    detect([text[:300] for text in texts[:16]])
+    detect([text[:300] for text in texts[: min(16, 4 * stock.batch_size) if stock else 16]])
     if stock:
         texts = sorted(texts, key=counts.get)  # spares it most of its padding
     before = matmul_rate(options)

@@ -6,6 +6,7 @@ host    every language, with the network replaced by ready-made logits
 whole   every language
 
 With --before CHECKOUT, `quick` counts the spans that differ from that release's, and `host` runs it too.
+With --sample N, its full runs give the network only the quick part and N other texts, drawn with a seed.
 """
 
 import json
@@ -14,10 +15,14 @@ import subprocess
 import sys
 import tempfile
 import time
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
+from random import Random
 from typing import NamedTuple
 
 import pytest_piiguard
+from pytest_piiguard.corpus.quick import quick_ids
+from pytest_piiguard.corpus.store import frozen_versions, open_frozen
 
 from . import opf
 
@@ -26,6 +31,8 @@ HERE = Path(pytest_piiguard.__file__).parent.parent
 CONFTEST = """
 import json, os, sys, time
 seen = {"loaded": None, "spans": {}}
+with open("skipped.json") as file:
+    skipped = set(json.load(file))
 
 def pytest_sessionstart():
     from pytest_piiguard.detectors import opf
@@ -34,9 +41,9 @@ def pytest_sessionstart():
         detector = load(spec)
         detect = detector.detect_batch
         def noting(texts, language):
-            found = detect(texts, language)
-            seen["spans"].update(zip(texts, found))
-            return found
+            given = [text for text in texts if text not in skipped]
+            seen["spans"].update(zip(given, detect(given, language)))
+            return [seen["spans"].get(text, []) for text in texts]
         if os.environ["NETWORK"] == "on":
             detector.detect_batch = noting
         else:
@@ -76,10 +83,12 @@ class Run(NamedTuple):
 class Project:
     """A user's project in a temporary folder."""
 
-    def __init__(self, options, languages=()):
+    def __init__(self, options, languages=(), skipped=()):
+        """The detector finds nothing in the `skipped` texts, and spends no time on them."""
         self._temporary = tempfile.TemporaryDirectory()
         self._options, self._folder = options, Path(self._temporary.name)
         (self._folder / "conftest.py").write_text(CONFTEST)
+        (self._folder / "skipped.json").write_text(json.dumps(skipped))
         config = f"[tool.piiguard]\ncorpora = {json.dumps(options.corpora)}\n"
         if languages:
             config += f"languages = {json.dumps(languages)}\n"
@@ -118,20 +127,38 @@ def tell_differences(title, ours, theirs):
     print(f"{title}: {len(differing)} of {len(ours.spans)} texts differ; they have {spans} spans", flush=True)
 
 
+def quick_and_skipped_texts(options):
+    part, rest = [], []
+    for name in options.corpora:
+        version = name if "@" in name else frozen_versions()[name][-1]
+        for document in open_frozen(version).documents(options.lang):
+            (part if document.id in quick_ids(version)[options.lang] else rest).append(document.text)
+    run = set(rest if options.sample is None else Random(0).sample(rest, options.sample)).union(part)
+    return part, [text for text in rest if text not in run]
+
+
+def stock_seconds(options, texts):
+    """As it comes, the pipeline takes one text at a time, so its rate on some holds for all."""
+    some = opf.alone(opf.measure, options, texts[::16], opf.Stock(1, "auto"))
+    return some.seconds * opf.count_tokens(options, texts) / some.tokens
+
+
 def quick(options):
-    project = Project(options, [options.lang])
-    full = project.run("full", "--snapshot-update")
-    part = project.run("quick", "--piiguard-quick")
+    texts, skipped = quick_and_skipped_texts(options)
+    project, earlier = (Project(options, [options.lang], skipped) for _ in range(2))
+    # Single threads are judged by CPU time, so they need not wait for each other.
+    with ThreadPoolExecutor(3 if (options.device, options.threads) == ("cpu", 1) else 1) as pool:
+        stock = pool.submit(stock_seconds, options, texts)
+        before = None
+        if options.before:
+            before = pool.submit(earlier.run, "before", "--snapshot-update", checkout=options.before)
+        full = pool.submit(project.run, "full", "--snapshot-update").result()
+        part = project.run("quick", "--piiguard-quick")
     tell_differences("quick against full", part, full)
-    print(f"after loading, quick takes {part.after_loading.cpu / full.after_loading.cpu:.2f} of the CPU time")
-    # As it comes, the pipeline takes one text at a time, so its rate on some holds for all.
-    texts = list(part.spans)
-    stock = opf.alone(opf.measure, options, texts[::8], opf.Stock(1, "auto"))
-    seconds = stock.seconds * opf.count_tokens(options, texts) / stock.tokens
-    print(f"the stock pipeline, from every eighth of the {len(texts)} quick texts: {seconds:.0f} s for all")
-    if options.before:
-        before = Project(options, [options.lang]).run("before", "--snapshot-update", checkout=options.before)
-        tell_differences("full against before", full, before)
+    if before:
+        tell_differences("full against before", full, before.result())
+    print(f"the quick part has {opf.count_tokens(options, texts)} tokens")
+    print(f"the stock pipeline would take {stock.result():.0f} s for them, by its rate on a sixteenth")
 
 
 def cached(options):
@@ -165,6 +192,7 @@ def main():
     parser = opf.parser_for(__doc__, "default: cached, host and quick")
     parser.add_argument("--corpora", default="core,stress", type=lambda text: text.split(","))
     parser.add_argument("--before", type=lambda text: Path(text).resolve(), help="an earlier checkout")
+    parser.add_argument("--sample", type=int, help="default: all texts")
     options = opf.parse(parser, parts)
     with opf.weights(options):
         print(f"{', '.join(options.corpora)}; one language is {options.lang}")

@@ -24,6 +24,8 @@ LONG = 5000
 
 # What a trait is worth. One of a higher rank outweighs many of the next.
 _NAME, _TAG, _CROSSED, _SHAPE = 1e6, 30.0, 3.0, 1.0
+_RECURRING = 5
+"""A shape in fewer documents is an accident of a random value, such as a password, and no trait."""
 _SEEN_ELSEWHERE = 0.25
 """The part of its worth that a trait keeps however many other languages cover it."""
 
@@ -71,6 +73,10 @@ class _Cover:
     def __init__(self, documents: Sequence[Document], elsewhere: Counter[Trait]) -> None:
         self._documents = {one.id: one for one in documents}
         self._traits = {one.id: set(traits_of(one)) for one in documents}
+        counts = Counter(chain.from_iterable(self._traits.values()))
+        accidents = {one for one, count in counts.items() if one.worth == _SHAPE and count < _RECURRING}
+        for traits in self._traits.values():
+            traits -= accidents
         self._elsewhere = elsewhere
         self._room = int(SHARE * sum(len(one.text) for one in documents))
         self._covered: set[Trait] = set()
