@@ -59,7 +59,7 @@ class Project:
     def config(self, text, corpora=("tickets.jsonl",), probes=False):
         """Probes are off unless a test is about them, so that a first recording has only the corpora's items."""
         table = f"[tool.piiguard]\ncorpora = {json.dumps(corpora)}\n{text}\n"
-        if not probes:
+        if not probes and "baseline = false" not in text:
             keys, bracket, tables = table.partition("\n[")
             table = f"{keys}\nprobes = false\n{bracket.strip()}{tables}"
         (self.path / "pyproject.toml").write_text(table, encoding="utf-8")
