@@ -14,7 +14,8 @@ from ..gate import acceptances
 from ..gate.baseline import Fault, HalfMerged, Record, loads
 from ..gate.changes import Changes, compare, losses_in, version_changes
 from ..gate.evidence import Sample
-from ..model import Document, ItemKey
+from ..gate.pinned.difference import difference
+from ..model import PINNED, Document, ItemKey
 from ..report.excerpts import Example
 from ..report.kinds import kind_of
 from ..report.separation import Case, rules_for
@@ -34,6 +35,8 @@ class _Changed(NamedTuple):
     old: Record
     new: Record
     changes: Changes
+    texts: Mapping[str, Document] = {}
+    """Those that the baseline itself holds, as that of probes does."""
 
 
 def diff_sheet(ref: str, before: Files, after: Files, examples: int) -> Sheet:
@@ -95,6 +98,11 @@ class _Diff:
             self._added[key] = new
         elif old and new and old.corpus != new.corpus:
             self._remarks.append(f"moved from {old.corpus} to {new.corpus}, whose values cannot be compared")
+        elif old and new and key.entity == PINNED:
+            if pinned := difference(key, old, new):
+                self._changed.append(_Changed(key, old, new, pinned.changes, pinned.texts))
+            else:
+                self._remarks.append(f"not compared: the pins of {_id(key)} were edited by hand")
         elif old and new:
             new = new if kind_of(key).is_for_an_entity else replace(new, evidence="document")
             self._changed.append(_Changed(key, old, new, compare(old, new)))
@@ -168,7 +176,7 @@ def _examples(changed: Sequence[_Changed], most: int) -> Table:
     faults = [entry for turn in zip_longest(*queues) for entry in turn if entry]
     rows = []
     for one, fault, sort in faults[:most]:
-        document = _public_documents(one.new.corpus, one.key.language).get(fault.document)
+        document = (one.texts or _public_documents(one.new.corpus, one.key.language)).get(fault.document)
         sample = Sample(document.id, document.text) if document else None
         example = Example(fault.where, fault.visible or [fault.place], sample)
         rows.append(

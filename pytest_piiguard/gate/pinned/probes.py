@@ -24,7 +24,7 @@ def replay_probes(old: Stored | None, masking: Masking, search: Search, updating
         stored, stops = search.extend(before, masking, patterns)
         notes += [f"probes: the search ended early, because {stop}" for stop in stops]
     probes = stored.in_order()
-    documents = [_document(probe, masking.language) for probe in probes]
+    documents = [document_of(probe, masking.language) for probe in probes]
     masked = masking.mask(documents, [probe.pins for probe in probes])
     known = {probe.text for probe in before.probes}
     texts, now = [], []
@@ -35,7 +35,7 @@ def replay_probes(old: Stored | None, masking: Masking, search: Search, updating
     if patterns is None and old and not masked.is_cached:  # else the detector need not even be loaded
         patterns = search.patterns(masking)
     counts = before.word_lists if patterns is None else search.word_counts(masking, patterns)
-    lists, remarks = _lists_as_texts(before.word_lists, counts, masking.language)
+    lists, remarks = lists_as_texts(before.word_lists, counts, masking.language)
     if patterns is not None:
         notes += _on_patterns(patterns, stored)
     if updating and counts and not before.word_lists:
@@ -50,7 +50,7 @@ def replay_probes(old: Stored | None, masking: Masking, search: Search, updating
     )
 
 
-def _document(probe: StoredProbe, language: str) -> Document:
+def document_of(probe: StoredProbe, language: str) -> Document:
     name, source, is_label = probe.origin
     tags = {LABEL: name} if is_label else {PATTERN: name, REGEX: source}
     return Document(_id(probe.text), language, probe.text, tags=tags)
@@ -69,7 +69,7 @@ def _on_patterns(patterns: Patterns, stored: Stored) -> list[str]:
     return notes
 
 
-def _lists_as_texts(
+def lists_as_texts(
     old: Sequence[WordCount], new: Sequence[WordCount], language: str
 ) -> tuple[list[PinnedText], dict[str, str]]:
     """A list of words is one pin, which holds while as many entries are masked. Also gives remarks."""
