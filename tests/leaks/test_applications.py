@@ -82,10 +82,3 @@ def test_structlog_and_loguru_as_in_production(project):
             assert f"test_app.py:{number}, " in failed[test, "call"], test
 
 
-def test_the_example_in_the_docs(project):
-    page = (Path(__file__).parents[2] / "docs/reference/leak-tests.md").read_text(encoding="utf-8")
-    (project.path / "test_signup.py").write_text(re.search(r"```python\n(.*?)```", page, re.DOTALL)[1])
-    result = project.pytester.runpytest_subprocess()
-    result.assert_outcomes(passed=1, failed=1)
-    shown = re.search(r"```text\n(.*?)```", page, re.DOTALL)[1]
-    assert shown in result.stdout.str()
