@@ -240,7 +240,7 @@ class Gate:
 def _check_flags(options: Options) -> None:
     if options.accept and not options.update:
         raise ConfigError("--piiguard-accept goes with --snapshot-update")
-    if not options.accept and (options.cause or options.reason is not None):
+    if (options.cause or options.reason is not None) and not options.accept:  # reading the cause checks it
         raise ConfigError(f"--piiguard-{'cause' if options.cause else 'reason'} goes with --piiguard-accept")
     if options.reason == "":
         raise ConfigError("--piiguard-reason is empty")

@@ -1,7 +1,6 @@
 """Logging libraries as an application sets them up, and the example in the docs."""
 
 import re
-from pathlib import Path
 
 from .test_marker import HEAD, run
 
@@ -80,5 +79,3 @@ def test_structlog_and_loguru_as_in_production(project):
         test = match[1] if (match := re.match(r"def (test_\w+)", line)) else test
         if line.endswith("# here"):
             assert f"test_app.py:{number}, " in failed[test, "call"], test
-
-

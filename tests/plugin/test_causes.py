@@ -124,6 +124,12 @@ def test_they_go_with_accept(recorded, flag):
     recorded.run("--snapshot-update", flag).stderr.fnmatch_lines(["*goes with --piiguard-accept"])
 
 
+def test_a_cause_that_no_failure_printed_is_a_usage_error(recorded):
+    result = recorded.run("--snapshot-update", "--piiguard-accept", "--piiguard-cause=PESEL")
+    assert result.ret == pytest.ExitCode.USAGE_ERROR
+    result.stderr.fnmatch_lines(["*--piiguard-cause takes what a failure prints*"])
+
+
 def test_a_report_says_how_much_of_the_gate_ran(recorded):
     recorded.config("floors.tickets.pl.PESEL = { recall = 0.9 }")
     whole = recorded.report()
