@@ -182,7 +182,7 @@ def test_the_keys_are_those_of_the_config():
 TABLES = {
     "config.settings:CorpusTable": "own-data public-benchmarks",
     "config.settings:FieldNames": "own-data",
-    # "config.settings:ProbeSettings": "probes",
+    "config.settings:ProbeSettings": "pinned-text",
     # "config.limits:_Table": "limits",
     "corpus.generate.packs:_File": "packs",
     "corpus.generate.packs:FormTable": "packs",
