@@ -27,23 +27,35 @@ _VALUES_FOR_SURROUNDINGS = 6
 
 
 class Cover:
-    def __init__(self, pattern: Pattern, rivals: Sequence[Pattern], asker: Asker, most_calls: int) -> None:
+    def __init__(self, pattern: Pattern, asker: Asker) -> None:
+        self.pattern = pattern
         self._root = pattern.root
         self._random = Random(pattern.shown or pattern.regex.name)
         self._drawer = Drawer(self._root, self._random)
-        self._trials = Trials(pattern, asker, most_calls)
+        self._trials = Trials(pattern, asker)
         self._examples = Examples(self._trials)
-        self._proofs = Proofs(self._trials, rivals)
+        self._proofs = Proofs(self._trials)
         self._failures: Counter[Node] = Counter()
 
     @property
     def probes(self) -> list[Probe]:
         return list(dict.fromkeys([*self._proofs.best.values(), *self._examples.probes]))
 
-    def search(self) -> None:
+    def begin(self, calls: int) -> bool:
+        """Finds the first examples. False if the detector masks no match."""
+        self._trials.allow(calls)
         self._examples.search(self._drawer)
-        if not self._examples.found:
-            return
+        return bool(self._examples.found)
+
+    def is_rival_of(self, other: "Cover") -> bool:
+        """Whether what this pattern matches is likely to be masked, and so hides a loss in the other."""
+        recognizer = self.pattern.regex.recognizer
+        is_sure = recognizer is not None or not self._examples.is_picky
+        return self is other or (recognizer is other.pattern.regex.recognizer and is_sure)
+
+    def search(self, rivals: Sequence[Pattern], calls: int) -> None:
+        self._trials.allow(calls)
+        self._proofs.rivals = rivals
         goals = goals_of(self._root) + self._possible_surroundings()
         for goal in goals:
             self._proofs.add(goal)

@@ -42,10 +42,7 @@ def find_patterns(
     project, whose files tell written words from loaded ones. `given` are those of a `patterns` file. With
     `private_words`, deny lists and lists of words become probes like any other pattern.
     """
-    trace = Trace()
-    if detect:
-        detect([_SAMPLE.upper()])  # what it loads on a first call is not what it masks with
-        trace.watch(lambda: detect([_SAMPLE]))
+    trace = _traced(detector, detect, folder) if detect else Trace()
     walk = Walk(trace)
     reached = list(walk.reach(detector))
     recognizers = _recognizers(reached, trace)
@@ -68,6 +65,17 @@ def find_patterns(
             known.add(regex.source)
             found.append(replace(regex, context=context))
     return replace(read_patterns(found, written.has, private_words), others=others)
+
+
+def _traced(detector: object, detect: Detect, folder: Path | None) -> Trace:
+    """The text holds the words of the detector's code, to get past a test such as `if "EMP" in text`."""
+    detect([_SAMPLE.upper()])  # what it loads on a first call is not what it masks with
+    trace = Trace()
+    walk = Walk(trace)
+    reached = list(walk.reach(detector))
+    text = " ".join([_SAMPLE, *_context_words(reached, Written(walk.files, folder))])
+    trace.watch(lambda: detect([text]))
+    return trace
 
 
 def _recognizers(reached: list[Reached], trace: Trace) -> list[Any]:

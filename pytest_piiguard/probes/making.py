@@ -71,25 +71,28 @@ def _from_patterns(
             return max((_CALLS_FOR_ALL_PATTERNS - asker.calls) // parts_left, _LEAST_CALLS_FOR_A_PATTERN)
         return (last_call - asker.calls) // parts_left
 
-    total = len(patterns.readable) + len(patterns.others)
+    covers = []
     for done, pattern in enumerate(patterns.readable):
+        progress(Progress(0, len(patterns.readable), "patterns"))
+        cover = Cover(pattern, asker)
+        if cover.begin(max(share(len(patterns.readable) - done) // 2, 1)):
+            covers.append(cover)
+        else:
+            findings.unmasked.append(pattern.regex.name)
+
+    total = len(covers) + len(patterns.others)
+    for done, cover in enumerate(covers):
         progress(Progress(done, total, "patterns"))
-        asker.origin = pattern.regex.name
-        rivals = [one for one in patterns.readable if one.regex.recognizer is pattern.regex.recognizer]
-        cover = Cover(pattern, rivals, asker, share(total - done))
         try:
-            cover.search()
+            cover.search([one.pattern for one in covers if one.is_rival_of(cover)], share(total - done))
             if spot := cover.blind_spot():
                 findings.blind_spots.append(spot)
         finally:
             findings.probes += cover.probes
-        if not cover.probes:
-            findings.unmasked.append(pattern.regex.name)
-    for done, recognizer in enumerate(patterns.others, len(patterns.readable)):
+    for done, recognizer in enumerate(patterns.others, len(covers)):
         progress(Progress(done, total, "patterns"))
-        _from_telephone_numbers(
-            asker, recognizer, findings, min(share(total - done), _MOST_TELEPHONE_NUMBERS)
-        )
+        most = min(share(total - done), _MOST_TELEPHONE_NUMBERS)
+        _from_telephone_numbers(asker, recognizer, findings, most)
 
 
 def _from_telephone_numbers(asker: Asker, recognizer: Recognizer, findings: Findings, most: int) -> None:

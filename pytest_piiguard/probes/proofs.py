@@ -49,9 +49,9 @@ class Rivalry(NamedTuple):
 
 
 class Proofs:
-    """`rivals` are the patterns that may mask the same characters, with this one among them."""
-
-    def __init__(self, trials: Trials, rivals: Sequence[Pattern]) -> None:
+    def __init__(self, trials: Trials) -> None:
+        self.rivals: Sequence[Pattern] = ()
+        """The patterns that may mask the same characters, with this one among them."""
         self.best: dict[Goal, Probe] = {}
         self.open: dict[Node, list[Goal]] = {}
         """The goals that any draw should take along."""
@@ -59,7 +59,7 @@ class Proofs:
         """How often a text used a goal without the detector needing it."""
         self.examples: dict[Node, list[Example]] = {}
         """Those in which the detector needs a part."""
-        self._trials, self._rivals = trials, rivals
+        self._trials = trials
         self._root = trials.pattern.root
         self._branches = branches_of(self._root)
         self._proofs: dict[Goal, Proof] = {}
@@ -167,7 +167,7 @@ class Proofs:
         shared: set[int] = set()
         left_to_them: set[int] = set()
         pattern, is_earlier = self._trials.pattern, True
-        for rival in self._rivals:
+        for rival in self.rivals:
             if rival is pattern:
                 is_earlier = False
             elif rival.quick:

@@ -60,11 +60,16 @@ class Example(NamedTuple):
 
 
 class Trials:
-    def __init__(self, pattern: Pattern, asker: Asker, most_calls: int) -> None:
+    def __init__(self, pattern: Pattern, asker: Asker) -> None:
         self.pattern, self.asker = pattern, asker
         self._recognizer = pattern.regex.recognizer
-        self._last_call = asker.calls + most_calls
+        self._last_call = asker.calls
         self._matches: dict[str, list[Match]] = {}
+
+    def allow(self, calls: int) -> None:
+        """Begins a turn of some calls."""
+        self.asker.origin = self.pattern.regex.name
+        self._last_call = self.asker.calls + calls
 
     def is_spent(self) -> bool:
         return self.asker.calls >= self._last_call

@@ -71,20 +71,24 @@ def _is_fixed(node: Node) -> bool:
     if isinstance(node, Series):
         previous = None
         for part in node.parts:
-            is_ending = isinstance(previous, Choice | Series) and _is_ending(part)
-            if not is_ending and not _is_fixed(part):
+            if not _is_fixed(part) and not _is_ending(previous, part):
                 return False
             previous = part
         return True
     return isinstance(node, Look) or all(map(_is_fixed, children(node)))
 
 
-def _is_ending(node: Node) -> bool:
+def _is_ending(previous: Node | None, node: Node) -> bool:
+    """Whether it lets a group of words be inflected, as the `\\w*` of `(?:Nowak|Kowal)\\w*` does."""
+    if not (isinstance(previous, Choice | Series) and isinstance(node, Repeat) and node.least == 0):
+        return False
+    letters = [one for one in descendants(previous) if isinstance(one, Chars)]
+    follows_a_letter = bool(letters) and letters[-1].usual.isalpha()
     return (
-        isinstance(node, Repeat)
-        and node.least == 0
+        follows_a_letter
         and isinstance(node.body, Chars)
         and node.body.accepts("a")
+        and not node.body.accepts("=")
     )
 
 

@@ -1,5 +1,6 @@
 import functools
 import importlib
+import re
 import sys
 import textwrap
 
@@ -44,6 +45,7 @@ PLACES = {
     "app.make: find": "def make(find): return lambda text: spans(find(text)) if 'EMP' in text else []\ndetect = make(regex.compile(S).finditer)",
     "Base.P": "class Base: P = re.compile(S)\nclass D(Base):\n def __call__(self, text): return spans(self.P.finditer(text)) if 'EMP' in text else []\ndetect = D()",
     "D.p": "class D:\n __slots__ = ['p']\n def run(self, text): return spans(self.p.finditer(text)) if 'EMP' in text else []\nd = D(); d.p = re.compile(S); detect = d.run",
+    "app.find": "def find(text, tag='EMP'): return re.finditer(rf'\\b{tag}-\\d{{6}}\\b', text) if tag in text else []\ndef detect(text): return spans(find(text))",
     "app.built": "def built(text): return re.finditer('%sEMP-%s{6}%s' % (chr(92) + 'b', chr(92) + 'd', chr(92) + 'b'), text)\nasync def detect(text): return spans(built(text))",
 }  # fmt: skip
 
@@ -103,6 +105,11 @@ def test_loaded_names_are_counted_and_appear_nowhere(load, tmp_path, kind):
     fewer, detect = load(listing(tmp_path, LISTS[kind], NAMES[1:]))
     assert count_words(detect, fewer) == [("app.PATTERNS", 3, 3)]
     assert fewer.digest == patterns.digest
+
+
+def test_a_key_and_whatever_follows_it_is_no_list_of_words():
+    patterns = find_patterns([re.compile(r"(pw=).*"), re.compile(r"(ID|KEY)[^,]*")])
+    assert (len(patterns.readable), patterns.word_lists) == (2, [])
 
 
 def test_names_become_probes_when_the_user_asks(load, tmp_path):
