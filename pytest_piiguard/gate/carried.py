@@ -74,10 +74,11 @@ class CarriedSuite(PinningSuite):
         return replace(run, carrier_tags=tags)
 
     def check(self, key: ItemKey, run: Any, old: Baseline, policy: Policy) -> Check:
-        if key.entity == VALID_RESULTS:
-            plainest = self._beside_plainest(run) if policy.update else None
-            run = self._carriage(run, plainest)
-        return super().check(key, run, old, policy)
+        if key.entity != VALID_RESULTS:
+            return super().check(key, run, old, policy)
+        carriage = self._carriage(run, self._beside_plainest(run) if policy.update else None)
+        check = super().check(key, carriage, old, policy)
+        return self._left_out(check) if self._is_tentative(key.unit) and not carriage.tags else check
 
     def _carriage(self, run: Run | Replay, plainest: Plainest | None) -> Carriage:
         if isinstance(run, Replay):

@@ -7,7 +7,6 @@ from typing import NamedTuple
 
 from ...config.floors import VALID, Floor
 from ...corpus.base import Corpus
-from ...corpus.sources import PROBES
 from ...detectors.base import TAKES
 from ...entities import REDACTED
 from ...model import RESULT, VALID_RESULTS, Document, ItemKey, Match, Tags
@@ -67,7 +66,7 @@ class ValidResultsItem(Scored):
 
     @classmethod
     def names(cls, corpus: Corpus, language: str) -> Iterable[str]:
-        return [] if corpus.is_pinned and corpus.name == PROBES else [VALID_RESULTS]
+        return [VALID_RESULTS]
 
     @classmethod
     def claims(cls, key: ItemKey) -> bool:

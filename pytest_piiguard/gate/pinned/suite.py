@@ -149,10 +149,12 @@ class PinningSuite(DetectorSuite):
         if old is None and key.corpus == PROBES and key.language in self.plan.history.probed:
             old = BaselineError(f"the recorded probes are gone: {'/'.join(key)}.txt is not in the baseline")
         check = super().check(key, run, old, policy)  # type: ignore[arg-type]
-        if self._is_tentative(key.unit) and not run.texts:
-            nothing = replace(check.item.baseline, standing="off", recorded=False)
-            return check._replace(item=replace(check.item, status="passed", baseline=nothing))
-        return check
+        return self._left_out(check) if self._is_tentative(key.unit) and not run.texts else check
+
+    def _left_out(self, check: Check) -> Check:
+        """A tentative item that found nothing passes, and records nothing."""
+        nothing = replace(check.item.baseline, standing="off", recorded=False)
+        return check._replace(item=replace(check.item, status="passed", baseline=nothing))
 
     def announcements(self, keys: Sequence[ItemKey]) -> Iterator[str]:
         """Says before any item runs how many calls a search may cost."""
