@@ -43,7 +43,8 @@ def gate(folder, takes, *arguments, seed=0):
     """The exit status, and the CPU seconds of the process less those of the guard."""
     name = "data" if takes == "json" else takes
     command = [sys.executable, "-m", "pytest", f"--piiguard=timed:{name}", f"--piiguard-takes={takes}"]
-    environment = {**os.environ, "PYTHONHASHSEED": str(seed)}
+    command += ["-ppiiguard", "-psyrupy"]  # and no others, whose start would flatter the ratio
+    environment = {**os.environ, "PYTHONHASHSEED": str(seed), "PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1"}
     process = subprocess.Popen([*command, *arguments], cwd=folder, env=environment, stdout=subprocess.DEVNULL)
     _, status, usage = os.wait4(process.pid, 0)
     guard = json.loads((folder / "guard.json").read_text())
@@ -51,10 +52,10 @@ def gate(folder, takes, *arguments, seed=0):
 
 
 def time(folder):
-    arguments = ["--piiguard-lang=en,pl,zh", "--piiguard-corpus=core@1", "--piiguard-corpus=stress@1"]
+    arguments = ["--piiguard-lang=en,pl", "--piiguard-corpus=core@1", "--piiguard-corpus=stress@1"]
     seconds = {takes: [] for takes in GUARDS}
     for takes in GUARDS:
-        gate(folder, takes, *arguments, "--snapshot-update")
+        assert gate(folder, takes, *arguments, "--snapshot-update")[0] == 0
     for _ in range(ROUNDS):
         for takes, own in seconds.items():
             status, spent = gate(folder, takes, *arguments)
@@ -67,7 +68,7 @@ def time(folder):
 def steady(folder):
     arguments = ["--piiguard-lang=en", "--piiguard-corpus=core@1"]
     for takes in list(GUARDS)[1:]:
-        gate(folder, takes, *arguments, "--snapshot-update")
+        assert gate(folder, takes, *arguments, "--snapshot-update")[0] == 0
         statuses = [gate(folder, takes, *arguments, seed=seed + 1)[0] for seed in range(RUNS)]
         print(f"{takes}: green in {statuses.count(0)} of {RUNS} runs", flush=True)
 

@@ -1,13 +1,14 @@
 """What the gate adds for a guard that takes a carrier: one more item, and the carrier's tags."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import Any
 
 from ..config.floors import VALID, Floor
 from ..entities import REDACTED, Labels
 from ..errors import DetectorError
-from ..model import RESULT, VALID_RESULTS, Document, ItemKey, Prediction, Span, Unit
+from ..model import RESULT, VALID_RESULTS, Document, ItemKey, Prediction, Span, Tags, Unit
 from ..redaction.carriers.base import Carrier
 from ..scoring.outcomes import Scores
 from ..scoring.scorer import score
@@ -16,6 +17,7 @@ from .checks import Baseline, Check
 from .kinds import DETECTOR_KINDS
 from .kinds.pinned import Replay
 from .kinds.valid_results import Carriage, ValidResultsItem
+from .pinned.pins import Pins
 from .pinned.plan import PinningPlan
 from .pinned.suite import PinningSuite
 from .plainest import Plainest, compared
@@ -65,13 +67,20 @@ class CarriedSuite(PinningSuite):
         run = super().run_unit(unit, progress)
         if not isinstance(run, Replay):
             return run
-        tags = {}
-        for text in run.texts:
-            id = text.document.id
-            tags[id] = dict(self.plan.carrier.layout(text.document))
-            if id in watched.invalid:
-                tags[id][RESULT] = watched.invalid[id]
-        return replace(run, carrier_tags=tags)
+        tags = self._tags_of([text.document for text in run.texts], watched.invalid)
+        return replace(run, carrier_tags=tags, pin_tags=partial(self._pin_tags, tags))
+
+    def _tags_of(self, documents: Iterable[Document], invalid: Mapping[str, str]) -> dict[str, Tags]:
+        tags: dict[str, Tags] = {}
+        for document in documents:
+            problem = {RESULT: invalid[document.id]} if document.id in invalid else {}
+            tags[document.id] = {**self.plan.carrier.layout(document), **problem}
+        return tags
+
+    def _pin_tags(self, tags: Mapping[str, Tags], document: Document, pins: Pins) -> list[Tags]:
+        spans = tuple([Span(pin.start, pin.end, REDACTED) for pin in pins])
+        tagged = self.plan.tagged(replace(document, spans=spans))
+        return [{**tags[document.id], **span.tags} for span in tagged.spans]
 
     def check(self, key: ItemKey, run: Any, old: Baseline, policy: Policy) -> Check:
         if key.entity != VALID_RESULTS:
@@ -83,12 +92,7 @@ class CarriedSuite(PinningSuite):
     def _carriage(self, run: Run | Replay, plainest: Plainest | None) -> Carriage:
         if isinstance(run, Replay):
             return Carriage(run.carrier_tags, run.versions, plainest)
-        tags = {}
-        for document in run.scores.documents:
-            tags[document.id] = dict(self.plan.carrier.layout(document))
-            if document.id in run.invalid:
-                tags[document.id][RESULT] = run.invalid[document.id]
-        return Carriage(tags, run.setup.versions, plainest)
+        return Carriage(self._tags_of(run.scores.documents, run.invalid), run.setup.versions, plainest)
 
     def _beside_plainest(self, run: Run | Replay) -> Plainest | None:
         """Sends the same documents again, in the carrier's plainest form. No verdict depends on it."""

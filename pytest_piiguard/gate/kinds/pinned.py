@@ -2,8 +2,9 @@
 
 from bisect import bisect_left
 from collections import Counter
-from collections.abc import Hashable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import repeat
 from typing import Literal
 
 from ...corpus.base import Corpus
@@ -59,6 +60,8 @@ class Replay:
     """The shape of each file name that gives a value away."""
     carrier_tags: Mapping[str, Tags] = field(default_factory=dict, repr=False)
     """How each text travelled, by its id, if the guard takes a carrier."""
+    pin_tags: Callable[[Document, Pins], Sequence[Tags]] | None = None
+    """Tells the same of each pin of a text, since a cut may fall inside one and not another."""
 
 
 @dataclass(frozen=True)
@@ -70,6 +73,14 @@ class Source:
     pinned: int
     lost: int
     pattern: str = ""
+
+
+@dataclass(frozen=True)
+class Kept:
+    """Pins that are still masked and have the same tags."""
+
+    tags: Tags
+    pins: int
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -87,6 +98,8 @@ class PinnedItem(Scored):
     notes: Sequence[str]
     findings: Sequence[Finding]
     """Those that are new since the baseline."""
+    kept_by_tags: Sequence[Kept] | None = None
+    """Only where a pin was lost in a carrier, whose tags tell the cause."""
 
     section = "pinned"
     changes = (LOST_PIN,)
@@ -125,6 +138,7 @@ class PinnedItem(Scored):
             "changed": Evidence(None, list(tally.tags), tally.samples),
             "notes": list(run.notes),
             "findings": list(run.findings),
+            "kept_by_tags": tally.kept_by_tags(),
         }
         return Measurement(figures, record, lambda floor: None, tally.remarks)
 
@@ -151,9 +165,9 @@ class PinnedItem(Scored):
             for gold in sample.gold:
                 if not gold.masked:
                     cases[Place(sample.id, gold.start, gold.end)] = self.changed.tags_of(sample, gold)
-        for source in self.sources:
-            tags = {source.tag: source.name} if source.name else {}
-            cases |= dict.fromkeys(range(len(cases), len(cases) + source.pinned - source.lost), tags)
+        by_source = [Kept({one.tag: one.name} if one.name else {}, one.pinned - one.lost) for one in self.sources]
+        for kept in self.kept_by_tags or by_source:
+            cases |= dict.fromkeys(range(len(cases), len(cases) + kept.pins), kept.tags)
         return cases
 
     @classmethod
@@ -226,7 +240,7 @@ class _Tally:
         document = text.document
         shown = shape_of(document.text) if document.private else document.text
         gold = []
-        for pin in before:
+        for pin, tags in zip(before, self._tags_of(document, before), strict=True):
             tag, fault = _tag_of(document, pin), losses.get((pin.start, pin.end))
             if fault and text.is_doubtful:
                 self.doubts.append(fault)
@@ -236,23 +250,38 @@ class _Tally:
                 self._losses.setdefault(tag, []).append((len(shown), fault))
             if fault:
                 self.remarks[fault.where] = self._replay.remarks.get(document.id) or _remark(text, shown, pin)
-            gold.append(self._gold(pin, tag, fault))
+            gold.append(self._gold(pin, tags, fault))
         file = self._replay.shown_files.get(document.file, document.file)
-        carried = self._replay.carrier_tags.get(document.id, {})
         sample = Sample(
             id=document.id,
             text=shown,
             private=document.private,
             origin=file + document.origin.removeprefix(document.file),
-            tags=tuple([self.tags.setdefault(tag, len(self.tags)) for tag in carried.items()]),
             gold=tuple(gold),
             predictions=tuple(Predicted(pin.start, pin.end, pin.label, None, None) for pin in text.now),
         )
         self.samples.append(sample)
 
-    def _gold(self, pin: Pin, tag: tuple[str, str], fault: Fault | None) -> Gold:
-        _, name = tag
-        numbers = [self.tags.setdefault(tag, len(self.tags))] if name else []
+    def _tags_of(self, document: Document, pins: Pins) -> Iterable[Tags]:
+        pin_tags = self._replay.pin_tags
+        for pin, carried in zip(pins, pin_tags(document, pins) if pin_tags else repeat({}), strict=False):
+            kind, name = _tag_of(document, pin)
+            yield {kind: name, **carried} if name else carried
+
+    def kept_by_tags(self) -> list[Kept] | None:
+        if not (self._replay.pin_tags and self.lost):
+            return None
+        lost = {fault.where for fault in self.losses()}
+        counts: Counter[tuple[tuple[str, str], ...]] = Counter()
+        for document, before, _, _ in self._replay.texts:
+            pins = before or ()
+            for pin, tags in zip(pins, self._tags_of(document, pins), strict=True):
+                if Place(document.id, pin.start, pin.end) not in lost:
+                    counts[tuple(tags.items())] += 1
+        return [Kept(dict(tags), count) for tags, count in counts.items()]
+
+    def _gold(self, pin: Pin, tags: Tags, fault: Fault | None) -> Gold:
+        numbers = [self.tags.setdefault(tag, len(self.tags)) for tag in tags.items()]
         return Gold(
             pin.start,
             pin.end,

@@ -149,8 +149,18 @@ def _read_encoded(template: Encoded, result: Any, returned: Returned) -> None:
         decoded = json.loads(result)
     except ValueError:
         returned.fail("broken_json")
-        # What it masked is still scored, so that broken JSON is not also reported as a leak.
-        has_the_text = filled(template.template, "a") != filled(template.template, "b")
-        (returned.texts if has_the_text else returned.elsewhere).append(without_backslashes(result))
+        _read_broken(template, result, returned)
     else:
         read(template.template, decoded, returned)
+
+
+def _read_broken(template: Encoded, result: str, returned: Returned) -> None:
+    """What it masked is still scored, so that broken JSON is not also reported as a leak."""
+    before, has_the_text, after = filled(template, "@").partition("@")
+    if not has_the_text:
+        returned.elsewhere.append(without_backslashes(result))
+        return
+    text, closing, rest = result.removeprefix(before).rpartition(after.rstrip("]}"))
+    returned.texts.append(without_backslashes(text if closing else rest))
+    if closing:
+        returned.elsewhere.append(rest)

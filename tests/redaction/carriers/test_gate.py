@@ -192,6 +192,25 @@ def test_text_without_labels_is_pinned_through_a_carrier(guarded, english, takes
     assert "@" not in re.sub(r"[Aa9._+-]+@[Aa9.-]+", "", result.stdout.str())
 
 
+@pytest.mark.parametrize(
+    ("takes", "fault", "failure"),
+    [
+        ("stream", "chunk_by_chunk", "all * have cut=inside_value*"),
+        ("messages", "masks_raw_arguments", "FAILED piiguard::probes::en::valid_results*"),
+    ],
+)
+def test_probes_go_through_a_carrier(guarded, takes, fault, failure):
+    flags = [f"--piiguard-takes={takes}", "--piiguard-corpus=probes", "--piiguard-lang=en"]
+    (guarded.path / "pyproject.toml").write_text("[tool.piiguard]")
+    use(guarded, SOUND[takes])
+    guarded.record(*flags)
+    guarded.run(*flags).assert_outcomes(passed=2)
+    use(guarded, f"faults:{fault}")
+    result = guarded.run(*flags)
+    result.assert_outcomes(passed=1, failed=1)
+    result.stdout.fnmatch_lines([failure])
+
+
 def test_a_guard_that_blocks_may_take_a_carrier(guarded):
     guarded.detector(
         "from guards import walk\n"
