@@ -165,7 +165,9 @@ class PinnedItem(Scored):
             for gold in sample.gold:
                 if not gold.masked:
                     cases[Place(sample.id, gold.start, gold.end)] = self.changed.tags_of(sample, gold)
-        by_source = [Kept({one.tag: one.name} if one.name else {}, one.pinned - one.lost) for one in self.sources]
+        by_source = [
+            Kept({one.tag: one.name} if one.name else {}, one.pinned - one.lost) for one in self.sources
+        ]
         for kept in self.kept_by_tags or by_source:
             cases |= dict.fromkeys(range(len(cases), len(cases) + kept.pins), kept.tags)
         return cases

@@ -1,7 +1,9 @@
 """From a result that was taken apart to the spans that it hides. What is in doubt counts as visible."""
 
 import re
+from bisect import bisect_left
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain
 from typing import NamedTuple
 
 from ...entities import REDACTED
@@ -15,6 +17,9 @@ from .base import Returned
 
 _RUN = 8
 """Characters in a row, from the start of a word, that no other string has by chance."""
+_LONGEST_RUN = 200
+_WORDS_OF_A_VALUE = 4
+"""So short a text may rightly come back as something else, such as a fake value."""
 _FEWEST_LETTERS, _FEWEST_DIGITS = 3, 4
 _CLOCK = re.compile(r"(?:\d{4}-\d\d-\d\d[T ])?\d\d:\d\d:\d\d(?:[.,]\d+)?|\b\d{10}\.\d+")
 """A timestamp that the guard added would match a value now and then, and turn a sound build red."""
@@ -41,16 +46,17 @@ def reading_of(text: str, returned: Returned, last_four: bool = False) -> Readin
     recovered = [_recovered(text, reply, last_four) for reply in dict.fromkeys(returned.texts)]
     found = [one for one in recovered if one is not None]
     if not found or len(found) < len(recovered):
-        return Reading([], returned.problem or "lost_text")
-    hidden, *others = found
-    if not hidden or not (others or returned.elsewhere):
+        may_be_one_value = bool(recovered) and Words(text).size() <= _WORDS_OF_A_VALUE
+        return Reading([], returned.problem or ("" if may_be_one_value else "lost_text"))
+    hidden, *repeats = found
+    if not hidden or not (repeats or returned.elsewhere):
         return Reading(hidden, returned.problem)
     flags = _flags(len(text), hidden)
-    for other in others:
-        flags = bytearray(map(min, flags, _flags(len(text), other)))
-    if strings := _words_of_each(returned.elsewhere, text):
+    for repeat in repeats:
+        flags = bytearray(map(min, flags, _flags(len(text), repeat)))
+    if others := _others(returned.elsewhere, text):
         for start, end, _, _ in hidden:
-            for offset in _copied(text[start:end], strings):
+            for offset in _copied(text[start:end], others):
                 flags[start + offset] = 0
     return Reading(list(_still_hidden(text, hidden, flags)), returned.problem)
 
@@ -78,42 +84,44 @@ def _still_hidden(text: str, hidden: Sequence[Prediction], flags: bytearray) -> 
                 yield one._replace(start=run.start(), end=run.end())
 
 
-def _words_of_each(strings: Iterable[str], text: str) -> list[list[str]]:
-    words = []
+class _Other(NamedTuple):
+    """A string that stands elsewhere in the result, in the spelling of `Words`."""
+
+    words: set[str]
+    letters: str
+
+
+def _others(strings: Iterable[str], text: str) -> list[_Other]:
+    others = []
     for string in dict.fromkeys(strings):
         without_clock = _CLOCK.sub(lambda time: time[0] if time[0] in text else " ", string)
         if keys := Words(without_added_escapes(text, without_clock)).keys:
-            words.append(keys)
-    return words
+            others.append(_Other(set(keys), "".join(keys)))
+    return others
 
 
-def _copied(value: str, strings: Sequence[Sequence[str]]) -> Iterator[int]:
-    """The offsets of a hidden stretch whose characters one of the strings shows."""
+def _copied(value: str, others: Sequence[_Other]) -> Iterator[int]:
+    """The offsets of a hidden stretch whose characters another string shows."""
     words = Words(value)
     letters = "".join(words.keys)
-    offsets: list[int] = []
-    starts = []
-    for own in words.offsets:
-        starts.append(len(offsets))
-        offsets += own
-    for keys in strings:
-        joined = "".join(keys)
-        for start in starts:
-            yield from offsets[start : start + _length_shown(letters[start:], joined)]
-        for key, own in zip(words.keys, words.offsets, strict=True):
-            if key in keys and key.isalpha() and weight(key) >= _FEWEST_LETTERS:
-                yield from own
-        if len(joined) >= _FEWEST_DIGITS and letters.startswith(joined):
-            yield from offsets[: len(joined)]
-        if len(joined) >= _FEWEST_DIGITS and letters.endswith(joined):  # as in a field "last4"
-            yield from offsets[-len(joined) :]
+    offsets = list(chain.from_iterable(words.offsets))
+    for other in others:
+        start = 0
+        for key in words.keys:
+            length = _length_shown(letters[start : start + _LONGEST_RUN], other.letters)
+            if key in other.words and key.isalpha() and weight(key) >= _FEWEST_LETTERS:
+                length = max(length, len(key))
+            yield from offsets[start : start + length]
+            start += len(key)
+        size = len(other.letters)
+        if size >= _FEWEST_DIGITS and letters.startswith(other.letters):
+            yield from offsets[:size]
+        if size >= _FEWEST_DIGITS and letters.endswith(other.letters):  # as in a field "last4"
+            yield from offsets[-size:]
 
 
-def _length_shown(letters: str, joined: str) -> int:
-    """How many of the first letters stand in a row in `joined`, if they are enough to tell."""
-    if len(letters) < _RUN or letters[:_RUN] not in joined:
+def _length_shown(letters: str, other: str) -> int:
+    """How many of the first letters stand in a row in the other string, if they are enough to tell."""
+    if len(letters) < _RUN or letters[:_RUN] not in other:
         return 0
-    length = _RUN
-    while length < len(letters) and letters[: length + 1] in joined:
-        length += 1
-    return length
+    return bisect_left(range(1, len(letters) + 1), True, key=lambda size: letters[:size] not in other)

@@ -311,6 +311,16 @@ def test_a_copy_elsewhere_is_visible(elsewhere, visible):
     )
 
 
+@pytest.mark.parametrize(
+    ("reply", "masked"), [("[Filtered]", True), ("****", True), ("[BUSY]", False), ("", False)]
+)
+def test_a_field_that_is_scrubbed_whole_is_masked(reply, masked):
+    result = run(lambda data: {**data, "message": reply} if data.get("message") == TEXT else data, "json")
+    scrubbed = [one for one in result.scores.documents if one.tags | CARRIERS["json"].plainest == one.tags]
+    leaking = {outcome.document.id for outcome in leaks(result)}
+    assert {one.id not in leaking for one in scrubbed} == {masked}
+
+
 def test_a_text_sent_twice_must_be_masked_twice():
     once = TEXT.replace(CARD, "****")
     (hidden,) = reading_of(TEXT, Returned([redact(TEXT), once])).hidden

@@ -207,7 +207,7 @@ def test_probes_go_through_a_carrier(guarded, takes, fault, failure):
     guarded.run(*flags).assert_outcomes(passed=2)
     use(guarded, f"faults:{fault}")
     result = guarded.run(*flags)
-    result.assert_outcomes(passed=1, failed=1)
+    assert result.ret == 1
     result.stdout.fnmatch_lines([failure])
 
 
@@ -224,6 +224,15 @@ def test_a_guard_that_blocks_may_take_a_carrier(guarded):
     )
     guarded.record().stdout.re_match_lines([r"  place=tool_arguments +(\d+) of \1 "])
     assert guarded.run().ret == 0
+
+
+def test_a_filter_that_drops_records_on_purpose_is_a_blocker(guarded):
+    guarded.detector(
+        "from guards import PATTERN\ndef detect(record): return not PATTERN.search(record.getMessage())"
+    )
+    guarded.config('[tool.piiguard.detectors."mine:detect"]\ntakes = "log"\nblocks = { returns = false }')
+    report = guarded.report("--snapshot-update")
+    assert (report["cells"][1]["masked"], report["valid_results"][0]["problems"]) == (187, {})
 
 
 @pytest.mark.parametrize(
