@@ -66,11 +66,19 @@ for history in (
     [call("{}"), said("tool", "ann@example.org", tool_call_id="1"), said("assistant", "ok"), said("user", "hi")],
 ):
     agent.invoke({"messages": history})
+
+for option in ("apply_to_tool_results", "apply_to_output"):
+    model = FakeListChatModel(responses=["ann@example.org" + " ok" * 60])
+    agent = create_agent(model, middleware=[type(middleware)("email", **{option: True})])
+    for message in agent.stream_events({"messages": [said("user", "hi")]}, version="v3").messages:
+        print("".join(message.text).split()[0])
 """
 
 
-def test_a_whole_langchain_agent_gives_its_model_what_the_recipe_says(tmp_path):
-    assert printed("langchain_messages", tmp_path, AGENT) == ["False", "True", "True", "True", "True"]
+def test_a_whole_langchain_agent_does_what_the_recipes_say(tmp_path):
+    *reached_the_model, streamed, held_back = printed("langchain_messages", tmp_path, AGENT)
+    assert reached_the_model == ["False", "True", "True", "True", "True"]
+    assert (streamed, held_back) == ("[REDACTED_EMAIL]g", "[REDACTED_EMAIL]")
 
 
 def test_langchains_stream_transformer_leaks_the_end_of_an_address_that_is_cut(tmp_path):
