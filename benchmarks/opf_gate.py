@@ -121,6 +121,11 @@ class Project:
         return run
 
 
+def pool_for(options):
+    """Runs with one thread are judged by CPU time, so they need not wait for each other."""
+    return ThreadPoolExecutor(3 if (options.device, options.threads) == ("cpu", 1) else 1)
+
+
 def tell_differences(title, ours, theirs):
     differing = [text for text, spans in ours.spans.items() if spans != theirs.spans[text]]
     spans = sum(map(len, ours.spans.values()))
@@ -146,8 +151,7 @@ def stock_seconds(options, texts):
 def quick(options):
     texts, skipped = quick_and_skipped_texts(options)
     project, earlier = (Project(options, [options.lang], skipped) for _ in range(2))
-    # Single threads are judged by CPU time, so they need not wait for each other.
-    with ThreadPoolExecutor(3 if (options.device, options.threads) == ("cpu", 1) else 1) as pool:
+    with pool_for(options) as pool:
         stock = pool.submit(stock_seconds, options, texts)
         before = None
         if options.before:
@@ -170,15 +174,17 @@ def cached(options):
 
 
 def host(options):
+    def record_and_run(title, checkout):
+        project = Project(options)
+        project.run(f"{title}, recording", "--snapshot-update", checkout=checkout, network=False)
+        for _ in range(options.rounds):
+            project.run(title, checkout=checkout, network=False)
+
     checkouts = {"without the network": HERE}
     if options.before:
         checkouts["the same, before"] = options.before
-    projects = {title: Project(options) for title in checkouts}
-    for title, checkout in checkouts.items():
-        projects[title].run(f"{title}, recording", "--snapshot-update", checkout=checkout, network=False)
-    for _ in range(options.rounds):
-        for title, checkout in checkouts.items():
-            projects[title].run(title, checkout=checkout, network=False)
+    with pool_for(options) as pool:
+        list(pool.map(record_and_run, checkouts, checkouts.values()))
 
 
 def whole(options):
