@@ -12,6 +12,7 @@ from typing import Any
 from ..errors import ConfigError
 from ..model import language_code
 from ..report.files import check_name, read_report, reading, rendered, write_report, write_text
+from ..report.provenance import QUICK
 from ..report.sheets import Sheet, as_markdown, as_text
 from ..scoring.outcomes import MATCHES
 from ..study.comparison_sheet import comparison_sheet
@@ -127,6 +128,8 @@ def _floors(options: argparse.Namespace) -> None:
         raise ConfigError(
             f"{options.report}: no cell was scored, so there are no figures to set floors under"
         )
+    if report.provenance and QUICK in report.provenance.extent:
+        raise ConfigError(f"{options.report}: is of a quick run, and floors are for whole corpora")
     with reading(options.report):
         table = floors_table(report, options.margin, options.protected)
     print_text(table)

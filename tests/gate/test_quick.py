@@ -4,6 +4,7 @@ import json
 
 import pytest
 
+from pytest_piiguard import cli
 from pytest_piiguard.corpus.quick import quick_ids
 from pytest_piiguard.corpus.store import open_frozen
 
@@ -81,6 +82,12 @@ def test_the_baseline_is_counted_on_the_part(recorded):
     (cell,) = recorded.report(QUICK, EMAIL)["cells"]
     assert cell["masked"] < cell["gold"]
     assert cell["baseline"]["counts"] == {"gold": cell["gold"], "masked": cell["masked"]}
+
+
+def test_no_floors_are_suggested_from_a_part(recorded, capsys):
+    recorded.run(QUICK, EMAIL, "--piiguard-report=r.json")
+    assert cli.main(["floors", "r.json"]) != 0
+    assert "is of a quick run" in capsys.readouterr().err
 
 
 def test_a_new_false_alarm_is_red(recorded):
