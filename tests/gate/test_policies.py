@@ -125,7 +125,7 @@ def test_a_refusal_that_a_crash_would_pass_for_is_refused(project, table, messag
     project.config(TABLE + table)
     result = project.run()
     assert result.ret == pytest.ExitCode.USAGE_ERROR
-    result.stderr.fnmatch_lines([f"*pyproject.toml:4: *{message}*"])
+    result.stderr.fnmatch_lines([f"*pyproject.toml:5: *{message}*"])
 
 
 def leaving(digits):

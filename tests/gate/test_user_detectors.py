@@ -134,7 +134,7 @@ def test_a_named_detector_has_its_options_and_its_own_baseline(project):
     project.record(detector="prod")
     assert "bare" in (project.path / "piiguard-baseline/prod/tickets/pl/PESEL.txt").read_text()
     project.config('[tool.piiguard.detectors.prod]\nkind = "rules"\nbear = true')
-    project.run(detector="prod").stdout.fnmatch_lines(["*pyproject.toml:5: *did you mean 'bare'?"])
+    project.run(detector="prod").stdout.fnmatch_lines(["*pyproject.toml:6: *did you mean 'bare'?"])
 
 
 def test_a_device_that_cannot_be_used_is_an_error(project):

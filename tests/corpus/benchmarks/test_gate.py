@@ -13,7 +13,7 @@ from .support import publish
 
 
 def configure(project, table, more=""):
-    save(project.path / "pyproject.toml", f"[tool.piiguard]\ncorpora = [{table}]\n{more}\n")
+    save(project.path / "pyproject.toml", f"[tool.piiguard]\nprobes = false\ncorpora = [{table}]\n{more}\n")
 
 
 def test_only_the_languages_that_run_are_downloaded(project, hub):
