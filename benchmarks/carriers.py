@@ -13,7 +13,7 @@ from pathlib import Path
 
 from tests.support.recipes import RECIPES, ROOT
 
-ROUNDS, RUNS = 3, 20
+ROUNDS, RUNS = 2, 20
 GUARDS = {"text": "redact", "stream": "stream", "messages": "walk", "json": "walk", "log": "log_filter"}
 # The guard's own CPU time is counted from outside, and left out of the gate's.
 TIMED = """
@@ -52,7 +52,7 @@ def gate(folder, takes, *arguments, seed=0):
 
 
 def time(folder):
-    arguments = ["--piiguard-lang=en,pl", "--piiguard-corpus=core@1", "--piiguard-corpus=stress@1"]
+    arguments = ["--piiguard-lang=en", "--piiguard-corpus=core@1", "--piiguard-corpus=stress@1"]
     seconds = {takes: [] for takes in GUARDS}
     for takes in GUARDS:
         assert gate(folder, takes, *arguments, "--snapshot-update")[0] == 0

@@ -16,7 +16,7 @@ from ...model import Document, Tags
 
 T = TypeVar("T")
 
-_NUMBER = re.compile(r"(?<![\w.+/=@-])[1-9][0-9]{7,18}(?![\w@]|[./-]\w)")
+_NUMBER = re.compile(r"[1-9](?<![\w.+/=@-].)[0-9]{7,18}(?![\w@]|[./-]\w)")
 _MOST_NUMBERS = 8
 
 

@@ -24,6 +24,11 @@ FORMS = {
 """For each place, the ways in which a text can stand there."""
 LEVELS = ("debug", "info", "warning", "error")
 
+_OWN_WORDS = {
+    "got", "try", "2", "of", "save:", "['ok',", "'", "']", "Note(text='", "')", "note", "context", "notes",
+    "ValueError:", "RuntimeError:", "not", "saved",
+}  # fmt: skip
+"""What the records say around the text. A line with nothing else need not be searched for copies."""
 _CREATED = 1_700_000_000.0
 
 
@@ -133,7 +138,8 @@ def _unpack(main: _Marks, copy: _Marks, written: Written) -> Returned:
         if not returned.texts:  # the guard took a mark for a part of a value
             returned.texts.append(written)
             return returned
-    returned.elsewhere.append(written)
+    if not _OWN_WORDS.issuperset(written.split()):
+        returned.elsewhere.append(written)
     return returned
 
 

@@ -1,8 +1,8 @@
 """`takes = "messages"`: the text stands somewhere in a chat history, in OpenAI's format."""
 
 from collections.abc import Mapping, Sequence
-from functools import partial
-from typing import Any, ClassVar
+from functools import cache, partial
+from typing import Any, ClassVar, NamedTuple
 
 from ...model import Document, Tags
 from ..subsequence import Pair, earliest, latest
@@ -54,8 +54,24 @@ class MessagesCarrier(Carrier):
 
     def pack(self, document: Document, layout: Tags) -> Shipment:
         text = document.text
-        history = _history(layout)
-        return Shipment(filled(history, text), partial(_unpack, history, text))
+        turns = _turns(tuple(layout.items()))
+        messages = [dict(turn.filler) if turn.filler else filled(turn.template, text) for turn in turns]
+        return Shipment(messages, partial(_unpack, turns, text))
+
+
+class _Turn(NamedTuple):
+    template: Message
+    filler: Message | None
+    """The message itself, if it is only small talk. Most are, and they are quicker to copy and compare."""
+
+
+@cache
+def _turns(layout: tuple[tuple[str, str], ...]) -> list[_Turn]:
+    turns = []
+    for template in _history(dict(layout)):
+        is_filler = isinstance(template["content"], str)
+        turns.append(_Turn(template, filled(template, "") if is_filler else None))
+    return turns
 
 
 def _history(layout: Tags) -> list[Message]:
@@ -117,19 +133,21 @@ def _tool_calls(arguments: Sequence[Encoded], result: Any) -> list[Message]:
     return [{**_said("assistant", None), "tool_calls": calls}, *results]
 
 
-def _unpack(history: list[Message], text: str, result: Any) -> Returned:
+def _unpack(turns: Sequence[_Turn], text: str, result: Any) -> Returned:
     if not isinstance(result, list | tuple):
         raise wrong_type(result, "a list of messages")
     for message in result:
         if not isinstance(message, dict | Mapping):
             raise wrong_type(message, "a dict in OpenAI's chat format, for a message")
     returned = Returned()
-    pairs = _pairs(history, text, result)
-    if len(pairs) < len(history):
+    pairs = _pairs(turns, text, result)
+    if len(pairs) < len(turns):
         returned.fail("lost_message")
     added = dict(enumerate(result))
     for sent, found in pairs:
-        _read_message(history[sent], added.pop(found), returned)
+        turn, message = turns[sent], added.pop(found)
+        if message != turn.filler:
+            _read_message(turn.template, message, returned)
     returned.elsewhere += strings_in(list(added.values()))
     return returned
 
@@ -144,11 +162,11 @@ def _read_message(sent: Message, found: Mapping[str, Any], returned: Returned) -
     read(sent, found, returned)
 
 
-def _pairs(history: list[Message], text: str, result: Sequence[Mapping[str, Any]]) -> list[Pair]:
+def _pairs(turns: Sequence[_Turn], text: str, result: Sequence[Mapping[str, Any]]) -> list[Pair]:
     """Which returned message is which of those sent. A guard may add some, such as an instruction."""
-    if len(result) == len(history):
-        return [(index, index) for index in range(len(history))]
-    sent = filled(history, text)
+    if len(result) == len(turns):
+        return [(index, index) for index in range(len(turns))]
+    sent = [filled(turn.template, text) for turn in turns]
     sent_roles = [message["role"] for message in sent]
     found_roles = [str(message.get("role")) for message in result]
 
