@@ -1,5 +1,6 @@
 """What a detector masks in a text, and how that differs from what it masked before."""
 
+from bisect import bisect_right
 from collections.abc import Iterable, Sequence
 from hashlib import sha256
 from typing import NamedTuple
@@ -52,9 +53,9 @@ def places_of(pins: Pins) -> tuple[Range, ...]:
 
 def uncovered(document: Document, pins: Pins, masks: Pins) -> list[Fault]:
     """The pins of which the masks leave a letter or a digit visible, by the scorer's rule."""
-    if not pins or pins == masks:
+    spans = tuple([Span(pin.start, pin.end, REDACTED) for pin in pins if not _lies_in_one(pin, masks)])
+    if not spans:
         return []
-    spans = tuple(Span(pin.start, pin.end, REDACTED) for pin in pins)
     predictions = [Prediction(mask.start, mask.end, REDACTED) for mask in masks]
     scores = score([Document(document.id, document.language, document.text, spans)], [predictions])
     faults = []
@@ -62,6 +63,11 @@ def uncovered(document: Document, pins: Pins, masks: Pins) -> list[Fault]:
         if outcome.visible:
             faults.append(Fault(document.id, outcome.span.start, outcome.span.end, outcome.visible))
     return faults
+
+
+def _lies_in_one(pin: Pin, masks: Pins) -> bool:
+    after = bisect_right(masks, pin.start, key=lambda mask: mask.start)
+    return after > 0 and pin.end <= masks[after - 1].end
 
 
 def bracketed(text: str, pins: Iterable[Pin], start: int = 0, end: int | None = None) -> str:

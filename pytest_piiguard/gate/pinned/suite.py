@@ -95,7 +95,7 @@ class PinningSuite(DetectorSuite):
         note = f"{unit}: no text was found that the detector masks, so nothing is pinned"
         if self._is_tentative(unit):
             note = (
-                "no patterns were found to make probes from; "
+                "no patterns were found that give probes; "
                 f"--piiguard-corpus={PROBES} --snapshot-update searches the detector as a black box"
             )
         return replace(replay, notes=[*replay.notes, note])
