@@ -3,7 +3,8 @@
 - A `console` block holds commands after `$ `, each with a part of its output. A line of three dots stands for lines that
   are left out, and ` ...` for the rest of a line.
 - A command must exit with 1 if the page shows `N failed`, and else with 0.
-- `$ cat FILE` makes the file, and so does a block whose first line is the comment `# FILE`.
+- `$ cat FILE` makes the file, and so does a block whose first line is the comment `# FILE`. The first version of
+  a Python module is there from the start, so that a page can show its command first.
 """
 
 import os
@@ -17,6 +18,7 @@ from pathlib import Path
 
 from .project import ROOT
 
+RELEASES = Path(sys.prefix) / "releases"
 BLOCK = re.compile(r"^```(\w*)\n(.*?)^```", re.DOTALL | re.MULTILINE)
 COMMAND = re.compile(r"^\$ ((?:.*\\\n)*.*)\n((?:(?!\$ ).*\n)*)", re.MULTILINE)
 FILE_NAME = re.compile(r"# ([\w./-]+\.\w+)\n")
@@ -33,6 +35,7 @@ class Reader:
             "PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1",
             "PYTEST_ADDOPTS": "-p piiguard -p syrupy",
             "GIT_CONFIG_GLOBAL": os.devnull,
+            "LANGSMITH_TRACING": "false",
         }
         self.environment.pop("GITHUB_STEP_SUMMARY", None)
         for role in ("AUTHOR", "COMMITTER"):
@@ -40,6 +43,9 @@ class Reader:
         self.run("git init -q")
 
     def follow(self, page):
+        for language, block in reversed(BLOCK.findall(page)):
+            if language == "python" and (named := FILE_NAME.match(block)):
+                self.save(named[1], block)
         for language, block in BLOCK.findall(page):
             if language == "console":
                 for command, shown in COMMAND.findall(block):
@@ -67,12 +73,11 @@ class Reader:
             assert re.search(pattern_of(shown), steady(printed), re.MULTILINE), complaint
 
     def install(self, requirements):
-        """Leaves the test environment as it is: an old Presidio goes on the path, and the rest is a dry run."""
+        """Leaves the test environment as it is: this package is a dry run, and others go on the path."""
         for requirement in requirements:
-            name, _, version = requirement.partition("==")
-            if name == "presidio-analyzer":
-                release = Path(sys.prefix) / "releases" / f"presidio-{version}"
-                assert release.is_dir(), "scripts/setup installs the old releases"
+            if "pytest-piiguard" not in requirement:
+                release = RELEASES / requirement.replace("-analyzer", "").replace("==", "-")
+                assert release.is_dir(), "scripts/setup installs other libraries' releases"
                 paths = filter(None, [str(release), os.environ.get("PYTHONPATH")])
                 self.environment["PYTHONPATH"] = os.pathsep.join(paths)
             else:
