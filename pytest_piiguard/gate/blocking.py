@@ -41,9 +41,9 @@ def joined(single: Single, given: Sequence[Prediction]) -> list[Prediction]:
     """What the answer to one text says of its document. It never covers what that text left out."""
     subject, kept = single.subject, []
     for one in given:
-        if subject and one.label in (BLOCKED, TOO_LONG):
-            kept.append(one._replace(start=subject.start, end=subject.end))
-        elif not subject or (one.start < subject.end and subject.start < one.end):
+        if not subject or (one.start < subject.end and subject.start < one.end):
+            if subject and one.label in (BLOCKED, TOO_LONG):  # the clean text has an answer of its own
+                one = one._replace(start=max(one.start, subject.start), end=min(one.end, subject.end))
             parts = outside((one.start, one.end), single.blanks)
             kept += [one._replace(start=start, end=end) for start, end in parts]
     return kept

@@ -60,12 +60,15 @@ class GatewayCarrier(Carrier):
         side = pick(id, "side", self.sides)
         layout = {"side": side, "streamed": pick(id, "streamed", ("no", "yes"))}
         if side == "request":
-            return {**layout, **_MESSAGES.layout(document)}
+            layout |= _MESSAGES.layout(document)
+            if layout["role"] == "developer":  # a gateway may rightly rename it for its provider
+                layout["role"] = "system"
+            return layout
         layout["place"] = pick(id, "place", ("content", "content", "content", "tool_arguments"))
         if layout["streamed"] == "yes":
             layout |= _STREAM.layout(document)
             if layout["place"] == "tool_arguments":  # JSON cannot end early
-                layout["ending"] = "kept"
+                layout |= {"place": "streamed_tool_arguments", "ending": "kept"}
         return layout
 
     def on_every_route(self, document: Document) -> list[Document]:
@@ -87,9 +90,9 @@ class GatewayCarrier(Carrier):
         layout = layout or _ROUTES[self.sides[0]]
         if layout["side"] == "request":
             return super().exchange(document, layout, send)
-        if layout["place"] == "tool_arguments":
-            return _in_a_tool_call(document, layout, send)
-        return _in_content(document, layout, send)
+        if layout["place"] == "content":
+            return _in_content(document, layout, send)
+        return _in_a_tool_call(document, layout, send)
 
 
 def _arrived(shipment: Shipment, seen: "Seen") -> Returned:

@@ -7,6 +7,8 @@ import threading
 from http.client import HTTPConnection
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
+from pytest_piiguard.detectors.gateway.routes import GatewayCarrier
+from pytest_piiguard.model import Document
 from tests.support.project import document
 
 EMAIL = re.compile(r"(?<![\w.])[\w.]{1,64}@example\.(?:com|net|org)")
@@ -18,11 +20,21 @@ def free_port():
         return probe.getsockname()[1]
 
 
+def ids_on_every_route(count):
+    """So many ids, taken in turn from each side and place, streamed and not."""
+    carrier, by_route = GatewayCarrier(["request", "reply"]), {}
+    for number in range(1000):
+        layout = carrier.layout(Document(f"m{number}", "en", "a"))
+        by_route.setdefault((layout["side"], layout["streamed"], layout["place"]), []).append(f"m{number}")
+    return [id for turn in zip(*by_route.values(), strict=False) for id in turn][:count]
+
+
 def letters(count):
     rows = []
-    for number in range(count):
+    for number, id in enumerate(ids_on_every_route(count)):
         address = f"bram.oakley{number}@example.com"
-        rows.append(document(f"m{number}", f"Please send the receipt to {address}, thank you.", (address, "EMAIL"), language="en"))  # fmt: skip
+        text = f"Please send the receipt to {address}, thank you."
+        rows.append(document(id, text, (address, "EMAIL"), language="en"))
     return rows
 
 

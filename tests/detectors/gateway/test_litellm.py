@@ -1,0 +1,69 @@
+"""The guide's recipe, against the real LiteLLM proxy."""
+
+import re
+
+import pytest
+
+from pytest_piiguard.detectors.base import Spec
+from pytest_piiguard.detectors.gateway.link import Link
+from pytest_piiguard.detectors.gateway.options import Options
+from pytest_piiguard.detectors.gateway.routes import Call, GatewayCarrier
+from pytest_piiguard.detectors.gateway.wire import Script
+from pytest_piiguard.model import Document
+from tests.support.project import ROOT, document
+
+from .litellm_proxy import FOLDER, KEY, litellm_proxy
+from .support import free_port, ids_on_every_route, letters
+
+pytestmark = pytest.mark.skipif(not FOLDER.is_dir(), reason="scripts/setup installs LiteLLM")
+
+(RECIPE,) = re.findall(r"```yaml\n(.*?)```", (ROOT / "docs/guide/gateway.md").read_text(), re.DOTALL)
+SSN = "536-90-4399"
+
+
+@pytest.fixture(scope="module")
+def proxy(tmp_path_factory):
+    """It also blocks social security numbers, so that one start serves every test."""
+    port = free_port()
+    blocking = "MASK}, {pattern_type: prebuilt, pattern_name: us_ssn, action: BLOCK}"
+    config = RECIPE.replace("8765", str(port)).replace("MASK}", blocking)
+    with litellm_proxy(config, tmp_path_factory.mktemp("litellm")) as url:
+        yield url, port
+
+
+def report_of(project, proxy, more=""):
+    url, port = proxy
+    table = f'upstream_port = {port}\nheaders = {{ Authorization = "Bearer {KEY}" }}\n{more}'
+    project.config(f"[tool.piiguard.detectors.gateway]\n{table}")
+    return project.report(detector=f"gateway:{url}")
+
+
+def leaking_places(report):
+    carrier = GatewayCarrier(["request", "reply"])
+    leaking = [Document(fault["document"], "en", "a") for fault in report["cells"][0]["faults"]]
+    return {carrier.layout(document)["place"] for document in leaking}
+
+
+def test_it_masks_all_but_the_arguments_of_a_streamed_tool_call(project, proxy):
+    assert len(RECIPE.splitlines()) <= 10
+    project.corpus(letters(28))
+    report = report_of(project, proxy)
+    assert leaking_places(report) == {"streamed_tool_arguments"}
+    assert report["valid_results"][0]["valid"] == 28
+
+
+def test_its_refusal_counts_also_in_the_middle_of_a_stream(project, proxy):
+    text = f"Her number is {SSN}, she said."
+    project.corpus([document(id, text, (SSN, "US_SSN"), language="en") for id in ids_on_every_route(14)])
+    report = report_of(project, proxy, 'blocks = { status = 400, message = "Content blocked" }')
+    assert leaking_places(report) == {"streamed_tool_arguments"}
+    assert report["false_alarms"][0]["overmasked_chars"] == 0
+
+
+def test_the_smallest_input_that_it_leaks(proxy):
+    url, port = proxy
+    link = Link(Spec("gateway", url), Options(upstream_port=port, headers={"Authorization": f"Bearer {KEY}"}))
+    link.check_route()
+    script = Script(['{"to": "a@b.co"}'], as_tool_call=True)
+    assert link.send(Call(False, script=script)).received.arguments == '{"to": "[EMAIL_REDACTED]"}'
+    assert link.send(Call(True, script=script)).received.arguments == '{"to": "a@b.co"}'
