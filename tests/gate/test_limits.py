@@ -16,6 +16,10 @@ def hidden(blob):
     return "[EMAIL]" if b"@example" in base64.b64decode(blob[0]) else blob[0]
 def mask(text):
     return BLOB.sub(hidden, EMAIL.sub("[EMAIL]", text))
+def walk(data):
+    if isinstance(data, dict):
+        return {walk(key): walk(inner) for key, inner in data.items()}
+    return list(map(walk, data)) if isinstance(data, list) else mask(data) if isinstance(data, str) else data
 def detect(text):
     {fault}
     return mask(text)
@@ -87,13 +91,13 @@ def test_quadratic_time_is_red_with_its_input(project, guard):
         ("text[0]", ["*IndexError*", "the input: ''"]),
         ("if len(text) > 5000: raise TooLong", ["*TooLong*", "the input: 10,000 characters*", "*too_long*"]),
         ("text = text[:5000]", ["*cut off*", "the input: 10,000 characters*"]),
-        ("re.match(r'(7+)+x', text)", ["the detector hangs on '7' * *: no answer in 0.5 seconds"]),
+        ("re.match(r'(\\s+)+x', text)", ["the detector hangs on ' ?t ?t*: no answer in 0.5 seconds"]),
         ("if not text: time.sleep(600)", ["the detector hangs on '': *"]),
         ("try: text or time.sleep(600)\n    except BaseException: pass", ["the detector hangs on '': *"]),
     ],
 )
 def test_a_crash_or_a_hang_is_never_recorded(project, guard, fault, lines):
-    guard(fault, timeout=0.5)
+    guard(fault, timeout=0.5 if "hangs" in lines[0] else 60)
     before = signal.getsignal(signal.SIGVTALRM)
     result = project.run("--snapshot-update", EMAIL)
     assert result.ret == 1
@@ -154,3 +158,18 @@ def test_a_report_with_limits_opens_again(project, guard):
     assert [one["quadratic"] for one in report["growth"][0]["timings"]] == [False] * 11
     assert report["refusals"][0]["shortest_refused"] is None
     assert len(report_from(report).items) == 4
+
+
+@pytest.mark.parametrize(
+    ("takes", "body"),
+    [
+        ("stream", "return [mask(''.join(text))]"),
+        ("json", "return walk(text)"),
+    ],
+)
+def test_limits_travels_in_a_carrier(project, guard, takes, body):
+    guard(body, top=2_000, more=f'takes = "{takes}"')
+    report = project.report("--snapshot-update")
+    assert report["passed"]
+    assert report["cells"][0]["masked"] > 0.6 * report["cells"][0]["gold"]
+    assert (report["valid_results"][0]["documents"], report["growth"][0]["passed"]) == (34, 11)

@@ -24,6 +24,6 @@ def attempt(call: Callable[[], T], document: Document, limits: Limits) -> T:
         ]
     except DetectorError as error:
         lines = [str(error), f"the input: {recipe_of(document)}"]
-        if len(document.text) >= _MAY_BE_TOO_LONG:
+        if len(document.text) > _MAY_BE_TOO_LONG:
             lines.append("if that is how it refuses an oversized text, name it as too_long in its table")
     raise DetectorError("\n".join(lines))

@@ -14,6 +14,8 @@ T = TypeVar("T")
 
 _AGAIN = 0.25
 """Seconds until the signal comes again, for a guard that catches everything."""
+_LONGEST = 10
+"""How many times its seconds a call may take by the clock, whatever it does."""
 _IDLE = 0.02
 """The share of a core under which a call is waiting, and not merely slowed by a busy machine."""
 
@@ -36,7 +38,8 @@ def within(seconds: float, call: Callable[[], T]) -> T:
     def interrupt(*_: object) -> None:
         nonlocal expired
         passed, used = monotonic() - started, process_time() - used_before
-        if armed and passed >= seconds and (used >= seconds or used < _IDLE * passed):
+        is_over = used >= seconds or used < _IDLE * passed or passed >= _LONGEST * seconds
+        if armed and passed >= seconds and is_over:
             expired = True
             raise Hang
 

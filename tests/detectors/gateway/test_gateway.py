@@ -86,7 +86,7 @@ def break_json(body):
         ("on_request", skip_tool_calls, "place=tool_arguments"),
         ("on_request", lambda body: body if body["stream"] else mask(body), "side=request streamed=yes"),
         ("on_request", lambda body: {**mask(body), "metadata": body["messages"]}, "side=request"),
-        ("on_request", break_json, "place=tool_arguments"),
+        ("on_request", break_json, "side=request"),
         ("on_reply", lambda reply: reply, "side=reply streamed=no"),
         ("on_reply", lambda reply: {**mask(reply), "found": EMAIL.findall(json.dumps(reply))}, "side=reply"),
         ("on_stream", mask, "side=reply streamed=yes"),
