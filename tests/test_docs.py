@@ -118,7 +118,8 @@ def test_no_command_stands_where_it_would_not_be_run(page):
             assert language in ("console", "pycon", "python", "toml", "yaml"), block
 
 
-@each([README, *GUIDE])
+# That page needs a running proxy, so tests/detectors/gateway/test_litellm.py follows it.
+@each([page for page in (README, *GUIDE) if page.name != "gateway.md"])
 def test_the_commands_print_what_the_page_shows(page, tmp_path):
     Reader(tmp_path).follow(text_of(page))
 
@@ -183,13 +184,13 @@ TABLES = {
     "config.settings:CorpusTable": "own-data public-benchmarks",
     "config.settings:FieldNames": "own-data",
     "config.settings:ProbeSettings": "pinned-text",
-    # "config.limits:_Table": "limits",
+    "config.limits:_Table": "limits",
     "corpus.generate.packs:_File": "packs",
     "corpus.generate.packs:FormTable": "packs",
     "corpus.generate.packs:PeopleTable": "packs",
-    # "detectors.policy:GuardPolicy": "policies",
-    # "detectors.policy:Refusal": "policies",
-    # "detectors.gateway.options:Options": "gateway",
+    "detectors.policy:GuardPolicy": "policies",
+    "detectors.policy:Refusal": "policies",
+    "detectors.gateway.options:Options": "gateway",
     "detectors.gliner.options:Options": "gliner",
     "detectors.neural.options:Options": "opf",
     "detectors.pii_presidio:Options": "detectors",

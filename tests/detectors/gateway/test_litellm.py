@@ -11,13 +11,15 @@ from pytest_piiguard.detectors.gateway.routes import Call, GatewayCarrier
 from pytest_piiguard.detectors.gateway.wire import Script
 from pytest_piiguard.model import Document
 from tests.support.project import ROOT, document
+from tests.support.transcripts import Reader
 
 from .litellm_proxy import FOLDER, KEY, litellm_proxy
 from .support import free_port, ids_on_every_route, letters
 
 pytestmark = pytest.mark.skipif(not FOLDER.is_dir(), reason="scripts/setup installs LiteLLM")
 
-(RECIPE,) = re.findall(r"```yaml\n(.*?)```", (ROOT / "docs/guide/gateway.md").read_text(), re.DOTALL)
+GUIDE = (ROOT / "docs/guide/gateway.md").read_text()
+(RECIPE,) = re.findall(r"```yaml\n(.*?)```", GUIDE, re.DOTALL)
 SSN = "536-90-4399"
 
 
@@ -45,11 +47,25 @@ def leaking_places(report):
 
 
 def test_it_masks_all_but_the_arguments_of_a_streamed_tool_call(project, proxy):
-    assert len(RECIPE.splitlines()) <= 10
     project.corpus(letters(28))
     report = report_of(project, proxy)
     assert leaking_places(report) == {"streamed_tool_arguments"}
     assert report["valid_results"][0]["valid"] == 28
+
+
+def test_the_guide_prints_what_it_shows(project, proxy, monkeypatch):
+    """At this proxy's own ports, and on a small corpus."""
+    url, port = proxy
+    assert len(RECIPE.splitlines()) <= 10
+    project.corpus(letters(28))
+    (project.path / "pyproject.toml").unlink()
+    monkeypatch.setenv("LITELLM_MASTER_KEY", KEY)
+    page, moved = re.subn(r"(?<=gateway:)http://\S+", url, GUIDE)
+    assert moved == 1
+    page = page.replace('"core"', '"tickets.jsonl"').replace(
+        "headers =", f"upstream_port = {port}\nheaders ="
+    )
+    Reader(project.path).follow(page)
 
 
 def test_its_refusal_counts_also_in_the_middle_of_a_stream(project, proxy):
