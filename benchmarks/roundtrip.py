@@ -11,11 +11,13 @@ from itertools import combinations
 from pathlib import Path
 
 from pytest_piiguard import PiiDetector, PiiguardError, Pseudonymiser
+from pytest_piiguard.config.floors import CONVERSATION_CHECKS
 from pytest_piiguard.corpus.store import open_frozen
 from pytest_piiguard.entities import Labels
 from pytest_piiguard.gate import runner
 from pytest_piiguard.model import Document, Span
 from pytest_piiguard.roundtrip import running
+from pytest_piiguard.roundtrip.flaws import is_conversation
 from pytest_piiguard.roundtrip.pseudonyms.strategies import STRATEGIES
 from pytest_piiguard.roundtrip.subject import Subject
 from pytest_piiguard.scoring.statistics import Rate
@@ -44,10 +46,15 @@ def presidio_spans(documents: Sequence[Document]) -> running.Spans:
     return running.detected_spans("presidio", run, Labels())
 
 
-def on_the_corpus() -> None:
-    corpus = open_frozen("roundtrip@1")
-    polish, ukrainian = corpus.documents("pl"), corpus.documents("uk")
-    row("language", "spans", "strategy", *COLUMNS)
+def documents_in(language: str, conversations: bool) -> list[Document]:
+    documents = open_frozen("roundtrip@2").documents(language)
+    return [one for one in documents if is_conversation(one) == conversations]
+
+
+def on_the_corpus(conversations: bool) -> None:
+    polish, ukrainian = documents_in("pl", conversations), documents_in("uk", conversations)
+    columns = {check: (check, None) for check in CONVERSATION_CHECKS} if conversations else COLUMNS
+    row("language", "spans", "strategy", *columns)
     for documents, find in (
         (polish, running.gold_spans),
         (polish, presidio_spans),
@@ -63,7 +70,7 @@ def on_the_corpus() -> None:
             except PiiguardError as error:
                 row(*head, str(error).splitlines()[0])
             else:
-                row(*head, *(results[check].rate(tag) for check, tag in COLUMNS.values()))
+                row(*head, *(results[check].rate(tag) for check, tag in columns.values()))
 
 
 def bench_documents(folder: Path) -> list[Document]:
@@ -109,7 +116,9 @@ def on_the_bench(documents: Sequence[Document], strategy: str, spans: running.Sp
 
 
 if __name__ == "__main__":
-    on_the_corpus()
+    on_the_corpus(conversations=False)
+    print()
+    on_the_corpus(conversations=True)
     for folder in sys.argv[1:]:
         bench = bench_documents(Path(folder))
         found = (running.gold_spans(bench), presidio_spans(bench))

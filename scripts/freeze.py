@@ -7,10 +7,11 @@ quick part, once; `python scripts/freeze.py quick` makes those that are missing.
 import sys
 
 from pytest_piiguard.corpus.generate.cited import cited_documents
+from pytest_piiguard.corpus.generate.conversations import generate_conversations
 from pytest_piiguard.corpus.generate.cover import freeze_quick_parts
 from pytest_piiguard.corpus.generate.documents import DEFAULT_SEED, generate
 from pytest_piiguard.corpus.generate.packs import pack_names, shipped_pack
-from pytest_piiguard.corpus.generate.people import generate_people, people_packs
+from pytest_piiguard.corpus.generate.people import people_packs
 from pytest_piiguard.corpus.generate.stress.generation import stress_pack
 from pytest_piiguard.corpus.generate.world.keys import dump_with_keys_escaped
 from pytest_piiguard.corpus.generate.world.pack import world_languages, world_pack
@@ -37,11 +38,8 @@ if __name__ == "__main__":
     elif name == "pl-public":
         freeze(CORPORA / version, None, {"pl": cited_documents()})
     elif name == "roundtrip":
-        freeze(
-            CORPORA / version,
-            DEFAULT_SEED,
-            {code: generate_people(one) for code, one in people_packs().items()},
-        )
+        languages = {code: generate_conversations(pack) for code, pack in people_packs().items()}
+        freeze(CORPORA / version, DEFAULT_SEED, languages, includes="roundtrip@1")
     else:
         packs = map(shipped_pack, pack_names(int(number)))
         languages = {pack.language: GENERATORS[name](pack) for pack in packs}

@@ -59,7 +59,8 @@ def _list(options: argparse.Namespace) -> None:
     for version in (version for versions in frozen_versions().values() for version in versions):
         manifest = manifest_of(version)
         seed = "" if manifest["seed"] is None else f" (seed {manifest['seed']})"
-        print(f"{version}{seed}, test split")
+        added = f": all of {manifest['includes']}, and these" if "includes" in manifest else ""
+        print(f"{version}{seed}, test split{added}")
         common = set.intersection(*(set(one["test"]["entities"]) for one in manifest["languages"].values()))
         if common:
             print(f"  in every language: {' '.join(sorted(common))}")

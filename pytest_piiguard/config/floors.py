@@ -10,9 +10,13 @@ from .tables import Place, read_value
 FLOORS = ("recall", "precision")
 CEILINGS = ("negatives", "overmasked")
 ROUND_TRIP = "roundtrip"
-ROUND_TRIP_CHECKS = (
+DOCUMENT_CHECKS = (
     "restored", "no_leak", "one_placeholder", "not_merged", "restored_reply", "restored_lookalike",
 )  # fmt: skip
+CONVERSATION_CHECKS = (
+    "turns_no_leak", "turns_one_placeholder", "turns_not_merged", "turns_restored", "isolated",
+)  # fmt: skip
+ROUND_TRIP_CHECKS = (*DOCUMENT_CHECKS, *CONVERSATION_CHECKS)
 RATE = "rate"
 """The share of documents that pass a check of the round trip."""
 VALID = "valid"

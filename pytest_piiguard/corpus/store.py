@@ -39,11 +39,18 @@ def manifest_of(version: str) -> dict[str, Any]:
 
 
 def open_frozen(version: str, split: str = "test") -> Corpus:
-    """Reads only the manifest; a language's documents are read when they are asked for."""
-    files = {language: splits[split] for language, splits in manifest_of(version)["languages"].items()}
+    """Reads only the manifest; a language's documents are read when they are asked for.
+
+    A version that `includes` an earlier one stores only the documents that it adds.
+    """
+    manifest = manifest_of(version)
+    files = {language: splits[split] for language, splits in manifest["languages"].items()}
 
     def documents(language: str) -> list[Document]:
-        return _read(shipped.CORPORA / version / f"{language}.{split}.jsonl.gz", files[language]["sha256"])
+        own = _read(shipped.CORPORA / version / f"{language}.{split}.jsonl.gz", files[language]["sha256"])
+        if "includes" in manifest:
+            return [*open_frozen(manifest["includes"], split).documents(language), *own]
+        return own
 
     entities = {language: file["entities"] for language, file in files.items()}
     return Corpus(version.partition("@")[0], entities, documents, version)
@@ -54,9 +61,12 @@ def freeze(
     seed: int | None,
     languages: Mapping[str, Sequence[Document]],
     dump: Callable[[Sequence[Document]], bytes] = dump_documents,
+    includes: str = "",
 ) -> None:
     folder.mkdir(parents=True)
     manifest: dict[str, Any] = {"seed": seed, "languages": {language: {} for language in languages}}
+    if includes:
+        manifest["includes"] = includes
     for language, documents in languages.items():
         for split in SPLITS:
             chosen = [document for document in documents if document.tags["split"] == split]

@@ -248,9 +248,8 @@ def _check_flags(options: Options) -> None:
         raise (options.config.place / "require_reason").error(
             "--piiguard-accept needs --piiguard-reason=TEXT"
         )
-    if not options.gates_detector and (options.narrowing.corpora or options.thresholds):
-        flag = "thresholds" if options.thresholds else "corpus"
-        raise ConfigError(f"--piiguard-{flag} does nothing without --piiguard=DETECTOR")
+    if not options.gates_detector and options.thresholds:
+        raise ConfigError("--piiguard-thresholds does nothing without --piiguard=DETECTOR")
     if not options.gates_detector and options.cache_is_typed:
         raise ConfigError("--piiguard-cache does nothing without --piiguard=DETECTOR")
     options.cache  # noqa: B018  (a cache that cannot be had is a usage error)

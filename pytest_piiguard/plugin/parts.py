@@ -8,6 +8,7 @@ import pytest
 
 from ..config.floors import RATE, ROUND_TRIP
 from ..detectors.base import TEXT, Spec
+from ..errors import ConfigError
 from ..gate.floor_targets import check_floor_targets
 from ..gate.pinned.plan import History, PinningPlan
 from ..gate.pinned.suite import PinningSuite, Recording, is_readable
@@ -64,8 +65,10 @@ def parts_of(config: pytest.Config, progress: ProgressBar) -> list[Part]:
         )
         add(detection.name, snapshots, plan_type, suite_type, detection, options.thresholds, recording)
     if options.round_trip is not None:
-        from ..roundtrip.suite import RoundTripPlan, RoundTripSuite, languages_among
+        from ..roundtrip.suite import RoundTripPlan, RoundTripSuite, languages_among, names_its_corpus
 
+        if not detection and not all(map(names_its_corpus, options.narrowing.corpora)):
+            raise ConfigError("--piiguard-corpus does nothing without --piiguard=DETECTOR")
         languages = options.narrowing.languages
         is_shard_for_others = detection and languages and not languages_among(languages)
         if not is_shard_for_others:

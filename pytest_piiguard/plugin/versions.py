@@ -1,4 +1,4 @@
-"""Chooses the version of `core` and `stress` where the user names none.
+"""Chooses the version of a built-in corpus where the user names none.
 
 A newer version is harder, so it would turn a green project red. Only a first recording takes it unasked.
 """
@@ -17,27 +17,33 @@ _TOGETHER = ("core", "stress")
 
 def usual_versions(options: Options, snapshots: Snapshots) -> dict[str, str]:
     """For the built-in corpora that this detector has not recorded. One that is missing takes its first."""
-    if number := _recorded_number(snapshots.folder):
-        return {name: f"{name}@{number}" for name in _TOGETHER}
-    if options.update and can_start_afresh(options):
-        return {name: versions[-1] for name, versions in frozen_versions().items()}
-    return {}
+    usual = {}
+    for name, versions in frozen_versions().items():
+        if number := _recorded_number(snapshots.folder, name):
+            usual[name] = f"{name}@{number}"
+        elif options.update and can_start_afresh(options, name):
+            usual[name] = versions[-1]
+    return usual
 
 
-def can_start_afresh(options: Options) -> bool:
-    """Nothing depends on the first versions: no baseline, no floor, no predictions on their `export`."""
+def _family(corpus: str) -> tuple[str, ...]:
+    return _TOGETHER if corpus in _TOGETHER else (corpus,)
+
+
+def can_start_afresh(options: Options, corpus: str) -> bool:
+    """Nothing depends on its first version: no baseline, no floor, no predictions on its `export`."""
     folder = options.config.baseline_folder
     if not folder or any(folder.glob("*/*/*/*.txt")):
         return False
-    if any(floor.pattern.corpus in ("*", *_TOGETHER) for floor in options.config.floors):
+    if any(floor.pattern.corpus in ("*", *_family(corpus)) for floor in options.config.floors):
         return False
     return not (options.gates_detector and options.detector.spec.kind == "replay")
 
 
-def _recorded_number(own_folder: Path) -> str:
+def _recorded_number(own_folder: Path, corpus: str) -> str:
     """That of this detector, or else of another, so that their reports can be compared."""
     for folder in (own_folder, *sorted(own_folder.parent.glob("*"))):
-        for name in _TOGETHER:
+        for name in _family(corpus):
             for path in sorted(filter(Path.is_file, folder.glob(f"{name}/*/*.txt")))[:1]:
                 version = corpus_version_in(path.read_text("utf-8", "replace")) or ""
                 if version in frozen_versions().get(name, ()):
@@ -50,9 +56,10 @@ def note_on_newer_versions(plan: Plan, options: Options, snapshots: Snapshots | 
     newer = []
     for name in plan.corpora:
         versions = frozen_versions().get(name, [])
-        if str(plan.path(name)) == name and plan.corpus(name).version in versions[:-1]:
+        is_behind = str(plan.path(name)) == name and plan.corpus(name).version in versions[:-1]
+        if is_behind and not can_start_afresh(options, name):
             newer.append(versions[-1])
-    if not newer or can_start_afresh(options):
+    if not newer:
         return ""
     if not snapshots:
         return f"to move on to the newer {' and '.join(newer)}, name the version in `corpora`"

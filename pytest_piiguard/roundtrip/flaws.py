@@ -4,9 +4,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from ..config.floors import Tag
+from ..config.floors import CONVERSATION_CHECKS, Tag
 from ..model import Document, Range
 from ..scoring.statistics import Rate
+
+# How a pseudonymiser learns of the earlier turns of a conversation.
+BY_ID, BY_VAULT, OWN_VAULT, WHOLE_HISTORY = "by id", "by vault", "own vault", "whole history"
 
 
 class Flaw(NamedTuple):
@@ -38,6 +41,14 @@ class RoundTrips:
         return {"documents": len(self.attempts), "passed": self.rate().hits}
 
 
+def is_conversation(document: Document) -> bool:
+    return "conversations" in document.tags
+
+
 def applies(check: str, document: Document) -> bool:
-    """Whether a check can be made on a document: it takes two people to merge."""
+    """Whether a check fits a document: it takes two people to merge, and two conversations to mix."""
+    if is_conversation(document) != (check in CONVERSATION_CHECKS):
+        return False
+    if check == "isolated":
+        return document.tags["conversations"] == "2"
     return check != "not_merged" or document.tags["people"] == "2"

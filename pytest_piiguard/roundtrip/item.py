@@ -4,7 +4,7 @@ from collections.abc import Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from ..config.floors import RATE, ROUND_TRIP, ROUND_TRIP_CHECKS
+from ..config.floors import CONVERSATION_CHECKS, DOCUMENT_CHECKS, RATE, ROUND_TRIP, ROUND_TRIP_CHECKS
 from ..corpus.base import Corpus
 from ..errors import DetectorError
 from ..gate.baseline import FAILED, Fault, Record, tidied
@@ -14,7 +14,7 @@ from ..gate.kinds.base import LOSSES, Change, Listing, Measurement, Scored, Term
 from ..model import Document, ItemKey, Match, Tags
 from ..scoring.figures import rate_columns
 from ..text.printing import clipped
-from .flaws import applies
+from .flaws import OWN_VAULT, WHOLE_HISTORY, applies
 
 if TYPE_CHECKING:
     from .running import Run
@@ -24,7 +24,20 @@ BROKEN = Change(
     ("new fault in a round trip", "new faults in round trips"),
     ("new fault", "new faults"),
 )
+WITH_CONVERSATIONS = f"{ROUND_TRIP}@2"
+_WITHOUT_CONVERSATIONS = f"{ROUND_TRIP}@1"
 _LONGEST_REMARK = 300
+
+_NOTES = {
+    WHOLE_HISTORY: "mask has no parameter `vault` or `conversation`, so each turn went with all before it",
+    OWN_VAULT: "mask returns no vault and has no parameter `conversation`, so all conversations ran on one",
+}
+_USUAL_CAUSES = {
+    "turns_one_placeholder": "does each turn look in the vault before it makes a placeholder?",
+    "turns_not_merged": "does the numbering start again at each call, though the vault is kept?",
+    "turns_restored": "does a later call overwrite or drop what the vault held?",
+    "isolated": "is there one vault for all, as in a global, a class attribute or a default argument?",
+}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -39,6 +52,8 @@ class RoundTripItem(Scored):
     by_people: Mapping[str, RateEntry]
     document_tags: Mapping[str, Tags] | None = None
     """By id, if any document fails. A report has no other trace of these documents."""
+    turns: str | None = None
+    """For a check on conversations, how the pseudonymiser learnt of earlier turns."""
 
     section = "round_trips"
     metrics = (RATE,)
@@ -47,7 +62,7 @@ class RoundTripItem(Scored):
 
     @classmethod
     def names(cls, corpus: Corpus, language: str) -> Iterable[str]:
-        return ROUND_TRIP_CHECKS
+        return DOCUMENT_CHECKS if corpus.version == _WITHOUT_CONVERSATIONS else ROUND_TRIP_CHECKS
 
     @classmethod
     def claims(cls, key: ItemKey) -> bool:
@@ -69,9 +84,11 @@ class RoundTripItem(Scored):
                 fault = Fault(document.id, flaw.start, flaw.end, flaw.visible, alarm=alarm)
                 faults.append(fault)
                 remarks[fault.where] = clipped(flaw.remark, _LONGEST_REMARK)
+        turns = run.turns if key.entity in CONVERSATION_CHECKS else None
         record = Record(
             corpus=terms.corpus_version,
-            match=run.spans,  # a run on gold spans cannot stand in for one on a detector's
+            # Gold spans cannot stand in for a detector's, nor a whole history for a vault that is kept.
+            match=f"{run.spans}, {turns}" if turns else run.spans,
             versions=tidied(run.versions),
             counts=result.counts,
             faults=tuple(sorted(faults)),
@@ -88,6 +105,7 @@ class RoundTripItem(Scored):
             "rate": RateEntry.of(result.rate()),
             "by_people": {count: RateEntry.of(result.rate(("people", count))) for count in people},
             "document_tags": tags if faults else None,
+            "turns": turns,
         }
         return Measurement(figures, record, lambda floor: result.rate(floor.tag), remarks)
 
@@ -115,6 +133,15 @@ class RoundTripItem(Scored):
 
     def case_of(self, fault: FaultEntry) -> Hashable:
         return fault.document
+
+    @property
+    def advice(self) -> str | None:
+        has_new_faults = self.baseline.worse or (self.floors_failed and self.faults)
+        return _USUAL_CAUSES.get(self.entity) if has_new_faults else None
+
+    @classmethod
+    def notes_on(cls, items: Sequence["RoundTripItem"]) -> Iterable[str]:
+        return [_NOTES[item.turns] for item in items if item.turns in _NOTES]
 
     @classmethod
     def listing(cls, items: Sequence["RoundTripItem"]) -> Listing:

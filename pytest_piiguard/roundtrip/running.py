@@ -1,6 +1,6 @@
 """Takes the documents of one language through a pseudonymiser. Its failure is an error, never a result."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 
@@ -8,7 +8,8 @@ from ..entities import REDACTED, Labels
 from ..errors import DetectorError
 from ..gate import runner
 from ..model import Document, Range
-from .flaws import Attempt, Flaw, RoundTrips, applies
+from .conversations import TURN_CHECKS, Play
+from .flaws import Attempt, Flaw, RoundTrips, applies, is_conversation
 from .subject import Subject
 from .trip import CHECKS, Trip
 
@@ -30,6 +31,8 @@ class Run:
     """By check. A restore that raises on a reply spoils only the check that sent one."""
     spans: str
     versions: Mapping[str, str]
+    turns: str
+    """How the pseudonymiser learnt of a conversation's earlier turns."""
     pseudonymiser: str = ""
 
 
@@ -58,21 +61,44 @@ def run(
     versions = partial(subject.versions, language)
     runner.guarded(versions, f"the pseudonymiser could not be loaded for {language}", private=False)
     spans = find(documents) if subject.takes_spans else Spans("own", [()] * len(documents), {})
-    attempts: dict[str, list[Attempt]] = {check: [] for check in CHECKS}
-    errors: dict[str, DetectorError] = {}
+    tally = _Tally()
     for done, (document, ranges) in enumerate(zip(documents, spans.ranges, strict=True)):
         progress(done, len(documents))
-        failed = f"the pseudonymiser failed on document {document.id}"
-        trip = runner.guarded(partial(Trip, subject, document, ranges), failed, private=False)
-        for check, flaws in CHECKS.items():
-            if check not in errors and applies(check, document):
-                try:
-                    found: list[Flaw] = runner.guarded(partial(list, flaws(trip)), failed, private=False)
-                except runner.Stopped:
-                    raise
-                except DetectorError as error:
-                    errors[check] = error
-                else:
-                    attempts[check].append(Attempt(document, found))
-    results = {check: errors.get(check) or RoundTrips(attempts[check]) for check in CHECKS}
-    return Run(results, f"{spans.source} spans", {**spans.versions, **versions(), "spans": spans.source})
+        if is_conversation(document):
+            play = runner.guarded(partial(Play, subject, document, ranges), _failed(document), private=False)
+            tally.add(document, {check: partial(flaws, play) for check, flaws in TURN_CHECKS.items()})
+        else:
+            trip = runner.guarded(partial(Trip, subject, document, ranges), _failed(document), private=False)
+            tally.add(document, {check: partial(flaws, trip) for check, flaws in CHECKS.items()})
+    all_versions = {**spans.versions, **versions(), "spans": spans.source}
+    return Run(tally.results, f"{spans.source} spans", all_versions, subject.turns)
+
+
+class _Tally:
+    """Gathers each check's attempts, up to its first error."""
+
+    def __init__(self) -> None:
+        self._attempts: dict[str, list[Attempt]] = {}
+        self._errors: dict[str, DetectorError] = {}
+
+    @property
+    def results(self) -> dict[str, RoundTrips | DetectorError]:
+        return {check: self._errors.get(check) or RoundTrips(own) for check, own in self._attempts.items()}
+
+    def add(self, document: Document, checks: Mapping[str, Callable[[], Iterable[Flaw]]]) -> None:
+        for check, flaws in checks.items():
+            attempts = self._attempts.setdefault(check, [])
+            if check in self._errors or not applies(check, document):
+                continue
+            try:
+                found: list[Flaw] = runner.guarded(partial(list, flaws()), _failed(document), private=False)
+            except runner.Stopped:
+                raise
+            except DetectorError as error:
+                self._errors[check] = error
+            else:
+                attempts.append(Attempt(document, found))
+
+
+def _failed(document: Document) -> str:
+    return f"the pseudonymiser failed on document {document.id}"

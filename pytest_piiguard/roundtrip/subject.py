@@ -3,15 +3,31 @@
 import inspect
 import re
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple
+from uuid import uuid4
 
 from ..detectors.awaiting import Awaiter
 from ..detectors.libraries import installed_libraries
 from ..detectors.user import import_attribute
 from ..errors import ConfigError, DetectorError, suggest
 from ..model import Range
+from .flaws import BY_ID, BY_VAULT, OWN_VAULT, WHOLE_HISTORY
 from .pseudonyms.strategies import STRATEGIES, Pseudonymiser
+
+_ID_PARAMETERS = ("conversation", "conversation_id")
+_VAULT_PARAMETERS = ("vault", "state")
+
+
+@dataclass
+class Memory:
+    """What an application keeps from one turn of a conversation to the next."""
+
+    id: str = field(default_factory=lambda: str(uuid4()))
+    """Never the same twice, since a vault in a database outlives the run."""
+    state: list[Any] = field(default_factory=list)
+    """What `mask` last returned beside the text. Empty if nothing, as None is a state too."""
 
 
 class Masked(NamedTuple):
@@ -51,8 +67,18 @@ class Subject:
         self._target, self._module, self._settle = target, module, Awaiter()
         self._mask, self._restore = functions
         # One that can do without them finds the names itself, and gold spans would hide its misses.
-        spans = inspect.signature(self._mask).parameters.get("spans")
-        self.takes_spans = spans is not None and spans.default is spans.empty
+        self.takes_spans = _requires(self._mask, "spans")
+        self._returns_state = False
+
+    @property
+    def turns(self) -> str:
+        """How it learns of earlier turns. That is known once it has masked a text."""
+        parameters = list(inspect.signature(self._mask).parameters)[1:]
+        if any(name in parameters for name in _ID_PARAMETERS):
+            return BY_ID
+        if not self._returns_state:
+            return OWN_VAULT
+        return BY_VAULT if any(name in parameters for name in _VAULT_PARAMETERS) else WHOLE_HISTORY
 
     def versions(self, language: str) -> dict[str, str]:
         """Loads a strategy's model, if it has one."""
@@ -61,14 +87,31 @@ class Subject:
         version = str(getattr(self._target, "__version__", ""))
         return installed_libraries(self._module) | ({"version": version} if version else {})
 
-    def mask(self, text: str, language: str, spans: Sequence[Range]) -> Masked:
-        given = {"spans": list(spans)} if self.takes_spans else {}
-        result = self._call(self._mask, [text], language=language, lang=language, **given)
+    def mask(self, text: str, language: str, spans: Sequence[Range], memory: Memory | None = None) -> Masked:
+        """With a `memory` the text is a turn of that conversation. Without, defaults are left as they are."""
+        is_turn, memory = memory is not None, memory or Memory()
+
+        def context_for(function: Callable[..., Any]) -> dict[str, object]:
+            ids = {name: memory.id for name in _ID_PARAMETERS if is_turn or _requires(function, name)}
+            return {"language": language, "lang": language, **ids}
+
+        given = context_for(self._mask)
+        if self.takes_spans:
+            given["spans"] = list(spans)
+        for name in _VAULT_PARAMETERS:
+            if memory.state:
+                given[name] = memory.state[0]
+            elif _requires(self._mask, name):
+                given[name] = None
+        result = self._call(self._mask, [text], **given)
         masked, *state = result if isinstance(result, tuple) and len(result) == 2 else [result]
         _expect_text("mask", masked, "the masked text, alone or in a pair with what restore needs")
+        if state:
+            self._returns_state = True
+        memory.state = state = state or memory.state
 
         def restore(reply: str) -> str:
-            restored = self._call(self._restore, [reply, *state], language=language, lang=language)
+            restored = self._call(self._restore, [reply, *state], **context_for(self._restore))
             return _expect_text("restore", restored, "text")
 
         return Masked(masked, restore)
@@ -83,6 +126,11 @@ class Subject:
         return self._settle(
             function(*arguments, **{name: offered[name] for name in named if name in offered})
         )
+
+
+def _requires(function: Callable[..., Any], name: str) -> bool:
+    parameter = inspect.signature(function).parameters.get(name)
+    return parameter is not None and parameter.default is parameter.empty
 
 
 def _expect_text(function: str, result: object, wanted: str) -> str:

@@ -1,19 +1,21 @@
 """Gates a pseudonymiser: which items there are, and how their documents are run."""
 
+import re
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import cached_property, partial
 from pathlib import Path
 
-from ..config.floors import RATE, ROUND_TRIP, Floor
-from ..config.settings import Config
+from ..config.floors import CONVERSATION_CHECKS, RATE, ROUND_TRIP, Floor
+from ..config.settings import Config, CorpusTable
 from ..corpus.store import frozen_versions, open_frozen
+from ..errors import ConfigError
 from ..gate import runner
 from ..gate.plan import Narrowing, Plan
 from ..gate.suite import Detection, Suite
 from ..model import Document, language_code
 from . import running
-from .item import RoundTripItem
+from .item import WITH_CONVERSATIONS, RoundTripItem
 from .subject import Subject, load_subject, subject_name
 
 
@@ -23,16 +25,40 @@ def languages_among(wanted: Sequence[str]) -> tuple[str, ...]:
     return tuple(one for one in wanted if language_code(one) in known)
 
 
+def names_its_corpus(name: str | CorpusTable) -> bool:
+    """True of `roundtrip` and of `roundtrip@2`."""
+    return isinstance(name, str) and re.fullmatch(rf"{ROUND_TRIP}(@\d+)?", name) is not None
+
+
+def _corpus_asked_for(config: Config, narrowing: Narrowing) -> str:
+    """The version that the flag or else the config names. The bare name leaves it to the baseline."""
+    for corpora in (narrowing.corpora, config.settings.corpora):
+        names = [one if isinstance(one, str) else one.path for one in corpora]
+        versions = sorted({name for name in names if names_its_corpus(name) and name != ROUND_TRIP})
+        if len(versions) > 1:
+            raise ConfigError(f"{' and '.join(versions)} are versions of one corpus; name one of them")
+        if versions:
+            return versions[0]
+    for floor in config.floors:
+        if floor.metric == RATE and floor.pattern.entity in CONVERSATION_CHECKS:
+            return WITH_CONVERSATIONS
+    return ROUND_TRIP
+
+
 class RoundTripPlan(Plan):
     """Languages that the corpus lacks are left to the detector. Only if none remains is that an error."""
 
     kinds = (RoundTripItem,)
 
     def __init__(self, config: Config, narrowing: Narrowing, pinned: Callable[[str], str | None]) -> None:
-        self._detector_runs_corpus = ROUND_TRIP in (*config.settings.corpora, *narrowing.corpora)
+        self._detector_runs_corpus = any(
+            map(names_its_corpus, [*config.settings.corpora, *narrowing.corpora])
+        )
         configured, typed = config.settings.languages, narrowing.languages
         settings = replace(
-            config.settings, corpora=(ROUND_TRIP,), languages=languages_among(configured or ()) or configured
+            config.settings,
+            corpora=(_corpus_asked_for(config, narrowing),),
+            languages=languages_among(configured or ()) or configured,
         )
         narrowing = replace(narrowing, corpora=(), languages=languages_among(typed) or typed)
         super().__init__(replace(config, settings=settings), narrowing, pinned)

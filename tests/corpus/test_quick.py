@@ -27,10 +27,10 @@ def test_every_frozen_corpus_has_a_quick_part_of_at_most_a_tenth(version):
     languages = manifest_of(version)["languages"]
     assert quick_ids(version).keys() == languages.keys()
     for language, splits in languages.items():
-        part, _ = part_of(version, language)
+        part, whole = part_of(version, language)
         assert {one.id for one in part} == quick_ids(version)[language]
         assert entities_in(part) == splits["test"]["entities"]
-        assert 0 < sum(len(one.text) for one in part) <= splits["test"]["characters"] / 10
+        assert 0 < sum(len(one.text) for one in part) <= sum(len(one.text) for one in whole) / 10
 
 
 @pytest.mark.parametrize("language", ["pl", "en", "zh"])

@@ -132,7 +132,7 @@ def test_the_round_trip_has_a_quick_part(project):
     assert project.pytester.runpytest(*arguments, "--snapshot-update").ret == 0
     assert project.pytester.runpytest(*arguments, QUICK, "--piiguard-report=r.json").ret == 0
     for item in json.loads((project.path / "r.json").read_text())["round_trips"]:
-        assert 0 < item["documents"] <= len(quick_ids("roundtrip@1")["uk"])
+        assert 0 < item["documents"] <= len(quick_ids("roundtrip@2")["uk"])
         assert item["baseline"]["counts"] == {"documents": item["documents"], "passed": item["passed"]}
 
 

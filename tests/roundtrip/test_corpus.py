@@ -7,7 +7,10 @@ import morfeusz2
 import pymorphy3
 import pytest
 
+from pytest_piiguard.corpus.generate.conversations import generate_conversations
 from pytest_piiguard.corpus.generate.people import generate_people, people_packs
+from pytest_piiguard.corpus.quick import quick_ids
+from pytest_piiguard.corpus.shipped import CORPORA
 from pytest_piiguard.corpus.store import manifest_of, open_frozen
 from pytest_piiguard.text.folding import unaccented
 
@@ -97,3 +100,33 @@ def test_pymorphy_agrees_with_the_cases_of_ukrainian_given_names():
     }
     assert len(known) > 100
     assert [pair for pair, tags in known.items() if not any(cases[pair[1]] in tag for tag in tags)] == []
+
+
+@every_language
+def test_the_second_version_is_the_first_and_what_the_packs_add(language):
+    made = generate_conversations(people_packs()[language], manifest_of("roundtrip@2")["seed"])
+    for split in ("test", "dev"):
+        added = [one for one in made if one.tags["split"] == split]
+        both = open_frozen("roundtrip@2", split).documents(language)
+        assert both == documents(language, split) + added
+        assert len({one.id for one in both}) == len(both)
+    assert quick_ids("roundtrip@1")[language] < quick_ids("roundtrip@2")[language]
+
+
+@every_language
+def test_conversations_interleave_and_their_people_come_back(language):
+    for one in open_frozen("roundtrip@2").documents(language)[600:]:
+        speakers = "".join(line[0] for line in one.text.splitlines())
+        assert re.search("1.*2.*1" if one.tags["conversations"] == "2" else "^1{3,}$", speakers)
+        assert len({span.tags["person"] for span in one.spans}) == int(one.tags["people"])
+        turns, whose = {}, {}
+        for span in one.spans:
+            turn, person = one.text.count("\n", 0, span.start), span.tags["person"]
+            assert (span.tags["turn"], span.tags["conversation"]) == (str(turn + 1), speakers[turn])
+            assert whose.setdefault(one.text[span.start : span.end], person) == person
+            turns.setdefault((speakers[turn], person), set()).add(turn)
+        assert len([own for own in turns.values() if len(own) > 1]) == 2 * len(set(speakers))
+
+
+def test_the_conversations_take_under_100_kb():
+    assert sum(path.stat().st_size for path in (CORPORA / "roundtrip@2").iterdir()) < 100_000

@@ -7,7 +7,6 @@ from pathlib import Path
 import pytest
 
 from pytest_piiguard.cli import main
-from pytest_piiguard.corpus import store as frozen
 
 MINE = """
 from pytest_piiguard import Pseudonymiser
@@ -22,13 +21,6 @@ pair = (mask, inner.restore)
 """
 FLAG, POLISH = "--piiguard-roundtrip=names:pair", "--piiguard-lang=pl"
 ITEM = "piiguard::roundtrip::pl::one_placeholder"
-
-
-@pytest.fixture
-def short(monkeypatch):
-    """Forty documents of the corpus, for runs in this process."""
-    read = frozen._read
-    monkeypatch.setattr(frozen, "_read", lambda *arguments: read(*arguments)[:40])
 
 
 @pytest.fixture
@@ -64,8 +56,8 @@ def test_record_regress_and_accept(project, run, short):
     missing = run(FLAG, POLISH)
     missing.assert_outcomes(failed=1, skipped=5)
     missing.stdout.fnmatch_lines([f"to record: pytest {FLAG} {POLISH} piiguard --snapshot-update"])
-    run(FLAG, POLISH, "--snapshot-update").assert_outcomes(passed=6)
-    run(FLAG, POLISH).assert_outcomes(passed=6)
+    run(FLAG, POLISH, "--snapshot-update").assert_outcomes(passed=11)
+    run(FLAG, POLISH).assert_outcomes(passed=11)
     recorded = project.baselines()
     assert {path.parent.relative_to(project.path).as_posix() for path in recorded} == {
         "piiguard-baseline/names.pair/roundtrip/pl"
@@ -124,6 +116,13 @@ def test_a_floor_holds_while_updating(project, run, short):
         ('languages = ["de"]', [], "*no 'de' documents in roundtrip*"),
         ("", ["--piiguard-lang=de"], "*no 'de' documents in roundtrip*"),
         ("", ["--piiguard-corpus=core"], "*--piiguard-corpus does nothing without*"),
+        ("", ["--piiguard-corpus=roundtrip@9"], "*there is no roundtrip@9 in this release*"),
+        ("", ["--piiguard-corpus=roundtrip@1", "--piiguard-corpus=roundtrip@2"], "*name one of them"),
+        (
+            'floors.roundtrip.pl.isolated = { "conversations=1" = { rate = 1 } }',
+            [],
+            "*no value has this tag*",
+        ),
         ("", ["--piiguard-roundtrip=inflectd"], "*did you mean 'inflected'*"),
     ],
 )
@@ -140,7 +139,7 @@ def test_what_would_check_nothing_is_refused(project, run, config, arguments, me
 )
 def test_a_failure_is_an_error_and_reaches_no_baseline(project, run, short, first):
     result = run(FLAG, POLISH, "--snapshot-update", first=first)
-    result.assert_outcomes(failed=6)
+    result.assert_outcomes(failed=11)
     result.stdout.fnmatch_lines(["the pseudonymiser failed on document pl-*"])
     assert project.baselines() == {}
 
@@ -201,7 +200,7 @@ def test_reports_and_their_merge(project, run, short, capsys):
     main(["merge", "pl.json", "uk.json", "-o", "all.json"])
     assert "restored_reply" in capsys.readouterr().out
     merged = report(project, "all.json")
-    assert (len(merged["round_trips"]), merged["passed"], merged["unscored"]) == (12, False, [])
+    assert (len(merged["round_trips"]), merged["passed"], merged["unscored"]) == (22, False, [])
 
 
 def test_the_example_in_the_docs(project, short):
@@ -211,7 +210,7 @@ def test_the_example_in_the_docs(project, short):
     )
     project.pytester.runpytest_inprocess(
         "--piiguard-roundtrip=privacy:names", POLISH, "--snapshot-update", "--piiguard-report=report.json"
-    ).assert_outcomes(passed=6)
+    ).assert_outcomes(passed=11)
     passed = {one["entity"]: one["passed"] for one in report(project)["round_trips"]}
     assert passed["restored"] == 40
     assert passed["one_placeholder"] > 20

@@ -16,7 +16,7 @@ from ...model import Document, Negative, Span
 from ...text.characters import shape_of
 from .. import quick, shipped
 from ..base import entities_in
-from ..store import frozen_versions, open_frozen
+from ..store import frozen_versions, manifest_of, open_frozen
 
 SHARE = 0.1
 LONG = 5000
@@ -43,9 +43,21 @@ def freeze_quick_parts() -> None:
     for version in chain.from_iterable(frozen_versions().values()):
         folder = shipped.CORPORA / version
         if not (folder / quick.FILE).exists():
-            corpus = open_frozen(version)
-            languages = {language: corpus.documents(language) for language in corpus.entities}
-            quick.write_quick_ids(folder, choose_quick(languages))
+            quick.write_quick_ids(folder, _part_of(version))
+
+
+def _part_of(version: str) -> dict[str, list[Document]]:
+    """A version that includes another keeps that one's part, and takes a part of what it adds."""
+    corpus = open_frozen(version)
+    languages = {language: corpus.documents(language) for language in corpus.entities}
+    if not (included := manifest_of(version).get("includes")):
+        return choose_quick(languages)
+    kept, added = {}, {}
+    for language, documents in languages.items():
+        earlier = open_frozen(included).documents(language)
+        kept[language] = [one for one in earlier if one.id in quick.quick_ids(included)[language]]
+        added[language] = documents[len(earlier) :]
+    return {language: kept[language] + part for language, part in choose_quick(added).items()}
 
 
 def choose_quick(languages: Mapping[str, Sequence[Document]]) -> dict[str, list[Document]]:

@@ -17,14 +17,14 @@ from .packs import Entry, Pack, load_pack
 from .spelling import FILTERS
 from .writer import Writer
 
-_MENTION = "@"
+MENTION = "@"
 _MENTIONS = 3
 _DEV_SHARE = 3  # of the names
-_ROOT = 4  # letters that a man's and a woman's form of one name have in common
+ROOT = 4  # letters that a man's and a woman's form of one name have in common
 _VOCATIVE = "voc"
 
 # The parts of a name that each form shows, in order.
-_FORMS = {
+FORMS = {
     "full": ("given", "family"),
     "last": ("family",),
     "first": ("given",),
@@ -40,7 +40,7 @@ _SHARED = {
 }
 
 
-class _Person(NamedTuple):
+class Person(NamedTuple):
     gender: str
     parts: dict[str, dict[str, str]]
     """Each part of the name, by case."""
@@ -65,17 +65,19 @@ def generate_people(pack: Pack, seed: int = DEFAULT_SEED) -> list[Document]:
         for split, count in (("test", topic.documents), ("dev", topic.documents // 2)):
             for number in range(count):
                 digest = sha256(f"{seed}/{pack.language}/{name}/{split}/{number}".encode()).hexdigest()
-                author = _Author(pack, Random(digest), name, split)
+                author = Author(pack, Random(digest), name, split)
                 documents.append(author.document(f"{pack.language}-{digest[:10]}"))
     return sorted(documents, key=lambda document: document.id)
 
 
-class _Author:
+class Author:
+    """Draws people who stand in one relation, and writes a document about them."""
+
     def __init__(self, pack: Pack, rng: Random, relation: str, split: str) -> None:
         self._pack, self._rng, self._relation, self._split = pack, rng, relation, split
 
     def document(self, id: str) -> Document:
-        rng, people = self._rng, self._people()
+        rng, people = self._rng, self.people()
         forms = rng.choice(["full", "mixed"])
         mentions = self._mentions(people, forms)
         folding = rng.choices([0, 1, 0.5], [15, 3, 2])[0]
@@ -85,15 +87,15 @@ class _Author:
         folded = set()
         for mention in mentions:
             gender, parts = people[mention.person]
-            while (sentence := self._drawn(f"sentence_{mention.case}", rng)) in used:
+            while (sentence := self.drawn(f"sentence_{mention.case}", rng)) in used:
                 pass
             used.add(sentence)
-            before, after = sentence.split(_MENTION)
-            title = f"{self._drawn(f'{gender}_title', rng, mention.case)} "
+            before, after = sentence.split(MENTION)
+            title = f"{self.drawn(f'{gender}_title', rng, mention.case)} "
             if spans:
                 text += " "
             text += FILTERS["capital"](before + title if mention.titled else before)
-            name = " ".join(parts[part][mention.case] for part in _FORMS[mention.form])
+            name = " ".join(parts[part][mention.case] for part in FORMS[mention.form])
             if unaccented(name) != name:
                 folded.add(is_folded := rng.random() < folding)
                 name = unaccented(name) if is_folded else name
@@ -107,7 +109,7 @@ class _Author:
             tags["diacritics"] = "mixed" if False in folded else "folded"
         return Document(id, self._pack.language, text, tuple(spans), (), tags)
 
-    def _people(self) -> list[_Person]:
+    def people(self) -> list[Person]:
         rng, relation = self._rng, self._relation
         genders = {
             "alone": [rng.choice("mf")],
@@ -115,14 +117,12 @@ class _Author:
             "twin_names": rng.sample("mf", 2),
             "strangers": rng.choices("mf", k=2),
         }.get(relation) or [rng.choice("mf")] * 2
-        people = [_Person(gender, {}) for gender in genders]
+        people = [Person(gender, {}) for gender in genders]
         for part in ("given", "family", "middle") if self._has_middle else ("given", "family"):
             source = "twin" if (part, relation) == ("given", "twin_names") else part
             lists = [f"{gender}_{source}" for gender in genders]
             for person, name, seed in zip(people, lists, self._seeds(part, lists), strict=True):
-                person.parts[part] = {
-                    case: self._drawn(name, Random(seed), case) for case in self._pack.cases
-                }
+                person.parts[part] = {case: self.drawn(name, Random(seed), case) for case in self._pack.cases}
         return people
 
     def _seeds(self, part: str, lists: list[str]) -> list[float]:
@@ -130,8 +130,8 @@ class _Author:
         shared = part in _SHARED.get(self._relation, ())
         while True:
             seeds = [self._rng.random()] * len(lists) if shared else [self._rng.random() for _ in lists]
-            names = [self._drawn(name, Random(seed)) for name, seed in zip(lists, seeds, strict=True)]
-            roots = [unaccented(word)[:_ROOT] for name in names for word in name.split("-")]
+            names = [self.drawn(name, Random(seed)) for name, seed in zip(lists, seeds, strict=True)]
+            roots = [unaccented(word)[:ROOT] for name in names for word in name.split("-")]
             in_split = part == "middle" or all(_split_of(root) == self._split for root in roots)
             if in_split and (shared or len(set(roots)) == len(roots)):
                 return seeds
@@ -140,7 +140,7 @@ class _Author:
     def _has_middle(self) -> bool:
         return "m_middle" in self._pack.lists
 
-    def _mentions(self, people: list[_Person], forms: str) -> list[_Mention]:
+    def _mentions(self, people: list[Person], forms: str) -> list[_Mention]:
         rng, relation = self._rng, self._relation
         short = {"siblings": ["first"], "first_name": ["last"]}.get(relation, ["last", "first"])
         mentions = []
@@ -159,10 +159,10 @@ class _Author:
                 mentions.append(_Mention(number, cases[-1], form, needed or rng.random() < share))
         rng.shuffle(mentions)
         if rng.random() < 0.75:  # people are mostly introduced by their whole name
-            mentions.sort(key=lambda mention: -len(_FORMS[mention.form]))
+            mentions.sort(key=lambda mention: -len(FORMS[mention.form]))
         return mentions
 
-    def _drawn(self, name: str, rng: Random, case: str = "") -> str:
+    def drawn(self, name: str, rng: Random, case: str = "") -> str:
         return self._written(rng.choice(self._pack.lists[name]), rng, case)
 
     def _written(self, entry: Entry, rng: Random, case: str = "") -> str:

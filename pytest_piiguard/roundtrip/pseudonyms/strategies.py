@@ -49,10 +49,23 @@ class Pseudonymiser:
             raise ConfigError(f"unknown strategy {strategy!r}; {suggest(strategy, STRATEGIES)}")
         self.strategy = strategy
 
-    def mask(self, text: str, spans: Iterable[Sequence[Any]], language: str) -> tuple[str, Vault]:
-        """A span starts with (start, end). Spans that overlap are one mention."""
-        ranges = _joined(text, spans)
-        vault = hide(text, ranges, STRATEGIES[self.strategy](text, ranges, language_code(language)))
+    def mask(
+        self, text: str, spans: Iterable[Sequence[Any]], language: str, vault: Vault | None = None
+    ) -> tuple[str, Vault]:
+        """A span starts with (start, end). Spans that overlap are one mention.
+
+        In a conversation, pass the vault of the turn before. It is left as it is, and a new one is returned.
+
+        >>> _, vault = Pseudonymiser().mask("Anna pisze.", [(0, 4)], "pl")
+        >>> Pseudonymiser().mask("Jan dzwoni do Anny.", [(0, 3), (14, 18)], "pl", vault)[0]
+        '<PERSON_2> dzwoni do <PERSON_1>.'
+        """
+        earlier, ranges = vault or Vault("", ""), _joined(text, spans)
+        shift = len(earlier.history)
+        mentions = [(one.start, one.end) for one in earlier.hidden]
+        mentions += [(start + shift, end + shift) for start, end in ranges]
+        people = STRATEGIES[self.strategy](earlier.history + text, mentions, language_code(language))
+        vault = hide(text, ranges, people, earlier)
         return vault.masked, vault
 
     def restore(self, text: str, vault: Vault) -> str:

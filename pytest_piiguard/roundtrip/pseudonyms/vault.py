@@ -4,6 +4,7 @@ import re
 from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import count
+from typing import NamedTuple
 
 from ...model import Range
 
@@ -15,14 +16,25 @@ _WORDS = 3
 _Context = tuple[str, ...]
 
 
+class Hidden(NamedTuple):
+    """A mention in a vault's `history`, and the placeholder that it got."""
+
+    start: int
+    end: int
+    placeholder: str
+
+
 @dataclass(frozen=True, repr=False)
 class Vault:
-    """What restores one text, and any reply to it."""
+    """What restores one text, and any reply to it or to the turns before it."""
 
     text: str
     masked: str
     forms: dict[_Context, str] = field(default_factory=dict)
     """By a placeholder and up to three words before it."""
+    history: str = ""
+    """Every turn up to this one, each with a line end."""
+    hidden: tuple[Hidden, ...] = ()
 
     def restore(self, text: str) -> str:
         """In a reply, a placeholder gets the form that followed the same words, or else its first."""
@@ -30,28 +42,46 @@ class Vault:
             return self.text
 
         def form(match: re.Match[str]) -> str:
-            known = (self.forms[context] for context in _contexts(match) if context in self.forms)
+            contexts = _contexts(text, match.start(), match[0])
+            known = (self.forms[context] for context in contexts if context in self.forms)
             return next(known, match[0])
 
         return _PLACEHOLDER.sub(form, text)
 
 
-def hide(text: str, spans: Sequence[Range], people: Sequence[Hashable]) -> Vault:
-    """`spans` are in order and apart. Those with an equal entry in `people` get one placeholder."""
-    spans, people = _whole_names(text, spans, people)
-    taken = set(_PLACEHOLDER.findall(text))
+def hide(text: str, spans: Sequence[Range], people: Sequence[Hashable], earlier: Vault) -> Vault:
+    """`spans` are in order and apart. Those with an equal entry in `people` get one placeholder.
+
+    `people` has an entry for each mention in `earlier.hidden`, and then one for each span.
+    """
+    known = len(earlier.hidden)
+    placeholders = _given_out(earlier.hidden, people[:known])
+    spans, people = _whole_names(text, spans, people[known:])
+    history = f"{earlier.history}{text}\n"
+    taken = {*_PLACEHOLDER.findall(history), *(one.placeholder for one in earlier.hidden)}
     free = (one for number in count(1) if (one := f"<PERSON_{number}>") not in taken)
-    placeholders = dict(zip(dict.fromkeys(people), free, strict=False))
-    pieces, done = [], 0
+    forms, hidden, shift = dict(earlier.forms), list(earlier.hidden), len(earlier.history)
+    masked, done = "", 0
     for (start, end), person in zip(spans, people, strict=True):
-        pieces += [text[done:start], placeholders[person]]
+        if person not in placeholders:
+            placeholders[person] = next(free)
+        masked += text[done:start]
+        for context in _contexts(masked, len(masked), placeholders[person]):
+            forms.setdefault(context, text[start:end])
+        hidden.append(Hidden(start + shift, end + shift, placeholders[person]))
+        masked += placeholders[person]
         done = end
-    vault = Vault(text, "".join(pieces) + text[done:])
-    ours = (match for match in _PLACEHOLDER.finditer(vault.masked) if match[0] not in taken)
-    for match, (start, end) in zip(ours, spans, strict=True):
-        for context in _contexts(match):
-            vault.forms.setdefault(context, text[start:end])
-    return vault
+    return Vault(text, masked + text[done:], forms, history, tuple(hidden))
+
+
+def _given_out(hidden: Sequence[Hidden], people: Sequence[Hashable]) -> dict[Hashable, str]:
+    """Whose each placeholder is. If a later turn has put a short mention in doubt, the longest keeps it."""
+    whose = dict(zip(hidden, people, strict=True))
+    placeholders: dict[Hashable, str] = {}
+    for mention in sorted(hidden, key=lambda one: one.start - one.end):
+        if mention.placeholder not in placeholders.values():
+            placeholders.setdefault(whose[mention], mention.placeholder)
+    return placeholders
 
 
 def _whole_names(
@@ -69,7 +99,7 @@ def _whole_names(
     return whole, whose
 
 
-def _contexts(match: re.Match[str]) -> Iterator[_Context]:
-    """The longest first, down to the placeholder alone."""
-    before = _WORD.findall(match.string[max(match.start() - _REACH, 0) : match.start()].lower())[-_WORDS:]
-    return ((*before[first:], match[0]) for first in range(len(before) + 1))
+def _contexts(text: str, at: int, placeholder: str) -> Iterator[_Context]:
+    """Those of a placeholder that stands at this offset: the longest first, down to it alone."""
+    before = _WORD.findall(text[max(at - _REACH, 0) : at].lower())[-_WORDS:]
+    return ((*before[first:], placeholder) for first in range(len(before) + 1))
