@@ -84,6 +84,10 @@ OF_CARRIERS = {
     "role": "the role of the message",
     "turn": "where in the conversation the message stands",
 }
+_OF_PINS = {
+    "label": "what the detector called the value when it was recorded",
+    "pattern": "the detector's pattern that the probe was made from",
+}
 _OF_ANY = {
     "corpus": "the corpus of the document",
     "language": "the language of the document",
@@ -103,9 +107,9 @@ _OF_VALUES = {
 class Glossary:
     """The meanings that hold in one corpus. The tags of a user's own corpus mean what the user says."""
 
-    def __init__(self, is_built_in: bool, is_carried: bool) -> None:
+    def __init__(self, is_built_in: bool, is_carried: bool, is_pinned: bool) -> None:
         self._of_values = _OF_VALUES if is_built_in else {}
-        self._of_names = _OF_ANY | (OF_CORPORA if is_built_in else {})
+        self._of_names = _OF_ANY | (OF_CORPORA if is_built_in else {}) | (_OF_PINS if is_pinned else {})
         for name, meaning in OF_CARRIERS.items() if is_carried else ():
             own = self._of_names.get(name)
             self._of_names[name] = f"{meaning}; or {own}" if own else meaning

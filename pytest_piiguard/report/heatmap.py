@@ -58,9 +58,13 @@ def heatmap(items: Sequence[Item], match: Match) -> Heatmap:
     rows = []
     for language, tiles in by_language.items():
         others = [tiles[name] for name in entities if name in tiles and name not in columns]
-        others.sort(key=lambda tile: tile.item.status == "passed")
+        others.sort(key=_gravity, reverse=True)
         rows.append(Row(language, [tiles.get(name) for name in columns], others))
     return Heatmap(columns, rows)
+
+
+def _gravity(tile: Tile) -> tuple[bool, str]:
+    return tile.item.status != "passed", tile.faces["recall"].shade
 
 
 def is_on_map(item: Item, match: Match) -> bool:

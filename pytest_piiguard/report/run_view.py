@@ -9,6 +9,7 @@ from ..gate.entries import Item
 from ..gate.evidence import Evidence
 from ..gate.kinds.base import Listing, Scored
 from ..gate.kinds.cell import CellItem
+from ..gate.kinds.pinned import PinnedItem
 from ..gate.kinds.valid_results import ValidResultsItem
 from ..model import Unit
 from . import breakdowns
@@ -32,8 +33,8 @@ class Group(NamedTuple):
 
     cause: Cause
     examples: Sequence[tuple[Scored, Example]]
-    meanings: dict[str, str]
-    """Of its tags."""
+    meanings: dict[str, list[str]]
+    """Each with those of its tags that mean it."""
     languages: Sequence[str]
     command: str | None
 
@@ -56,11 +57,27 @@ class KindView(NamedTuple):
     """The items of a kind that is not on the map."""
 
     listing: Listing
-    items: Sequence[Scored]
+    by_row: dict[str, Scored]
+    """The item that a row of the listing is about, by the row's name."""
+    others: Sequence[Scored]
+    """Those that have no row of their own."""
     is_carrier: bool
 
 
+def _kind_view(listing: Listing, items: Sequence[Scored]) -> KindView:
+    by_name = {}
+    for item in items:
+        for name in (str(item.unit), "::".join(item.unit), f"{item.language}::{item.entity}"):
+            by_name[name] = item
+    by_row = {name: by_name[name.strip()] for name, *_ in listing.rows if name.strip() in by_name}
+    with_a_row = {item.key for item in by_row.values()}
+    others = [item for item in items if item.key not in with_a_row]
+    return KindView(listing, by_row, others, is_carrier=isinstance(items[0], ValidResultsItem))
+
+
 class RunView:
+    """The parts of the page. Each is worked out when a template first asks for it."""
+
     def __init__(self, report: Report) -> None:
         self.report = report
         self.match = report.settings.match
@@ -100,14 +117,15 @@ class RunView:
         for cause in self.findings.causes:
             items, name = cause.items, cause.rule.tag
             glossary = self._glossary(items[0].corpus)
-            meanings = {
-                f"{name}={value}": glossary.of_tag((name, value)) for value in sorted(cause.rule.values)
-            }
+            meanings: dict[str, list[str]] = {}
+            for value in sorted(cause.rule.values):
+                if meaning := glossary.of_tag((name, value)):
+                    meanings.setdefault(meaning, []).append(f"{name}={value}")
             groups.append(
                 Group(
                     cause,
                     cause.examples,
-                    {tag: meaning for tag, meaning in meanings.items() if meaning},
+                    meanings,
                     sorted({item.language for item in items}),
                     self.findings.command_to_accept(cause) if self.report.commands.run else None,
                 )
@@ -126,7 +144,7 @@ class RunView:
         for kind in KINDS:
             items = self.report.of(kind)
             if items and (listing := kind.listing(items)):
-                views.append(KindView(listing, items, kind is ValidResultsItem))
+                views.append(_kind_view(listing, items))
         return views
 
     @property
@@ -180,7 +198,8 @@ class RunView:
 
     def _glossary(self, corpus: str) -> Glossary:
         is_built_in = any(run.corpus_version for run in self.report.runs if run.corpus == corpus)
-        return Glossary(is_built_in, self._is_carried)
+        is_pinned = any(item.corpus == corpus for item in self.report.of(PinnedItem))
+        return Glossary(is_built_in, self._is_carried, is_pinned)
 
     def _corpus(self, name: str, items: Sequence[Item]) -> CorpusView:
         runs = [run for run in self.report.runs if run.corpus == name]

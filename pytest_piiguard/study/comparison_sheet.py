@@ -91,6 +91,13 @@ def _choice(title: str, names: Sequence[str], comparison: Comparison, match: str
         if any(clauses):
             pair = f", of {names[0]} and {name}" if len(names) > 2 else ""
             yield f"On {title}{pair}, {', and '.join(filter(None, clauses))}."
+        ahead: dict[str, list[str]] = {}
+        for entity, measure in comparison.entities.items():
+            difference = measure.differences[at - 1]
+            if entity != ALL and difference and not difference.is_noise:
+                ahead.setdefault(name if difference.value > 0 else names[0], []).append(entity)
+        if len(ahead) > 1:
+            yield "; ".join(f"{who} is ahead on {listed(entities)}" for who, entities in ahead.items()) + "."
 
 
 def _who_has_fewer(

@@ -46,7 +46,7 @@ function layersOf(sample, entities, chosen) {
   for (const one of sample.negatives) add(one, "negative", `hard negative ${one.kind}`, true);
   for (const one of sample.predictions) add(one, "predicted", `predicted ${predictionName(one)}`);
   for (const mark of worse) if (mark.entity === FALSE_ALARMS) add(mark, "new", mark.badge);
-  if (chosen) add(chosen, "chosen", "the value that the link names");
+  if (chosen) add(chosen, "chosen", "what was looked for");
   return layers;
 }
 
@@ -66,7 +66,7 @@ function lineItem(unit, sample, characters, line) {
     const over = sample.predictions.filter((one) => one.start < end && start < one.end).slice(0, MOST_LINES);
     parts.push(over.length ? `; predicted ${over.map(predictionName).join(", ")}` : "; no prediction");
   }
-  return element("li", "", parts, " ", link(address, "link"), tagList(unit, line.tags));
+  return element("li", "", parts, " · ", link(address, "link"), line.tags?.length ? " ·" : "", tagList(unit, line.tags));
 }
 
 function markedQuote(quote) {
@@ -75,8 +75,18 @@ function markedQuote(quote) {
   return Object.assign(element(isRtl ? "bdi" : "bdo", "quote", nodes), { dir: isRtl ? "rtl" : "ltr" });
 }
 
-// `entities` are the items to speak of, and `at` is the place of the value that the address names.
-function article({ unit, sample, entities, item, at }, most = MOST_LINES) {
+// Where some words first stand in a text, whatever their case.
+function placeOfWords(text, words) {
+  const found = text.match(new RegExp(words.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&"), "iu"));
+  if (!found) return null;
+  const start = [...text.slice(0, found.index)].length;
+  return { start, end: start + [...found[0]].length };
+}
+
+// `entities` are the items to speak of, and `item` is what the document's link opens it in.
+// `at` is the place of a value to point out, and `sought` are words to point out.
+function article(entry, most = MOST_LINES) {
+  const { unit, sample, entities, item, at, sought } = entry;
   const lines = linesOf(unit, sample, entities);
   const chosen = lines.find((line) => placeOf(line) === at && item === `${unit.id}::${line.entity}`);
   const shown = (chosen ? [chosen, ...lines.filter((line) => line !== chosen)] : lines).slice(0, most);
@@ -84,15 +94,16 @@ function article({ unit, sample, entities, item, at }, most = MOST_LINES) {
   const name = link({ item, doc: sample.id }, element("bdi", "", `${sample.origin} ${sample.id}`.trim()));
   const node = element("article", "", element("h3", "", name, ` in ${unit.id}`, tagList(unit, sample.tags)));
   if (sample.text !== null) {
-    const places = shown.length ? shown : [{ start: 0, end: 0 }];
-    const text = markedText(characters, layersOf(sample, entities, chosen), places, isRightToLeft(sample.text));
+    const pointed = sought ? placeOfWords(sample.text, sought) : chosen;
+    const places = [...shown, pointed ?? shown[0] ?? { start: 0, end: 0 }];
+    const text = markedText(characters, layersOf(sample, entities, pointed), places, isRightToLeft(sample.text));
     node.append(Object.assign(text, { lang: unit.language }));
   }
   const list = element("ul", "", shown.map((line) => lineItem(unit, sample, characters, line)));
   if (chosen) list.firstChild.className = "chosen";
   node.append(list);
   if (lines.length > most) {
-    const longer = () => node.replaceWith(article({ unit, sample, entities, item, at }, most + 5 * MOST_LINES));
+    const longer = () => node.replaceWith(article(entry, most + 5 * MOST_LINES));
     node.append(button(`Show more of the other ${lines.length - most} values`, longer));
   }
   node.tabIndex = -1;

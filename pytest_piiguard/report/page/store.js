@@ -56,4 +56,4 @@ function sampleAt(columns, at) {
 const isMissed = (gold) => !gold.masked || gold[MATCH] === 0;
 const isLabelOf = (entity, label) => label === entity || label === GROUP_OF.get(entity);
 const placeOf = ({ start, end }) => `${start}-${end}`;
-const predictionName = ({ label, score }) => (score === null ? label : `${label} ${score}`);
+const predictionName = ({ label, score }) => `${label || "(no label)"}${score === null ? "" : ` ${score}`}`;

@@ -104,7 +104,8 @@ async function searchView({ q, lang }) {
         const value = [...sample.marks, ...sample.gold].find((one) => placeOf(one) === at);
         exact.push(value ? { ...entry, item: `${unit.id}::${value.entity}`, at } : entry);
       } else if (holds(sample.id) || holds(sample.origin)) byName.push(entry);
-      else if (holds(sample.text) || [sample, ...sample.gold, ...sample.negatives].some(hasTag)) byText.push(entry);
+      else if (holds(sample.text)) byText.push({ ...entry, sought: q });
+      else if ([sample, ...sample.gold, ...sample.negatives].some(hasTag)) byText.push(entry);
     }
   }
   const facts = lang ? [["Language", [`only ${lang}; `, button("search all languages", () => go({ q, lang: null }))]]] : [];
