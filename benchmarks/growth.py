@@ -36,8 +36,9 @@ def main(runs):
         results = [measure_growth(detector, Limits(language="en")) for _ in range(count)]
         green = [result for result in results if not any(one.quadratic for one in result)]
         timings = [one for result in results for one in result if one.seconds > 0.01]
-        ratio = max((one.seconds / max(one.seconds_in_pieces, 1e-4) for one in timings), default=0)
-        print(f"{name}: green in {len(green)} of {count}; highest ratio {ratio:.1f}", flush=True)
+        ratios = [one.seconds / max(one.seconds_in_pieces, 1e-4) for one in timings]
+        highest = f"highest ratio {max(ratios):.1f}" if ratios else "no text took over 0.01 s"
+        print(f"{name}: green in {len(green)} of {count}; {highest}", flush=True)
 
 
 if __name__ == "__main__":
