@@ -38,7 +38,7 @@ function unpacked(base64) {
   return new Response(new Response(bytes).body.pipeThrough(new DecompressionStream("gzip"))).json();
 }
 
-// Gives names to the columns of the rows, which docs/reports.md lists.
+// Gives names to the columns of the rows, which docs/reference/reports.md lists.
 function sampleAt(columns, at) {
   return {
     id: columns.id[at],
