@@ -1,7 +1,7 @@
 """What is recorded for one item, and its text form, which `docs/reference/gating.md` describes."""
 
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Container, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Literal, NamedTuple
 from urllib.parse import quote, unquote
@@ -92,6 +92,10 @@ class Record:
     """The lines of pinned text, which `gate/pinned/` reads and writes."""
     changes: "Changes | None" = field(default=None, compare=False, repr=False)
     """Of a run of pinned text, which has no faults of its own: only what differs from its baseline."""
+    pins_keeping: Callable[[Container[str]], tuple[str, ...]] | None = field(
+        default=None, compare=False, repr=False
+    )
+    """Of such a run: its `pins`, but with the texts of these ids as the baseline had them."""
 
     @property
     def takes(self) -> str:

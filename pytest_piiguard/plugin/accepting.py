@@ -32,11 +32,12 @@ def accept_cause(
         return check, None
     places = {(fault.where, fault.alarm) for fault in chosen}
     others = [fault for fault in check.changes.worse if (fault.where, fault.alarm) not in places]
-    if others and check.record.changes is not None:
-        return check, None
-    if others:
-        # It keeps the old versions, so that the failure of the other losses still says what changed.
-        assert isinstance(old, Record)
+    assert isinstance(old, Record)
+    # With other losses left, it keeps the old versions, so that their failure still says what changed.
+    if others and check.record.pins_keeping:
+        pins = check.record.pins_keeping({fault.document for fault in others})
+        record = replace(check.record, pins=pins, versions=old.versions)
+    elif others:
         faults = without_losses(check.record, others, check.changes.before)
         record = replace(check.record, faults=faults, versions=old.versions)
         record = replace(record, counts={**record.counts, **check.item.implied_counts(record)})

@@ -36,13 +36,15 @@ class Folding:
         """None if the failures are to stay as they are."""
         red = self._results.ids_with_findings
         ours = [one for one in failed if one.nodeid in red]
-        if len(ours) < 2:
+        if not ours:
             return None
         report = self._results.report
         findings = findings_of(report)
         stands_alone = len(ours) > _MOST_IN_FULL and not self._verbose
-        has_shared_cause = any(len(cause.items) > 1 for cause in findings.causes)
-        if not stands_alone and not has_shared_cause:
+        # Where each item is one group, their own messages say it all.
+        joins = any(len(cause.items) > 1 for cause in findings.causes)
+        splits = len(findings.causes) > len({cause.items[0].key for cause in findings.causes})
+        if not (stands_alone or joins or splits):
             return None
         text = overview(report, findings, stands_alone)
         first = pytest.TestReport("piiguard", ("piiguard", 0, "piiguard"), {}, "failed", text, "call")

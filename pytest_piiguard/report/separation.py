@@ -10,6 +10,7 @@ from math import log
 from typing import NamedTuple
 
 from ..config.floors import Tag
+from ..gate.kinds.pinned import LABEL, PATTERN
 from ..model import Tags
 
 _MOST_TAGS = 12
@@ -73,8 +74,15 @@ def _by_entity(cases: Sequence[Case], rules: Sequence[Rule], named: set[str]) ->
 
 
 def _add(rule: Rule, rules: list[Rule]) -> None:
-    """Another value of the same tag, in entities that it already explains, is the same cause."""
-    for at, earlier in enumerate(rules):
+    """Another value of the same tag, in entities that it already explains, is the same cause.
+
+    The patterns of a detector are edited one by one, so the first few of those stay apart.
+    """
+    alike = [earlier for earlier in rules if earlier.tag == rule.tag]
+    if rule.tag in (PATTERN, LABEL) and len(alike) <= _MOST_NAMED:
+        rules.append(rule)
+        return
+    for at, earlier in reversed(list(enumerate(rules))):
         if earlier.tag == rule.tag and rule.entities <= earlier.entities:
             rules[at] = earlier._replace(values=earlier.values | rule.values)
             return

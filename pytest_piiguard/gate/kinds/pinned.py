@@ -2,7 +2,7 @@
 
 from bisect import bisect_left
 from collections import Counter
-from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Container, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import repeat
 from typing import Literal
@@ -47,8 +47,8 @@ class Replay:
     """What the detector made of pinned text, beside what its baseline holds."""
 
     texts: Sequence[PinnedText] = field(repr=False)
-    lines: Sequence[str] = field(repr=False)
-    """Those of the baseline, if this run were recorded."""
+    lines: Callable[[Container[str]], Sequence[str]] = field(repr=False)
+    """Those of the baseline if this run were recorded, but for the texts of the ids that it is given."""
     versions: Mapping[str, str]
     notes: Sequence[str] = ()
     gone: int = 0
@@ -125,7 +125,8 @@ class PinnedItem(Scored):
             counts={"texts": len(run.texts), "pinned": masked, "kept": masked},
             faults=(),
             seen={},
-            pins=sealed(run.lines),
+            pins=sealed(run.lines(())),
+            pins_keeping=lambda ids: sealed(run.lines(ids)),
             changes=Changes(tally.losses(), tally.gains, tally.doubts, Gone(size=run.gone)),
         )
         figures = {

@@ -1,6 +1,6 @@
 """`probes`: a recording adds to them, and every run replays them."""
 
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from dataclasses import replace
 from hashlib import sha256
 
@@ -40,9 +40,17 @@ def replay_probes(old: Stored | None, masking: Masking, search: Search, updating
         notes += _on_patterns(patterns, stored)
     if updating and counts and not before.word_lists:
         notes.append("probes: lists of words may be private, so only their counts are stored")
+
+    def lines(unaccepted: Container[str]) -> list[str]:
+        kept = [
+            was if one.id in unaccepted else new for one, was, new in zip(documents, probes, now, strict=True)
+        ]
+        has_shrunk = any(text.document.id in unaccepted for text in lists)
+        return replace(stored, probes=kept, word_lists=before.word_lists if has_shrunk else counts).lines()
+
     return Replay(
         [*texts, *lists],
-        replace(stored, probes=now, word_lists=counts).lines(),
+        lines,
         masked.versions,
         [*masked.notes, *notes],
         findings=[one for one in stored.findings if one not in before.findings],

@@ -89,7 +89,9 @@ class PinningSuite(DetectorSuite):
         except DetectorError as error:
             if not self._is_tentative(unit):
                 raise
-            return Replay([], [], {}, [f"no {PROBES} were made, because {str(error).splitlines()[0]}"])
+            return Replay(
+                [], lambda ids: [], {}, [f"no {PROBES} were made, because {str(error).splitlines()[0]}"]
+            )
         if replay.texts or not (old or self._recording.update):
             return replay
         note = f"{unit}: no text was found that the detector masks, so nothing is pinned"

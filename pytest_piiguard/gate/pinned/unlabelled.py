@@ -1,7 +1,7 @@
 """`unlabelled:PATH`: the user's own text, pinned without a word of it being stored."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from dataclasses import replace
 
 from ...corpus.metadata import repeating
@@ -25,7 +25,14 @@ def replay_unlabelled(
     old = [Shape.read(line) for line in recorded or ()]
     masked = masking.mask(documents, _likely_pins(documents, old))
     texts, gone = follow(old, documents, masked.pins)
-    lines = [Shape(one.document.fingerprint, len(one.document.text), one.now).line() for one in texts]
+
+    def lines(unaccepted: Container[str]) -> list[str]:
+        written = []
+        for document, before, now, _ in texts:
+            pins = before if before and document.id in unaccepted else now
+            written.append(Shape(document.fingerprint, len(document.text), pins).line())
+        return written
+
     replay = Replay(texts, lines, masked.versions, masked.notes, gone, shown_files=_telling_files(texts))
     notes = []
     waiting = [text for text in texts if text.before is None and text.now]

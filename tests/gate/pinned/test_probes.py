@@ -1,4 +1,5 @@
 import json
+import shlex
 import shutil
 
 import pytest
@@ -273,3 +274,16 @@ def test_any_probe_reads_back_from_one_printable_line(text, name):
     lines = Stored([probe]).lines()
     assert all(line.isprintable() for line in lines)
     assert Stored.read(lines).probes == [probe]
+
+
+def test_two_lost_patterns_read_as_two_and_are_accepted_apart(project):
+    project.config("", probes=True)
+    detects(project, PESEL=PESEL, BADGE=BADGE, ROOM=r"\broom-\d{3}\b")
+    project.record()
+    detects(project, PESEL=PESEL)
+    commands = [line for line in project.run().outlines if line.startswith("to accept group")]
+    assert len(commands) == 2
+    project.pytester.runpytest_inprocess(*shlex.split(commands[0].partition(": ")[2])[1:])
+    (item,) = project.report()["pinned"]
+    assert item["status"] == "failed"
+    assert len([source for source in item["sources"] if source["lost"]]) == 1
