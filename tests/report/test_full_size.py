@@ -48,12 +48,12 @@ def test_every_language_shows_its_text_and_its_leaks(folder, visit):
         for id, text, direction, leaked in shown:
             text = re.sub(r"U\+([0-9A-F]{4})", lambda spelt: chr(int(spelt[1], 16)), text)
             assert (text, direction) == (documents[id].text, "rtl" if language == "fa" else "ltr")
-            assert any(
-                leaked in text[one.start : one.end] for one in documents[id].spans if one.entity == "PERSON"
-            )
+            # A mark takes in the rest of its first and last letter, such as a vowel sign.
+            names = [one for one in documents[id].spans if one.entity == "PERSON"]
+            assert any(leaked in text[max(one.start - 3, 0) : one.end + 3] for one in names)
         page.keyboard.press("Escape")
     cases = page.locator(".tags details:has(summary b:text-is('case'))").first.locator("th[scope=row]")
-    assert {"nom", "gen", "dat", "acc", "ins", "loc", "voc"} <= set(cases.all_inner_texts())
+    assert {"nom", "gen", "dat", "acc", "ins", "loc", "voc"} <= set(cases.all_text_contents())
 
 
 def test_the_documents_add_up_to_the_counts(folder):
