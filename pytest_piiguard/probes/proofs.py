@@ -93,9 +93,9 @@ class Proofs:
                 used.append(Goal(node, "member", text=node.spelling(text[number])))
                 if node.ignores_case and not node.is_written(text[number]):
                     used.append(Goal(self._root, "case"))
-        if match.start == start:
+        if match.start == start and len(candidate.drawn.lead) != 1:
             used.append(Goal(self.branch_of(match), "before", text=candidate.before))
-        if match.end == start + len(candidate.drawn.value):
+        if match.end == start + len(candidate.drawn.value) and len(candidate.drawn.tail) != 1:
             used.append(Goal(self.branch_of(match), "after", text=candidate.after))
         return dict.fromkeys(used)
 

@@ -36,11 +36,15 @@ class Candidate(NamedTuple):
         return self.written()[0]
 
     def aimed_at(self, goal: Goal) -> "Candidate":
-        """With the surroundings that a goal asks for, if it asks for any."""
+        """With the surroundings that a goal asks for, if it asks for any.
+
+        They take the place of a single character that was drawn for a boundary, such as `(?=\\W|$)`.
+        """
+        lead, value, tail = self.drawn
         if goal.kind == "before":
-            return self._replace(before=goal.text)
+            return self._replace(before=goal.text, drawn=Drawn(lead if len(lead) > 1 else "", value, tail))
         if goal.kind == "after":
-            return self._replace(after=goal.text)
+            return self._replace(after=goal.text, drawn=Drawn(lead, value, tail if len(tail) > 1 else ""))
         return self
 
 

@@ -32,6 +32,14 @@ def test_each_narrowing_of_a_pattern_loses_a_probe(old, new):
     assert loses(badge_findings(), masking(BADGE.replace(old, new), flags=re.IGNORECASE))
 
 
+@pytest.mark.parametrize(
+    ("old", "new"), [("^|", ""), ("|$", ""), (r"(?=\W", r"(?=[^\w.]"), (r"<=\W", r"<=[^\w=]")]
+)
+def test_a_boundary_that_is_written_as_a_lookaround_is_probed(old, new):
+    source = r"(?:^|(?<=\W))K\d{5}(?=\W|$)"
+    assert loses(findings_of(masking(source)), masking(source.replace(old, new)))
+
+
 def test_the_same_detector_and_one_that_masks_more_lose_none():
     assert not loses(badge_findings(), masking(BADGE, flags=re.IGNORECASE))
     assert not loses(badge_findings(), masking(BADGE.replace("A-F", "A-Z"), r"\d+", flags=re.IGNORECASE))
