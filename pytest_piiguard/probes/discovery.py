@@ -12,7 +12,7 @@ from .asking import Detect
 from .patterns import Patterns, Recognizer, Regex, read_patterns
 from .tracing import Trace, is_compiled
 from .walking import Reached, Walk, is_recognizer, place_of
-from .written import Written
+from .written import Written, homes_of
 
 _SAMPLE = (
     "Call Ann Lee on +1 212-555-0142 or write to ann.lee@example.com by 03/04/2031.\n"
@@ -47,7 +47,9 @@ def find_patterns(
     reached = list(walk.reach(detector))
     recognizers = _recognizers(reached, trace)
     modules = [sys.modules.get(type(one).__module__) for one in recognizers]
-    written = Written([*walk.files, *(getattr(one, "__file__", None) or "" for one in modules)], folder)
+    files = [*walk.files, *(getattr(one, "__file__", None) or "" for one in modules)]
+    compiled = {one.value.pattern for one in reached if is_compiled(one.value) and one.role == "project"}
+    written = Written([*files, *homes_of(compiled)] if compiled else files, folder)
     for regex in given:
         written.add(regex.source)
 

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator
 from functools import cached_property
 from pathlib import Path
 
-from .tracing import role_of
+from .tracing import is_compiled, role_of
 
 _SETTINGS = (".yaml", ".yml", ".toml", ".json", ".ini", ".cfg", ".conf")
 _LARGEST_FILE = 1_000_000
@@ -50,6 +50,25 @@ class Written:
     def _patterns(self) -> str:
         settings = _text_of(_settings_in(self._folder)) if self._folder else ""
         return _joined(self._code + settings.casefold())
+
+
+def homes_of(sources: set[str]) -> list[str]:
+    """The files of the modules that have one of some compiled patterns as a global or as a class's attribute.
+
+    After `from commonregex import link`, nothing else leads from the detector to where that was written.
+    """
+    files = []
+    for name, module in list(sys.modules.items()):
+        names = dict(getattr(module, "__dict__", {}))
+        file = names.get("__file__")
+        if not isinstance(file, str) or role_of(name, file) not in ("project", "library"):
+            continue
+        values = list(names.values())
+        for value in names.values():
+            values += vars(value).values() if issubclass(type(value), type) else []
+        if any(is_compiled(value) and value.pattern in sources for value in values):
+            files.append(file)
+    return files
 
 
 def _joined(text: str) -> str:

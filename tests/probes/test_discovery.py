@@ -112,6 +112,18 @@ def test_a_key_and_whatever_follows_it_is_no_list_of_words():
     assert (len(patterns.readable), patterns.word_lists) == (2, [])
 
 
+def test_the_words_of_a_pattern_that_another_package_wrote_are_public(load, tmp_path_factory, monkeypatch):
+    elsewhere = tmp_path_factory.mktemp("elsewhere")
+    (elsewhere / "street_patterns.py").write_text(
+        "import re\nSTREET = re.compile(r'[0-9]+ (?:avenue|parkway)')"
+    )
+    monkeypatch.syspath_prepend(elsewhere)
+    patterns, _ = load(
+        "from street_patterns import STREET\ndef detect(text): return spans(STREET.finditer(text))"
+    )
+    assert (list(patterns.sources), patterns.word_lists) == (["app.STREET"], [])
+
+
 def test_names_become_probes_when_the_user_asks(load, tmp_path):
     patterns, detect = load(listing(tmp_path, LISTS["plain"]), private_words=True)
     texts = " ".join(one.text for one in make_probes(detect, patterns).probes)
