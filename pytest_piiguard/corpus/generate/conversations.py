@@ -15,6 +15,7 @@ from ...text.folding import unaccented
 from .documents import DEFAULT_SEED
 from .packs import Pack
 from .people import FORMS, MENTION, ROOT, Author, Person
+from .spelling import FILTERS
 
 _RELATIONS = ("strangers", "strangers", "couple", "siblings", "first_name")
 _CROWD = 11
@@ -76,7 +77,7 @@ class _Script:
                 casts[1].insert(self._rng.randint(0, len(casts[1])), self._rng.choice(casts[0]))
         turns = self._interleaved([self._turns(number, cast) for number, cast in enumerate(casts, start=1)])
         tags["nameless_turn"] = "no" if all(turn.mentions for turn in turns) else "yes"
-        text, spans = self._written(turns)
+        text, spans = self._written(turns, titles=Random(id))
         return Document(id, self._pack.language, text, tuple(spans), (), tags)
 
     def _cast(self) -> list[int]:
@@ -117,7 +118,8 @@ class _Script:
             self._rng.shuffle(speakers)
         return [conversations[speaker - 1].pop(0) for speaker in speakers]
 
-    def _written(self, turns: list[_Turn]) -> tuple[str, list[Span]]:
+    def _written(self, turns: list[_Turn], titles: Random) -> tuple[str, list[Span]]:
+        """Half of the mentions have a title, since some detectors find no name without one."""
         text, spans = "", []
         for line, turn in enumerate(turns, start=1):
             text += f"{turn.conversation}:"
@@ -128,9 +130,13 @@ class _Script:
                 form, case = self._form_and_case(mention)
                 before, after = self._sentence(turn.conversation, case).split(MENTION)
                 name = " ".join(person.parts[part][case] for part in FORMS[form])
-                text += " " + before
+                is_titled = titles.random() < 0.5
+                if is_titled:
+                    before += self._author.drawn(f"{person.gender}_title", titles, case) + " "
+                text += " " + FILTERS["capital"](before)
                 tags = {"conversation": str(turn.conversation), "turn": str(line), "form": form, "case": case}
                 tags |= {"person": str(mention.person + 1), "gender": person.gender}
+                tags["title"] = "yes" if is_titled else "no"
                 spans.append(Span(len(text), len(text) + len(name), "PERSON", tags))
                 text += name + after
             text += "\n"
