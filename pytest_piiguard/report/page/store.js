@@ -18,7 +18,7 @@ function load(unit) {
     const items = new Map(Object.entries(data.items));
     for (const [entity, item] of items) {
       for (const [id, start, end, state, badge, remark, group] of item.marks) {
-        // A round trip, for one, has faults in documents that a report does not hold.
+        // Some kinds of item have faults in documents that a report does not hold.
         if (!byId.has(id)) {
           byId.set(id, { id, text: null, origin: "", tags: [], gold: [], negatives: [], predictions: [], strays: [], marks: [] });
           samples.push(byId.get(id));
