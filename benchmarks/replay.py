@@ -1,6 +1,6 @@
 """Whether probes are steady, and what replaying them costs: python benchmarks/replay.py DETECTOR [--seeds N]
 
-It records the detector in English, and then gates its probes under each hash seed. DETECTOR is what --piiguard
+It records the detector in English, then gates its probes under each hash seed. DETECTOR is what --piiguard
 takes, or `sets`: a small detector whose patterns are joined from sets, so that each seed reorders them.
 """
 
