@@ -16,7 +16,15 @@ def register(commands: Any) -> None:
         "merge", help="join the JSON reports of shards; exits 1 if the whole is red"
     )
     command.add_argument("reports", nargs="+", type=Path, metavar="REPORT")
-    command.add_argument("-o", "--output", type=Path, metavar="FILE", help="write the joined report")
+    command.add_argument(
+        "-o",
+        "--output",
+        type=Path,
+        action="append",
+        default=[],
+        metavar="FILE",
+        help="write the joined report; repeatable",
+    )
     command.add_argument("--partial", action="store_true", help="allow configured items that no shard ran")
     command.set_defaults(run=_merge)
 
@@ -25,8 +33,8 @@ def _merge(options: argparse.Namespace) -> int:
     reports = {str(path): read_report(path) for path in options.reports}
     with reading(*options.reports):
         report = merge(reports, partial=options.partial)
-        if options.output:
-            write_report(report, options.output)
+        for path in options.output:
+            write_report(report, path)
         lines = summary(report, "--snapshot-update", verbose=False)
     print(*lines, sep="\n")
     print(printable(f"covers {covers(report)}"))

@@ -139,7 +139,8 @@ def test_a_report_says_how_much_of_the_gate_ran(recorded):
     for name, languages in (("a", "pl"), ("b", "de,fr")):
         recorded.run(f"--piiguard-lang={languages}", f"--piiguard-report={name}.json")
     for files, extent in ((["a.json", "b.json"], ["whole"]), (["a.json", "--partial"], ["sharded"])):
-        assert main(["merge", *files, "-o", "all.json"]) == 0
+        assert main(["merge", *files, "-o", "all.json", "-o", "all.md"]) == 0
+        assert "piiguard passed" in (recorded.path / "all.md").read_text()
         merged = json.loads((recorded.path / "all.json").read_text())
         assert merged["provenance"]["extent"] == extent
     assert merged["runs"][0]["corpus_digest"] == whole["runs"][2]["corpus_digest"] != ""

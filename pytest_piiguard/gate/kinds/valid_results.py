@@ -127,11 +127,11 @@ class ValidResultsItem(Scored):
     def case_of(self, fault: FaultEntry) -> Hashable:
         return fault.document
 
-    @property
-    def summary_notes(self) -> Sequence[str]:
-        if self.plainest and self.plainest.error:
-            return [f"{self.unit} could not be sent {self.plainest.form} too: {self.plainest.error}"]
-        return ()
+    @classmethod
+    def notes_on(cls, items: Sequence["ValidResultsItem"]) -> Iterable[str]:
+        for item in items:
+            if item.plainest and item.plainest.error:
+                yield f"{item.unit} could not be sent {item.plainest.form} too: {item.plainest.error}"
 
     @classmethod
     def listing(cls, items: Sequence["ValidResultsItem"]) -> Listing:
