@@ -9,6 +9,7 @@ from ..gate.entries import Item
 from ..gate.kinds.base import Gauge, Scored
 from ..model import FALSE_ALARMS, Match
 from ..scoring.figures import percent, with_count
+from ..scoring.statistics import Rate
 from ..text.printing import counted
 
 _MOST_COLUMNS = 40
@@ -63,6 +64,11 @@ def heatmap(items: Sequence[Item], match: Match) -> Heatmap:
     return Heatmap(columns, rows)
 
 
+def rate_text(rate: Rate) -> str:
+    """With its counts and interval. Under 0.01, two places ask `figure` for two digits that are not 0."""
+    return with_count(rate, 2 if 0 < 100 * rate.hits < rate.total else 3)
+
+
 def _gravity(tile: Tile) -> tuple[bool, str]:
     return tile.item.status != "passed", tile.faces["recall"].shade
 
@@ -86,7 +92,7 @@ def _gauge(gauge: Gauge) -> Face:
         return Face("–", "none", f"{gauge.name}: nothing to count")
     good = 1 - rate.value if gauge.low_is_good else rate.value
     missed_steps = [step for step in _STEPS if good < step]
-    return Face(percent(rate.value), f"heat{len(missed_steps)}", f"{gauge.name} {with_count(rate, 3)}")
+    return Face(percent(rate.value), f"heat{len(missed_steps)}", f"{gauge.name} {rate_text(rate)}")
 
 
 def _change(item: Scored) -> Face:

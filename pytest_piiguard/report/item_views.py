@@ -9,10 +9,11 @@ from ..config.tables import Place as ConfigPlace
 from ..gate.entries import FaultEntry, Item, Unscored
 from ..gate.kinds.base import Listing, Scored
 from ..model import ItemKey
-from ..scoring.figures import limit_text, with_count
+from ..scoring.figures import limit_text
 from ..text.printing import counted
 from .explain import Explanation, explain
 from .findings import Findings
+from .heatmap import rate_text
 from .provenance import QUICK
 from .schema import Report
 
@@ -81,7 +82,7 @@ def _facts(explanation: Explanation, report: Report) -> Iterator[Fact]:
     item = explanation.item
     for gauge in item.gauges(report.settings.match) or ():
         if gauge.rate and gauge.rate.total:
-            yield Fact(gauge.name.capitalize(), with_count(gauge.rate.rate, 3))
+            yield Fact(gauge.name.capitalize(), rate_text(gauge.rate.rate))
     yield Fact("Baseline", "; ".join(_against_baseline(explanation)))
     for problem in explanation.floor_problems:
         yield Fact("Broken floor", f"{problem}. Accepting does not change that; floors are set in the config")

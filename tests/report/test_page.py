@@ -75,7 +75,7 @@ def test_it_works_by_keyboard_and_without_colour(red, visit):
         const style = getComputedStyle(mark);
         return [style.borderTopStyle, style.borderBottomStyle, style.outlineStyle, style.fontWeight].join();
     })"""
-    assert len(set(page.eval_on_selector_all(".key mark", lines))) == page.locator(".key mark").count() == 6
+    assert len(set(page.eval_on_selector_all(".key mark", lines))) == page.locator(".key mark").count() == 7
     page.keyboard.press("Escape")
     assert page.evaluate("document.activeElement.hash") == "#item=tickets::pl::false_alarms"
 

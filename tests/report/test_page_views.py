@@ -8,6 +8,7 @@ from pytest_piiguard.model import Place
 from pytest_piiguard.report.breakdowns import Slices, most_telling_first
 from pytest_piiguard.report.excerpts import Example
 from pytest_piiguard.report.glossary import OF_CORPORA
+from pytest_piiguard.report.heatmap import rate_text
 from pytest_piiguard.scoring.statistics import Rate
 
 from ..support.project import ORDER, PESELS, document
@@ -76,6 +77,11 @@ def test_a_cell_names_its_floors_and_its_baseline_and_a_broken_floor_stays_red(p
     assert sorted(said["Floors"].split("; ")) == ["recall at parity=even ≥ 0.50", "recall ≥ 0.90"]
     assert "is under the floor 0.90" in said["Broken floor"]
     assert texts(page, "#filter option")[0] == "worse than the baseline (1 document)"
+
+
+def test_a_small_rate_keeps_the_digits_that_tell_its_bounds_apart():
+    assert rate_text(Rate(199, 95564)) == "0.0021 (199/95564, 95% 0.0018-0.0024)"
+    assert rate_text(Rate(41, 141665)) == "0.00029 (41/141665, 95% 0.00021-0.00039)"
 
 
 def test_entities_that_are_not_gated_are_in_no_breakdown(project, visit):

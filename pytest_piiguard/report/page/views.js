@@ -30,7 +30,7 @@ async function itemView(address) {
   }
   if (!item) facts.push(["Items", itemLinks(unit.entities.map((one) => `${unit.id}::${one}`))]);
   const choices = choicesOf(unit, item ? [entity] : unit.entities, address);
-  const usual = { precision: ["wrong", "worse", "faulty"], change: ["worse", "better", "faulty"] }[address.mode] ?? ["worse", "faulty", "better"];
+  const usual = { precision: ["wrong", "worse", "faulty"], change: ["worse", "better", "faulty"] }[byId("maps")?.dataset.mode] ?? ["worse", "faulty", "better"];
   const wanted = [address.tag && "tag", address.show, ...usual, "all"];
   const chosen = wanted.find((key) => choices.some((choice) => choice.key === key));
   const rates = (unit.rates.get(entity) ?? []).map(([tag, hits, total]) => ({ tag: unit.tags[tag], meaning: unit.meanings[tag], hits, total }));
