@@ -31,11 +31,11 @@ def detect(text):
 """
 
 
-def everything(project, capsys, label, values, *flags):
+def everything(project, capsys, label, values, *flags, kept=()):
     """Every output there is, by name, of a detector that stops masking `values` and starts on "zamówienie"."""
-    project.detector(DETECTOR.format(version="1", label=label, strings=values))
+    project.detector(DETECTOR.format(version="1", label=label, strings=[*values, *kept]))
     saved(project, "old", "--snapshot-update", *flags)
-    project.detector(DETECTOR.format(version=label, label=label + "x", strings=["zamówienie"]))
+    project.detector(DETECTOR.format(version=label, label=label + "x", strings=["zamówienie", *kept]))
     result = project.run("-v", "--junitxml=junit.xml", *EVERY_FORMAT, *flags)
     assert result.ret == 1
     outputs = {"pytest": result.stdout.str()}
@@ -150,7 +150,7 @@ SECRETS = re.compile(rf"\bIwo\b|Trzci|{PESELS[0][:6]}|龘|\\u9f98|Wielkopolska|z
 
 
 def test_no_value_is_in_any_report(private, capsys):
-    outputs = everything(private, capsys, "PERSON", ["Iwo Trzciński", PESELS[0]])
+    outputs = everything(private, capsys, "PERSON", ["Iwo Trzciński", PESELS[0]], kept=["Anna Nowak"])
     assert len(outputs) == 16
     for name, output in outputs.items():
         assert not SECRETS.search(re.sub(r"[\w+/]{200,}|\d\.\d+", "", output)), name
