@@ -8,6 +8,7 @@ from ..gate.evidence import Sample
 from ..model import Place, Range
 from ..text.printing import around
 
+_LONGEST_LETTER = 8
 _VIRAMA = 9
 """The combining class of the signs that join two Indic consonants into one letter."""
 
@@ -38,6 +39,7 @@ class Example(NamedTuple):
             return []
         text, start = self.sample.text, self.place.start
         low, high = around(text, start, min(self.place.end, start + 3 * context), context)
+        low, high = _whole_letters(text, low, high)
         pieces = [Piece(ellipsis)] if low and text[low - 1] != "\n" else []
         for first, last in self.marked:
             first, last = _whole_letters(text, first, last)
@@ -57,11 +59,12 @@ class Example(NamedTuple):
 
 def _whole_letters(text: str, start: int, end: int) -> Range:
     """Widens a range so that it parts no letter from its accent or vowel sign."""
-    while _is_inside_a_letter(text, start):
-        start -= 1
-    while _is_inside_a_letter(text, end):
-        end += 1
-    return start, end
+    low, high = start, end
+    while start - low < _LONGEST_LETTER and _is_inside_a_letter(text, low):
+        low -= 1
+    while high - end < _LONGEST_LETTER and _is_inside_a_letter(text, high):
+        high += 1
+    return low, high
 
 
 def _is_inside_a_letter(text: str, at: int) -> bool:

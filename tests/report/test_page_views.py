@@ -151,6 +151,12 @@ def test_no_excerpt_cuts_a_letter(text, marked, expected):
     assert Example(Place("d", 0, len(text)), marked, Sample("d", text)).bracketed() == expected
 
 
+def test_nor_does_its_context_begin_or_end_inside_one():
+    text = "দেরা" * 9
+    pieces = Example(Place("d", 16, 20), [(16, 20)], Sample("d", text)).pieces(context=3)
+    assert [piece.text for piece in pieces] == ["…", "দেরা", "দেরা", "দেরা", "…"]
+
+
 def test_a_map_wider_than_a_telephone_keeps_its_row_labels(project, visit):
     rows = [document(f"t{at}", f"nr {ORDER}", (ORDER, f"KIND_{at}")) for at in range(12)]
     project.corpus(rows)

@@ -2,6 +2,7 @@
 
 const CONTEXT = 300;
 const MOST_UNFOLDED = 5000;
+const LONGEST_LETTER = 8;
 const RIGHT_TO_LEFT = /(?=\p{L})[\p{Script=Arabic}\p{Script=Hebrew}]/u;
 const GROUPED_NUMBER = /\+?\p{Nd}+(?:[-‐-–/. ]\p{Nd}+)+/gu;
 const LETTERS = new Intl.Segmenter();
@@ -16,12 +17,12 @@ function isRightToLeft(text) {
 function wholeLetters(characters, stretch) {
   const isInsideALetter = (at) => {
     if (at <= 0 || at >= characters.length || characters[at] < "\u0300") return false;
-    const before = characters.slice(Math.max(at - 8, 0), at).join("");
+    const before = characters.slice(Math.max(at - LONGEST_LETTER, 0), at).join("");
     return LETTERS.segment(before + characters[at]).containing(before.length).index < before.length;
   };
   let { start, end } = stretch;
-  while (isInsideALetter(start)) start--;
-  while (isInsideALetter(end)) end++;
+  while (stretch.start - start < LONGEST_LETTER && isInsideALetter(start)) start--;
+  while (end - stretch.end < LONGEST_LETTER && isInsideALetter(end)) end++;
   return { ...stretch, start, end };
 }
 
