@@ -31,10 +31,12 @@ def markdown(report: Report) -> str:
         blocks.append(prose(clipped(f"This run covers {covers(report)}.", 400)))
     if findings.versions:
         blocks.append(_list("Versions changed", [code(clipped(one)) for one in findings.versions]))
-    for number, cause in enumerate(findings.causes[:_CAUSES], 1):
-        blocks.append(_cause(cause, f"{number} of {len(findings.causes)}", findings.command_to_accept(cause)))
+    causes = dict(enumerate(findings.causes[:_CAUSES], 1))
+    blocks += [_cause(cause, f"{number} of {len(findings.causes)}") for number, cause in causes.items()]
     # Before the lists, which may be long: whatever is cut, these are not.
     blocks += [f"{title}:\n\n{fenced([command])}" for title, command in report.commands.by_purpose.items()]
+    for number, cause in causes.items() if len(causes) > 1 else ():
+        blocks.append(f"To accept group {number} alone:\n\n{fenced([findings.command_to_accept(cause)])}")
     if findings.problems:
         lines = [f"{code(clipped(id))} {prose(clipped(cause))}" for id, cause in findings.problems]
         blocks.append(_list("Floors, errors and missing baselines", lines))
@@ -62,7 +64,7 @@ def _list(title: str, lines: Sequence[str]) -> str:
     return f"### {title}\n\n" + "\n".join(f"- {line}" for line in lines)
 
 
-def _cause(cause: Cause, number: str, command: str) -> str:
+def _cause(cause: Cause, number: str) -> str:
     lines = [
         f"### Group {number}: {prose(clipped(cause.headline))}",
         "",
@@ -70,7 +72,7 @@ def _cause(cause: Cause, number: str, command: str) -> str:
         "",
     ]
     lines += [f"- {_example(example)}" for _, example in cause.examples]
-    return "\n".join([*lines, "", "To accept this group alone:", "", fenced([command])])
+    return "\n".join(lines)
 
 
 def _example(example: Example) -> str:
