@@ -88,12 +88,14 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("library", choices=LIBRARIES)
     parser.add_argument("--releases", nargs="+", help="default: all that this script knows")
+    parser.add_argument("--calls", type=int, help="the budget of each search; default: none")
     parser.add_argument("--folder", type=Path, default=Path("build/histories"))
     options = parser.parse_args()
     folder = options.folder.resolve() / options.library
     folder.mkdir(parents=True)  # an old baseline would be taken for the first release's
     (folder / "subject.py").write_text(LIBRARIES[options.library].source)
-    config = '[tool.piiguard]\ncorpora = ["probes"]\nlanguages = ["en"]\n[tool.pytest.ini_options]\n'
+    budget = f"probes.calls = {options.calls}\n" if options.calls else ""
+    config = f'[tool.piiguard]\ncorpora = ["probes"]\nlanguages = ["en"]\n{budget}[tool.pytest.ini_options]\n'
     (folder / "pyproject.toml").write_text(config)
     for release in options.releases or LIBRARIES[options.library].releases:
         item, seconds = record(options.library, release, folder, options.folder.resolve() / "packages")
