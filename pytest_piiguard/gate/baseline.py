@@ -92,10 +92,10 @@ class Record:
     """The lines of pinned text, which `gate/pinned/` reads and writes."""
     changes: "Changes | None" = field(default=None, compare=False, repr=False)
     """Of a run of pinned text, which has no faults of its own: only what differs from its baseline."""
-    pins_keeping: Callable[[Container[str]], tuple[str, ...]] | None = field(
+    pins_keeping: Callable[[Container[Place]], tuple[str, ...]] | None = field(
         default=None, compare=False, repr=False
     )
-    """Of such a run: its `pins`, but with the texts of these ids as the baseline had them."""
+    """Of such a run: its `pins`, together with those that it has lost at these places."""
 
     @property
     def takes(self) -> str:

@@ -11,6 +11,7 @@ from ..gate.checks import Baseline, Check
 from ..gate.entries import Item, Unscored
 from ..gate.kinds.base import Scored
 from ..gate.verdict import Policy
+from ..model import PINNED
 from ..report.causes import can_be_accepted_by_cause, selected_faults
 from ..report.explain import Explanation
 from ..report.provenance import Accepted
@@ -35,8 +36,10 @@ def accept_cause(
     assert isinstance(old, Record)
     # With other losses left, it keeps the old versions, so that their failure still says what changed.
     if others and check.record.pins_keeping:
-        pins = check.record.pins_keeping({fault.document for fault in others})
+        pins = check.record.pins_keeping({fault.where for fault in others})
         record = replace(check.record, pins=pins, versions=old.versions)
+        left = [fault for fault in check.item.baseline.worse if (fault.where, fault.alarm) not in places]
+        check = check._replace(item=replace(check.item, baseline=replace(check.item.baseline, worse=left)))
     elif others:
         faults = without_losses(check.record, others, check.changes.before)
         record = replace(check.record, faults=faults, versions=old.versions)
@@ -71,6 +74,8 @@ def acceptance_of(reason: str, items: Sequence[Item]) -> Acceptance | None:
             places[item.id] = ""
         elif isinstance(item, Scored) and item.baseline.weakened:
             faults = item.baseline.accepted or item.baseline.worse
+            if item.entity == PINNED:  # a lost pin leaves no fault behind: it is evidence given up
+                faults = ()
             places[item.id] = " ".join(place_text(fault.where) for fault in faults)
             changes.update(item.baseline.versions_changed)
     return Acceptance(reason, sorted(changes), places) if places else None

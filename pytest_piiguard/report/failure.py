@@ -1,8 +1,9 @@
 """Lays out the explanation of a red item for the terminal."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
-from ..gate.entries import Comparison
+from ..gate.baseline import FAILED
+from ..gate.entries import Comparison, FaultEntry
 from ..text.printing import counted, printable, width
 from .commands import ACCEPT, UPDATE
 from .excerpts import Example
@@ -46,10 +47,9 @@ def example_lines(example: Example) -> list[str]:
 def _headlines(explanation: Explanation) -> Iterator[str]:
     baseline = explanation.item.baseline
     if baseline.standing == "not yet recorded":
-        what = "false alarm" if baseline.unrecorded[0].alarm else "leak"
-        yield f"not yet recorded: {counted(len(baseline.unrecorded), what)} in new or edited documents"
+        yield f"not yet recorded: {_counted_faults(baseline.unrecorded)} in new or edited documents"
     if baseline.standing == "must pass":
-        yield counted(len(baseline.worse), "false alarm" if baseline.worse[0].alarm else "leak")
+        yield _counted_faults(baseline.worse)
     if baseline.standing == "regressed":
         moves = "; ".join(move.text("->") for move in explanation.moves)
         yield f"{explanation.losses} ({moves})" if moves else explanation.losses
@@ -61,6 +61,11 @@ def _headlines(explanation: Explanation) -> Iterator[str]:
             yield f"{len(baseline.unrecorded)} more not yet recorded"
     if explanation.baseline_problem:
         yield explanation.baseline_problem
+
+
+def _counted_faults(faults: Sequence[FaultEntry]) -> str:
+    nouns = {"": "leak", FAILED: "fault"}
+    return counted(len(faults), nouns.get(faults[0].alarm, "false alarm"))
 
 
 def _remedy(baseline: Comparison, command: str) -> str:

@@ -68,8 +68,11 @@ class Findings(NamedTuple):
         weakened = [item for item in self.report.scored if item.baseline.needs_accept]
         return any(item.key not in covered for item in (*vanished, *weakened))
 
-    def command_to_accept(self, cause: Cause) -> str:
+    def command_to_accept(self, cause: Cause) -> str | None:
+        """None after a quick run: only a full one records, and it would have other losses."""
         report = self.report
+        if not report.commands.run or (report.provenance and QUICK in report.provenance.extent):
+            return None
         # A shorter id might take in items that this run has not seen, and their losses would not be accepted.
         ids = ids_of(cause.items, exact=bool(report.left_out or report.of(Unscored)) and not self._is_shard)
         if report.provenance and QUICK in report.provenance.extent:  # it has not seen all of the losses

@@ -36,7 +36,8 @@ def markdown(report: Report) -> str:
     # Before the lists, which may be long: whatever is cut, these are not.
     blocks += [f"{title}:\n\n{fenced([command])}" for title, command in report.commands.by_purpose.items()]
     for number, cause in causes.items() if len(causes) > 1 else ():
-        blocks.append(f"To accept group {number} alone:\n\n{fenced([findings.command_to_accept(cause)])}")
+        if command := findings.command_to_accept(cause):
+            blocks.append(f"To accept group {number} alone:\n\n{fenced([command])}")
     if findings.problems:
         lines = [f"{code(clipped(id))} {prose(clipped(cause))}" for id, cause in findings.problems]
         blocks.append(_list("Floors, errors and missing baselines", lines))

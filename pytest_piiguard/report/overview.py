@@ -3,7 +3,8 @@
 from collections.abc import Iterator
 
 from ..text.printing import counted, listed, printable
-from .causes import Cause
+from .causes import Cause, can_be_accepted_by_cause
+from .explain import EXAMPLES, FIXES, UNRECORDED
 from .failure import example_lines
 from .findings import Findings
 from .schema import Report
@@ -29,10 +30,14 @@ def overview(report: Report, findings: Findings, stands_alone: bool) -> str:
         if stands_alone:
             lines += ["", f"group {number}, for example:", *_examples(cause)]
         which = f"group {number}" if len(causes) > 1 else "all of this"
-        lines.append(f"to accept {which}: {findings.command_to_accept(cause)}")
-    if whole := findings.one_change:
+        if command := findings.command_to_accept(cause):
+            lines.append(f"to accept {which}: {command}")
+    if causes and not findings.command_to_accept(causes[0]):
+        lines.append(f"a full run shows every loss, and how to accept it: {report.commands.reproduce}")
+    elif whole := findings.one_change:
         lines.append(f"to accept every group: {findings.command_to_accept(whole)}")
     if stands_alone:
+        lines += _other_faults(findings)
         lines += _other_problems(report, findings)
         lines += ["", "-v shows each item's own failure"]
     return "\n".join(map(printable, lines))
@@ -46,6 +51,19 @@ def _examples(cause: Cause) -> Iterator[str]:
         yield f"hint: {cause.advice}"
 
 
+def _other_faults(findings: Findings) -> Iterator[str]:
+    """Those of no group: in new documents, in a corpus that must pass, or beside lost evidence."""
+    for change, found in findings.changes.items():
+        found = [one for one in found if not one.item.baseline.passed]
+        if change != UNRECORDED:
+            found = [one for one in found if not can_be_accepted_by_cause(one.item)]
+        if found and change != FIXES:
+            size = counted(sum(one.size for one in found), *change.noun)
+            yield from ("", f"{size}, in {listed([one.item.id for one in found], 3)}, for example:")
+            for one in found[:EXAMPLES]:
+                yield from (f"  {line}" for line in example_lines(one.examples[0]))
+
+
 def _other_problems(report: Report, findings: Findings) -> Iterator[str]:
     problems, commands = findings.problems, report.commands
     if problems:
@@ -57,5 +75,5 @@ def _other_problems(report: Report, findings: Findings) -> Iterator[str]:
         yield "floors cannot be accepted; they are set in the config"
     if commands.accept and findings.needs_wider_accept:
         yield f"to accept everything in these items: {commands.accept}"
-    if commands.record and problems:
+    if commands.record and (problems or UNRECORDED in findings.changes):
         yield f"to record: {commands.record}"

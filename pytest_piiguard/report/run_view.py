@@ -127,7 +127,7 @@ class RunView:
                     cause.examples,
                     meanings,
                     sorted({item.language for item in items}),
-                    self.findings.command_to_accept(cause) if self.report.commands.run else None,
+                    self.findings.command_to_accept(cause),
                 )
             )
         return groups

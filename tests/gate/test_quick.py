@@ -78,6 +78,14 @@ def test_a_new_leak_is_red_though_another_was_fixed_and_is_accepted_by_a_full_ru
     result.stdout.no_fnmatch_line(f"to accept: *{QUICK}*")
 
 
+def test_no_cause_is_offered_that_a_full_run_would_refuse(recorded):
+    detector(recorded, blind=DOCUMENTS)
+    result = recorded.run(QUICK, "--piiguard-report=r.md", "--piiguard-report=r.html")
+    assert result.ret == 1
+    for name in ("r.md", "r.html"):
+        assert "--piiguard-cause" not in (recorded.path / name).read_text()
+
+
 def test_the_baseline_is_counted_on_the_part(recorded):
     (cell,) = recorded.report(QUICK, EMAIL)["cells"]
     assert cell["masked"] < cell["gold"]

@@ -53,8 +53,8 @@ class _LimitsItem(Scored, ABC):
         return Measurement({**record.counts, **figures}, record, lambda floor: None, remarks)
 
     @classmethod
-    def adds_up(cls, record: Record) -> bool:
-        return record.counts.get("inputs", -1) - record.counts.get("passed", 0) == len(record.faults)
+    def implied_counts(cls, record: Record) -> Mapping[str, int]:
+        return {"passed": record.counts.get("inputs", -1) - len(record.faults)}
 
     def tracked(self, match: Match) -> Sequence[Tracked]:
         return [Tracked(self.passing_is, hits="passed", total="inputs")]

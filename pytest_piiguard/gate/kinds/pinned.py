@@ -47,8 +47,8 @@ class Replay:
     """What the detector made of pinned text, beside what its baseline holds."""
 
     texts: Sequence[PinnedText] = field(repr=False)
-    lines: Callable[[Container[str]], Sequence[str]] = field(repr=False)
-    """Those of the baseline if this run were recorded, but for the texts of the ids that it is given."""
+    lines: Callable[[Container[Place]], Sequence[str]] = field(repr=False)
+    """Those of the baseline if this run were recorded, still with the lost pins whose places it is given."""
     versions: Mapping[str, str]
     notes: Sequence[str] = ()
     gone: int = 0
@@ -126,7 +126,7 @@ class PinnedItem(Scored):
             faults=(),
             seen={},
             pins=sealed(run.lines(())),
-            pins_keeping=lambda ids: sealed(run.lines(ids)),
+            pins_keeping=lambda places: sealed(run.lines(places)),
             changes=Changes(tally.losses(), tally.gains, tally.doubts, Gone(size=run.gone)),
         )
         figures = {

@@ -100,8 +100,8 @@ class ValidResultsItem(Scored):
         return Measurement(figures, record, rate_for, remarks)
 
     @classmethod
-    def adds_up(cls, record: Record) -> bool:
-        return record.counts.get("documents", -1) - record.counts.get("valid", 0) == len(record.faults)
+    def implied_counts(cls, record: Record) -> Mapping[str, int]:
+        return {"valid": record.counts.get("documents", -1) - len(record.faults)}
 
     @classmethod
     def counts_of_part(cls, part: Record, new: Record) -> Mapping[str, int]:

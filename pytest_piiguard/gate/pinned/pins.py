@@ -1,12 +1,12 @@
 """What a detector masks in a text, and how that differs from what it masked before."""
 
 from bisect import bisect_right
-from collections.abc import Iterable, Sequence
+from collections.abc import Container, Iterable, Sequence
 from hashlib import sha256
 from typing import NamedTuple
 
 from ...entities import REDACTED
-from ...model import Document, Prediction, Range, Span
+from ...model import Document, Place, Prediction, Range, Span
 from ...scoring.scorer import score
 from ..baseline import Fault
 
@@ -34,6 +34,14 @@ class PinnedText(NamedTuple):
     now: Pins
     is_doubtful: bool = False
     """`before` may belong to another text of the same shape."""
+
+    def keeping(self, unaccepted: Container[Place]) -> Pins:
+        """What is masked now, and the pins at these places, which have to be masked again."""
+        if self.before == self.now:
+            return self.now
+        id = self.document.id
+        kept = [pin for pin in self.before or () if Place(id, pin.start, pin.end) in unaccepted]
+        return joined([*kept, *self.now]) if kept else self.now
 
 
 def joined(pins: Iterable[Pin]) -> Pins:

@@ -4,7 +4,7 @@ from collections.abc import Container, Sequence
 from dataclasses import replace
 from hashlib import sha256
 
-from ...model import Document
+from ...model import Document, Place
 from ...probes.patterns import Patterns
 from ...probes.results import WordCount
 from ...text.printing import counted, listed
@@ -27,11 +27,10 @@ def replay_probes(old: Stored | None, masking: Masking, search: Search, updating
     documents = [document_of(probe, masking.language) for probe in probes]
     masked = masking.mask(documents, [probe.pins for probe in probes])
     known = {probe.text for probe in before.probes}
-    texts, now = [], []
+    texts = []
     for probe, document, labelled in zip(probes, documents, masked.pins, strict=True):
         pins = tuple([Pin(pin.start, pin.end) for pin in labelled])
         texts.append(PinnedText(document, probe.pins if probe.text in known else None, pins))
-        now.append(probe._replace(pins=pins))
     if patterns is None and old and not masked.is_cached:  # else the detector need not even be loaded
         patterns = search.patterns(masking)
     counts = before.word_lists if patterns is None else search.word_counts(masking, patterns)
@@ -41,11 +40,9 @@ def replay_probes(old: Stored | None, masking: Masking, search: Search, updating
     if updating and counts and not before.word_lists:
         notes.append("probes: lists of words may be private, so only their counts are stored")
 
-    def lines(unaccepted: Container[str]) -> list[str]:
-        kept = [
-            was if one.id in unaccepted else new for one, was, new in zip(documents, probes, now, strict=True)
-        ]
-        has_shrunk = any(text.document.id in unaccepted for text in lists)
+    def lines(unaccepted: Container[Place]) -> list[str]:
+        kept = [one._replace(pins=text.keeping(unaccepted)) for one, text in zip(probes, texts, strict=True)]
+        has_shrunk = any(text.keeping(unaccepted) != text.now for text in lists)
         return replace(stored, probes=kept, word_lists=before.word_lists if has_shrunk else counts).lines()
 
     return Replay(

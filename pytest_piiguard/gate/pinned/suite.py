@@ -90,7 +90,7 @@ class PinningSuite(DetectorSuite):
             if not self._is_tentative(unit):
                 raise
             return Replay(
-                [], lambda ids: [], {}, [f"no {PROBES} were made, because {str(error).splitlines()[0]}"]
+                [], lambda _: [], {}, [f"no {PROBES} were made, because {str(error).splitlines()[0]}"]
             )
         if replay.texts or not (old or self._recording.update):
             return replay

@@ -5,7 +5,7 @@ from collections.abc import Container, Sequence
 from dataclasses import replace
 
 from ...corpus.metadata import repeating
-from ...model import Document, Unit
+from ...model import Document, Place, Unit
 from ...text.characters import shape_of
 from ...text.printing import counted
 from ..kinds.pinned import Replay
@@ -26,10 +26,10 @@ def replay_unlabelled(
     masked = masking.mask(documents, _likely_pins(documents, old))
     texts, gone = follow(old, documents, masked.pins)
 
-    def lines(unaccepted: Container[str]) -> list[str]:
+    def lines(unaccepted: Container[Place]) -> list[str]:
         written = []
-        for document, before, now, _ in texts:
-            pins = before if before and document.id in unaccepted else now
+        for text in texts:
+            document, pins = text.document, text.keeping(unaccepted)
             written.append(Shape(document.fingerprint, len(document.text), pins).line())
         return written
 
