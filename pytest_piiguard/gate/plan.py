@@ -24,6 +24,7 @@ from ..corpus.store import open_frozen
 from ..entities import GROUP_OF, Labels, group_of
 from ..errors import ConfigError, CorpusError, suggest
 from ..model import Document, ItemKey, Unit, language_code
+from ..text.printing import listed
 from . import quick
 from .baseline import Record
 from .kinds import DETECTOR_KINDS
@@ -71,6 +72,8 @@ class Plan:
         self._check_entities()
         self.vanished: dict[ItemKey, str] = {}
         """Items that have a baseline and nothing left to check, each with the reason."""
+        self._vanished_elsewhere: list[ItemKey] = []
+        """Those that the config has dropped, and that the flags of a shard leave out."""
 
     def _unnamed_tables(self, named: Collection[CorpusTable]) -> list[CorpusTable]:
         """Corpora that count as configured, though `corpora` does not name them."""
@@ -144,11 +147,12 @@ class Plan:
         """Makes an item of each baseline whose evidence this run would otherwise drop in silence."""
         narrowing = self._narrowing
         for key in sorted(set(recorded).difference(self.items)):
-            if narrowing.corpora and key.corpus not in self._chosen:
-                continue
-            if narrowing.languages and not _is_among(key.language, self.languages):
-                continue
-            if (record := read(key)) and (reason := self._why_vanished(key, record)):
+            is_other_corpus = narrowing.corpora and key.corpus not in self._chosen
+            is_other_language = narrowing.languages and not _is_among(key.language, self.languages)
+            if is_other_corpus or is_other_language:
+                if not self.is_configured(key) and (record := read(key)) and self._why_vanished(key, record):
+                    self._vanished_elsewhere.append(key)
+            elif (record := read(key)) and (reason := self._why_vanished(key, record)):
                 self.vanished[key] = reason
         self.items = _in_order([*self.items, *self.vanished])
 
@@ -260,6 +264,8 @@ class Plan:
             yield from self._quick_notes()
         if corpora := [name for name in self._configured if name not in self._chosen]:
             yield f"left out by --piiguard-corpus: {', '.join(corpora)}"
+        if dropped := listed(str(key.unit) for key in self._vanished_elsewhere):
+            yield f"recorded, but gone from the config, which makes the whole gate red: {dropped}"
         if self._untested:
             yield f"in `entities`, but with no value in this run, so not tested: {', '.join(self._untested)}"
         present = self._languages_in(self._chosen)
@@ -287,6 +293,7 @@ class Plan:
 
     def left_out(self, selected: Container[ItemKey]) -> Iterator[str]:
         """The ids of what is configured and not selected. A file that was left out is not read for this."""
+        yield from (str(key) for key in (*self.vanished, *self._vanished_elsewhere) if key not in selected)
         unread = self.unread_files
         for name in self._configured:
             if name in unread:

@@ -1,6 +1,7 @@
 """Says in words what a report covers and stands for."""
 
 from ..corpus.base import corpus_title
+from ..model import PINNED
 from ..text.printing import counted, listed
 from .provenance import QUICK, SELECTED, SHARDED, WHOLE
 from .schema import Report
@@ -15,7 +16,8 @@ _EXTENTS = {
 
 def covers(report: Report) -> str:
     """Such as "the whole gate: core@1, stress@1 in de, pl; 40 items"."""
-    corpora = listed(corpus_title(run.corpus, run.corpus_version) for run in report.runs)
+    titles = [corpus_title(run.corpus, run.corpus_version) for run in report.runs]
+    corpora = listed([*titles, *(item.corpus for item in report.scored if item.entity == PINNED)])
     languages = listed(sorted({item.language for item in report.items}), None)
     what = f"{corpora or 'items'} in {languages}; {counted(len(report.items), 'item')}"
     if report.provenance is None:

@@ -17,7 +17,7 @@ from ..gate.evidence import Sample
 from ..gate.pinned.difference import difference
 from ..model import PINNED, Document, ItemKey
 from ..report.excerpts import Example
-from ..report.kinds import kind_of
+from ..report.kinds import KINDS, kind_of
 from ..report.separation import Case, rules_for
 from ..report.sheets import Sheet, Table
 from ..text.printing import counted, listed
@@ -130,10 +130,8 @@ class _Diff:
         sizes: Counter[str] = Counter()
         for one in self._changed:
             sizes.update(_sorts(one).values())
-        parts = [
-            counted(size, sort, f"{sort}es" if sort.endswith("ch") else "")
-            for sort, size in sizes.most_common()
-        ]
+        plurals = {"lost match": "lost matches"} | dict(kind.changes[-1].noun for kind in KINDS)
+        parts = [counted(size, sort, plurals.get(sort, "")) for sort, size in sizes.most_common()]
         worse = f"{', '.join(parts)} accepted" if parts else "nothing got worse"
         if unrecorded := sum(len(one.changes.unrecorded) for one in self._changed):
             worse += f"; {counted(unrecorded, 'fault')} in new documents"

@@ -1,6 +1,11 @@
-"""Accepting by cause and the overview, with the kinds of item and the standings that are not the usual ones."""
+"""Causes, the overview and shards, with the less usual kinds of item and standings."""
+
+import pytest
+
+from pytest_piiguard.cli import main
 
 from ..gate.pinned.support import ACCEPT, BADGE, EMAIL, detects
+from ..report.support import printed
 from ..support.project import PESELS, document
 from .test_causes import accept, failures
 
@@ -73,3 +78,14 @@ def test_an_invalid_result_that_must_pass_is_not_called_a_false_alarm(project):
     project.detector(GUARD.format(drops="True"))
     result = project.run("--piiguard-takes=json", "-k", "valid_results")
     assert failures(result)[1].startswith("4 faults; this corpus must pass")
+
+
+@pytest.mark.parametrize("shard", ["--piiguard-corpus=tickets", "-k=tickets"])
+def test_shards_do_not_merge_green_without_what_the_config_has_dropped(project, capsys, shard):
+    (project.path / "app.log").write_text(f"id {PESELS[0]}\n")
+    project.config('languages = ["pl"]', corpora=["tickets.jsonl", "unlabelled:app.log"])
+    project.record("--piiguard-report=whole.json")
+    assert "the whole gate: tickets, app in pl" in printed(capsys, "merge", "whole.json")
+    project.config('languages = ["pl"]')
+    assert project.run(shard, "--piiguard-report=shard.json").ret == 0
+    assert main(["merge", "shard.json"]) == 1
