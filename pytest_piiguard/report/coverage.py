@@ -18,7 +18,7 @@ def covers(report: Report) -> str:
     """Such as "the whole gate: core@1, stress@1 in de, pl; 40 items"."""
     titles = [corpus_title(run.corpus, run.corpus_version) for run in report.runs]
     corpora = listed([*titles, *(item.corpus for item in report.scored if item.entity == PINNED)])
-    languages = listed(sorted({item.language for item in report.items}), None)
+    languages = listed(sorted({item.language for item in report.items} - {"*"}), None)
     what = f"{corpora or 'items'} in {languages}; {counted(len(report.items), 'item')}"
     if report.provenance is None:
         return f"{what}; {len(report.left_out)} left out" if report.left_out else what
