@@ -181,3 +181,12 @@ def test_no_answer_covers_what_its_text_left_out(values, negatives):
         for label in (BLOCKED, "X"):
             answer = joined(single, [Prediction(0, len(text), label)])
             assert own <= {offset for one in answer for offset in range(one.start, one.end)} <= shown
+
+
+def test_a_busy_reply_is_no_refusal_on_pinned_text(project):
+    project.config('languages = ["en"]\n' + RAISES, corpora=["unlabelled:app.log"])
+    (project.path / "app.log").write_text(f"mail to {EMAIL} was sent\n")
+    project.detector(blocker(EMAIL, allow="text"))
+    project.record()
+    project.detector(blocker(EMAIL, refuse="return '[BUSY]'", allow="text"))
+    project.run().assert_outcomes(failed=1)
