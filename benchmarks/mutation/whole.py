@@ -72,7 +72,7 @@ def record(engine, detect, options) -> Pinned:
 
     started = time.process_time()
     patterns = Patterns() if options.black_box else find_patterns(engine, detect_all)
-    findings = make_probes(detect_all, patterns, black_box=options.black_box)
+    findings = make_probes(detect_all, patterns, black_box=options.black_box, budget=options.budget)
     seconds = time.process_time() - started
     size = sum(
         len(json.dumps([one.text, one.masked], ensure_ascii=False).encode()) + 1 for one in findings.probes
@@ -94,6 +94,7 @@ def main():
     parser.add_argument("--recognizers", choices=["default", "en", "all"], default="en")
     parser.add_argument("--threshold", type=float, default=0)
     parser.add_argument("--black-box", action="store_true")
+    parser.add_argument("--budget", type=int, help="of calls")
     parser.add_argument("--mutants", type=int, default=6, help="tried for each recognizer")
     options = parser.parse_args()
     warnings.simplefilter("ignore")
