@@ -90,7 +90,7 @@ def run(
             for document, given in zip(batch, found, strict=True):
                 if given and given[-1].label.startswith(INVALID):
                     invalid[document.id], given = given[-1].label.removeprefix(INVALID), given[:-1]
-                believed = _without_doubtful_masking(document, given, bool(detector.policy.blocks))
+                believed = _without_doubtful_masking(document, given)
                 if given and not believed:
                     doubted += 1
                 predictions.append(quoting.renamed(document, believed))
@@ -164,14 +164,10 @@ def answers(detector: Detector, batch: Sequence[Document]) -> Sequence[Sequence[
     return [[Prediction(0, len(text), label)] if text else []]
 
 
-def _without_doubtful_masking(
-    document: Document, predictions: Sequence[Prediction], blocks: bool
-) -> Sequence[Prediction]:
+def _without_doubtful_masking(document: Document, predictions: Sequence[Prediction]) -> Sequence[Prediction]:
     """A reply with no word of the text masks a text that is only values. For any other, it is a failure."""
     if not predictions or predictions[0].label not in _CLEAN_CHARACTERS:
         return predictions
-    if blocks and not document.spans:  # pinned text, which only the configured refusal may hide whole
-        return []
     clean = character_map(document.text)
     for span in document.spans:
         clean[span.start : span.end] = bytes(span.end - span.start)
