@@ -2,6 +2,7 @@
 
 Four times the values may cost at most five times the CPU time of the whole process. It exits 1 if they cost
 more. Each case records a sound detector and then runs a worse one. The document is a single line.
+A red run with 20,000 new leaks may also cost at most twice as much as the green one.
 """
 
 import argparse
@@ -14,6 +15,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 MOST_GROWTH = 5
+LEAKS, MOST_RED_TO_GREEN = 20_000, 2
 ROUNDS = 2
 
 DETECTOR = """
@@ -42,10 +44,10 @@ OUTPUTS = {
 }
 
 
-def long_document(values):
+def long_document(values, first=0):
     parts, spans, negatives = [], [], []
     offset = 0
-    for number in range(values):
+    for number in range(first, first + values):
         pesel, order = f"8{number:010}", f"4{number:010}"
         part = f"klient {pesel} dzisiaj zamawia towar {order}. "
         tags = {"parity": "odd" if number % 2 else "even", "row": f"{number:06}7"}
@@ -85,6 +87,22 @@ def measure(case, values):
     return seconds
 
 
+def red_against_green():
+    """Prints both runs' seconds on short documents that all newly leak, and returns the worst ratio."""
+    case, worst = CASES["Tagged values leak"], 0
+    print(f"\n| {LEAKS:,} documents | Green | Red | Ratio |\n|---|--:|--:|--:|")
+    with tempfile.TemporaryDirectory() as folder:
+        rows = [json.dumps(long_document(1, first=number) | {"id": f"t{number}"}) for number in range(LEAKS)]
+        Path(folder, "log.jsonl").write_text("\n".join(rows))
+        gate(folder, case.recorded, ["--snapshot-update"], status=0)
+        for output in ("terminal", "HTML, Markdown and JSON"):
+            green = min(gate(folder, case.recorded, OUTPUTS[output], status=0) for _ in range(ROUNDS))
+            red = min(gate(folder, case.worse, OUTPUTS[output], status=1) for _ in range(ROUNDS))
+            worst = max(worst, red / green)
+            print(f"| {output} | {green:.1f} s | {red:.1f} s | {red / green:.2f} |", flush=True)
+    return worst
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--values", type=int, default=10_000, help="the smaller size")
@@ -100,6 +118,8 @@ def main():
                 f"| {name} | {output} | {few[output]:.1f} s | {many[output]:.1f} s | {growth:.1f}x |",
                 flush=True,
             )
+    if (ratio := red_against_green()) > MOST_RED_TO_GREEN:
+        sys.exit(f"a red run took {ratio:.1f} times as long as a green one")
     if worst > MOST_GROWTH:
         sys.exit(f"a red run grew {worst:.1f} times, and may grow {MOST_GROWTH} times")
 

@@ -7,7 +7,7 @@ from pytest_piiguard import PiiCanary, PiiFaker, PiiguardError
 pytestmark = pytest.mark.parametrize("maker", [PiiFaker, PiiCanary])
 
 
-@pytest.mark.parametrize("language", ["en-GB", "pt-BR", "de_AT.UTF-8", "es-419", "zh-Hant-TW", "fr-ca"])
+@pytest.mark.parametrize("language", ["en-AU", "pt-AO", "de_AT.UTF-8", "es-419", "zh-Hant-TW", "fr-ca"])
 def test_another_country_is_refused(maker, language):
     for entity in ("ADDRESS", "PHONE", "BANK_ACCOUNT"):
         with pytest.raises(PiiguardError, match=f"no values of {entity} for '{language}'"):
