@@ -8,12 +8,24 @@ from contextlib import contextmanager
 from typing import Any
 
 import pytest
+from _pytest._code.code import ReprFileLocation, TerminalRepr  # what a report's `longrepr` may be
 
 from ..report.findings import findings_of
 from ..report.overview import overview
 from .results import Results
 
 _MOST_IN_FULL = 3
+
+
+class _Overview(TerminalRepr):
+    """Not a plain string, which pytest would print a second time in its short summary when in CI."""
+
+    def __init__(self, text: str) -> None:
+        self._text = text
+        self.reprcrash = ReprFileLocation("piiguard", 0, text.partition("\n")[0])
+
+    def toterminal(self, tw: Any) -> None:
+        tw.line(self._text)
 
 
 class Folding:
@@ -47,7 +59,9 @@ class Folding:
         if not (stands_alone or joins or splits):
             return None
         text = overview(report, findings, stands_alone)
-        first = pytest.TestReport("piiguard", ("piiguard", 0, "piiguard"), {}, "failed", text, "call")
+        first = pytest.TestReport(
+            "piiguard", ("piiguard", 0, "piiguard"), {}, "failed", _Overview(text), "call"
+        )
         return [first, *(one for one in failed if not (stands_alone and one.nodeid in red))]
 
 

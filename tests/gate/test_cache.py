@@ -48,7 +48,9 @@ def test_code_without_a_declared_version_is_not_cached(project):
 @pytest.mark.parametrize("signal", [2, 9])
 def test_a_run_resumes_after_ctrl_c_or_a_kill(project, signal):
     project.config(VERSION)
-    counting(project, extra=f"if {PESELS[2]!r} in text: os.kill(os.getpid(), {signal})")
+    # A shell's background job inherits an ignored Ctrl-C.
+    listen = "import signal; signal.signal(2, signal.default_int_handler)"
+    counting(project, extra=f"if {PESELS[2]!r} in text: {listen}; os.kill(os.getpid(), {signal})")
     assert project.run("--piiguard-cache", subprocess=True).ret != 0
     counting(project)
     project.record("--piiguard-cache")

@@ -46,7 +46,7 @@ def test_polish_presidio_on_kpwr(project):
 
 
 def test_the_pesel_fix_of_2_2_363_is_an_improvement_and_its_loss_is_red(project, monkeypatch):
-    project.config('languages = ["pl"]\ndetectors.presidio.models.pl = "blank"', ["core"])
+    project.config('languages = ["pl"]\ndetectors.presidio.models.pl = "blank"', ["core@1"])
     item, options = "piiguard::core::pl::PESEL", {"detector": "presidio", "subprocess": True}
     use_release(monkeypatch, "2.2.362")
     project.record(item, **options)

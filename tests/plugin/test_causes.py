@@ -76,6 +76,15 @@ def test_two_changes_read_as_two_and_the_items_stay_separate(recorded):
     assert not any(row["text"] in result.stdout.str() for row in rows())
 
 
+@pytest.mark.parametrize("style", ["auto", "line", "no"])
+def test_in_ci_the_overview_is_printed_at_most_once(recorded, monkeypatch, style):
+    monkeypatch.setenv("CI", "true")
+    masks(recorded, addresses="nothing")
+    output = recorded.run(f"--tb={style}").stdout.str()
+    assert "FAILED piiguard - 30 values newly leak; 3 of 9 items are red" in output
+    assert output.count("group 1 of 1") <= 1
+
+
 @pytest.mark.parametrize("workers", [[], ["-n2"]])
 def test_accepting_one_cause_leaves_the_other_red(recorded, workers):
     masks(recorded, ids=r"8\d{10}", addresses="nothing")

@@ -26,7 +26,7 @@ def test_a_copy_of_the_text_with_other_spaces_is_the_same_document(tmp_path, cop
 
 
 @pytest.mark.parametrize(
-    ("label", "meant"), [("PERSON.", "PERSON"), ("'PER'", "PERSON"), ("phone number", "PHONE")]
+    ("label", "meant"), [("PERSON.", "PERSON"), ("'PER'", "PERSON"), ("phone number:", "PHONE")]
 )
 def test_a_label_that_just_misses_a_known_one(tmp_path, label, meant):
     path = jsonl(tmp_path / "a.jsonl", {"text": "Call Nora", "spans": [[5, 9, label]]})
