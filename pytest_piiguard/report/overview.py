@@ -10,6 +10,8 @@ from .findings import Findings
 from .schema import Report
 
 _CAUSES = 6
+_FEW_CAUSES = 3
+"""With more, only the first gets all of its examples. So many more get one each, and the rest none."""
 _PROBLEMS = 12
 
 
@@ -27,8 +29,10 @@ def overview(report: Report, findings: Findings, stands_alone: bool) -> str:
             f"... and {counted(len(rest), 'smaller group')}, with {counted(losses, 'loss', 'losses')}"
         )
     for number, cause in enumerate(causes[:_CAUSES], 1):
-        if stands_alone:
+        if stands_alone and (number == 1 or len(causes) <= _FEW_CAUSES):
             lines += ["", f"group {number}, for example:", *_examples(cause)]
+        elif stands_alone and number <= 1 + _FEW_CAUSES:
+            lines += _examples(cause, most=1, prefix=f"group {number}, ")
         which = f"group {number}" if len(causes) > 1 else "all of this"
         if command := findings.command_to_accept(cause):
             lines.append(f"to accept {which}: {command}")
@@ -43,9 +47,9 @@ def overview(report: Report, findings: Findings, stands_alone: bool) -> str:
     return "\n".join(map(printable, lines))
 
 
-def _examples(cause: Cause) -> Iterator[str]:
-    for item, example in cause.examples:
-        example = example._replace(remark=f"{item.entity}: {example.remark}")
+def _examples(cause: Cause, most: int | None = None, prefix: str = "") -> Iterator[str]:
+    for item, example in cause.examples[:most]:
+        example = example._replace(remark=f"{prefix}{item.entity}: {example.remark}")
         yield from (f"  {line}" for line in example_lines(example))
     if cause.advice:
         yield f"hint: {cause.advice}"
