@@ -128,6 +128,11 @@ class ItemKey(NamedTuple):
     def unit(self) -> Unit:
         return Unit(self.corpus, self.language)
 
+    @property
+    def id(self) -> str:
+        """Its name in a report, such as `core::pl::PESEL`."""
+        return "::".join(self)
+
     def prefix(self, depth: int) -> str:
         """The pytest id of its corpus (1), its language (2) or itself (3). A "*" is left out."""
         return "::".join(["piiguard", *(part for part in self[:depth] if part != "*")])

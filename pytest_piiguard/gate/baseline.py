@@ -8,7 +8,7 @@ from urllib.parse import quote, unquote
 
 from ..detectors.base import TAKES, TEXT
 from ..errors import BaselineError
-from ..model import Document, Place, Range
+from ..model import Document, ItemKey, Place, Range
 
 if TYPE_CHECKING:
     from .changes import Changes
@@ -218,6 +218,11 @@ def not_whole(path: str) -> BaselineError:
     return BaselineError(
         f"{path}:1: the baseline's counts do not match its lines; it is cut short or half merged"
     )
+
+
+def key_of_file(name: str) -> ItemKey:
+    """The item whose baseline is `<corpus>/<language>/<entity>.txt`."""
+    return ItemKey(*map(unquote, name.removesuffix(".txt").split("/")))
 
 
 def corpus_version_in(text: str) -> str | None:

@@ -2,13 +2,21 @@
 
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, Protocol, TypeVar
 
-from ..model import Range
+from ..model import Place, Range
 from .baseline import OVERMASKED, Fault, Record
 from .pairing import Pair, by_document, pair_documents
 
 Loss = Literal["new leak", "larger leak", "lost match"]
+
+
+class Placed(Protocol):
+    @property
+    def where(self) -> Place: ...
+
+
+P = TypeVar("P", bound=Placed)
 
 
 class Gone(NamedTuple):
@@ -85,6 +93,12 @@ def losses_in(changes: Changes) -> dict[Fault, Loss]:
         else:
             losses[fault] = "larger leak" if was_visible else "new leak"
     return losses
+
+
+def fixes_among(better: Iterable[P], worse: Iterable[P]) -> list[P]:
+    """What got better. A value that shows some characters less and others more got worse instead."""
+    worse_places = {fault.where for fault in worse}
+    return [fault for fault in better if fault.where not in worse_places]
 
 
 def version_changes(old: Mapping[str, str], new: Mapping[str, str]) -> list[str]:

@@ -12,7 +12,7 @@ from ..entities import GROUP_OF
 from ..model import ItemKey, Match, Place, Range, Unit
 from ..scoring.exact import ExactMatch
 from ..scoring.statistics import Interval, Rate
-from .changes import Loss
+from .changes import Loss, fixes_among
 from .evidence import Evidence
 from .verdict import Cause, Standing
 
@@ -91,9 +91,7 @@ class Comparison:
 
     @property
     def fixes(self) -> list[FaultEntry]:
-        """What got better. A value that shows some characters less and others more got worse instead."""
-        worse = {fault.where for fault in self.worse}
-        return [fault for fault in self.better if fault.where not in worse]
+        return fixes_among(self.better, self.worse)
 
     @property
     def needs_accept(self) -> bool:
@@ -146,8 +144,7 @@ class Item:
 
     @property
     def id(self) -> str:
-        """Its name in a report, such as `core::pl::PESEL`."""
-        return "::".join(self.key)
+        return self.key.id
 
     @property
     def flag(self) -> str:

@@ -17,7 +17,7 @@ from ..corpus.sources import PROBES
 from ..errors import BaselineError, ConfigError
 from ..gate import acceptances
 from ..gate.acceptances import Acceptance
-from ..gate.baseline import HalfMerged, Record, corpus_version_in, loads
+from ..gate.baseline import HalfMerged, Record, corpus_version_in, key_of_file, loads
 from ..gate.pinned.plan import History
 from ..model import PINNED, ItemKey
 from ..text.shell import relative
@@ -138,7 +138,7 @@ class Snapshots:
     @cached_property
     def keys(self) -> list[ItemKey]:
         """Of every file, as it is before the run."""
-        return [ItemKey(*map(unquote, name.removesuffix(".txt").split("/"))) for name in self._names("*")]
+        return [key_of_file(name) for name in self._names("*")]
 
     def record(self, key: ItemKey) -> Record | None:
         """None for a file that is no baseline."""

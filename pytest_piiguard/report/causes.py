@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import zip_longest
 from typing import NamedTuple
 
@@ -39,7 +40,7 @@ class Cause:
     selector: Selector
     """Names exactly these losses to --piiguard-cause."""
 
-    @property
+    @cached_property
     def items(self) -> list[Scored]:
         """Those with the most losses first."""
         items = {loss.item.key: loss.item for loss in self.losses}
@@ -51,8 +52,7 @@ class Cause:
         what = losses_of([(loss.item, loss.fault) for loss in self.losses], self._match)
         held = self.exposed - len(self.losses)
         if self.rule.tag:
-            tag = f"{self.rule.tag}={' or '.join(sorted(self.rule.values))}"
-            return f"{what}; all have {tag}" + (f", as do {held} that held" if held else "")
+            return f"{what}; all have {self.rule.condition}" + (f", as do {held} that held" if held else "")
         if self.losses[0].fault.alarm:
             return what
         return f"{what}; no tag sets them apart from the {held} that held" if held else f"{what}; none held"

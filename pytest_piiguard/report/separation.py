@@ -35,6 +35,11 @@ class Rule(NamedTuple):
     tag: str = ""
     values: frozenset[str] = frozenset()
 
+    @property
+    def condition(self) -> str:
+        """Its tag in words, such as "form=dashed or dotted"."""
+        return f"{self.tag}={' or '.join(sorted(self.values))}"
+
     def picks(self, entity: str, tags: Tags) -> bool:
         return entity in self.entities and (not self.tag or tags.get(self.tag) in self.values)
 

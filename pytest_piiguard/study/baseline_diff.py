@@ -11,8 +11,8 @@ from urllib.parse import unquote
 from ..corpus.store import frozen_versions, open_frozen
 from ..errors import BaselineError
 from ..gate import acceptances
-from ..gate.baseline import Fault, HalfMerged, Record, loads
-from ..gate.changes import Changes, compare, losses_in, version_changes
+from ..gate.baseline import Fault, HalfMerged, Record, key_of_file, loads
+from ..gate.changes import Changes, compare, fixes_among, losses_in, version_changes
 from ..gate.evidence import Sample
 from ..gate.pinned.difference import difference
 from ..model import PINNED, Document, ItemKey
@@ -66,7 +66,7 @@ class _Diff:
         for path in paths:
             _, *parts = path.split("/")
             if len(parts) == len(ItemKey._fields) and path.endswith(".txt"):
-                key = ItemKey(*map(unquote, "/".join(parts).removesuffix(".txt").split("/")))
+                key = key_of_file("/".join(parts))
                 old = self._record(before.get(path), f"{ref}:{path}")
                 self._sort(key, old, self._record(after.get(path), path), is_deleted=path not in after)
             elif parts[:1] == [acceptances.FOLDER] and path in after:
@@ -102,7 +102,7 @@ class _Diff:
             if pinned := difference(key, old, new):
                 self._changed.append(_Changed(key, old, new, pinned.changes, pinned.texts))
             else:
-                self._remarks.append(f"not compared: the pins of {_id(key)} were edited by hand")
+                self._remarks.append(f"not compared: the pins of {key.id} were edited by hand")
         elif old and new:
             new = new if kind_of(key).is_for_an_entity else replace(new, evidence="document")
             self._changed.append(_Changed(key, old, new, compare(old, new)))
@@ -118,9 +118,10 @@ class _Diff:
             yield f"what changed: {listed(sorted(versions), 8)}"
         yield from self._groups()
         if gone := [one for one in self._changed if one.changes.gone.size]:
-            yield f"recorded values or documents are gone from {listed(_id(one.key) for one in gone)}"
+            yield f"recorded values or documents are gone from {listed(one.key.id for one in gone)}"
         if self._removed:
-            yield f"{counted(len(self._removed), 'item')} no longer gated: {listed(map(_id, self._removed))}"
+            ids = [key.id for key in self._removed]
+            yield f"{counted(len(ids), 'item')} no longer gated: {listed(ids)}"
         if self._added:
             faults = sum(len(record.faults) for record in self._added.values())
             yield f"{counted(len(self._added), 'item')} newly gated, with {counted(faults, 'known fault')}"
@@ -148,8 +149,7 @@ class _Diff:
             own = [case for case in broken if rule.picks(case.entity, case.tags)]
             broken = [case for case in broken if not rule.picks(case.entity, case.tags)]
             if rule.tag:
-                tag = f"{rule.tag}={' or '.join(sorted(rule.values))}"
-                yield f"{len(own)} of them have {tag}, in {listed(sorted(rule.entities))}"
+                yield f"{len(own)} of them have {rule.condition}, in {listed(sorted(rule.entities))}"
 
     def tables(self, examples: int) -> list[Table]:
         moved = [
@@ -159,7 +159,7 @@ class _Diff:
         rows = []
         for one in moved[:_MOST_ROWS]:
             sizes = (one.changes.worse, one.changes.unrecorded, _fixes(one), one.old.faults, one.new.faults)
-            rows.append([_id(one.key), *(str(len(faults)) for faults in sizes)])
+            rows.append([one.key.id, *(str(len(faults)) for faults in sizes)])
         head = ["item", "worse", "in new documents", "fixed", "faults before", "faults now"]
         more = [f"… and {len(moved) - len(rows)} more"] if len(moved) > len(rows) else []
         return [_examples(moved, examples), Table("by item", head, rows, more)]
@@ -178,7 +178,7 @@ def _examples(changed: Sequence[_Changed], most: int) -> Table:
         sample = Sample(document.id, document.text) if document else None
         example = Example(fault.where, fault.visible or [fault.place], sample)
         rows.append(
-            [f"{_id(one.key)}, {example.where}", sort, example.bracketed() or "(not a built-in corpus)"]
+            [f"{one.key.id}, {example.where}", sort, example.bracketed() or "(not a built-in corpus)"]
         )
     more = [f"… and {len(faults) - len(rows)} more (--examples=N)"] if len(faults) > len(rows) else []
     return Table("what is now excused", ["where", "what", "text, with the place in brackets"], rows, more)
@@ -192,8 +192,7 @@ def _sorts(changed: _Changed) -> dict[Fault, str]:
 
 
 def _fixes(changed: _Changed) -> list[Fault]:
-    worse = {fault.where for fault in changed.changes.worse}
-    return [fault for fault in changed.changes.better if fault.where not in worse]
+    return fixes_among(changed.changes.better, changed.changes.worse)
 
 
 def _cases(changed: _Changed) -> Iterator[Case]:
@@ -215,10 +214,6 @@ def _public_documents(version: str, language: str) -> dict[str, Document]:
         return {}
     corpus = open_frozen(version)
     return {one.id: one for one in corpus.documents(language)} if language in corpus.entities else {}
-
-
-def _id(key: ItemKey) -> str:
-    return "::".join(key)
 
 
 def _lines(data: bytes | None) -> list[bytes]:

@@ -71,8 +71,7 @@ class FalseAlarmsItem(Scored):
     @classmethod
     def counts_of_part(cls, part: Record, new: Record) -> Mapping[str, int]:
         """The faults do not tell how many clean characters were masked."""
-        masked = [fault for fault in part.faults if fault.alarm == NEGATIVE]
-        return {"negatives": new.counts["negatives"], "negatives_masked": len(masked)}
+        return {"negatives": new.counts["negatives"], **cls.implied_counts(part)}
 
     def tracked(self, match: Match) -> Sequence[Tracked]:
         return [
