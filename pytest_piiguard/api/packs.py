@@ -6,7 +6,8 @@ from functools import cached_property
 from pathlib import Path
 
 from ..config.settings import Config, CorpusTable, load_config
-from ..corpus.generate.packs import Pack, load_pack, regional_languages, shipped_languages, shipped_pack
+from ..corpus.generate.pack_parts import Pack
+from ..corpus.generate.packs import load_pack, regional_languages, shipped_languages, shipped_pack
 from ..corpus.generate.world.entries import world_entities
 from ..corpus.generate.world.pack import world_pack
 from ..corpus.sources import is_built_in

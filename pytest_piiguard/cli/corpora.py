@@ -12,7 +12,8 @@ from ..config.settings import load_config
 from ..corpus.base import closest_languages, entities_in
 from ..corpus.benchmarks.benchmark import benchmark, benchmark_names
 from ..corpus.generate.documents import DEFAULT_SEED, generate
-from ..corpus.generate.packs import Pack, load_pack, pack_names, regional_languages, shipped_pack
+from ..corpus.generate.pack_parts import Pack
+from ..corpus.generate.packs import load_pack, pack_names, regional_languages, shipped_pack
 from ..corpus.generate.stress.generation import stress, stress_pack
 from ..corpus.generate.world.pack import world_languages, world_pack
 from ..corpus.native import dump_documents

@@ -6,7 +6,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import replace
 from random import Random
 
-from ..corpus.generate.packs import Form, Pack
+from ..corpus.generate.pack_parts import Form, Pack
 from ..corpus.generate.writer import Writer
 from ..entities import IDENTIFIER, group_of
 from ..text.folding import bare, searchable, unaccented

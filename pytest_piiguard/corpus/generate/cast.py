@@ -9,7 +9,7 @@ from random import Random
 from typing import NamedTuple
 
 from ...model import Document, Tags
-from .packs import FAMILY, GIVEN, Entry, Form, NameSource, Pack, People
+from .pack_parts import FAMILY, GIVEN, Entry, Form, NameSource, Pack, People
 from .patterns import Slot
 from .spelling import FILTERS
 from .writer import Value, Writer

@@ -13,7 +13,7 @@ from typing import NamedTuple
 from ...model import Document, Span
 from ...text.folding import unaccented
 from .documents import DEFAULT_SEED
-from .packs import Pack
+from .pack_parts import Pack
 from .people import FORMS, MENTION, ROOT, Author, Person
 from .spelling import FILTERS
 

@@ -9,7 +9,7 @@ from random import Random
 
 from ...model import Document
 from .cast import cast_document
-from .packs import Pack
+from .pack_parts import Pack
 from .writer import Writer
 
 DEFAULT_SEED = 1

@@ -1,37 +1,20 @@
 """Loads a language pack: a folder of TOML files that `docs/reference/packs.md` describes."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
-from typing import NamedTuple
 
 from ...config.tables import Place, load_toml, read_table
 from ...errors import CorpusError, suggest
 from ...model import language_code
 from ..shipped import PACKS
 from . import patterns
-from .patterns import CONTEXTS, Ending, ListEntry, Pattern, SchemeValue, Slot, parts_of
-from .schemes import Scheme, all_schemes
-from .spelling import FILTERS
+from .pack_checks import check_pack
+from .pack_parts import Entry, Form, FormTable, Frame, NameSource, Pack, Paradigm, People, PeopleTable, Topic
 
-BODY = "body"
-GIVEN, FAMILY = "given", "family"
-"""In a form of `[people]`, the parts of the person's name."""
 _SECOND = "@2"
-
-
-@dataclass(frozen=True)
-class FormTable:
-    pattern: str
-    layout: str = ""
-    digits: str = ""
-    title: str = ""
-    ascii: float = 0.0
-    weight: float = 1.0
-    stress: bool = False
-    tags: Mapping[str, str] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -45,26 +28,6 @@ class _TopicTable:
     documents: int
     sentences: tuple[str, ...]
     frames: tuple[str, ...] = ()
-
-
-@dataclass(frozen=True)
-class _KindTable:
-    female: str
-    male: str
-    family: str
-    female_family: str = ""
-    weight: float = 1.0
-
-
-@dataclass(frozen=True)
-class PeopleTable:
-    kinds: Mapping[str, _KindTable]
-    forms: tuple[FormTable, ...]
-    mentions: tuple[str, ...]
-    one_word: float = 0.5
-    lower_case: float = 0.0
-    upper_case: float = 0.0
-    tag_patterns: Mapping[str, Mapping[str, str]] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -82,97 +45,6 @@ class _File:
     frames: Mapping[str, _FrameTable] = field(default_factory=dict)
     topics: Mapping[str, _TopicTable] = field(default_factory=dict)
     people: PeopleTable | None = None
-
-
-class Entry(NamedTuple):
-    """A pattern, and where it was written."""
-
-    pattern: Pattern
-    place: Place
-
-
-class Form(NamedTuple):
-    """One way to write a value or a hard negative."""
-
-    entry: Entry
-    title: Entry
-    table: FormTable
-
-
-class Paradigm(NamedTuple):
-    endings: tuple[str, ...]
-    """One for each grammatical case."""
-    place: Place
-
-
-class Frame(NamedTuple):
-    entry: Entry
-    tags: Mapping[str, str]
-
-
-class Topic(NamedTuple):
-    documents: int
-    sentences: tuple[Entry, ...]
-    frames: tuple[str, ...]
-    place: Place
-
-
-class NameSource(NamedTuple):
-    """Where the names of one kind and gender come from, such as those of foreign women."""
-
-    kind: str
-    gender: str
-    weight: float
-    given: Entry
-    family: Entry
-
-
-class People(NamedTuple):
-    """With this, a pack's names and e-mail addresses belong to persons. `cast` writes them."""
-
-    sources: tuple[NameSource, ...]
-    forms: tuple[Form, ...]
-    mentions: tuple[Entry, ...]
-    table: PeopleTable
-
-
-@dataclass
-class Pack:
-    """All that is needed to write values and documents in one language."""
-
-    language: str = ""
-    region: str = ""
-    code_pages: tuple[str, ...] = ()
-    cases: tuple[str, ...] = ()
-    endings: dict[str, Paradigm] = field(default_factory=dict)
-    lists: dict[str, tuple[Entry, ...]] = field(default_factory=dict)
-    forms: dict[str, tuple[Form, ...]] = field(default_factory=dict)
-    """By entity, or by "!" and the kind of negative."""
-    frames: dict[str, Frame] = field(default_factory=dict)
-    topics: dict[str, Topic] = field(default_factory=dict)
-    people: People | None = None
-    schemes: dict[str, Scheme] = field(default_factory=all_schemes)
-
-    @property
-    def entities(self) -> list[str]:
-        return [name for name in self.forms if not name.startswith("!")]
-
-    def forms_for(self, slot: Slot, *, stress: bool = False) -> list[Form]:
-        """The ordinary forms that can fill a slot, or else the rare ones."""
-        fitting = []
-        for form in self.forms[slot.name]:
-            has_tags = all(form.table.tags.get(tag) in values.split(",") for tag, values in slot.wanted)
-            if has_tags and form.table.stress == stress:
-                fitting.append(form)
-        return fitting
-
-    def forms_with(self, name: str, tags: Mapping[str, str]) -> list[Form]:
-        return self.forms_for(Slot(name, wanted=tuple(tags.items())))
-
-    def usual_tags(self, name: str) -> Iterator[tuple[str, str]]:
-        for form in self.forms[name]:
-            if not form.table.stress:
-                yield from form.table.tags.items()
 
 
 def shipped_languages() -> list[str]:
@@ -198,7 +70,7 @@ def shipped_pack(name: str) -> Pack:
         known = shipped_languages() + regional_languages()
         raise CorpusError(f"there is no language pack {name!r}; {suggest(name, known)}")
     pack = _read_shipped(name)
-    _check(pack)
+    check_pack(pack)
     return pack
 
 
@@ -208,7 +80,7 @@ def load_pack(folder: Path) -> Pack:
         raise CorpusError(f'{folder / "pack.toml"}:1: needs a language, as in language = "pl"')
     if not pack.topics:
         raise CorpusError(f"{folder / 'pack.toml'}:1: the pack has no [topics], so it makes no documents")
-    _check(pack)
+    check_pack(pack)
     return pack
 
 
@@ -324,69 +196,3 @@ def _form(table: FormTable, place: Place) -> Form:
     if not table.weight > 0:
         raise (place / "weight").error("must be above 0")
     return Form(_entry(table.pattern, place / "pattern"), _entry(table.title, place / "title"), table)
-
-
-def _check(pack: Pack) -> None:
-    """Finds mistakes at once, also in entries that a given seed would never draw."""
-    for endings, place in pack.endings.values():
-        if len(endings) != len(pack.cases):
-            raise place.error(f"has {len(endings)} endings for {len(pack.cases)} cases")
-    for topic in pack.topics.values():
-        for name in topic.frames:
-            if name not in pack.frames:
-                raise (topic.place / "frames").error(f"no frame {name!r}; {suggest(name, pack.frames)}")
-    for frame in pack.frames.values():
-        if frame.entry.pattern.count(ListEntry(BODY, ())) != 1:
-            raise frame.entry.place.error("must hold {body} once")
-    for entry in _every_entry(pack):
-        for part in parts_of(entry.pattern):
-            if mistake := _mistake(pack, part):
-                raise entry.place.error(mistake)
-
-
-def _every_entry(pack: Pack) -> Iterator[Entry]:
-    for entries in pack.lists.values():
-        yield from entries
-    for forms in pack.forms.values():
-        for form in forms:
-            yield from (form.entry, form.title)
-    for topic in pack.topics.values():
-        yield from topic.sentences
-    for frame in pack.frames.values():
-        around = tuple(part for part in frame.entry.pattern if part != ListEntry(BODY, ()))
-        yield Entry(around, frame.entry.place)
-    if pack.people:
-        yield from pack.people.mentions
-        for source in pack.people.sources:
-            yield from (source.given, source.family)
-        for form in pack.people.forms:
-            yield from (_without_name(form.entry), form.title)
-
-
-def _without_name(entry: Entry) -> Entry:
-    """The parts that the pack must define, which the person's own name is not."""
-    parts = []
-    for part in parts_of(entry.pattern):
-        is_name = isinstance(part, ListEntry) and part.name in (GIVEN, FAMILY)
-        if not (is_name or isinstance(part, patterns.Choice)):
-            parts.append(part)
-    return Entry(tuple(parts), entry.place)
-
-
-def _mistake(pack: Pack, part: patterns.Part) -> str | None:
-    match part:
-        case ListEntry(name, _) if name not in pack.lists:
-            return f"no list {name!r}; {suggest(name, pack.lists)}"
-        case ListEntry(_, filters) if unknown := [name for name in filters if name not in FILTERS]:
-            return f"no filter {unknown[0]!r}; {suggest(unknown[0], FILTERS)}"
-        case Ending(name) if name not in pack.endings:
-            return f"no endings {name!r}; {suggest(name, pack.endings)}"
-        case SchemeValue(name) if name not in pack.schemes:
-            return f"no scheme {name!r}; {suggest(name, pack.schemes)}"
-        case Slot(name, _, _) if name not in pack.forms:
-            return f"no value or negative {name!r}; {suggest(name, pack.forms)}"
-        case Slot(_, words, _) if unknown := [one for one in words if one not in CONTEXTS + pack.cases]:
-            return f"{unknown[0]!r} is no context or case; {suggest(unknown[0], CONTEXTS + pack.cases)}"
-        case Slot(name, _, wanted) if not pack.forms_for(part):
-            return f"no form of {name} has {' '.join(map('='.join, wanted)) or 'stress = false'}"
-    return None

@@ -13,7 +13,8 @@ from ...model import Document, Span
 from ...text.folding import unaccented
 from ..shipped import PACKS
 from .documents import DEFAULT_SEED
-from .packs import Entry, Pack, load_pack
+from .pack_parts import Entry, Pack
+from .packs import load_pack
 from .spelling import FILTERS
 from .writer import Writer
 

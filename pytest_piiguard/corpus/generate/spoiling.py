@@ -6,7 +6,7 @@ from random import Random
 from ...errors import CorpusError
 from ...model import Tags
 from ...text.folding import compact
-from .packs import Pack
+from .pack_parts import Pack
 from .writer import Writer, schemes_of
 
 WRONG_CHECK_DIGIT = "wrong_check_digit"

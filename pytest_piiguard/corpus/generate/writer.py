@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from ...model import NO_TAGS, Document, Negative, Span, Tags
 from ...text.folding import compact, unaccented
-from .packs import BODY, Entry, Form, Pack
+from .pack_parts import BODY, Entry, Form, Pack
 from .patterns import (
     CONTEXTS,
     Characters,

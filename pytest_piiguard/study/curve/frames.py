@@ -5,7 +5,8 @@ import unicodedata
 from collections.abc import Iterator
 from pathlib import Path
 
-from ...corpus.generate.packs import Pack, load_pack, shipped_languages, shipped_pack
+from ...corpus.generate.pack_parts import Pack
+from ...corpus.generate.packs import load_pack, shipped_languages, shipped_pack
 from ...corpus.generate.patterns import Choice, Pattern, Slot, parts_of
 from ...model import Document
 

@@ -9,7 +9,7 @@ from itertools import count, islice
 
 from ....model import Document
 from ..documents import DEFAULT_SEED, generate
-from ..packs import Pack
+from ..pack_parts import Pack
 from .assembly import assemble
 from .crossing import Case, cases
 from .excerpt import Excerpt, Pieces, text_of

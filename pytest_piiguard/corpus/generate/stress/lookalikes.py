@@ -4,7 +4,8 @@ from functools import cache
 from random import Random
 
 from ...shipped import PACKS
-from ..packs import Entry, Pack, load_pack
+from ..pack_parts import Entry, Pack
+from ..packs import load_pack
 from ..writer import Writer
 from .cutting import sentences_of
 from .excerpt import Piece, Pieces

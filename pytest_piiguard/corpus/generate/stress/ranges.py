@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from random import Random
 
-from ..packs import Entry, Form, Pack
+from ..pack_parts import Entry, Form, Pack
 from ..patterns import Slot, parts_of
 from ..writer import Writer
 from .cutting import excerpts_of, has_suffix, sentences_of

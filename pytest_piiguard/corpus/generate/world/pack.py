@@ -9,7 +9,7 @@ from random import Random
 from ....config.tables import load_toml, read_table
 from ....errors import CorpusError, suggest
 from ..checksums import draw_until
-from ..packs import Entry, Form, FormTable, Pack, Topic
+from ..pack_parts import Entry, Form, FormTable, Pack, Topic
 from ..patterns import parse
 from ..schemes import Scheme
 from ..spoiling import WRONG_CHECK_DIGIT
