@@ -10,7 +10,8 @@ from pathlib import Path
 from ..config.settings import Config, load_config
 from ..corpus.base import closest_languages
 from ..errors import CorpusError, suggest
-from ..gate.plan import Narrowing, Plan
+from ..gate.plan import Plan
+from ..gate.scope import Narrowing
 from ..model import Document, Negative, Span, Tags
 from ..text.characters import shape_of
 

@@ -10,7 +10,8 @@ from typing import NamedTuple
 from ..config.settings import CorpusTable, load_config
 from ..corpus.sources import name_of
 from ..errors import ConfigError
-from ..gate.plan import Narrowing, Plan
+from ..gate.plan import Plan
+from ..gate.scope import Narrowing
 from ..model import Document, language_code
 from ..text.printing import printable
 

@@ -20,7 +20,8 @@ from ..corpus.native import dump_documents
 from ..corpus.store import frozen_versions, manifest_of
 from ..detectors.registry import ADAPTERS
 from ..errors import ConfigError
-from ..gate.plan import Narrowing, Plan
+from ..gate.plan import Plan
+from ..gate.scope import Narrowing
 from ..model import Document, language_code
 from .arguments import positive
 

@@ -1,70 +1,36 @@
-"""Joins the flags and the config into what is to be run, and refuses what would check nothing."""
+"""Lists the items that the corpora of a run give, and refuses what would check nothing."""
 
-from collections.abc import Callable, Collection, Container, Iterable, Iterator, Mapping, Sequence
-from contextlib import suppress
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Container, Iterable, Iterator, Sequence
 from functools import cached_property
-from pathlib import Path
 
 from ..config.floors import Floor, ruling
-from ..config.limits import FOR_CODE, Limits
-from ..config.settings import Config, CorpusTable
-from ..corpus.base import Corpus
-from ..corpus.limits import open_limits
+from ..config.settings import Config
 from ..corpus.sources import (
     is_built_in,
-    is_limits,
-    name_of,
-    open_corpus,
-    resolved,
-    tables_for_version,
-    unlabelled_path,
 )
-from ..corpus.store import open_frozen
 from ..entities import GROUP_OF, Labels, group_of
-from ..errors import ConfigError, CorpusError, suggest
-from ..model import Document, ItemKey, Unit, language_code
+from ..errors import ConfigError, suggest
+from ..model import ItemKey, Unit, language_code
 from ..text.printing import listed
 from . import quick
 from .baseline import Record
 from .kinds import DETECTOR_KINDS
 from .kinds.base import Kind, kind_among
+from .scope import Narrowing, Scope
 from .verdict import alpha_for
 
 
-@dataclass(frozen=True)
-class Narrowing:
-    """What the command line puts in place of the config."""
-
-    folder: Path
-    corpora: Sequence[str] = ()
-    languages: Sequence[str] = ()
-    show_values: bool = False
-    quick: bool = False
-    limits: Limits = FOR_CODE
-    """As the chosen detector's table has them."""
-
-
-class Plan:
-    """The items of one run, and the corpora that they are measured on."""
+class Plan(Scope):
+    """The items of one run, with the floors that decide each and notes on what was left out."""
 
     kinds: Sequence[Kind] = DETECTOR_KINDS
 
     def __init__(
         self, config: Config, narrowing: Narrowing, pinned: Callable[[str], str | None] = lambda name: None
     ) -> None:
-        """`pinned` gives the version of a built-in corpus that the baseline was recorded on."""
-        self.config, self._narrowing, self._pinned = config, narrowing, pinned
-        settings = config.settings
-        self.configured_languages = _codes(settings.languages or ())
-        self.languages = _codes(narrowing.languages) or self.configured_languages
-        tables = [CorpusTable(one) if isinstance(one, str) else one for one in settings.corpora]
-        tables = [resolved(table, config.folder) for table in tables]
-        self._configured = _by_name([*tables, *self._unnamed_tables(tables)])
-        self._chosen = _by_name([self._table_for(text) for text in narrowing.corpora]) or self._configured
-        self._labels = Labels(settings.labels_with_own_entities)
+        super().__init__(config, narrowing, pinned)
+        self._labels = Labels(config.settings.labels_with_own_entities)
         self._untested: list[str] = []
-        self._opened: dict[str, Corpus] = {}
         self.items: list[ItemKey] = []
         for name in self._chosen:
             self.items += self.items_of(name, self.languages)
@@ -74,25 +40,6 @@ class Plan:
         """Items that have a baseline and nothing left to check, each with the reason."""
         self._vanished_elsewhere: list[ItemKey] = []
         """Those that the config has dropped, and that the flags of a shard leave out."""
-
-    def _unnamed_tables(self, named: Collection[CorpusTable]) -> list[CorpusTable]:
-        """Corpora that count as configured, though `corpora` does not name them."""
-        return []
-
-    @property
-    def corpora(self) -> list[str]:
-        return list(self._chosen)
-
-    @property
-    def configured_corpora(self) -> list[str]:
-        return list(self._configured)
-
-    @property
-    def unread_files(self) -> dict[str, Path]:
-        """The configured corpora of the user's own that this run leaves out. They may not be at hand."""
-        unchosen = {name: table for name, table in self._configured.items() if name not in self._chosen}
-        own = {name: table for name, table in unchosen.items() if not is_built_in(table)}
-        return {name: Path(unlabelled_path(table) or table.path) for name, table in own.items()}
 
     def items_of(self, name: str, languages: Sequence[str] | None = None) -> list[ItemKey]:
         """Those of one corpus: every kind says which it has in each language."""
@@ -108,10 +55,6 @@ class Plan:
         if wanted is None or not self.kind_of(key).is_for_an_entity or self.must_pass(key.corpus):
             return True
         return any(self._labels[name] in (key.entity, group_of(key.entity)) for name in wanted)
-
-    def must_pass(self, corpus: str) -> bool:
-        table = self._chosen.get(corpus) or self._configured.get(corpus)
-        return table is not None and table.must_pass
 
     def _check_entities(self) -> None:
         """A misspelt entity would be protected by nothing, and nobody would be told."""
@@ -134,11 +77,6 @@ class Plan:
     def kind_of(self, key: ItemKey) -> Kind:
         return kind_among(self.kinds, key)
 
-    @property
-    def config_name(self) -> str:
-        path = self.config.place.path
-        return path.name if path else ""
-
     def is_configured(self, key: ItemKey) -> bool:
         """Whether the config asks for the item's corpus and language, whatever the command line says."""
         return key.corpus in self._configured and _is_among(key.language, self.configured_languages)
@@ -155,10 +93,6 @@ class Plan:
             elif (record := read(key)) and (reason := self._why_vanished(key, record)):
                 self.vanished[key] = reason
         self.items = _in_order([*self.items, *self.vanished])
-
-    def is_sampled(self, corpus: str) -> bool:
-        """Whether this run takes only the quick part of the corpus."""
-        return self._narrowing.quick and quick.is_sampled(self.corpus(corpus))
 
     def baseline_for(self, key: ItemKey, old: Record, new: Record) -> Record:
         """As much of an item's baseline as speaks of the documents that were run."""
@@ -179,15 +113,6 @@ class Plan:
             return f"{self.config_name} has stopped asking for {key.corpus} in {key.language!r}"
         return None
 
-    def former_documents(self, unit: Unit, version: str) -> Sequence[Document] | None:
-        """Those of the version that a baseline was recorded on, if it can still be had."""
-        for table in tables_for_version(self._chosen[unit.corpus], version):
-            with suppress(CorpusError):
-                former = self._open(table)
-                if former.version == version and unit.language in former.entities:
-                    return former.documents(unit.language)
-        return None
-
     @property
     def floors(self) -> Sequence[Floor]:
         """Those that limit a metric of this plan's kinds."""
@@ -202,54 +127,6 @@ class Plan:
 
     def _ruling_floors(self, key: ItemKey) -> list[Floor]:
         return ruling(floor for floor in self.config.floors if self.applies(floor, key))
-
-    def corpus(self, name: str) -> Corpus:
-        if name not in self._opened:
-            self._opened[name] = self._open(self._chosen.get(name) or self._configured[name])
-        return self._opened[name]
-
-    @property
-    def limits(self) -> Limits:
-        """--piiguard-lang counts only if `limits` runs alone: no shard is to get items of its own."""
-        is_alone = all(map(is_limits, self._chosen.values()))
-        return self._narrowing.limits.speaking(self.languages if is_alone else self.configured_languages)
-
-    def _open(self, table: CorpusTable) -> Corpus:
-        if is_limits(table):
-            if table != CorpusTable(table.path, must_pass=table.must_pass):
-                raise CorpusError(f"{table.path} is built in; its options go in the detector's table")
-            return open_limits(self.limits)
-        return open_corpus(
-            table,
-            self.config.folder,
-            labels=self.config.settings.labels,
-            language=self.languages[0] if self.languages and len(self.languages) == 1 else "",
-            pinned=self._pinned,
-        )
-
-    def _languages_in(self, corpora: Iterable[str]) -> set[str]:
-        return {language_code(language) for name in corpora for language in self.corpus(name).entities}
-
-    def path(self, corpus: str) -> Path:
-        return Path(self._chosen[corpus].path)
-
-    def documents(self, corpus: str, language: str) -> Sequence[Document]:
-        documents = self.corpus(corpus).documents(language)
-        if self.is_sampled(corpus):
-            documents = quick.part_of(self.corpus(corpus), language, documents)
-        if self._narrowing.show_values:
-            return [replace(one, private=False) for one in documents]
-        return documents
-
-    def tagged(self, document: Document) -> Document:
-        """With every tag that it will have in a run. A carrier adds some."""
-        return document
-
-    def dev_documents(self, unit: Unit) -> Sequence[Document]:
-        """The split that the gate does not run. Only a built-in corpus keeps one."""
-        if not is_built_in(self._chosen[unit.corpus]):
-            return ()
-        return open_frozen(self.corpus(unit.corpus).version, "dev").documents(unit.language)
 
     def alpha(self, corpus: str) -> float | None:
         """The level of the paired test. It counts the configured items, so no selection changes a verdict."""
@@ -313,12 +190,6 @@ class Plan:
             keys += self.items_of(name, self.configured_languages)
         return keys
 
-    def _table_for(self, text: str) -> CorpusTable:
-        """A configured corpus keeps its options when the command line names it, by name or by path."""
-        table = resolved(CorpusTable(text), self._narrowing.folder)
-        by_path = {one.path: one for one in self._configured.values()}
-        return self._configured.get(text) or by_path.get(table.path) or table
-
     def _check_languages(self) -> None:
         present = self._languages_in(self._chosen)
         missing = [language for language in self.languages or () if language not in present]
@@ -332,10 +203,6 @@ class Plan:
             raise (self.config.place / "languages").error(message)
 
 
-def _codes(languages: Sequence[str]) -> tuple[str, ...] | None:
-    return tuple(dict.fromkeys(map(language_code, languages))) or None
-
-
 def _is_among(language: str, codes: Sequence[str] | None) -> bool:
     return codes is None or language_code(language) in codes
 
@@ -347,11 +214,3 @@ def _in_order(keys: Sequence[ItemKey]) -> list[ItemKey]:
         first.setdefault(key.corpus, number)
         first.setdefault(key.unit, number)
     return sorted(keys, key=lambda key: (first[key.corpus], first[key.unit]))
-
-
-def _by_name(tables: Sequence[CorpusTable]) -> Mapping[str, CorpusTable]:
-    by_name: dict[str, CorpusTable] = {}
-    for table in tables:
-        if (first := by_name.setdefault(name_of(table), table)) != table:
-            raise ConfigError(f"{first.path} and {table.path} are both called {name_of(table)!r}; rename one")
-    return by_name

@@ -14,7 +14,7 @@ from ..config.settings import Config, load_config
 from ..detectors.registry import uses_device
 from ..errors import ConfigError
 from ..gate.entries import Rules
-from ..gate.plan import Narrowing
+from ..gate.scope import Narrowing
 from ..report.selectors import Selector, read_selector
 from ..text.shell import command_line
 from .arguments import typed_options

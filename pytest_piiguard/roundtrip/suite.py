@@ -11,7 +11,8 @@ from ..config.settings import Config, CorpusTable
 from ..corpus.store import frozen_versions, open_frozen
 from ..errors import ConfigError
 from ..gate import runner
-from ..gate.plan import Narrowing, Plan
+from ..gate.plan import Plan
+from ..gate.scope import Narrowing
 from ..gate.suite import Detection, Suite
 from ..model import Document, language_code
 from . import running

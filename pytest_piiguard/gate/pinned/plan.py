@@ -11,7 +11,8 @@ from ...errors import ConfigError
 from ...model import PINNED, ItemKey, language_code
 from ...text.printing import listed
 from ..baseline import Record
-from ..plan import Narrowing, Plan
+from ..plan import Plan
+from ..scope import Narrowing
 
 _FALLBACK_LANGUAGE = "en"
 
