@@ -7,7 +7,7 @@ from fnmatch import fnmatchcase
 from functools import cache
 from pathlib import Path
 
-from .model import Document, plain_name
+from .model import Document, composed, plain_name
 
 IDENTIFIER = "IDENTIFIER"
 IGNORE = "IGNORE"
@@ -102,8 +102,9 @@ def broader(entity: str) -> str:
 class Labels(dict[str, str]):
     """Maps any label to an entity, a group or IGNORE: by the user's table first, then by ours.
 
-    Letter case does not matter. A label in neither table takes the user's longest pattern that fits, such
-    as "NAM_LOC*", so no pattern can swallow a label that has a meaning. Else it is its own entity.
+    Letter case does not matter, nor whether accents are composed. A label in neither table takes the user's
+    longest pattern that fits, such as "NAM_LOC*", so no pattern can swallow a label that has a meaning.
+    Else it is its own entity.
 
     Such an entity may still have a `meaning` in another tool's table. It keeps its name, and with it the
     id of a recorded item: `Labels()["NAME"]` is `"NAME"`, and `Labels().meaning("NAME")` is `"PERSON"`.
@@ -112,7 +113,7 @@ class Labels(dict[str, str]):
     def __init__(
         self, table: Mapping[str, str] | None = None, declared: Mapping[str, str] | None = None
     ) -> None:
-        self._table = {label.upper(): entity.upper() for label, entity in (table or {}).items()}
+        self._table = {composed(label.upper()): entity.upper() for label, entity in (table or {}).items()}
         self.declared = declared or {}
         """The entities that one corpus brings, each with its group. They mean nothing in another."""
         self.groups = {**self.declared, **GROUP_OF}
@@ -135,7 +136,7 @@ class Labels(dict[str, str]):
         if entity not in self._meanings:
             listed = listed_entity(entity)
             stays = listed in ("", NOT_PERSONAL) or entity in self.groups or entity in self._table.values()
-            self._meanings[entity] = entity if stays else broader(listed)
+            self._meanings[entity] = composed(entity) if stays else broader(listed)
         return self._meanings[entity]
 
     def group_meant(self, entity: str) -> str:
@@ -144,7 +145,7 @@ class Labels(dict[str, str]):
 
     def __missing__(self, label: str) -> str:
         name = label.upper()
-        name = self._table.get(name) or self._by_pattern(name) or name
+        name = self._table.get(composed(name)) or self._by_pattern(name) or name
         if self.declared and name not in self.groups and listed_entity(name) in self.declared:
             name = listed_entity(name)
         self[label] = name if name in self.declared else _ENTITY_OF.get(name) or plain_name(name)
@@ -153,7 +154,7 @@ class Labels(dict[str, str]):
     def _by_pattern(self, name: str) -> str | None:
         if name in self.groups or name in _ENTITY_OF or name in (IGNORE, REDACTED, *self._table.values()):
             return None
-        fitting = [key for key in self._table if "*" in key and fnmatchcase(name, key)]
+        fitting = [key for key in self._table if "*" in key and fnmatchcase(composed(name), key)]
         return self._table[max(fitting, key=len)] if fitting else None
 
     def changed(self, entities: Iterable[str]) -> list[str]:
@@ -163,5 +164,5 @@ class Labels(dict[str, str]):
     def knows(self, label: str) -> bool:
         """Whether the label has a meaning, by our table or the user's."""
         entity = self[label]
-        is_users = label.upper() in self._table or entity in self._table.values()
+        is_users = composed(label.upper()) in self._table or entity in self._table.values()
         return is_users or self.meaning(entity) in self.groups or self.meaning(entity) in _WITHOUT_VALUES

@@ -1,5 +1,6 @@
 """The values that every layer shares. Offsets are code points, end exclusive."""
 
+import unicodedata
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from types import MappingProxyType
@@ -144,6 +145,11 @@ class ItemKey(NamedTuple):
 def language_code(text: str) -> str:
     """The plain code of a language: "pl" for "PL", "pl-PL" and "pl_PL"."""
     return plain_name(text.strip().lower().replace("_", "-").partition("-")[0])
+
+
+def composed(text: str) -> str:
+    """With each accent joined to its letter, so that two spellings which look the same are equal."""
+    return unicodedata.normalize("NFC", text)
 
 
 def plain_name(text: str) -> str:

@@ -84,3 +84,12 @@ def test_evaluate_gives_no_other_figure_that_needs_labels(project):
 def test_a_misspelt_match_is_an_error(project, match, hint):
     with pytest.raises(PiiguardError, match=f"there is no match '{match}'; {hint}"):
         evaluate(lambda text: [], "tickets").recall(match=match)
+
+
+@pytest.mark.parametrize(("gold", "given"), [("IMI\u0118", "IMIE\u0328"), ("IMIE\u0328", "IMI\u0118")])
+def test_a_label_is_right_in_either_unicode_spelling(project, gold, given):
+    project.corpus([document("t", f"Pisze {NAME}.", (NAME, gold))])
+    project.masks(NAME, label=given)
+    project.config("baseline = false")
+    [cell] = project.report()["cells"]
+    assert (cell["entity"], cell["typed"], cell["precision"]["hits"]) == (gold, 1, 1)

@@ -17,7 +17,11 @@ from .tokens import aligned, joined, marks_of
 from .values import BadRow
 
 TAG = re.compile(r"O|[BIESLU]-\S+", re.IGNORECASE)
-_FIELD = re.compile(r"# ?(?P<name>text|sent_id) ?= ?(?P<value>.*)|# id (?P<id>\S+)\s+domain=\S+")
+_SPACE = "[ \u00a0]"
+_FIELD = re.compile(
+    rf"#{_SPACE}?(?P<name>text|sent_id){_SPACE}?={_SPACE}?(?P<value>.*)"
+    rf"|#{_SPACE}id{_SPACE}(?P<id>\S+)\s+domain=\S+"
+)
 _HEADING = re.compile(
     r"(?:.*\s)?(?:token|word)s?\s(?:.*\s)?(?:tag|label|ner|ner_tag)s?(?:\s.*)?", re.IGNORECASE
 )

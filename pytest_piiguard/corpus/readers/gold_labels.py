@@ -10,11 +10,12 @@ from pathlib import Path
 from ...config.settings import CorpusTable
 from ...entities import LABEL_WORDS, Labels
 from ...errors import CorpusError
-from ...model import Document, Negative, Span
+from ...model import Document, Negative, Span, composed
 from ...text.words import quotes, words_of
 from .notes import Notes
 
 _LIKE_A_LABEL = re.compile(r"[^\W\d]+(?:[.-][^\W\d]+)*")
+_RESPELT = "with a label whose accents are written apart, counted with the label that has them composed"
 _SHIFT = 2
 """Characters by which wrong offsets may miss the value that the label quotes."""
 
@@ -51,6 +52,27 @@ def with_free_labels_hidden(
             documents[index] = replace(document, spans=tuple(spans))
             notes.add("labelled OTHER, since the file's label repeats labelled text", document.origin, "span")
     return documents
+
+
+def with_one_spelling(documents: list[Document], notes: Notes) -> list[Document]:
+    """Makes one label of two that differ only in whether their accents are composed.
+
+    A label that the corpus always writes decomposed stays so, since a recorded item has its name.
+    """
+    labels = {span.entity.upper() for document in documents for span in document.spans}
+    twins = {label for label in labels if label != composed(label) and composed(label) in labels}
+    if not twins:
+        return documents
+    respelt = []
+    for document in documents:
+        spans = []
+        for span in document.spans:
+            if span.entity.upper() in twins:
+                notes.add(_RESPELT, document.origin, "span")
+                span = span._replace(entity=composed(span.entity))
+            spans.append(span)
+        respelt.append(replace(document, spans=tuple(spans)))
+    return respelt
 
 
 def note_doubtful_labels(documents: Sequence[Document], table: Mapping[str, str], notes: Notes) -> None:

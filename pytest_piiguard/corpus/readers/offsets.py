@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator, Sequence
 from itertools import product
 from typing import NamedTuple
 
+from ...model import composed
 from ...text.characters import ACCENTS
 from ...text.offsets import code_points_at, widths_in
 from .files import BOM
@@ -58,10 +59,10 @@ def _countings(text: str, unit: str | None, had_bom: bool) -> Iterator[_Counting
     """Those that would differ on this text, the likeliest first."""
     units = [unit == UTF16] if unit or not _ASTRAL.search(text) else [False, True]
     accents = [False, True] if _ACCENTED.search(text) else [False]
-    for composed, line_ends, utf16 in product(accents, ("", _CRLF_AS_ONE, _LF_AS_TWO), units):
-        yield _Counting(utf16, line_ends, composed)
+    for is_composed, line_ends, utf16 in product(accents, ("", _CRLF_AS_ONE, _LF_AS_TWO), units):
+        yield _Counting(utf16, line_ends, is_composed)
         if had_bom:
-            yield _Counting(utf16, line_ends, composed, bom=True)
+            yield _Counting(utf16, line_ends, is_composed, bom=True)
 
 
 def _described(counting: _Counting, stated_unit: str | None) -> str:
@@ -112,7 +113,7 @@ def _converted(text: str, marks: Sequence[Mark], counting: _Counting) -> Sequenc
             widths[match.start()] = width
     if counting.composed:
         for match in _ACCENTED.finditer(text):
-            for index in range(match.start(), match.end() - len(_nfc(match[0]))):
+            for index in range(match.start(), match.end() - len(composed(match[0]))):
                 widths[index] = 0
     if all(width == 1 for width in widths):
         return marks
@@ -130,12 +131,8 @@ def _fit(text: str, marks: Sequence[Mark], same: Callable[[str, str], bool] = st
 
 def _same_but_for_spelling(there: str, value: str) -> bool:
     """Tools trim a span's text, and Label Studio writes a line break in it as backslash and n."""
-    there, value = _nfc(there), _nfc(value).removeprefix(BOM)
+    there, value = composed(there), composed(value).removeprefix(BOM)
     return there.split() in (value.split(), value.replace("\\n", "\n").split())
-
-
-def _nfc(text: str) -> str:
-    return unicodedata.normalize("NFC", text)
 
 
 def _cause(text: str, given: Mark, placed: Mark, unit: str | None) -> str:

@@ -11,7 +11,7 @@ from ...errors import CorpusError
 from ...model import Document, Negative, Span
 from ..metadata import with_metadata_hidden
 from . import limits, offsets
-from .gold_labels import note_doubtful_labels, with_free_labels_hidden, with_true_labels
+from .gold_labels import note_doubtful_labels, with_free_labels_hidden, with_one_spelling, with_true_labels
 from .notes import Notes
 from .records import Draft, LeftOut, Mark, field_key
 from .values import BadRow
@@ -65,6 +65,7 @@ class Reading:
             if (document := self._documents[index]).id and counts[document.id] > 1:
                 self._documents[index] = replace(document, id="")
         documents = with_free_labels_hidden(self._documents, self._with_free_labels, self.table, self.notes)
+        documents = with_one_spelling(documents, self.notes)
         documents = with_metadata_hidden(with_true_labels(documents, self._folder, self.table, self.notes))
         for document in documents:
             if document.hidden_id:

@@ -32,3 +32,26 @@ def test_a_label_that_just_misses_a_known_one(tmp_path, label, meant):
     path = jsonl(tmp_path / "a.jsonl", {"text": "Call Nora", "spans": [[5, 9, label]]})
     assert f"1 span labelled {label!r}, an entity of its own; if {meant} is meant" in notes(path)
     assert notes(path, labels={label: meant}) == ""
+
+
+COMPOSED, DECOMPOSED = "IMI\u0118", "IMIE\u0328"
+
+
+def test_two_unicode_spellings_of_a_label_are_one_entity(tmp_path):
+    row = {"text": "Nora, Omar", "spans": [[0, 4, DECOMPOSED], [6, 10, COMPOSED.lower()]]}
+    path = jsonl(tmp_path / "a.jsonl", row)
+    assert values(path) == [[("Nora", COMPOSED), ("Omar", COMPOSED)]]
+    assert "1 span with a label whose accents are written apart" in notes(path)
+
+
+def test_a_label_with_only_one_spelling_keeps_it_and_so_its_item(tmp_path):
+    path = jsonl(tmp_path / "a.jsonl", {"text": "Nora", "spans": [[0, 4, DECOMPOSED]]})
+    assert (values(path), notes(path)) == ([[("Nora", DECOMPOSED)]], "")
+
+
+@pytest.mark.parametrize(
+    ("label", "key"), [(COMPOSED, DECOMPOSED), (DECOMPOSED, COMPOSED), (DECOMPOSED, f"{COMPOSED}*")]
+)
+def test_the_table_maps_a_label_in_either_spelling(tmp_path, label, key):
+    path = jsonl(tmp_path / "a.jsonl", {"text": "Nora", "spans": [[0, 4, label]]})
+    assert values(path, labels={key: "PERSON"}) == [[("Nora", "PERSON")]]

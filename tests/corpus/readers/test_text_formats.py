@@ -14,6 +14,7 @@ NORA = [[("Nora", "PERSON")]]
         ("-DOCSTART- -X- O\nNora -X- _ B-PER\nleft -X- _ O\n", "Nora left"),
         ("\n# id 5239\tdomain=en\nNora _ _ B-Artist\nleft _ _ O\n", "Nora left"),
         ("# text = Nora, left\n1\tNora\tB-PER\t-\tkim\n2\t,\tO\t-\t-\n3\tleft\tO\t-\t-\n", "Nora, left"),
+        ("#\u00a0text\u00a0=\u00a0Nora, left\nNora\tB-PER\n,\tO\nleft\tO\n", "Nora, left"),
         ("-DOCSTART FILE a\n#\t#\tinterp\tO\nNora\tNora\tsubst\tB-nam_liv_person\n", "# Nora"),
         ("# a comment\nNora\tB-PER\n5 000\tO\n", "Nora 5 000"),
         ("token\ttag\nNora\tS-PER\ntext\tO\n", "Nora text"),
