@@ -5,12 +5,15 @@ A newer version is harder, so it would turn a green project red. Only a first re
 
 from pathlib import Path
 
+from ..corpus.sources import PROBES
 from ..corpus.store import frozen_versions
 from ..gate.baseline import corpus_version_in
 from ..gate.plan import Plan
+from ..model import PINNED
 from .options import Options
 from .snapshots import Snapshots
 
+_PROBES_FILE = f"{PROBES}/*/{PINNED}.txt"
 _TOGETHER = ("core", "stress")
 """Made from the same packs, so a project that has recorded one takes the same version of the other."""
 
@@ -31,9 +34,12 @@ def _family(corpus: str) -> tuple[str, ...]:
 
 
 def can_start_afresh(options: Options, corpus: str) -> bool:
-    """Nothing depends on its first version: no baseline, no floor, no predictions on its `export`."""
+    """Nothing depends on its first version: no baseline, no floor, no predictions on its `export`.
+
+    Recorded probes do not count, since their baseline holds their own text.
+    """
     folder = options.config.baseline_folder
-    if not folder or any(folder.glob("*/*/*/*.txt")):
+    if not folder or not all(path.match(_PROBES_FILE) for path in folder.glob("*/*/*/*.txt")):
         return False
     if any(floor.pattern.corpus in ("*", *_family(corpus)) for floor in options.config.floors):
         return False

@@ -79,6 +79,14 @@ def test_a_project_that_recorded_only_its_own_files_is_no_first_recording(small)
     check(small.record(), "core@1, stress@1", says_how=True)
 
 
+def test_a_project_that_recorded_only_probes_takes_the_newest(small):
+    small.config("", ["core", "stress"], probes=True)
+    small.record("--piiguard-corpus=probes", "--piiguard-lang=pl")
+    result = small.record()
+    result.stdout.fnmatch_lines(["piiguard: *; core@2, stress@2*"])
+    assert small.run().ret == 0
+
+
 def test_floors_hold_a_project_on_the_first_version(small):
     floors = 'floors."*"."*".PESEL = { recall = 1.0 }'
     small.masks(PESELS[0])
