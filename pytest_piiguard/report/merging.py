@@ -8,7 +8,7 @@ from ..gate.entries import Item, RunEntry, Unscored
 from ..model import ItemKey, Unit
 from .commands import shared_command
 from .provenance import joined
-from .schema import Report, build_report
+from .schema import Report, Versions, build_report, versions_in
 
 
 def merge(reports: Mapping[str, Report], *, partial: bool = False) -> Report:
@@ -21,8 +21,11 @@ def merge(reports: Mapping[str, Report], *, partial: bool = False) -> Report:
     for name, report in reports.items():
         if (report.detector.name, report.settings) != (first.detector.name, first.settings):
             raise ConfigError(f"{name} and {first_name} are of different detectors or settings")
+        earlier_versions = versions_in(runs.values(), items.values())
+        for versions in versions_in(report.runs, report.items):
+            _check_versions(name, versions, earlier_versions)
         for run in report.runs:
-            _check_versions(name, run, runs.values())
+            _check_corpus(name, run, runs.values())
             earlier = runs.get(run.unit, run)
             runs[run.unit] = replace(
                 run, evidence=run.evidence or earlier.evidence, dev=run.dev or earlier.dev
@@ -58,8 +61,7 @@ def _pattern_of(id: str) -> ItemKey:
     return ItemKey(corpus, language, entity)
 
 
-def _check_versions(name: str, run: RunEntry, earlier: Iterable[RunEntry]) -> None:
-    """The model may differ between languages. Nothing else may differ between shards."""
+def _check_corpus(name: str, run: RunEntry, earlier: Iterable[RunEntry]) -> None:
     for other in earlier:
         if other.corpus == run.corpus and other.corpus_version != run.corpus_version:
             raise ConfigError(
@@ -67,7 +69,12 @@ def _check_versions(name: str, run: RunEntry, earlier: Iterable[RunEntry]) -> No
             )
         if other.unit == run.unit and "" != other.corpus_digest != run.corpus_digest != "":
             raise ConfigError(f"{name} and an earlier report ran on different documents of {run.unit}")
-        for key in sorted(run.versions.keys() & other.versions.keys()):
-            ours, theirs = run.versions[key], other.versions[key]
-            if ours != theirs and (key != "model" or other.language == run.language):
+
+
+def _check_versions(name: str, versions: Versions, earlier: Iterable[Versions]) -> None:
+    """The model may differ between languages. Nothing else may differ between shards."""
+    for other in earlier:
+        for key in sorted(versions.by_name.keys() & other.by_name.keys()):
+            ours, theirs = versions.by_name[key], other.by_name[key]
+            if ours != theirs and (key != "model" or other.language == versions.language):
                 raise ConfigError(f"{name} ran with {key} {ours}, an earlier report with {theirs}")

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
 from ..gate.entries import Item, Rules, RunEntry
 from ..gate.evidence import NO_EVIDENCE, Evidence
@@ -13,6 +13,13 @@ from .kinds import KINDS
 from .provenance import Provenance
 
 I = TypeVar("I", bound=Item)  # noqa: E741
+
+
+class Versions(NamedTuple):
+    """Those of the detector's libraries, model and settings in one language."""
+
+    language: str
+    by_name: Mapping[str, str]
 
 
 @dataclass(frozen=True)
@@ -76,7 +83,7 @@ def build_report(
     for kind in KINDS:
         notes += kind.notes_on([item for item in items if isinstance(item, kind)])
     return Report(
-        detector=Tested(detector, _versions_in(runs)),
+        detector=Tested(detector, _joined(versions_in(runs, items))),
         passed=bool(items) and all(item.status == "passed" for item in items),
         settings=settings,
         commands=commands_for(command, items, partial),
@@ -91,10 +98,19 @@ def _section_number(item: Item) -> int:
     return KINDS.index(type(item)) if isinstance(item, Scored) else len(KINDS)
 
 
-def _versions_in(runs: Sequence[RunEntry]) -> dict[str, str]:
+def versions_in(runs: Iterable[RunEntry], items: Iterable[Item]) -> list[Versions]:
+    """What the detector ran with, once for each corpus and language."""
+    found = [Versions(run.language, run.versions) for run in runs]
+    for item in items:
+        if isinstance(item, Scored) and item.own_versions:
+            found.append(Versions(item.language, item.own_versions))
+    return found
+
+
+def _joined(found: Sequence[Versions]) -> dict[str, str]:
     """A version that differs between languages, as a model may, lists all of its values."""
     values: dict[str, list[str]] = {}
-    for run in runs:
-        for name, value in run.versions.items():
+    for one in found:
+        for name, value in one.by_name.items():
             values.setdefault(name, []).append(value)
-    return {name: ", ".join(dict.fromkeys(found)) for name, found in values.items()}
+    return {name: ", ".join(dict.fromkeys(own)) for name, own in values.items()}

@@ -1,5 +1,7 @@
 """Causes, the overview and shards, with the less usual kinds of item and standings."""
 
+import json
+
 import pytest
 
 from pytest_piiguard.cli import main
@@ -89,3 +91,21 @@ def test_shards_do_not_merge_green_without_what_the_config_has_dropped(project, 
     project.config('languages = ["pl"]')
     assert project.run(shard, "--piiguard-report=shard.json").ret == 0
     assert main(["merge", "shard.json"]) == 1
+
+
+def test_a_shard_of_pinned_text_alone_must_be_of_the_same_detector_version(project, capsys):
+    def run_shard(corpus, version):
+        options = f'languages = ["pl"]\ndetectors."mine:detect".version = "{version}"'
+        project.config(options, corpora=["tickets.jsonl", "unlabelled:app.log"])
+        project.record(f"--piiguard-corpus={corpus}", f"--piiguard-report={corpus}.json")
+
+    (project.path / "app.log").write_text(f"id {PESELS[0]}\n")
+    run_shard("tickets", "1.0")
+    run_shard("app", "1.0")
+    assert main(["merge", "tickets.json", "app.json"]) == 0
+    run_shard("app", "2.0")
+    assert "2.0" in json.loads((project.path / "app.json").read_text())["detector"]["versions"].values()
+    for shards in (["tickets.json", "app.json"], ["app.json", "tickets.json"]):
+        capsys.readouterr()
+        assert main(["merge", *shards]) == 2
+        assert f"{shards[1]} ran with " in capsys.readouterr().err

@@ -176,6 +176,11 @@ class Scored(Item, ABC):
         return self.faults or ()
 
     @property
+    def own_versions(self) -> Mapping[str, str]:
+        """The detector's, if no entry among a report's `runs` has them for this item."""
+        return {}
+
+    @property
     def advice(self) -> str | None:
         """A guess at the cause of a bad result."""
         return None

@@ -100,6 +100,7 @@ class PinnedItem(Scored):
     """Those that are new since the baseline."""
     kept_by_tags: Sequence[Kept] | None = None
     """Only where a pin was lost in a carrier, whose tags tell the cause."""
+    versions: Mapping[str, str] = field(default_factory=dict)
 
     section = "pinned"
     changes = (LOST_PIN,)
@@ -140,6 +141,7 @@ class PinnedItem(Scored):
             "notes": list(run.notes),
             "findings": list(run.findings),
             "kept_by_tags": tally.kept_by_tags(),
+            "versions": {name: str(value) for name, value in run.versions.items()},
         }
         return Measurement(figures, record, lambda floor: None, tally.remarks)
 
@@ -155,6 +157,11 @@ class PinnedItem(Scored):
 
     def change_in(self, fault: FaultEntry) -> Change:
         return LOST_PIN
+
+    @property
+    def own_versions(self) -> Mapping[str, str]:
+        """With no text, the detector did not run."""
+        return self.versions if self.texts else {}
 
     def evidence_beside(self, evidence: Evidence) -> Evidence:
         return self.changed
