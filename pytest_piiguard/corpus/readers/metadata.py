@@ -28,8 +28,12 @@ def language_of(fields: Fields) -> str:
     language = fields.get("language", "lang")
     if language is None:
         language = fields.inner("meta", "metadata", "info", "data").get("language", "lang") or ""
-    if isinstance(language, str):
-        code = language_code(language)
-        if _CODE.fullmatch(code := _CODES.get(code, code)):
-            return code
+    if isinstance(language, str) and _CODE.fullmatch(code := code_for(language)):
+        return code
     raise BadRow('"language" must be a code such as "pl" or "pl-PL"')
+
+
+def code_for(language: str) -> str:
+    """The plain code of a language as a file gives it: `code_for("Polish")` is `"pl"`."""
+    code = language_code(language)
+    return _CODES.get(code, code)

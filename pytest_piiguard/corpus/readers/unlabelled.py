@@ -9,13 +9,14 @@ from pathlib import Path
 
 from ...config.settings import CorpusTable
 from ...errors import CorpusError
-from ...model import NO_TAGS, Document, language_code
+from ...model import NO_TAGS, Document
 from ..identity import fingerprint_of_shape
 from . import limits
 from .csv_rows import DELIMITERS, HEADER_WITHIN, Header, cell_rows, row_of
 from .files import lines_of, read_text, suffix_of
 from .formats import files_in
 from .json_rows import json_rows
+from .metadata import code_for
 from .notes import Notes
 from .records import Fields, Row
 from .values import REPEATED, BadRow
@@ -89,17 +90,19 @@ class _Reading:
             fields = Fields(row if isinstance(row, dict) else {}, self._names)
             if "text" in fields:
                 row = fields.get("text")
-                language = language_code(str(fields.get("language") or "")) or language
+                language = code_for(str(fields.get("language") or "")) or language
             elif self._table.fields.text:
                 raise BadRow(f'it has no field "{self._table.fields.text}"')
         text = row if isinstance(row, str) else "\n".join(_values_in(row))
         if len(text) > limits.DOCUMENT_CHARACTERS:
             raise BadRow(limits.TOO_LONG)
-        if text.strip():
-            shape = fingerprint_of_shape(text)
-            self._twins[shape] += 1  # a carrier packs a text by its id, so other shapes must not move it
-            id = shape if self._twins[shape] == 1 else f"{shape}~{self._twins[shape]}"
-            self.documents.append(Document(id, language, text, (), (), NO_TAGS, True, shape, origin, NO_TAGS))
+        if not text.strip():
+            self.notes.add("left out, having no text", origin, "row")
+            return
+        shape = fingerprint_of_shape(text)
+        self._twins[shape] += 1  # a carrier packs a text by its id, so other shapes must not move it
+        id = shape if self._twins[shape] == 1 else f"{shape}~{self._twins[shape]}"
+        self.documents.append(Document(id, language, text, (), (), NO_TAGS, True, shape, origin, NO_TAGS))
 
 
 def _values_in(value: object) -> Iterator[str]:

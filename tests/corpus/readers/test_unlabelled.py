@@ -38,6 +38,21 @@ def test_each_form_gives_its_texts_with_their_lines(tmp_path, name, content, exp
     assert read(tmp_path, name, content) == expected
 
 
+def opened(tmp_path, content):
+    (tmp_path / "a.csv").write_text(content)
+    return open_corpus(CorpusTable("unlabelled:a.csv"), tmp_path, language="en")
+
+
+def test_rows_without_text_are_counted(tmp_path):
+    corpus = opened(tmp_path, "id,text\n1,one\n\n2,\n3, \n")
+    assert list(corpus.notes) == ["a.csv: 2 rows left out, having no text (first at a.csv:4)"]
+
+
+def test_a_language_is_read_as_in_a_labelled_corpus(tmp_path):
+    corpus = opened(tmp_path, "text,language\none,Polish\ntwo,pl-PL\nthree,PL\n")
+    assert [one.text for one in corpus.documents("pl")] == ["one", "two", "three"]
+
+
 def test_options_choose_the_field_and_the_format(tmp_path):
     row = '{"body": "one", "by": "ann"}'
     assert read(tmp_path, "a.log", row, format="jsonl", fields=FieldNames(text="body")) == [(1, "one")]
