@@ -45,6 +45,7 @@ class UserDetector(Detector):
                 target.analyze(text=text, language=language) for text in texts
             ]
         elif callable(target):
+            target = _of_one_text(target)
             function = with_language(target)
             self._call = lambda texts, language: [function(text, language) for text in texts]
             self.takes_language = language_parameter(target) is not None
@@ -52,7 +53,8 @@ class UserDetector(Detector):
             self._call = lambda texts, language: [target.iter_filth(text) for text in texts]
             self.takes_language = False
         elif hasattr(target, "scan"):  # a scanner of llm-guard
-            self._call = lambda texts, language: [target.scan(text) for text in texts]
+            scan = _of_one_text(target.scan)
+            self._call = lambda texts, language: [scan(text) for text in texts]
             self.takes_language = False
         else:
             raise DetectorError(
@@ -114,6 +116,13 @@ def import_attribute(path: str, folder: Path) -> Any:
             raise DetectorError(f"the module {module!r} has no {attribute!r}")
         target = getattr(target, name)
     return target
+
+
+def _of_one_text(function: Callable[..., Any]) -> Callable[..., Any]:
+    """llm-guard's scanners of a model's reply take (prompt, output), and mask the second."""
+    if list(inspect.signature(function).parameters) == ["prompt", "output"]:
+        return lambda text: function("", text)
+    return function
 
 
 def with_language(function: Callable[..., Any]) -> Callable[[Any, str], Any]:

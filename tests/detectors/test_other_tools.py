@@ -138,6 +138,15 @@ def test_a_scanner_in_the_shape_of_llm_guards(verdict):
     assert found(UserDetector(scanner), TEXT) == [NAME]
 
 
+def test_a_scanner_of_replies_is_given_the_text_as_the_reply():
+    class Sensitive:
+        def scan(self, prompt, output):
+            return output.replace(NAME, "<PERSON>"), False, 0.9
+
+    assert found(UserDetector(Sensitive()), TEXT) == [NAME]
+    assert found(UserDetector(Sensitive().scan), TEXT) == [NAME]
+
+
 def with_library(folder, source):
     """Runs a program beside libraries that cannot share the tests' environment. It prints JSON."""
     start = (
