@@ -52,7 +52,8 @@ class Cause:
         what = losses_of([(loss.item, loss.fault) for loss in self.losses], self._match)
         held = self.exposed - len(self.losses)
         if self.rule.tag:
-            return f"{what}; all have {self.rule.condition}" + (f", as do {held} that held" if held else "")
+            also = f", as {'does' if held == 1 else 'do'} {held} that held" if held else ""
+            return f"{what}; all have {self.rule.condition}{also}"
         if self.losses[0].fault.alarm:
             return what
         return f"{what}; no tag sets them apart from the {held} that held" if held else f"{what}; none held"
