@@ -71,6 +71,8 @@ class Document:
     """The id in its file, if that is not used. An older baseline knows the document by it."""
     hidden_fingerprint: str = ""
     """The fingerprint that goes with `hidden_id`."""
+    ignored: tuple[Range, ...] = ()
+    """Where its file has values that `labels` ignores. They are scored as clean text."""
 
     @property
     def language_for_detectors(self) -> str:

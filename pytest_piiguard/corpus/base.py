@@ -1,8 +1,9 @@
 """What the gate needs to know of a corpus, wherever it comes from."""
 
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
+from ..entities import IGNORE
 from ..model import Document, language_code
 
 
@@ -48,6 +49,15 @@ def closest_languages(present: Collection[str], asked: Sequence[str]) -> list[st
         else:
             chosen += [language for language in present if language_code(language) == language_code(text)]
     return list(dict.fromkeys(chosen))
+
+
+def without_ignored(document: Document) -> Document:
+    """With the values whose entity is IGNORE moved from `spans` to `ignored`."""
+    return replace(
+        document,
+        spans=tuple(span for span in document.spans if span.entity != IGNORE),
+        ignored=tuple((span.start, span.end) for span in document.spans if span.entity == IGNORE),
+    )
 
 
 def corpus_of(name: str, documents: Iterable[Document], notes: tuple[str, ...] = ()) -> Corpus:

@@ -7,10 +7,10 @@ from dataclasses import replace
 from pathlib import Path
 
 from ..config.settings import CorpusTable
-from ..entities import IGNORE, Labels
+from ..entities import Labels
 from ..errors import CorpusError, suggest
 from ..model import LIMITS, UNKNOWN_LANGUAGE, Document, language_code
-from .base import Corpus, corpus_of
+from .base import Corpus, corpus_of, without_ignored
 from .benchmarks.benchmark import benchmark_names
 from .identity import identify
 from .metadata import CorpusValues
@@ -205,12 +205,13 @@ def _mapped(document: Document, labels: Labels, language: str) -> Document:
     """In our entities, in order, and with a value that was labelled twice counted once."""
     spans = {}
     for span in document.spans:
-        if (entity := labels[span.entity]) != IGNORE:
-            spans[span.start, span.end, entity] = span._replace(entity=entity)
+        entity = labels[span.entity]
+        spans[span.start, span.end, entity] = span._replace(entity=entity)
     negatives = {(negative.start, negative.end): negative for negative in document.negatives}
-    return replace(
+    mapped = replace(
         document,
         language=document.language or language,
         spans=tuple(spans[key] for key in sorted(spans)),
         negatives=tuple(negatives[key] for key in sorted(negatives)),
     )
+    return without_ignored(mapped)

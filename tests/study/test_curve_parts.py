@@ -60,11 +60,21 @@ def test_no_sentence_of_a_pack_lies_on_both_sides(language, monkeypatch):
     assert len(split.training) > len(documents) / 4
 
 
+def test_a_value_with_an_ignored_label_is_no_part_of_the_template(tmp_path):
+    lines = ["[Nora](PERSON) moved to [Oslo](CITY).", "[Omar](PERSON) moved to [Lima](CITY)."]
+    (tmp_path / "a.txt").write_text("\n".join(lines))
+    corpus = open_corpus(CorpusTable("a.txt", labels={"CITY": "ignore"}), tmp_path, language="en")
+    first, second = map(Frames(), corpus.documents("en"))
+    assert first & second
+
+
 @needs_data
-def test_no_template_of_a_public_generated_set_lies_on_both_sides():
+@pytest.mark.parametrize("ignored", [(), ("GPE", "ORGANIZATION", "TITLE", "AGE", "NRP")])
+def test_no_template_of_a_public_generated_set_lies_on_both_sides(ignored):
     path = DATA / "presidio-research" / "synth_dataset_v2.json"
     template = {row["full_text"]: row["template_id"] for row in json.loads(path.read_bytes())}
-    split = divide(open_corpus(CorpusTable(str(path)), DATA, language="en").documents("en"), Frames(), 0.2, 1)
+    table = CorpusTable(str(path), labels=dict.fromkeys(ignored, "ignore"))
+    split = divide(open_corpus(table, DATA, language="en").documents("en"), Frames(), 0.2, 1)
     training, held_out = ({template[one.text] for one in side} for side in split[:2])
     assert len(held_out) > 20
     assert not training & held_out

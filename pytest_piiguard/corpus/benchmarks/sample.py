@@ -2,14 +2,15 @@
 
 import heapq
 from collections.abc import Collection, Iterable, Iterator, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from hashlib import sha256
 from itertools import chain
 from pathlib import Path
 
-from ...entities import IGNORE, Labels
+from ...entities import Labels
 from ...errors import CorpusError
 from ...model import Document, Span
+from ..base import without_ignored
 from ..readers import offsets
 from ..readers.notes import Notes
 from ..readers.values import BadRow
@@ -57,7 +58,7 @@ class Sampler:
         if len(refused) > max(len(documents), 5) or (refused and not documents):
             raise CorpusError(f"{path}: most rows cannot be read, such as {refused[0]}; {CHANGED}")
         self._check_labels(documents.values(), path)
-        return [_without_ignored(documents[number]) for number in sorted(documents)]
+        return [without_ignored(documents[number]) for number in sorted(documents)]
 
     def _cap(self, language: str) -> int | None:
         if self.cap is None or not self.benchmark.one_cap:
@@ -102,7 +103,3 @@ class Sampler:
 
     def _is_known(self, span: Span) -> bool:
         return span.tags["label"].upper() in self.benchmark.entity_of
-
-
-def _without_ignored(document: Document) -> Document:
-    return replace(document, spans=tuple(span for span in document.spans if span.entity != IGNORE))

@@ -94,8 +94,10 @@ def _expression(pattern: Pattern) -> str:
 
 
 def _blanked(document: Document) -> str:
+    """A value that `labels` ignores is blanked too, or each would make its template look like a new one."""
+    marked = [mark[:2] for mark in (*document.spans, *document.negatives)]
     pieces, done = [], 0
-    for start, end in sorted(mark[:2] for mark in (*document.spans, *document.negatives)):
+    for start, end in sorted([*marked, *document.ignored]):
         if start >= done:
             pieces += [document.text[done:start], _BLANK]
         done = max(done, end)
