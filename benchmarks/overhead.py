@@ -13,10 +13,13 @@ from pathlib import Path
 from time import perf_counter
 
 ROUNDS = 5
+BOTH = ["--piiguard-corpus=core", "--piiguard-corpus=stress"]
 RUNS = {
     "Polish, core": ["--piiguard-lang=pl", "--piiguard-corpus=core"],
-    "Polish, core and stress": ["--piiguard-lang=pl"],
-    "15 languages, core and stress": [],
+    "Polish, core and stress": ["--piiguard-lang=pl", *BOTH],
+    "Polish, with probes too": ["--piiguard-lang=pl"],
+    "All languages, core and stress": BOTH,
+    "All languages, with probes too": [],
 }
 # Times the detector from outside, so that the run needs no report, which has a cost of its own.
 CONFTEST = """

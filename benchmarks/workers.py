@@ -8,6 +8,7 @@ from time import perf_counter
 if __name__ == "__main__":
     languages = sys.argv[1] if len(sys.argv) > 1 else "pl,en,es,de"
     gate = [sys.executable, "-m", "pytest", "--piiguard=presidio", f"--piiguard-lang={languages}"]
+    gate += ["--piiguard-corpus=core", "--piiguard-corpus=stress"]
     seconds = {}
     for workers in (1, 2):
         with tempfile.TemporaryDirectory() as folder:
