@@ -51,6 +51,9 @@ def pytest_configure(config: pytest.Config) -> None:
         "no_pii_leak(allow_last_four, ignore_loggers): fail if a canary is logged, printed or warned",
     )
     if _gate_is_on(config):
+        from .importing import import_without_rewriting
+
+        import_without_rewriting(config)
         from .hooks import switch_on
 
         switch_on(config)

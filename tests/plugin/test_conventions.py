@@ -74,3 +74,19 @@ def test_the_cache_flag_may_wait_in_addopts(project):
     project.pytester.makeini("[pytest]\naddopts = --piiguard-cache")
     project.pytester.makepyfile("def test_own():\n    assert 1 + 1 == 2")
     project.pytester.runpytest().assert_outcomes(passed=1)
+
+
+def test_pytest_rewrites_the_users_asserts_and_not_the_gates(project):
+    project.config("baseline = false")
+    # As pytest does for an installed wheel, though not for this editable one.
+    project.pytester.makeconftest("import pytest\npytest.register_assert_rewrite('pytest_piiguard.gate')")
+    project.pytester.makepyfile(
+        test_mine="""
+        def test_loaders():
+            from pytest_piiguard.gate import plan
+
+            assert type(__loader__).__name__ == "AssertionRewritingHook"
+            assert type(plan.__loader__).__name__ == "SourceFileLoader"
+        """
+    )
+    project.run("test_mine.py", "piiguard", subprocess=True).assert_outcomes(passed=3)
