@@ -53,11 +53,11 @@ def closest_languages(present: Collection[str], asked: Sequence[str]) -> list[st
 
 def without_ignored(document: Document) -> Document:
     """With the values whose entity is IGNORE moved from `spans` to `ignored`."""
-    return replace(
-        document,
-        spans=tuple(span for span in document.spans if span.entity != IGNORE),
-        ignored=tuple((span.start, span.end) for span in document.spans if span.entity == IGNORE),
-    )
+    ignored = tuple((span.start, span.end) for span in document.spans if span.entity == IGNORE)
+    if not ignored:
+        return document
+    spans = tuple(span for span in document.spans if span.entity != IGNORE)
+    return replace(document, spans=spans, ignored=ignored)
 
 
 def corpus_of(name: str, documents: Iterable[Document], notes: tuple[str, ...] = ()) -> Corpus:

@@ -5,9 +5,7 @@ from functools import cached_property
 
 from ..config.floors import Floor, ruling
 from ..config.settings import Config
-from ..corpus.sources import (
-    is_built_in,
-)
+from ..corpus.sources import is_built_in
 from ..entities import GROUP_OF, Labels, group_of
 from ..errors import ConfigError, suggest
 from ..model import ItemKey, Unit, language_code

@@ -75,8 +75,6 @@ class Findings(NamedTuple):
             return None
         # A shorter id might take in items that this run has not seen, and their losses would not be accepted.
         ids = ids_of(cause.items, exact=bool(report.left_out or report.of(Unscored)) and not self._is_shard)
-        if report.provenance and QUICK in report.provenance.extent:  # it has not seen all of the losses
-            return f"{report.commands.run} {ids}  # a full run, which prints the command that accepts"
         flag = command_line([f"--piiguard-cause={cause.selector}"])
         return f"{report.commands.run} {ids} {ACCEPT} {flag}"
 

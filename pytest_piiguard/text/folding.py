@@ -9,7 +9,7 @@
 import re
 import unicodedata
 
-from ..model import Prediction
+from ..model import Prediction, composed
 from .characters import ACCENTS, Translation, is_accent, is_telling
 
 # What Unicode does not decompose.
@@ -27,7 +27,7 @@ _PUNCTUATION = bytes(code for code in range(128) if not chr(code).isalnum())
 def unaccented(text: str) -> str:
     """Latin letters without their diacritics. Other scripts stay as they are."""
     decomposed = unicodedata.normalize("NFD", text.translate(_TYPED_AS))
-    return unicodedata.normalize("NFC", _LATIN_ACCENTS.sub("", decomposed))
+    return composed(_LATIN_ACCENTS.sub("", decomposed))
 
 
 def fold(text: str) -> str:
