@@ -3,14 +3,14 @@
 MOST_LINES = 120
 
 
-def test_one_changed_setting_on_the_default_corpora_is_a_short_failure(pytester, monkeypatch):
+def test_one_changed_setting_on_the_default_corpora_is_a_short_failure(project, monkeypatch):
     monkeypatch.delenv("CI", raising=False)  # in CI, pytest does not shorten its own summary
     monkeypatch.setenv("COLUMNS", "80")
-    pytester.makepyprojecttoml("[tool.piiguard]\ndetectors.rules.bare = true")
-    assert pytester.runpytest_subprocess("--piiguard=rules", "--snapshot-update").ret == 0
+    project.pytester.makepyprojecttoml("[tool.piiguard]\ndetectors.rules.bare = true")
+    project.record(detector="rules", subprocess=True)
 
-    pytester.makepyprojecttoml("[tool.piiguard]\ndetectors.rules.bare = false")
-    red = pytester.runpytest_subprocess("--piiguard=rules")
+    project.pytester.makepyprojecttoml("[tool.piiguard]\ndetectors.rules.bare = false")
+    red = project.run(detector="rules", subprocess=True)
 
     assert red.parseoutcomes()["failed"] > 100
     assert len(red.outlines) <= MOST_LINES
