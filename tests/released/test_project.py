@@ -10,23 +10,16 @@ from pathlib import Path
 import pytest
 
 from ..study.curves import command, save_encoder
+from .support import contents
 
 RECORDED = Path(__file__).parent / "project"
 GATE = "--piiguard=privacy:detect"
 
 
-def contents(folder):
-    return {path.relative_to(folder): path.read_bytes() for path in folder.rglob("*") if path.is_file()}
-
-
 @pytest.fixture
-def released(pytester, tmp_path, monkeypatch):
+def released(copy_of):
     """The working folder is a copy of the project. The test fails if a byte of it changes."""
-    copy = shutil.copytree(RECORDED, tmp_path / "copy")
-    monkeypatch.chdir(copy)
-    monkeypatch.setenv("PYTHONDONTWRITEBYTECODE", "1")
-    monkeypatch.setattr("sys.dont_write_bytecode", True)
-    monkeypatch.delenv("GITHUB_STEP_SUMMARY", raising=False)
+    copy = copy_of(RECORDED)
     yield copy
     assert contents(copy) == contents(RECORDED)
 
