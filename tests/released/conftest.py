@@ -2,7 +2,7 @@ import shutil
 
 import pytest
 
-collect_ignore = ["project"]
+collect_ignore = ["project", "project-49158f8"]
 
 
 @pytest.fixture
