@@ -64,7 +64,11 @@ def from_black_box(detect: Detect, options) -> Pinned:
 
 
 def pinned_in(findings: Findings) -> Pinned:
-    return {probe.text: frozenset(telling(probe.text, probe.masked)) for probe in findings.probes}
+    assert not findings.references, "these libraries load no pattern, so every probe is stored whole"
+    pinned = {}
+    for probe in findings.probes:
+        pinned[probe.text] = frozenset(at for at in telling(probe.text, probe.masked) if at >= probe.start)
+    return pinned
 
 
 SOURCES = {"corpora": from_corpora, "patterns": from_patterns, "black-box": from_black_box}

@@ -84,8 +84,11 @@ def record(engine, detect, options) -> Pinned:
         print(" ", line)
 
     gate = [one.text for name in ("core@1", "stress@1") for one in open_frozen(name).documents("en")]
-    replay = seconds_for(detect, [one.text for one in findings.probes[::5]]) / seconds_for(detect, gate[::5])
-    print(f"replaying them takes {replay:.2f} times as long as `core` and `stress`", flush=True)
+    replay = seconds_for(detect, [one.text for one in findings.probes])
+    ratio = replay / seconds_for(detect, gate)
+    print(
+        f"replaying them takes {replay:.0f} s, {ratio:.2f} times as long as `core` and `stress`", flush=True
+    )
     return pinned_in(findings)
 
 

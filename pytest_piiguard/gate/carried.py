@@ -6,6 +6,7 @@ from functools import partial
 from typing import Any
 
 from ..config.floors import VALID, Floor
+from ..corpus.sources import PROBES
 from ..entities import REDACTED, Labels
 from ..errors import DetectorError
 from ..model import RESULT, VALID_RESULTS, Document, ItemKey, Prediction, Span, Tags, Unit
@@ -13,6 +14,7 @@ from ..redaction.carriers.base import Carrier
 from ..scoring.outcomes import Scores
 from ..scoring.scorer import score
 from . import policies
+from .baseline import FAILED, Fault, Record
 from .checks import Baseline, Check
 from .kinds import DETECTOR_KINDS
 from .kinds.pinned import Replay
@@ -58,6 +60,13 @@ class _Watched(Detection):
         return run
 
 
+def _excusing_new_probes(old: Record, replay: Replay) -> Record:
+    """A probe that this recording has just made was never valid, so its result is no regression."""
+    new = [text.document.id for text in replay.texts if text.before is None]
+    faults = [Fault(id, 0, 0, alarm=FAILED) for id in new if RESULT in replay.carrier_tags[id]]
+    return replace(old, faults=tuple(sorted({*old.faults, *faults})))
+
+
 class CarriedSuite(PinningSuite):
     plan: CarriedPlan
 
@@ -86,6 +95,8 @@ class CarriedSuite(PinningSuite):
         if key.entity != VALID_RESULTS:
             return super().check(key, run, old, policy)
         carriage = self._carriage(run, self._beside_plainest(run) if policy.update else None)
+        if key.corpus == PROBES and isinstance(old, Record):
+            old = _excusing_new_probes(old, run)
         check = super().check(key, carriage, old, policy)
         return self._left_out(check) if self._is_tentative(key.unit) and not carriage.tags else check
 

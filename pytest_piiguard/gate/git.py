@@ -1,7 +1,8 @@
-"""The little that is asked of git: the commit of a run, and baselines as a commit had them."""
+"""The little that is asked of git: a run's commit, the files that it ignores, and a commit's baselines."""
 
 import subprocess
 import tarfile
+from collections.abc import Sequence
 from io import BytesIO
 from pathlib import Path
 
@@ -16,6 +17,16 @@ def commit_of(folder: Path) -> str | None:
     except ConfigError:
         return None
     return f"{commit}+changes" if changes else commit
+
+
+def ignored(folder: Path, files: Sequence[Path]) -> set[Path]:
+    """Picks out the files that the repository around `folder` ignores. Without one, there are none."""
+    inside = [str(file) for file in files if file.is_relative_to(folder)]
+    try:
+        found = _git(folder, "-c", "core.quotePath=false", "check-ignore", "--", *inside) if inside else b""
+    except ConfigError:  # git also fails when it ignores none of them
+        return set()
+    return set(map(Path, found.decode(errors="replace").splitlines()))
 
 
 def files_at(ref: str, project: Path, folder: Path) -> dict[str, bytes]:

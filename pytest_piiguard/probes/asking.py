@@ -8,8 +8,8 @@ from typing import NamedTuple, TypeVar
 
 from ..model import Prediction, Range
 from ..text.characters import is_telling
-from ..text.printing import clipped, printable
 from .alarm import Alarm, Overdue
+from .loaded.stand_ins import StandIns
 from .results import Probe, Trouble
 
 T = TypeVar("T")
@@ -20,6 +20,7 @@ Detect = Callable[[list[str]], Sequence[Sequence[Prediction]]]
 PATIENCE = 5.0
 """Seconds that a short text may take. A detector that is slow on every text gets longer."""
 
+_PATIENCE_OF_A_GATE = 3_600
 _HARMLESS = "Nothing to see here."
 _SLOWER_THAN_USUAL = 30
 _USUAL_LENGTH = 200
@@ -45,8 +46,10 @@ class Stop(Exception):
 class Asker:
     """Asks about each text once. A failure that does not depend on the text is the caller's to see."""
 
-    def __init__(self, detect: Detect, alarm: Alarm, budget: int | None, patience: float) -> None:
-        self.budget = budget
+    def __init__(
+        self, detect: Detect, alarm: Alarm, budget: int | None, patience: float, stand_ins: StandIns
+    ) -> None:
+        self.budget, self.stand_ins = budget, stand_ins
         self.calls = 0
         self.failures = 0
         self.troubles: list[Trouble] = []
@@ -93,12 +96,15 @@ class Asker:
         )
 
     def guarded(self, function: Callable[[str], T], text: str, *, is_sheet: bool = False) -> T | None:
-        """Runs the detector, or a part of it, and notes the text if it hangs or raises."""
+        """Runs the detector, or a part of it, and notes the text if it hangs or raises.
+
+        This is the one place where stand-ins become the real characters again.
+        """
         if not is_sheet and self.is_risky(text):
             return None
         seconds = self._seconds_for(text)
         try:
-            return self._alarm.within(seconds, function, text)
+            return self._alarm.within(seconds, function, self.stand_ins.real(text))
         except Stop:
             raise
         except Overdue:
@@ -112,8 +118,7 @@ class Asker:
         except Exception as error:
             if function == self._call:
                 self._check_health()
-            message = str(error).partition("\n")[0]
-            self._note(text, printable(clipped(f"raised {type(error).__name__}: {message}", 100)))
+            self._note(text, f"raised {type(error).__name__}")
         return None
 
     def _seconds_for(self, text: str) -> float:
@@ -147,12 +152,17 @@ class Asker:
     def _note(self, text: str, what: str) -> None:
         """Keeps the shortest text for each origin and kind of trouble."""
         self.failures += 1
-        trouble = Trouble(text, what, self.origin)
+        trouble = Trouble(self.stand_ins.with_holes(text), what, self.origin)
         for number, known in enumerate(self.troubles):
             if known.origin == self.origin and known.kind == trouble.kind:
                 self.troubles[number] = min(known, trouble, key=lambda one: len(one.text))
                 return
         self.troubles.append(trouble)
+
+
+def patient_asker(detect: Detect, alarm: Alarm) -> Asker:
+    """Makes an asker for replaying, which has no budget and decides nothing by the clock."""
+    return Asker(detect, alarm, None, _PATIENCE_OF_A_GATE, StandIns())
 
 
 def _longest_run(text: str) -> int:

@@ -5,13 +5,15 @@ from collections.abc import Sequence
 from random import Random
 
 from .asking import Asker
-from .drawing import Drawer, Wishes
-from .examples import Examples
+from .drawing import Drawer, Drawn, Wishes
+from .examples import ENOUGH, Examples
 from .goals import Goal, branches_of, goals_of, surroundings_of
 from .matching import Match
-from .patterns import Pattern
+from .neighbours import Neighbours
+from .patterns import Constant, Pattern
 from .proofs import Proofs
-from .results import BlindSpot, Probe
+from .results import BlindSpot, Exclusion, Probe
+from .several import probe_with, several_values
 from .tree import Chars, Choice, Node
 from .trials import Candidate, Example, Trials
 
@@ -24,28 +26,76 @@ _REPAIRS_FOR_ONE_CHANCE = 3
 _MOST_REPAIRS = 120
 _FAILURES_OF_A_DEAD_PART = 4
 _VALUES_FOR_SURROUNDINGS = 6
+_CALLS_FOR_NEIGHBOURS = 2_000
 
 
 class Cover:
     def __init__(self, pattern: Pattern, asker: Asker) -> None:
         self.pattern = pattern
         self._root = pattern.root
-        self._random = Random(pattern.shown or pattern.regex.name)
+        self._random = Random(pattern.shown)
         self._drawer = Drawer(self._root, self._random)
         self._trials = Trials(pattern, asker)
         self._examples = Examples(self._trials)
         self._proofs = Proofs(self._trials)
         self._failures: Counter[Node] = Counter()
+        self._around: list[Probe] = []
+        self.entries: list[Probe] = []
+        """For a loaded entry, its plainest form."""
+        self.exclusions: list[Exclusion] = []
+
+    @property
+    def examples(self) -> list[Candidate]:
+        """Masked values in the usual surroundings, the shortest first."""
+        found = [one.candidate for one in self._examples.found]
+        usual = dict.fromkeys(Candidate(one.drawn, context=one.context) for one in found[:ENOUGH])
+        return sorted(usual, key=lambda one: len(one.text))
 
     @property
     def probes(self) -> list[Probe]:
-        return list(dict.fromkeys([*self._proofs.best.values(), *self._examples.probes]))
+        return list(dict.fromkeys([*self._proofs.best.values(), *self._examples.probes, *self._around]))
 
     def begin(self, calls: int) -> bool:
         """Finds the first examples. False if the detector masks no match."""
         self._trials.allow(calls)
         self._examples.search(self._drawer)
+        if self._examples.found and self.pattern.has_holes:
+            self._try_as_an_entry()
         return bool(self._examples.found)
+
+    def try_several_values(self) -> None:
+        refused = [one._replace(context=self._examples.context) for one in self._examples.refused]
+        for row in several_values(self.examples, refused):
+            self.try_row(row)
+
+    def try_row(self, row: Sequence[Candidate], only_last: bool = False) -> None:
+        """Keeps the probe of some values in one text, of which the last is this pattern's."""
+        name = self._trials.asker.origin = self.pattern.regex.name
+        if probe := probe_with(row, self._trials.asker, name, only_last):
+            self._around.append(probe)
+
+    def try_neighbours(self, constants: Sequence[Constant], calls: int) -> None:
+        self._trials.allow(min(calls, _CALLS_FOR_NEIGHBOURS))
+        recognizer = self.pattern.regex.recognizer
+        own = map(Constant, recognizer.constants if recognizer else ())
+        examples = self.examples
+        neighbours = Neighbours(self._trials, examples[len(examples) // 2], self._examples.is_picky)
+        try:
+            neighbours.search([*constants, *own])
+        finally:
+            self._around += neighbours.probes
+            self.exclusions += neighbours.exclusions
+
+    def _try_as_an_entry(self) -> None:
+        """Tries the entry as it is written, and in each letter case."""
+        trials, plain = self._trials, self.examples[0]
+        shortest = plain._replace(drawn=self._drawer.draw(Goal(self._root, "match"), Wishes(shortest=True)))
+        plain = shortest if trials.is_masked(shortest) else plain
+        self.entries.append(trials.probe(plain))
+        for change in (str.lower, str.upper, str.title):
+            recased = plain._replace(drawn=Drawn(*map(change, plain.drawn)))
+            if len(recased.text) == len(plain.text) and trials.is_masked(recased):
+                self._around.append(trials.probe(recased))
 
     def is_rival_of(self, other: "Cover") -> bool:
         """Whether what this pattern matches is likely to be masked, and so hides a loss in the other."""

@@ -2,17 +2,17 @@
 
 import re
 import sys
+from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
-from pathlib import Path
 from typing import Any
 
 from ..model import Range
 from .asking import Detect
-from .patterns import Patterns, Recognizer, Regex, read_patterns
+from .patterns import Constant, Patterns, Recognizer, Regex, read_patterns
 from .tracing import Trace, is_compiled
 from .walking import Reached, Walk, is_recognizer, place_of
-from .written import Written, homes_of
+from .written import Uncommitted, Written
 
 _SAMPLE = (
     "Call Ann Lee on +1 212-555-0142 or write to ann.lee@example.com by 03/04/2031.\n"
@@ -24,6 +24,8 @@ _LOOKS_LIKE_A_REGEX = re.compile(
 _LOOKS_LIKE_A_WORD = re.compile(r"[^\W\d_][\w .#:-]{1,24}")
 _MOST_CONTEXT_WORDS = 150
 _MOST_WORDS_LOOKED_UP = 2_000
+_MOST_CONSTANTS_OF_A_PLACE = 50
+_LONGEST_CONSTANT = 80
 _FLAGS = re.IGNORECASE | re.MULTILINE | re.DOTALL | re.VERBOSE
 _ASCII_OF_THE_REGEX_PACKAGE = 0x80
 
@@ -32,50 +34,67 @@ def find_patterns(
     detector: object,
     detect: Detect | None = None,
     *,
-    folder: Path | None = None,
+    module: str = "",
     given: Sequence[Regex] = (),
-    private_words: bool = False,
+    all_public: bool = False,
+    uncommitted: Uncommitted = lambda files: (),
 ) -> Patterns:
-    """The patterns of a detector, which may be any object or function that leads to them.
+    """Finds the patterns of a detector, which may be any object or function that leads to them.
 
-    `detect` runs it on two made-up texts, to show the patterns that exist only during a call. `folder` is the
-    project, whose files tell written words from loaded ones. `given` are those of a `patterns` file. With
-    `private_words`, deny lists and lists of words become probes like any other pattern.
+    `detect` runs it on two made-up texts, to show the patterns that exist only during a call. `module` is the
+    one that the user named. `given` are the patterns of a `patterns` file. With `all_public`, what the
+    detector loaded becomes probes as if it stood in source code.
     """
-    trace = _traced(detector, detect, folder) if detect else Trace()
+    files = _files_of([module])
+    trace = _traced(detector, detect, files) if detect else Trace()
     walk = Walk(trace)
     reached = list(walk.reach(detector))
     recognizers = _recognizers(reached, trace)
-    modules = [sys.modules.get(type(one).__module__) for one in recognizers]
-    files = [*walk.files, *(getattr(one, "__file__", None) or "" for one in modules)]
-    compiled = {one.value.pattern for one in reached if is_compiled(one.value) and one.role == "project"}
-    written = Written([*files, *homes_of(compiled)] if compiled else files, folder)
-    for regex in given:
-        written.add(regex.source)
+    files |= walk.files | _files_of([type(one).__module__ for one in recognizers])
+    written = Written(files, uncommitted)
 
-    found = list(given)
+    found = [replace(one, is_given=True) for one in given]
     others = []
     for recognizer in recognizers:
         part = _part(recognizer, recognizers)
         found += _of_recognizer(recognizer, part)
         if part.find and not getattr(recognizer, "patterns", None):
-            others.append(part)
+            others.append(part if all_public else replace(part, name=type(recognizer).__name__))
     context = _context_words(reached, written)
     known = {one.source for one in found}
-    for regex in _loose(reached, trace, written):
+    for regex in _loose(reached, trace):
         if regex.source not in known:
             known.add(regex.source)
             found.append(replace(regex, context=context))
-    return replace(read_patterns(found, written.has, private_words), others=others)
+    patterns = read_patterns(found, None if all_public else written)
+    return replace(patterns, others=others, constants=_constants(reached, None if all_public else written))
 
 
-def _traced(detector: object, detect: Detect, folder: Path | None) -> Trace:
+def _files_of(modules: Sequence[str]) -> dict[str, str]:
+    files = {getattr(sys.modules.get(name), "__file__", None): name for name in modules}
+    return {file: name for file, name in files.items() if file}
+
+
+def _constants(reached: list[Reached], written: Written | None) -> list[Constant]:
+    """Gives the short strings and the numbers that the project's code holds, the first few of each list."""
+    constants = []
+    counts: Counter[str] = Counter()
+    for value, place, _, role, _ in reached:
+        if role == "project" and (isinstance(value, str) or (type(value) is int and 9 < value < 10**30)):
+            text = str(value)
+            if 1 < len(text) <= _LONGEST_CONSTANT and counts[place] < _MOST_CONSTANTS_OF_A_PLACE:
+                counts[place] += 1
+                constants.append(Constant(text, is_loaded=written is not None and not written.has(text)))
+    return list(dict.fromkeys(constants))
+
+
+def _traced(detector: object, detect: Detect, files: dict[str, str]) -> Trace:
     """The text holds the words of the detector's code, to get past a test such as `if "EMP" in text`."""
     detect([_SAMPLE.upper()])  # what it loads on a first call is not what it masks with
     trace = Trace()
     walk = Walk(trace)
     reached = list(walk.reach(detector))
-    text = " ".join([_SAMPLE, *_context_words(reached, Written(walk.files, folder))])
+    text = " ".join([_SAMPLE, *_context_words(reached, Written(files | walk.files))])
     trace.watch(lambda: detect([text]))
     return trace
 
@@ -102,7 +121,19 @@ def _part(recognizer: Any, all_recognizers: list[Any]) -> Recognizer:
     for other in all_recognizers:
         labels.update(other.supported_entities)
     foreign = frozenset(labels.difference(recognizer.supported_entities))
-    return Recognizer(recognizer.name, foreign, _alone(recognizer))
+    return Recognizer(recognizer.name, foreign, _alone(recognizer), _refused_by(recognizer))
+
+
+def _refused_by(recognizer: Any) -> tuple[str, ...]:
+    """Gives the digits that a recognizer's checks name, such as the sample numbers that it leaves alone."""
+    constants: list[object] = []
+    for name in ("validate_result", "invalidate_result"):
+        code = getattr(getattr(recognizer, name, None), "__code__", None)
+        for constant in code.co_consts if code else ():
+            constants += constant if isinstance(constant, tuple | frozenset) else [constant]
+    return tuple(
+        sorted({one for one in constants if isinstance(one, str) and len(one) > 1 and one.isdigit()})
+    )
 
 
 def _alone(recognizer: Any) -> Callable[[str], list[Range]] | None:
@@ -122,12 +153,11 @@ def _alone(recognizer: Any) -> Callable[[str], list[Range]] | None:
     return find
 
 
-def _loose(reached: list[Reached], trace: Trace, written: Written) -> Iterator[Regex]:
+def _loose(reached: list[Reached], trace: Trace) -> Iterator[Regex]:
     """The patterns outside Presidio. Compiled ones come first, since their flags are certain."""
 
     def name(one: Reached) -> str:
-        is_safe = one.key.isidentifier() and not one.key.istitle() and written.has(one.key)
-        return f"{one.place}: {one.key}" if is_safe else one.place
+        return f"{one.place}: {one.key}" if one.key.isidentifier() else one.place
 
     strings = {one.value: one for one in reached if isinstance(one.value, str)}
     sources = []
@@ -142,8 +172,8 @@ def _loose(reached: list[Reached], trace: Trace, written: Written) -> Iterator[R
             kept = strings.get(pattern.pattern)
             yield Regex(name(kept) if kept else place, pattern.pattern, _flags(pattern))
     for text, one in strings.items():
-        is_fragment = one.role != "project" or any(text in source for source in sources)
-        if not is_fragment and _LOOKS_LIKE_A_REGEX.search(text) and not _is_prose(text):
+        may_be_one = one.role == "project" and _LOOKS_LIKE_A_REGEX.search(text) and not _is_prose(text)
+        if may_be_one and not any(text in source for source in sources):  # else it is only a part of one
             flags = re.IGNORECASE if one.ignores_case else 0
             yield Regex(name(one), text, flags | (re.VERBOSE if "\n " in text else 0))
 
@@ -166,6 +196,6 @@ def _context_words(reached: list[Reached], written: Written) -> tuple[str, ...]:
         if isinstance(text, str) and one.role == "project":
             words += re.sub(r"\\b|\(\?\w*[:)]|[()]", "", text).split("|")  # as in `\b(?:passport|visa)\b`
     words = [word.strip() for word in words if _LOOKS_LIKE_A_WORD.fullmatch(word) and not word.istitle()]
-    words = [word for word in words[:_MOST_WORDS_LOOKED_UP] if written.has(word)]
+    words = [word for word in words[:_MOST_WORDS_LOOKED_UP] if written.has_pattern(word)]
     words.sort(key=lambda word: not word.islower())
     return tuple(dict.fromkeys(words))[:_MOST_CONTEXT_WORDS]

@@ -6,7 +6,7 @@ from random import Random
 from typing import NamedTuple
 
 from .goals import Goal
-from .tree import Chars, Choice, Look, Node, Reference, Repeat, Series, children
+from .tree import Backreference, Chars, Choice, Look, Node, Repeat, Series, children
 
 _LONGEST_TEXT = 2_000
 _LONGEST_PASSENGER = 12
@@ -91,7 +91,7 @@ class Drawer:
             aimed_turn = self._random.randrange(count) if count and node in self._path else -1
             for turn in range(count):
                 self._draw(node.body, aimed and turn == aimed_turn)
-        elif isinstance(node, Reference):
+        elif isinstance(node, Backreference):
             self._text += self._groups.get(node.number, "")
         elif isinstance(node, Look) and not node.negated:
             self._look(node, aimed)

@@ -10,7 +10,7 @@ from .surroundings import blind_spot
 from .trials import Candidate, Example, Trials
 
 _MOST_DRAWS = 600
-_ENOUGH = 12
+ENOUGH = 12
 _MOST_SEEDS = 200
 _MOST_VALID_BUT_UNMASKED = 10
 _WORDS_FOR_A_VALID_VALUE = 4
@@ -21,6 +21,8 @@ class Examples:
         self.found: list[Example] = []
         self.probes: list[Probe] = []
         """For known values, and for each context word."""
+        self.refused: list[Candidate] = []
+        """Matches that the detector does not mask."""
         self.context = ""
         """A word that the detector wants to see before a value."""
         self.rarity = 1.0
@@ -43,7 +45,7 @@ class Examples:
             if drawn not in tried and self._trials.match(Candidate(drawn)):
                 tried.add(drawn)
                 self._try(drawn)
-            if len(self.found) >= _ENOUGH or self._is_hopeless():
+            if len(self.found) >= ENOUGH or self._is_hopeless():
                 break
         self.rarity = len(tried) / len(self.found) if self.found else _MOST_DRAWS
         if self.is_picky:
@@ -52,7 +54,7 @@ class Examples:
     def cover_context_words(self) -> None:
         """Each word that makes the difference gets a probe, and so does a value that needs none."""
         trials = self._trials
-        bare = [one.candidate._replace(context="") for one in self.found[:_ENOUGH]] if self.context else []
+        bare = [one.candidate._replace(context="") for one in self.found[:ENOUGH]] if self.context else []
         needy = [one for one in bare if not trials.is_masked(one)]
         self.probes += [trials.probe(one) for one in bare if one not in needy][:1]
         for word in self._words if needy else ():
@@ -61,7 +63,7 @@ class Examples:
                 self.probes.append(trials.probe(candidate))
 
     def blind_spot(self) -> BlindSpot | None:
-        values = ["".join(one.candidate.drawn) for one in self.found[:_ENOUGH]]
+        values = ["".join(one.candidate.drawn) for one in self.found[:ENOUGH]]
         values = sorted((one for one in values if one.isprintable()), key=len)[:3]
         trials = self._trials
         return blind_spot(trials.asker, values, self.context, trials.pattern.regex.name)
@@ -69,10 +71,12 @@ class Examples:
     def _try(self, drawn: Drawn) -> Candidate | None:
         trials, candidate = self._trials, Candidate(drawn, context=self.context)
         if trials.runs_alone and not trials.is_valid(candidate):
+            self.refused.append(candidate)
             return None
         if not trials.is_masked(candidate):
             if self.context or not self._find_context(drawn):
                 self._valid_but_unmasked += 1 if trials.runs_alone else 0
+                self.refused.append(candidate)
                 return None
             candidate = Candidate(drawn, context=self.context)
         match = trials.match(candidate)
@@ -101,7 +105,7 @@ class Examples:
         trials = self._trials
         kinds: set[tuple[str, int]] = set()
         quick = trials.pattern.quick
-        if quick is None or not trials.pattern.shown:
+        if quick is None or trials.pattern.has_holes:  # a seed that it matches would spell a loaded word
             return
 
         def matches_whole(text: str) -> bool:

@@ -16,6 +16,9 @@ from .sheets import Answer, Line, Sheets, sheets_of, text_of
 from .surroundings import CALLS_FOR_BLIND_SPOTS, USUAL_AFTER, USUAL_BEFORE, blind_spot
 from .varying import Variation
 
+SEED = "a seed"
+"""The origin of what is found before any label is known."""
+
 # The share of the budget that may be spent by the end of each step. The rest confirms the probes.
 _FOR_SEEDS = 0.2
 _FOR_MORE_SEEDS = 0.34
@@ -57,7 +60,7 @@ class Explorer:
 
     def _sow(self) -> None:
         """The order serves a small budget, which ends the sowing early."""
-        self._asker.origin = "a seed"
+        self._asker.origin = SEED
         random, contexts = Random(0), corpus_contexts()
         known = [*common_values(), *_most_varied_first(seeds(), random)]
         first = known[:_FIRST_SEEDS]

@@ -8,7 +8,7 @@ from functools import cached_property
 from typing import Any, NamedTuple
 
 from .goals import Goal
-from .tree import Anchor, Chars, Choice, Look, Node, Reference, Repeat, Series
+from .tree import Anchor, Backreference, Chars, Choice, Look, Node, Repeat, Series
 
 _MOST_STEPS = 100_000
 _MOST_STEPS_WITHOUT_A_FREEDOM = 15_000
@@ -139,7 +139,7 @@ class Matcher:
                     if (seen is None) != node.negated:
                         break
                     trail = seen.trail if seen else trail
-                elif kind is Reference:
+                elif kind is Backreference:
                     again = groups.get(node.number)
                     if again is None or not text.startswith(again, at):
                         break

@@ -8,7 +8,8 @@ from importlib import import_module
 from typing import Any
 
 from .dialects import for_python
-from .tree import Anchor, Chars, Choice, Look, Node, Reference, Repeat, Series
+from .holes import hole_for, needs_hole
+from .tree import Anchor, Backreference, Chars, Choice, Look, Node, Repeat, Series
 
 _PARSER: Any = import_module("re._parser")
 
@@ -67,7 +68,7 @@ def _node(operator: str, argument: Any, flags: int) -> Node:
         case "NOT_LITERAL":
             return _class([("NEGATE", None), ("LITERAL", argument)], flags)
         case "ANY":
-            return _chars(".", "", flags)
+            return _chars(".", "", flags, spelt="", outline=".")
         case "IN":
             return _class(argument, flags)
         case "BRANCH":
@@ -94,36 +95,45 @@ def _node(operator: str, argument: Any, flags: int) -> Node:
             source = _ANCHORS[str(argument)]
             return Anchor(source, re.compile(source, flags & (re.MULTILINE | re.ASCII)).match)
         case "GROUPREF":
-            return Reference(argument)
+            return Backreference(argument)
     raise re.error(f"{operator} is not supported")
 
 
 def _literal(character: str, ignores_case: bool) -> Chars:
-    return Chars(character.__eq__, character, ignores_case, character)
+    source = character if character in " -#" else re.escape(character)
+    spelt, outline = (character, hole_for(character)) if needs_hole(character) else ("", source)
+    return Chars(character.__eq__, character, ignores_case, character, source, spelt, outline)
 
 
 def _class(items: Any, flags: int) -> Chars:
-    inside, named, ranges = "", "", []
+    negation, sets, named, ranges = "", "", "", []
     for operator, argument in items:
         match str(operator):
             case "NEGATE":
-                inside += "^"
+                negation = "^"
             case "LITERAL":
-                inside += re.escape(chr(argument))
                 named += chr(argument)
+            case "RANGE" if argument[0] == argument[1]:
+                named += chr(argument[0])
             case "RANGE":
                 low, high = argument
-                inside += f"{re.escape(chr(low))}-{re.escape(chr(high))}"
+                sets += f"{re.escape(chr(low))}-{re.escape(chr(high))}"
                 ranges.append(range(low, high + 1))
             case "CATEGORY":
-                inside += _CATEGORIES[str(argument).removeprefix("CATEGORY_")]
+                sets += _CATEGORIES[str(argument).removeprefix("CATEGORY_")]
+    # Beside a range, as in `[\w%+]`, a sign is part of a format. In `[s$5]` it may spell a word.
+    spelt = "".join(filter(str.isalnum if sets else needs_hole, named))
+    with_holes = "".join(sorted(hole_for(one) if one in spelt else re.escape(one) for one in named))
+    source, outline = (f"[{negation}{sets}{rest}]" for rest in (re.escape(named), with_holes))
+    if outline[1:-1] in _CATEGORIES.values():
+        outline = outline[1:-1]
     for codes in ranges[:_MOST_RANGE_ENDS]:
         whole = len(codes) <= _MOST_OF_A_RANGE and len(ranges) <= _MOST_RANGE_ENDS
         named += "".join(map(chr, codes if whole else [codes[0], codes[-1]]))
-    return _chars(f"[{inside}]", named, flags)
+    return _chars(source, named, flags, "" if negation else spelt, outline)
 
 
-def _chars(source: str, named: str, flags: int) -> Chars:
+def _chars(source: str, named: str, flags: int, spelt: str, outline: str) -> Chars:
     ignores_case = bool(flags & re.IGNORECASE)
     if source.startswith("[^") and ignores_case:  # `[^a-z]` then refuses capitals too
         test = re.compile(source, flags & (re.ASCII | re.IGNORECASE))
@@ -131,7 +141,7 @@ def _chars(source: str, named: str, flags: int) -> Chars:
     else:
         test = re.compile(source, flags & (re.ASCII | re.DOTALL))
     members, usual = _members(test, named, ignores_case)
-    return Chars(lambda character: bool(test.match(character)), members, ignores_case, usual)
+    return Chars(lambda one: bool(test.match(one)), members, ignores_case, usual, source, spelt, outline)
 
 
 @cache

@@ -1,4 +1,4 @@
-"""A detector's regular expressions, parsed, and parted from the words that may be private."""
+"""A detector's regular expressions, parsed, and made ready for a search that sees nothing private."""
 
 import hashlib
 import re
@@ -6,12 +6,22 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from typing import NamedTuple
 
 from ..model import Range
+from ..text.printing import clipped
+from .dialects import for_python
+from .holes import as_shape, has_holes
+from .loaded.entries import entries_of, outline_of, source_of, spells, without_lengths
+from .loaded.filling import Filler
+from .loaded.stand_ins import StandIns
 from .parsing import compiled, parse
 from .results import Unparsed
-from .tree import Chars, Choice, Look, Node, Reference, Repeat, Series
-from .words import part_words, refuses_private_words
+from .tree import Backreference, Chars, Choice, Look, Node, Repeat, Series, descendants
+from .written import Written
+
+_MOST_SEARCHED_ALIKE = 8
+_UNNAMED = "a loaded pattern"
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,98 +33,197 @@ class Recognizer:
     """Those that only other recognizers give."""
     find: Callable[[str], Sequence[Range]] | None
     """Runs it alone, which is far quicker than asking the whole detector."""
+    constants: tuple[str, ...] = ()
+    """The strings in its own checks, such as numbers that it refuses."""
 
 
 @dataclass(frozen=True, repr=False)
 class Regex:
-    """A regular expression as it was found. Its source may hold private words."""
+    """A regular expression as it was found. Its name, its source and its context words may be private."""
 
     name: str
-    """Where it is kept, such as "app.EMPLOYEE_ID"."""
+    """Where it is kept, such as "app.EMPLOYEE_ID" or "app.RULES: STAFF"."""
     source: str
     flags: int = 0
     context: tuple[str, ...] = ()
     """Words that the detector may want to see near a match."""
     recognizer: Recognizer | None = None
     score: float = 0.0
+    is_given: bool = False
+    """It is from the `patterns` file, which counts as source code."""
+
+    @property
+    def place(self) -> str:
+        return self.name.partition(": ")[0]
+
+
+class Live(NamedTuple):
+    """A pattern as the detector has it. Nothing of it is printed or stored."""
+
+    regex: Regex
+    root: Series
+    is_loaded: bool
+
+
+class Constant(NamedTuple):
+    """A string or a number that the detector holds, and may compare a match with."""
+
+    text: str
+    is_loaded: bool = False
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Pattern:
-    """A regular expression from which probes can be made."""
+    """What the search gets: a written pattern, or one entry of a loaded one.
+
+    Its name and `shown` may be stored. Its tree and its context words have stand-ins for all that was loaded.
+    """
 
     regex: Regex
     root: Series
-    """Without its private words."""
     shown: str
-    """Its source, or "" if that holds private words."""
+    """Its source, or the outline of a loaded one."""
+    is_loaded: bool = False
+    is_searched: bool = True
+    """False for an entry that is tried only in its plain form, because another like it is searched."""
+
+    @property
+    def has_holes(self) -> bool:
+        return self.is_loaded and has_holes(self.shown)
+
+    @property
+    def title(self) -> str:
+        """What a summary calls it. The entries of a list share their name."""
+        return (
+            f"{self.regex.name} `{clipped(as_shape(self.shown), 60)}`" if self.has_holes else self.regex.name
+        )
 
     @cached_property
     def quick(self) -> re.Pattern[str] | None:
+        """It has the real characters, so it runs only through `Asker.guarded`."""
         return compiled(self.regex.source, self.regex.flags)
 
-
-@dataclass(frozen=True, repr=False)
-class WordList:
-    """Texts that each hold one entry of a list. They are never printed or stored."""
-
-    name: str
-    entries: tuple[str, ...]
-    context: tuple[str, ...] = ()
+    @cached_property
+    def digest(self) -> str:
+        """Changes when the pattern does. Its name and its loaded characters play no part in it."""
+        form = f"{self.shown} {self.regex.flags & re.IGNORECASE}" if self.is_loaded else _form(self.root)
+        return hashlib.sha256(form.encode(errors="backslashreplace")).hexdigest()[:16]
 
 
-@dataclass
+@dataclass(repr=False)
 class Patterns:
     """All that was found in one detector. It is false if that is nothing."""
 
     readable: list[Pattern] = field(default_factory=list)
-    word_lists: list[WordList] = field(default_factory=list)
     unparsed: list[Unparsed] = field(default_factory=list)
     others: list[Recognizer] = field(default_factory=list)
     """Recognizers that work without patterns, such as Presidio's for telephone numbers."""
+    live: list[Live] = field(default_factory=list)
+    constants: list[Constant] = field(default_factory=list)
+    stand_ins: StandIns = field(default_factory=StandIns)
 
     def __bool__(self) -> bool:
-        return bool(self.readable or self.word_lists or self.unparsed)
-
-    @property
-    def digest(self) -> str:
-        """Changes when a pattern does. Names, order and private words play no part in it."""
-        forms = sorted({_form(one.root) for one in self.readable})
-        return hashlib.sha256("\n".join(forms).encode(errors="backslashreplace")).hexdigest()[:16]
+        return bool(self.readable or self.unparsed)
 
     @property
     def sources(self) -> dict[str, str]:
-        """The source behind each `Probe.origin`, where it may be shown."""
-        return {one.regex.name: one.shown for one in self.readable if one.shown}
+        """What may be shown of the pattern behind each `Probe.origin`."""
+        return {one.regex.name: one.shown for one in self.readable}
+
+    @cached_property
+    def compiled(self) -> list[re.Pattern[str] | None]:
+        return [compiled(one.regex.source, one.regex.flags) for one in self.live]
+
+    @cached_property
+    def spelling_loaded_words(self) -> list[re.Pattern[str]]:
+        """The loaded patterns that spell something out, compiled to match in any case."""
+        loaded = [one.regex for one in self.live if one.is_loaded and spells(one.root)]
+        return [quick for one in loaded if (quick := compiled(one.source, one.flags | re.IGNORECASE))]
+
+    @cached_property
+    def filler(self) -> Filler:
+        return Filler((one.root, one.regex.context) for one in self.live)
 
 
-def read_patterns(
-    found: Iterable[Regex], is_written: Callable[[str], bool], private_words: bool = False
-) -> Patterns:
-    """`is_written` tells whether a word or a pattern stands in the project's or a library's own files."""
+def read_patterns(found: Iterable[Regex], written: Written | None) -> Patterns:
+    """Parses the patterns, and hides what is loaded in them. Without `written`, nothing is private."""
     patterns = Patterns()
-    entries: dict[str, list[str]] = {}
-    contexts: dict[str, tuple[str, ...]] = {}
-    uses: Counter[str] = Counter()
     for regex in found:
+        is_loaded = written is not None and not regex.is_given and not written.has_pattern(regex.source)
         try:
-            root = parse(regex.source, regex.flags)
-        except re.error as error:
-            patterns.unparsed.append(Unparsed(regex.name, error.msg))
-            continue
-        public, words = (root, []) if private_words else part_words(root, regex.source, is_written)
-        if public is not None:
-            uses[regex.name] += 1
-            name = regex.name if uses[regex.name] == 1 else f"{regex.name} ({uses[regex.name]})"
-            shown = "" if words or refuses_private_words(root, regex.source, is_written) else regex.source
-            patterns.readable.append(Pattern(replace(regex, name=name), public, shown))
-        if words:
-            place = regex.name.partition(": ")[0]  # what follows is a key, which may be one of the words
-            entries.setdefault(place, []).extend(words)
-            contexts[place] = regex.context if regex.recognizer else ()
-    for name, words in entries.items():
-        patterns.word_lists.append(WordList(name, tuple(sorted(set(words))), contexts[name]))
+            patterns.live.append(Live(regex, parse(regex.source, regex.flags), is_loaded))
+        except re.error as error:  # whose message may quote the pattern
+            reason = "it cannot be parsed" if is_loaded else error.msg
+            patterns.unparsed.append(Unparsed(_public_name(regex, written, is_loaded), reason))
+    patterns.live = _with_chance_matches_loaded(patterns.live)
+
+    uses: Counter[str] = Counter()
+    for pattern in _for_the_search(patterns.live, patterns.stand_ins):
+        regex = pattern.regex
+        name = _public_name(regex, written, pattern.is_loaded)
+        if not pattern.has_holes:
+            uses[name] += 1
+            name = name if uses[name] == 1 else f"{name} ({uses[name]})"
+        context = regex.context
+        if written and regex.recognizer:  # other context words were taken from the source code
+            context = tuple(one if written.has(one) else patterns.stand_ins.for_text(one) for one in context)
+        patterns.readable.append(replace(pattern, regex=replace(regex, name=name, context=context)))
     return patterns
+
+
+def _public_name(regex: Regex, written: Written | None, is_loaded: bool) -> str:
+    """Leaves out the parts of a name that are not in the source code, as a key or an attribute may not be."""
+    if written is None or regex.is_given:
+        return regex.name
+    place, _, key = regex.name.partition(": ")
+    if not written.has(place):
+        place = ".".join(filter(written.has_name, place.split("."))) or _UNNAMED
+    return f"{place}: {key}" if key and not is_loaded and written.has_name(key) else place
+
+
+def _with_chance_matches_loaded(live: list[Live]) -> list[Live]:
+    """A list may have a pattern for each word, and one of them, such as "mark", may be in the code too."""
+    loaded = {_kind_of(one) for one in live if one.is_loaded and spells(one.root)}
+    if not loaded:
+        return live
+    return [
+        one._replace(is_loaded=True) if not one.regex.is_given and _kind_of(one) in loaded else one
+        for one in live
+    ]
+
+
+def _kind_of(pattern: Live) -> tuple[str, str]:
+    place = "" if pattern.regex.recognizer else pattern.regex.place  # each word may have its own recognizer
+    return place, without_lengths(outline_of(pattern.root)).replace("(", "").replace(")", "")
+
+
+def _for_the_search(live: Sequence[Live], stand_ins: StandIns) -> list[Pattern]:
+    """Gives each written pattern, and the first entry for each outline among the loaded ones."""
+    patterns = [Pattern(one.regex, one.root, one.regex.source) for one in live if not one.is_loaded]
+    alike: dict[tuple[str, int], list[tuple[Regex, Series]]] = {}
+    for regex, root, is_loaded in live:
+        if is_loaded:
+            regex = replace(regex, flags=for_python(regex.source, regex.flags)[1] & ~re.VERBOSE)
+            for entry in entries_of(root):
+                alike.setdefault((outline_of(entry), regex.flags), []).append((regex, entry))
+    searched: Counter[tuple[str, int]] = Counter()
+    # The outlines that fewest entries have come first, since their probes are the cheapest to replay.
+    for (outline, flags), entries in sorted(alike.items(), key=lambda item: (len(item[1]), item[0])):
+        regex, entry = min(entries, key=lambda one: source_of(one[1]))
+        kind = without_lengths(outline), flags
+        searched[kind] += 1
+        is_searched = searched[kind] <= (_MOST_SEARCHED_ALIKE if _has_freedoms(entry) else 1)
+        regex = replace(regex, source=source_of(entry))
+        patterns.append(Pattern(regex, stand_ins.for_pattern(entry), outline, True, is_searched))
+    return patterns
+
+
+def _has_freedoms(entry: Series) -> bool:
+    """Tells whether an entry is a rule, whose letters or digits can vary, and not just a word."""
+    for node in descendants(entry):
+        if isinstance(node, Chars) and not node.spelt and node.usual.isalnum():
+            return True
+    return False
 
 
 def _form(node: Node) -> str:
@@ -128,12 +237,7 @@ def _form(node: Node) -> str:
     if isinstance(node, Repeat):
         return f"({_form(node.body)}){node.least, node.most, node.lazy}"
     if isinstance(node, Look):
-        return f"({node.ahead, node.negated}{_form(node.body) if not node.negated else _outline(node.body)})"
-    if isinstance(node, Reference):
+        return f"({node.ahead, node.negated}{_form(node.body)})"
+    if isinstance(node, Backreference):
         return f"\\{node.number}"
     return node.source
-
-
-def _outline(node: Node) -> str:
-    """What a negative lookaround refuses may be a list of names, so its letters are left out."""
-    return re.sub(r"\('[^\W\d]', \w+\)", "", _form(node))

@@ -1,10 +1,14 @@
 """What making probes gives back."""
 
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from ..model import Range
 from ..text.printing import clipped, printable
+from .holes import as_shape
+
+if TYPE_CHECKING:
+    from .loaded.references import Reference
 
 
 class Probe(NamedTuple):
@@ -15,6 +19,22 @@ class Probe(NamedTuple):
     """Sorted, and without overlaps."""
     origin: str
     """The name of the pattern that it came from, or the label under which a black box masked it."""
+    values: tuple[Range, ...] = ()
+    """Where the values stand that were drawn from a pattern."""
+    start: int = 0
+    """What stands before this offset is not pinned."""
+
+
+class Exclusion(NamedTuple):
+    """A way to make a masked neighbour of a loaded text that the detector leaves alone."""
+
+    origin: str
+    edit: str
+    before: str
+    after: str
+    """The made-up text on each side of it."""
+    following: str
+    """If it is not empty, the text stays as it is, and this value after it must be masked."""
 
 
 class BlindSpot(NamedTuple):
@@ -26,7 +46,9 @@ class BlindSpot(NamedTuple):
     origin: str
 
     def __str__(self) -> str:
-        return f"masks `{printable(self.value)}` but not {', or '.join(self.misses)} ({self.origin})"
+        return (
+            f"masks `{printable(as_shape(self.value))}` but not {', or '.join(self.misses)} ({self.origin})"
+        )
 
 
 class Trouble(NamedTuple):
@@ -34,7 +56,7 @@ class Trouble(NamedTuple):
 
     text: str
     what: str
-    """Such as "hung: no answer in 5 s"."""
+    """Such as "hung: no answer in 5 s". An exception's message is not kept: it may quote a loaded word."""
     origin: str
 
     @property
@@ -43,7 +65,7 @@ class Trouble(NamedTuple):
         return self.what.partition(":")[0]
 
     def __str__(self) -> str:
-        return f"{self.what} on `{printable(clipped(self.text, 100))}` ({self.origin})"
+        return f"{self.what} on `{printable(clipped(as_shape(self.text), 100))}` ({self.origin})"
 
 
 class Unparsed(NamedTuple):
@@ -56,25 +78,18 @@ class Unparsed(NamedTuple):
         return f"{self.name}: {self.reason}"
 
 
-class WordCount(NamedTuple):
-    """All that is kept of a deny list, or of a pattern that is a list of words."""
-
-    name: str
-    masked: int
-    entries: int
-
-
 @dataclass
 class Findings:
     """The probes of one detector in one language, and what the search for them showed."""
 
     probes: list[Probe] = field(default_factory=list)
+    references: list["Reference"] = field(default_factory=list)
+    exclusions: list[Exclusion] = field(default_factory=list)
     blind_spots: list[BlindSpot] = field(default_factory=list)
     troubles: list[Trouble] = field(default_factory=list)
     unparsed: list[Unparsed] = field(default_factory=list)
-    unmasked: list[str] = field(default_factory=list)
-    """Names of the patterns for which no text was found that the detector masks."""
-    word_counts: list[WordCount] = field(default_factory=list)
+    unprobed: list[tuple[str, str]] = field(default_factory=list)
+    """The name and the title of each pattern that got no probe."""
     calls: int = 0
     """How many texts the detector was given."""
     stopped: str = ""

@@ -11,7 +11,7 @@ LONGEST_CALL = 1_000
 """Characters."""
 
 # No pattern should run from one line into the next, as one with `\s` would over a line break alone.
-_BETWEEN = "\n;\n"
+BETWEEN = "\n;\n"
 
 
 class Line(NamedTuple):
@@ -60,14 +60,14 @@ class Sheets:
         for line in sheet:
             written, start = line.written()
             self._answers[line] = _answer(text, offset + start, offset + start + len(line.value), predictions)
-            offset += len(written) + len(_BETWEEN)
+            offset += len(written) + len(BETWEEN)
 
 
 def sheets_of(lines: Iterable[Line], most_lines: int) -> Iterator[list[Line]]:
     sheet: list[Line] = []
     length = 0
     for line in lines:
-        needed = len(line.written()[0]) + len(_BETWEEN)
+        needed = len(line.written()[0]) + len(BETWEEN)
         if sheet and (len(sheet) == most_lines or length + needed > LONGEST_CALL):
             yield sheet
             sheet, length = [], 0
@@ -78,7 +78,7 @@ def sheets_of(lines: Iterable[Line], most_lines: int) -> Iterator[list[Line]]:
 
 
 def text_of(sheet: Iterable[Line]) -> str:
-    return _BETWEEN.join(line.written()[0] for line in sheet)
+    return BETWEEN.join(line.written()[0] for line in sheet)
 
 
 def _answer(text: str, start: int, end: int, predictions: Sequence[Prediction]) -> Answer:

@@ -72,4 +72,4 @@ def blind_spot(asker: Asker, values: Sequence[str], context: str, origin: str) -
     for name, (before, after) in _ORDINARY.items():
         if all(leaks(one, before, one, after) for one in values):
             misses.append(name)
-    return BlindSpot(values[0], tuple(misses), origin) if misses else None
+    return BlindSpot(asker.stand_ins.with_holes(values[0]), tuple(misses), origin) if misses else None

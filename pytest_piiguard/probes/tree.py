@@ -15,6 +15,11 @@ class Chars:
     ignores_case: bool
     usual: str
     """The members to draw where any will do."""
+    source: str
+    spelt: str
+    """The members that are written out one by one, and so may be part of a word. Separators are not."""
+    outline: str
+    """Its source, with holes for those."""
     known: dict[str, bool] = field(default_factory=dict)
 
     def accepts(self, character: str) -> bool:
@@ -71,13 +76,13 @@ class Anchor:
 
 
 @dataclass(eq=False, slots=True)
-class Reference:
+class Backreference:
     """What a group matched, again."""
 
     number: int
 
 
-Node = Chars | Series | Choice | Repeat | Look | Anchor | Reference
+Node = Chars | Series | Choice | Repeat | Look | Anchor | Backreference
 
 
 def children(node: Node) -> list[Node]:

@@ -6,10 +6,11 @@ from itertools import islice
 from random import Random
 from typing import NamedTuple
 
-from ..model import Prediction
+from ..model import Prediction, Range
 from .asking import Asker, probe_of, telling
 from .drawing import Decisions, Drawn
 from .goals import Goal
+from .loaded.stand_ins import StandIns
 from .matching import Match, Matcher, TooSlow
 from .patterns import Pattern
 from .results import Probe
@@ -34,6 +35,13 @@ class Candidate(NamedTuple):
     @property
     def text(self) -> str:
         return self.written()[0]
+
+    def value_place(self, stand_ins: StandIns) -> Range:
+        """Where the value stands, together with any loaded characters that its lookarounds ask for."""
+        lead, value, tail = self.drawn
+        _, start = self.written()
+        before, after = (len(one) if stand_ins.are_in(one) else 0 for one in (lead, tail))
+        return start - before, start + len(value) + after
 
     def aimed_at(self, goal: Goal) -> "Candidate":
         """With the surroundings that a goal asks for, if it asks for any.
@@ -125,7 +133,8 @@ class Trials:
         return None
 
     def probe(self, candidate: Candidate) -> Probe:
-        return probe_of(candidate.text, self.asker.ask(candidate.text), self.pattern.regex.name)
+        probe = probe_of(candidate.text, self.asker.ask(candidate.text), self.pattern.regex.name)
+        return probe._replace(values=(candidate.value_place(self.asker.stand_ins),))
 
 
 def _repairs(candidate: Candidate, match: Match, goal: Goal, random: Random) -> Iterator[str]:

@@ -38,15 +38,15 @@ class Walk:
     """The project's code is followed everywhere, and a library's only where it ran."""
 
     def __init__(self, trace: Trace) -> None:
-        self.files: dict[str, None] = {}
-        """The source files of what was reached."""
+        self.files: dict[str, str] = {}
+        """The source files of what was reached, each with its module's name."""
         self._trace = trace
         self._busy = {str(names.get("__name__")).partition(".")[0] for names in trace.code.values()}
         self._seen: dict[int, object] = {}
         self._queue: deque[Reached] = deque()
 
     def reach(self, detector: object) -> Iterator[Reached]:
-        """Strings, compiled patterns and Presidio's recognizers, nearest first."""
+        """Strings, whole numbers, compiled patterns and Presidio's recognizers, nearest first."""
         self._queue.append(Reached(detector, "the detector"))
         yield from self._drain()
         for code, names in self._trace.code.items():
@@ -61,7 +61,7 @@ class Walk:
             if id(value) in self._seen:
                 continue
             self._seen[id(value)] = value
-            if type(value) is str or is_compiled(value) or is_recognizer(value):
+            if type(value) in (str, int) or is_compiled(value) or is_recognizer(value):
                 yield reached
             with suppress(Exception):  # a proxy or a lazy object may raise at any look
                 self._follow(reached)
@@ -137,7 +137,7 @@ class Walk:
 
     def _follow_code(self, code: CodeType, names: dict[str, Any]) -> None:
         module, role = str(names.get("__name__")), role_of_globals(names)
-        self.files[code.co_filename] = None
+        self.files[code.co_filename] = module
         if module.startswith("presidio_analyzer"):
             return
         ignores_case = "I" in code.co_names or "IGNORECASE" in code.co_names
@@ -175,7 +175,7 @@ class Walk:
         if role == "library" and module.partition(".")[0] not in self._busy:
             return "tool"
         if file and role in ("project", "library"):
-            self.files[file] = None
+            self.files[file] = module
         return role
 
 

@@ -86,14 +86,14 @@ def test_blind_spots_name_the_ordinary_settings_that_leak():
 
 def test_a_pattern_that_masks_nothing_is_named():
     findings = findings_of(masking(r"\d{5}", check=lambda value: False))
-    assert (len(findings.unmasked), findings.probes) == (1, [])
+    assert (len(findings.unprobed), findings.probes) == (1, [])
 
 
 def test_probes_and_digest_are_the_same_under_any_hash_seed():
     program = (
         "from tests.support.probing import *\n"
         "detect = masking('(?:' + '|'.join({'AA', 'BC', 'XY', 'QR'}) + r')\\d{3}')\n"
-        r"print(patterns_of(detect).digest, findings_of(masking(r'[a-f]+\d', r'\d{2}[.-]\w')).probes)"
+        r"print(patterns_of(detect).readable[0].digest, findings_of(masking(r'[a-f]+\d', r'\d{2}[.-]\w')).probes)"
     )
     outputs = {
         subprocess.check_output([sys.executable, "-c", program], env=os.environ | {"PYTHONHASHSEED": seed})

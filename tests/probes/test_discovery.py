@@ -8,7 +8,7 @@ import pytest
 
 from pytest_piiguard.detectors.user import UserDetector
 from pytest_piiguard.probes.discovery import find_patterns
-from pytest_piiguard.probes.making import count_words, make_probes
+from pytest_piiguard.probes.making import make_probes
 from pytest_piiguard.probes.patterns import Regex
 
 SOURCE = r"\bEMP-\d{6}\b"
@@ -29,7 +29,7 @@ def load(tmp_path, monkeypatch):
         sys.modules.pop("app", None)
         detector = UserDetector(importlib.import_module("app").detect)
         detect = functools.partial(detector.detect_batch, language="en")
-        return find_patterns(detector, detect, folder=tmp_path, **options), detect
+        return find_patterns(detector, detect, module="app", **options), detect
 
     yield load
     sys.modules.pop("app", None)
@@ -58,8 +58,9 @@ def test_a_pattern_is_found_wherever_it_is_kept(load, name):
 
 
 def test_the_digest_follows_the_patterns_and_not_their_names(load):
-    first, second = (load(PLACES[name])[0].digest for name in ("app.P", "app.S"))
-    assert first == second != load("S = S.replace('6', '7')\n" + PLACES["app.P"])[0].digest
+    codes = (PLACES["app.P"], PLACES["app.S"], "S = S.replace('6', '7')\n" + PLACES["app.P"])
+    first, second, changed = (load(code)[0].readable[0].digest for code in codes)
+    assert first == second != changed
 
 
 def test_a_pattern_that_cannot_be_parsed_is_listed(load):
@@ -71,7 +72,7 @@ def test_a_pattern_that_cannot_be_parsed_is_listed(load):
 
 def test_given_patterns_serve_for_a_detector_that_shows_none():
     patterns = find_patterns(object(), given=[Regex("ticket", r"(?<kind>Ticket|Request)-\p{Nd}+")])
-    assert (list(patterns.sources), patterns.word_lists) == (["ticket"], [])
+    assert list(patterns.sources) == ["ticket"]
 
 
 LISTS = {
@@ -94,22 +95,41 @@ def listing(tmp_path, sources, names=NAMES):
 
 
 @pytest.mark.parametrize("kind", LISTS)
-def test_loaded_names_are_counted_and_appear_nowhere(load, tmp_path, kind):
+def test_loaded_names_become_references_and_appear_nowhere(load, tmp_path, kind):
     patterns, detect = load(listing(tmp_path, LISTS[kind]))
     findings = make_probes(detect, patterns)
     shown = repr((findings, patterns, patterns.sources)).casefold()
     assert not [word for word in ("zofia", "wronska", "ignatius", "thurgau", "okonkwo") if word in shown]
-    assert findings.word_counts == count_words(detect, patterns) == [("app.PATTERNS", 4, 4)]
+    assert sum(one.masked_texts for one in findings.references if one.is_entry) >= len(NAMES)
     assert any("EMP-" in one.text for one in findings.probes)
+    assert not findings.unprobed
 
-    fewer, detect = load(listing(tmp_path, LISTS[kind], NAMES[1:]))
-    assert count_words(detect, fewer) == [("app.PATTERNS", 3, 3)]
-    assert fewer.digest == patterns.digest
+    others, _ = load(listing(tmp_path, LISTS[kind], [name.replace("o", "u") for name in NAMES]))
+    assert [one.digest for one in others.readable] == [one.digest for one in patterns.readable]
 
 
-def test_a_key_and_whatever_follows_it_is_no_list_of_words():
-    patterns = find_patterns([re.compile(r"(pw=).*"), re.compile(r"(ID|KEY)[^,]*")])
-    assert (len(patterns.readable), patterns.word_lists) == (2, [])
+WRITTEN = {
+    "a list": "'|'.join(['Ignatius', 'Zofia Wronska'])",
+    "a split string": "r'\\b(?:%s)\\b' % '|'.join(map(re.escape, 'Ignatius O.K. Müller-Thurgau'.split()))",
+    "an f-string": 'f\'{S}/[{"a-f"}{"0-9"}]{{{4 * 8}}}\'',
+    "lower case": "'Ignatius'.lower() + r'\\w*'",
+}
+
+
+@pytest.mark.parametrize("kind", WRITTEN)
+def test_a_pattern_that_is_put_together_from_strings_in_the_code_is_written(load, kind):
+    patterns, _ = load(f"P = re.compile({WRITTEN[kind]})\ndef detect(text): return spans(P.finditer(text))")
+    assert [one.is_loaded for one in patterns.readable] == [False]
+
+
+@pytest.mark.parametrize(
+    "code", ["# ignatius", '"""ignatius"""', "ignatius = 1", "A, B = 'igna', 'tius'", "A = 'ignatius'"]
+)
+def test_a_loaded_word_stays_private_though_the_code_has_it_by_chance(load, tmp_path, code):
+    patterns, _ = load(
+        textwrap.dedent(listing(tmp_path, LISTS["one pattern each"], ["ignatius", "okonkwo"])) + code
+    )
+    assert "ignatius" not in repr([one.shown for one in patterns.readable])
 
 
 def test_the_words_of_a_pattern_that_another_package_wrote_are_public(load, tmp_path_factory, monkeypatch):
@@ -121,18 +141,18 @@ def test_the_words_of_a_pattern_that_another_package_wrote_are_public(load, tmp_
     patterns, _ = load(
         "from street_patterns import STREET\ndef detect(text): return spans(STREET.finditer(text))"
     )
-    assert (list(patterns.sources), patterns.word_lists) == (["app.STREET"], [])
+    assert patterns.sources == {"app.STREET": "[0-9]+ (?:avenue|parkway)"}
 
 
 def test_names_become_probes_when_the_user_asks(load, tmp_path):
-    patterns, detect = load(listing(tmp_path, LISTS["plain"]), private_words=True)
+    patterns, detect = load(listing(tmp_path, LISTS["plain"]), all_public=True)
     texts = " ".join(one.text for one in make_probes(detect, patterns).probes)
     assert all(name in texts for name in NAMES)
 
 
-def test_names_that_a_pattern_refuses_keep_its_source_from_being_shown(load, tmp_path):
+def test_names_that_a_pattern_refuses_are_left_out_of_its_outline(load, tmp_path):
     patterns, _ = load(listing(tmp_path, r"[r'(?!%s)[A-Z]\w+' % '|'.join(NAMES)]"))
-    assert (len(patterns.readable), list(patterns.sources.values())) == (2, [SOURCE])
+    assert list(patterns.sources.values()) == [SOURCE, r"(?!…)[A-Z]\w+"]
 
 
 def test_presidio_recognizers_from_yaml_with_context_and_a_deny_list(load, tmp_path):
@@ -171,11 +191,12 @@ def test_presidio_recognizers_from_yaml_with_context_and_a_deny_list(load, tmp_p
         def detect(text): return engine.analyze(text, "en")
     """)
     findings = make_probes(detect, patterns)
-    assert list(patterns.sources) == ["Badges: long"]
-    assert findings.word_counts == [("Customers", 2, 2)]
-    assert all(one.text.startswith("badge ") for one in findings.probes)
-    assert any("visitor-" in one.text for one in findings.probes)
-    assert "Ignatius" not in repr(findings)
+    filled = [text for one in findings.references for text in patterns.filler.texts(one.text, one.values)]
+    assert any("see Zofia Wronska" in text for text in filled)
+    assert any(re.fullmatch(r"badge visitor-\d{4} here", text) for text in filled)
+    assert not findings.probes
+    assert not findings.unprobed
+    assert not re.search("ignatius|badge|visitor|customers", repr(findings).lower())
 
 
 def test_the_e_mail_recognizer_is_never_run_outside_the_adapter_that_keeps_it_offline():

@@ -22,8 +22,8 @@ def batched(detect):
     return lambda texts: [detect(text) for text in texts]
 
 
-def patterns_of(detect, **options):
-    return find_patterns(detect, batched(detect), **options)
+def patterns_of(detect):
+    return find_patterns(detect, batched(detect), all_public=True)
 
 
 def findings_of(detect, **options):

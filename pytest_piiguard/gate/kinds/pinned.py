@@ -1,7 +1,7 @@
 """Pinned text: the texts of one corpus and language that have no labels, held to what was masked before."""
 
 from bisect import bisect_left
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable, Container, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import repeat
@@ -10,7 +10,7 @@ from typing import Literal
 from ...corpus.base import Corpus
 from ...model import PINNED, Document, ItemKey, Match, Place, Tags
 from ...text.characters import shape_of
-from ...text.printing import clipped, listed
+from ...text.printing import clipped
 from ..baseline import OWN, Fault, Record, tidied
 from ..changes import Changes, Gone
 from ..entries import FaultEntry
@@ -183,15 +183,13 @@ class PinnedItem(Scored):
     @classmethod
     def notes_on(cls, items: Sequence["PinnedItem"]) -> Iterable[str]:
         """Many languages find the same, so each finding is told once, and only the first few."""
-        found: dict[str, dict[str, None]] = {"trouble": {}, "blind": {}, "unmasked": {}}
+        found: dict[str, dict[str, None]] = defaultdict(dict)
         for item in items:
             yield from item.notes
             for finding in item.findings:
                 found[finding.sort][finding.text] = None
         yield from _first_few("probes: the detector", list(found["trouble"]))
         yield from _first_few("blind spot: it", list(found["blind"]))
-        if found["unmasked"]:
-            yield f"probes: no text was found that the detector masks for {listed(found['unmasked'], 4)}"
 
     @property
     def details(self) -> Sequence[Listing]:

@@ -8,9 +8,11 @@ from ...model import Document, ItemKey
 from ..baseline import Fault, Record
 from ..changes import Changes, Gone
 from .pins import PinnedText, uncovered, unsealed
-from .probes import document_of, lists_as_texts
+from .probes import document_of
+from .references import LoadedReplay
 from .shapes import Followed, Shape, follow
 from .stored import Stored
+from .upgrading import lists_as_texts
 
 
 class Difference(NamedTuple):
@@ -38,7 +40,13 @@ def difference(key: ItemKey, old: Record, new: Record) -> Difference | None:
 def _probes(before: Sequence[str], after: Sequence[str], language: str) -> Followed:
     old, new = Stored.read(before), Stored.read(after)
     pins = {probe.text: probe.pins for probe in old.probes}
-    texts, _ = lists_as_texts(old.word_lists, new.word_lists, language)
+    loaded = LoadedReplay(old, language)
+    # The check is over other words once a recording has added references.
+    has_grown = not {one.text for one in old.references}.issuperset(one.text for one in new.references)
+    loaded.compare(new.references, None if has_grown else new.check, new.exclusions)
+    texts = loaded.texts
+    if new.word_lists:  # else references have taken the place of the counts
+        texts += lists_as_texts(old, {one.name: one.masked for one in new.word_lists}, language)[0]
     for probe in sorted(new.probes, key=lambda probe: len(probe.text)):
         texts.append(PinnedText(document_of(probe, language), pins.pop(probe.text, None), probe.pins))
     return Followed(texts, gone=sum(map(len, pins.values())))

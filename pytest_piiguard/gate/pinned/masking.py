@@ -52,10 +52,15 @@ class Masking:
         runner.guarded(lambda: detector.prepare(self.language), failed, private=False)
         return detector
 
-    def detect(self, texts: Sequence[str]) -> list[list[Prediction]]:
-        """For the search, which wants the detector's own exceptions, and no cache."""
+    def detect(self, texts: Sequence[str], id: str = "") -> list[list[Prediction]]:
+        """Asks the detector with no cache, and lets its own exceptions through.
+
+        With an `id`, the texts travel through a carrier as a document of that id would. Else they go plainly.
+        """
+        loaded = self.detection.load(())
+        detector = loaded if id and loaded.carrier else self.plain
         answers = []
-        for predictions in runner.answers(self.plain, [Document("", self.language, text) for text in texts]):
+        for predictions in runner.answers(detector, [Document(id, self.language, text) for text in texts]):
             answers.append([one for one in predictions if self._label_of(one.label) is not None])
         return answers
 

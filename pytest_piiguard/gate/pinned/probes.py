@@ -1,18 +1,18 @@
 """`probes`: a recording adds to them, and every run replays them."""
 
-from collections.abc import Container, Sequence
+from collections.abc import Container, Iterator, Sequence
 from dataclasses import replace
-from hashlib import sha256
 
 from ...model import Document, Place
 from ...probes.patterns import Patterns
-from ...probes.results import WordCount
 from ...text.printing import counted, listed
 from ..kinds.pinned import LABEL, PATTERN, REGEX, Replay
 from .masking import Masking
-from .pins import Pin, PinnedText
-from .search import Search, unsearched
+from .pins import Pin, PinnedText, Pins
+from .references import LoadedReplay, probe_id
+from .search import Search, quietly, unsearched
 from .stored import Stored, StoredProbe
+from .upgrading import is_loaded_now, lists_as_texts, masked_words
 
 
 def replay_probes(old: Stored | None, masking: Masking, search: Search, updating: bool) -> Replay:
@@ -28,68 +28,72 @@ def replay_probes(old: Stored | None, masking: Masking, search: Search, updating
     masked = masking.mask(documents, [probe.pins for probe in probes])
     known = {probe.text for probe in before.probes}
     texts = []
-    for probe, document, labelled in zip(probes, documents, masked.pins, strict=True):
-        pins = tuple([Pin(pin.start, pin.end) for pin in labelled])
-        texts.append(PinnedText(document, probe.pins if probe.text in known else None, pins))
-    if patterns is None and old and not masked.is_cached:  # else the detector need not even be loaded
+    for probe, document, pins in zip(probes, documents, masked.pins, strict=True):
+        texts.append(PinnedText(document, probe.pins if probe.text in known else None, _own(probe, pins)))
+
+    # With all answers in the cache, and nothing to fill in, the detector need not even be loaded.
+    if patterns is None and old and (old.needs_patterns or not masked.is_cached):
         patterns = search.patterns(masking)
-    counts = before.word_lists if patterns is None else search.word_counts(masking, patterns)
-    lists, remarks = lists_as_texts(before.word_lists, counts, masking.language)
-    if patterns is not None:
-        notes += _on_patterns(patterns, stored)
-    if updating and counts and not before.word_lists:
-        notes.append("probes: lists of words may be private, so only their counts are stored")
+    live, loaded = patterns or Patterns(), LoadedReplay(before, masking.language)
+    if stored.references or stored.exclusions:
+        quietly(lambda: loaded.run(stored, live, masking))
+    counts = quietly(lambda: masked_words(live, masking)) if before.word_lists else {}
+    lists, remarks = lists_as_texts(before, counts, masking.language)
+    is_private = is_loaded_now(live, before)
 
     def lines(unaccepted: Container[Place]) -> list[str]:
-        kept = [one._replace(pins=text.keeping(unaccepted)) for one, text in zip(probes, texts, strict=True)]
+        kept = []
+        for probe, text in zip(probes, texts, strict=True):
+            pins = text.keeping(unaccepted)
+            if not (updating and pins == text.now and is_private(probe.origin)):
+                kept.append(probe._replace(pins=pins))
         has_shrunk = any(text.keeping(unaccepted) != text.now for text in lists)
-        return replace(stored, probes=kept, word_lists=before.word_lists if has_shrunk else counts).lines()
+        word_lists = before.word_lists if has_shrunk or not updating else ()
+        return loaded.recorded(replace(stored, probes=kept, word_lists=word_lists), unaccepted).lines()
 
+    if not updating and any(is_private(probe.origin) for probe in probes):
+        notes.append(
+            "probes: the baseline repeats text that the detector loads, which may be private; "
+            "--snapshot-update takes it out, but not out of git's history"
+        )
+    if not updating and before.is_outdated:
+        notes.append("probes: --snapshot-update would add those that test the code around each pattern")
     return Replay(
-        [*texts, *lists],
+        [*texts, *loaded.texts, *lists],
         lines,
         masked.versions,
-        [*masked.notes, *notes],
+        [*masked.notes, *notes, *_without_probes(patterns, stored, texts)],
         findings=[one for one in stored.findings if one not in before.findings],
-        remarks=remarks,
+        remarks=remarks | loaded.remarks,
     )
 
 
 def document_of(probe: StoredProbe, language: str) -> Document:
     name, source, is_label = probe.origin
     tags = {LABEL: name} if is_label else {PATTERN: name, REGEX: source}
-    return Document(_id(probe.text), language, probe.text, tags=tags)
+    return Document(probe_id(probe.text), language, probe.text, tags=tags)
 
 
-def _id(text: str) -> str:
-    return "probe-" + sha256(text.encode(errors="surrogatepass")).hexdigest()[:12]
+def _own(probe: StoredProbe, pins: Pins) -> Pins:
+    """Gives what is masked in the part of a probe that is pinned, without the labels."""
+    return tuple([Pin(max(pin.start, probe.start), pin.end) for pin in pins if pin.end > probe.start])
 
 
-def _on_patterns(patterns: Patterns, stored: Stored) -> list[str]:
-    notes = [f"probes: no texts can be made from the pattern {one}" for one in patterns.unparsed]
-    if new := unsearched(patterns, stored):
-        what = counted(len(new), "pattern is", "patterns are")
-        names = listed([one.regex.name for one in new], 3)
-        notes.append(f"probes: {what} new or changed ({names}); --snapshot-update would add probes")
-    return notes
-
-
-def lists_as_texts(
-    old: Sequence[WordCount], new: Sequence[WordCount], language: str
-) -> tuple[list[PinnedText], dict[str, str]]:
-    """A list of words is one pin, which holds while as many entries are masked. Also gives remarks."""
-    was = {one.name: one.masked for one in old}
-    now = {one.name: one.masked for one in new}
-    missing = sum(count for name, count in was.items() if name not in now)
-    are_renamed = missing <= sum(count for name, count in now.items() if name not in was)
-    texts, remarks = [], {}
-    for name in sorted(was | now):
-        if name not in now and are_renamed:
-            continue
-        text = f"the entries of {name}"
-        document = Document(_id(text), language, text, tags={PATTERN: name})
-        whole = (Pin(0, len(text)),)
-        holds = now.get(name, 0) >= was.get(name, 0)
-        texts.append(PinnedText(document, whole if name in was else None, whole if holds else ()))
-        remarks[document.id] = f"{was.get(name, 0)} were masked, now {now.get(name, 0)}"
-    return texts, remarks
+def _without_probes(patterns: Patterns | None, stored: Stored, texts: Sequence[PinnedText]) -> Iterator[str]:
+    """Names every pattern that was found and has no probe. `patterns` is None in a run from the cache."""
+    unprobed = [one for one in stored.findings if one.sort == "unmasked"]
+    titles = [one.text for one in unprobed]
+    if patterns is not None:
+        yield from (f"probes: no texts can be made from the pattern {one}" for one in patterns.unparsed)
+        if not stored.is_outdated and (new := unsearched(patterns, stored)):
+            what = counted(len(new), "pattern is", "patterns are")
+            names = listed([one.regex.name for one in new], None)
+            yield f"probes: {what} new or changed ({names}); --snapshot-update would add probes"
+        names_now = {one.regex.name for one in patterns.readable}
+        origins = {text.document.tags.get(PATTERN) for text in texts}
+        pinning = {text.document.tags.get(PATTERN) for text in texts if text.before or text.now}
+        pinning.update(one.origin for one in stored.references)
+        emptied = names_now.intersection(origins) - pinning  # the loss of all their probes was accepted
+        titles = [*(one.text for one in unprobed if one.origin in names_now), *sorted(emptied)]
+    if titles:
+        yield f"probes: none were found for {listed(titles, None)}, so a change to that can go unnoticed"

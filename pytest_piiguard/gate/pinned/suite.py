@@ -134,6 +134,8 @@ class PinningSuite(DetectorSuite):
             folder,
             given=read_pattern_file(folder / settings.patterns) if settings.patterns else [],
             is_readable=is_readable(recording.spec),
+            module=recording.spec.argument.partition(":")[0] if recording.spec.kind == USER_CODE else "",
+            loads_nothing=recording.spec.kind in _OUR_PATTERNS and "config" not in recording.spec.options,
             is_named=self.plan.probes_are_named,
             afresh=self.plan.probes_are_typed and not recording.accept,
             limit=settings.calls or self._usual_limit(DEFAULT_BUDGET),

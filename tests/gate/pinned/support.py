@@ -12,3 +12,7 @@ def detects(project, more="", **patterns):
         "def detect(text):\n"
         "    return [(*m.span(), label) for label, one in PATTERNS.items() for m in one.finditer(text)]\n"
     )
+
+
+def only_probes(project):
+    project.config('languages = ["en"]', corpora=["probes"], probes=True)

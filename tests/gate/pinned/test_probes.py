@@ -38,7 +38,8 @@ def stored(project, language="pl"):
 
 
 def probes_in(text):
-    return {line.replace("⟦", "").replace("⟧", "") for line in text.split("\n") if line.startswith('pin "')}
+    lines = [line for line in text.split("\n") if line.startswith(('pin "', "pin from "))]
+    return {line.replace("⟦", "").replace("⟧", "") for line in lines}
 
 
 @pytest.fixture
@@ -213,26 +214,6 @@ def test_a_patterns_file_leads_the_search(new):
     assert 'pin pattern "STAFF"' in stored(new)
     new.detector(NO_PATTERNS.format(also="'C' not in word"))
     new.run().stdout.fnmatch_lines(["*pattern STAFF: (?<id>*"])
-
-
-def test_a_list_of_names_is_only_counted_unless_the_user_asks(new, tmp_path_factory):
-    names = tmp_path_factory.mktemp("crm") / "names"
-    names.write_text("Whitfield Okonkwo Brzezinski Vasquez")
-    new.detector(
-        "import re\n"
-        f"NAMES = re.compile('|'.join(open({str(names)!r}).read().split()))\n"
-        "def detect(text): return [(*m.span(), 'PERSON') for m in NAMES.finditer(text)]\n"
-    )
-    recorded = new.record("-v")
-    assert 'pin words "mine.NAMES" 4 4' in stored(new)
-    names.write_text("Whitfield Okonkwo Vasquez")
-    red = new.run("-v", "--piiguard-report=r.json")
-    red.stdout.fnmatch_lines(["*4 were masked, now 3*"])
-    for text in (recorded.stdout.str(), red.stdout.str(), stored(new), (new.path / "r.json").read_text()):
-        assert "okonkwo" not in text.lower()
-    new.config("probes = { word_lists = true }", probes=True)
-    new.run(*ACCEPT)
-    assert "⟦Okonkwo⟧" in stored(new)
 
 
 def test_entities_leave_other_known_entities_unpinned(new):

@@ -1,0 +1,128 @@
+"""Replays what the baseline holds of loaded text: references, their check, and neighbours of exclusions.
+
+Each of them becomes one pinned text that holds or is lost whole. None shows a loaded character.
+"""
+
+from collections.abc import Container, Sequence
+from dataclasses import replace
+from functools import partial
+from hashlib import sha256
+
+from ...model import Document, Place
+from ...probes.alarm import Alarm
+from ...probes.asking import patient_asker
+from ...probes.holes import as_shape
+from ...probes.loaded.references import Ask, Check, Count, Reference, count, masks_any_word
+from ...probes.neighbours import still_holds
+from ...probes.patterns import Patterns
+from ...probes.results import Exclusion
+from ...text.printing import clipped, counted
+from ..kinds.pinned import PATTERN, REGEX
+from .masking import Masking
+from .pins import Pin, PinnedText, Pins
+from .stored import Stored
+
+_CHECKED = "the words that the detector loads"
+_LONGEST_OUTLINE = 90
+
+
+class LoadedReplay:
+    """Compares the references that were recorded, `old`, with what the detector makes of them now."""
+
+    def __init__(self, old: Stored, language: str) -> None:
+        self.texts: list[PinnedText] = []
+        self.remarks: dict[str, str] = {}
+        self._old, self._language = old, language
+        self._recorded = {one.text: one for one in old.references}
+        self._references: dict[str, Reference] = {}
+        self._counts: dict[str, Count] = {}
+        self._exclusions: dict[Exclusion, bool] = {}
+
+    def run(self, stored: Stored, patterns: Patterns, masking: Masking) -> None:
+        """`stored` has the recorded references, and those that this run's search has added."""
+        with Alarm() as alarm:
+            plain = patient_asker(masking.detect, alarm).ask
+            for reference in stored.references:
+                # An entry goes in the plainest form, so that no list depends on one way through a carrier.
+                carried = patient_asker(partial(masking.detect, id=probe_id(reference.text)), alarm).ask
+                self._count(reference, patterns, plain if reference.is_entry else carried)
+            for exclusion in stored.exclusions:
+                self._exclusions[exclusion] = still_holds(exclusion, patterns, plain)
+        now = Check.of(self._counts[text] for text in self._recorded)
+        self.compare(
+            list(self._references.values()), now, [one for one, holds in self._exclusions.items() if holds]
+        )
+
+    def compare(
+        self, references: Sequence[Reference], check: Check | None, exclusions: Sequence[Exclusion]
+    ) -> None:
+        """Makes a pinned text of each thing that was recorded or holds now."""
+        now = {one.text: one for one in references}
+        for text, reference in (now | self._recorded).items():
+            was = reference.masked_texts if text in self._recorded else None
+            masked = now[text].masked_texts if text in now else 0
+            if was is not None or masked:
+                outline = clipped(as_shape(reference.outline), _LONGEST_OUTLINE)
+                what = counted(was or 0, "loaded value of this shape was", "loaded values of this shape were")
+                remark = f"{what} masked, now {masked}; pattern {reference.origin}: {outline}"
+                document = self._document(text, reference.origin, outline)
+                pins = tuple([Pin(*place) for place in reference.masked])
+                self._add(document, pins, was is not None, masked >= (was or 0), remark)
+        for exclusion in dict.fromkeys([*self._old.exclusions, *exclusions]):
+            document = self._document(_text_of(exclusion), exclusion.origin)
+            remark = f"was masked, now is not; pattern {exclusion.origin}"
+            self._add(document, None, exclusion in self._old.exclusions, exclusion in exclusions, remark)
+        if check and (self._old.check or any(one.masked_texts for one in references)):
+            before = self._old.check or check
+            holds = check.words != before.words or check == before
+            remark = "one has made way for another of the same shape, so the old one is no longer masked"
+            self._add(
+                self._document(_CHECKED, "the loaded patterns"), None, bool(self._old.check), holds, remark
+            )
+
+    def recorded(self, stored: Stored, unaccepted: Container[Place]) -> Stored:
+        """Gives what a recording would hold. A loss that is not accepted keeps what the baseline had."""
+        kept = {one.document.id for one in self.texts if one.keeping(unaccepted) != one.now}
+        references = []
+        for text, reference in self._references.items():
+            if probe_id(text) in kept:
+                references.append(self._recorded[text])
+            elif reference.masked_texts:
+                references.append(reference)
+        exclusions = [
+            one for one, holds in self._exclusions.items() if holds or probe_id(_text_of(one)) in kept
+        ]
+        check = Check.of(self._counts[one.text] for one in references) if references else None
+        if probe_id(_CHECKED) in kept:
+            check = self._old.check
+        return replace(stored, references=references, exclusions=exclusions, check=check)
+
+    def _count(self, reference: Reference, patterns: Patterns, ask: Ask) -> None:
+        found = self._counts[reference.text] = count(reference, patterns.filler, ask)
+        is_short = reference.text in self._recorded and found.masked_texts < reference.masked_texts
+        if not (is_short and reference.is_ascii and masks_any_word(reference, ask)):
+            reference = reference._replace(masked_texts=found.masked_texts, is_ascii=found.is_ascii)
+        self._references[reference.text] = reference
+
+    def _document(self, text: str, origin: str, outline: str = "") -> Document:
+        return Document(
+            probe_id(text), self._language, as_shape(text), tags={PATTERN: origin, REGEX: outline}
+        )
+
+    def _add(
+        self, document: Document, pins: Pins | None, is_recorded: bool, holds: bool, remark: str
+    ) -> None:
+        pins = pins or (Pin(0, len(document.text)),)
+        self.texts.append(PinnedText(document, pins if is_recorded else None, pins if holds else ()))
+        self.remarks[document.id] = remark
+
+
+def probe_id(text: str) -> str:
+    return "probe-" + sha256(text.encode(errors="surrogatepass")).hexdigest()[:12]
+
+
+def _text_of(exclusion: Exclusion) -> str:
+    """Describes it, as in `see <a loaded exclusion, longer at the end> here`."""
+    _, edit, before, after, following = exclusion
+    text = f"{before}<a loaded exclusion{'' if following else f', {edit}'}>{after}"
+    return f"{text} and {following}" if following else text

@@ -1,0 +1,40 @@
+"""Holes stand in a stored text where the detector's own characters stood, as `Ⓐⓐⓐ-⑨⑨` does for `Ann-42`."""
+
+CAPITAL, LETTER, DIGIT, OTHER = HOLES = "Ⓐ", "ⓐ", "⑨", "⊛"
+
+SEPARATORS = "-_.,:;/@#=+()'\""
+"""These and white space only divide a value, and stay as they are."""
+
+_AS_SHAPE = str.maketrans("".join(HOLES), "Aa9*")
+
+
+def needs_hole(character: str) -> bool:
+    """Tells whether a character that the detector loaded must be kept out of a stored text."""
+    return not (character.isspace() or character in SEPARATORS)
+
+
+def hole_for(character: str) -> str:
+    """Gives the hole that stands for a character: `hole_for("Ż")` is `"Ⓐ"`."""
+    if character.isalpha():
+        return CAPITAL if character.isupper() else LETTER
+    return DIGIT if character.isdecimal() else OTHER
+
+
+def has_holes(text: str) -> bool:
+    return any(hole in text for hole in HOLES)
+
+
+def as_shape(text: str) -> str:
+    """Writes the holes as other private text is shown: `as_shape("Ⓐⓐⓐ-⑨⑨")` is `"Aaa-99"`."""
+    return text.translate(_AS_SHAPE)
+
+
+def filled(text: str, characters: str) -> str:
+    """Puts characters into the holes, each in its hole's case: `filled("Ⓐⓐⓐ-⑨⑨", "ann42")` is `"Ann-42"`."""
+    result, waiting = list(text), iter(characters)
+    for at, hole in enumerate(text):
+        if hole in HOLES:
+            character = next(waiting)
+            cased = character.upper() if hole == CAPITAL else character.lower()
+            result[at] = cased if len(cased) == 1 else character
+    return "".join(result)
