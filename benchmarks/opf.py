@@ -8,6 +8,7 @@ Every measurement has a process of its own, so that peak memory is its own too.
 import argparse
 import os
 import resource
+import shutil
 import sys
 import tempfile
 import time
@@ -47,8 +48,9 @@ GPU_STOCK = [
     *(Stock(size, experts=experts) for size in (64, 256, 1024) for experts in ("eager", "grouped_mm")),
     Stock(256, "bfloat16", "grouped_mm"),
 ]
+OF_THE_TOKENIZER = {"vocab_size": 1200, "pad_token_id": 0, "eos_token_id": 0}
 SMALL = {
-    "vocab_size": 1200, "pad_token_id": 0, "eos_token_id": 0, "hidden_size": 32, "intermediate_size": 32,
+    **OF_THE_TOKENIZER, "hidden_size": 32, "intermediate_size": 32,
     "head_dim": 8, "num_attention_heads": 2, "num_hidden_layers": 2, "num_local_experts": 8,
 }  # fmt: skip
 
@@ -68,14 +70,23 @@ def alone(function, *arguments):
         return pool.submit(function, *arguments).result()
 
 
-def save_random_weights(folder, texts, sizes):
-    """The true size, but for `sizes`. The corpus gets about as many tokens as from the real vocabulary."""
-    tokenizer = ByteLevelBPETokenizer()
-    tokenizer.train_from_iterator(texts, vocab_size=1200, special_tokens=["<pad>"], show_progress=False)
-    backend = Tokenizer.from_str(tokenizer.to_str())
-    transformers.PreTrainedTokenizerFast(tokenizer_object=backend, pad_token="<pad>").save_pretrained(folder)
+def save_random_weights(folder, texts, sizes, like):
+    """Saves a model of the true size, but for `sizes`. `like` is an archive of the real config and tokenizer.
+
+    Without it, a small tokenizer gives the corpus about as many tokens as the real vocabulary would.
+    """
+    if like:
+        shutil.unpack_archive(like, folder)
+        sizes = {name: size for name, size in sizes.items() if name not in OF_THE_TOKENIZER}
+        config = transformers.OpenAIPrivacyFilterConfig.from_pretrained(folder, **sizes)
+    else:
+        tokenizer = ByteLevelBPETokenizer()
+        tokenizer.train_from_iterator(texts, vocab_size=1200, special_tokens=["<pad>"], show_progress=False)
+        backend = Tokenizer.from_str(tokenizer.to_str())
+        wrapper = transformers.PreTrainedTokenizerFast(tokenizer_object=backend, pad_token="<pad>")
+        wrapper.save_pretrained(folder)
+        config = transformers.OpenAIPrivacyFilterConfig(**sizes)
     torch.manual_seed(0)
-    config = transformers.OpenAIPrivacyFilterConfig(**sizes)
     model = transformers.AutoModelForTokenClassification.from_config(config, dtype=torch.bfloat16)
     model.get_input_embeddings().weight.data *= 50  # so that the token, not its context, picks the experts
     model.score.bias.data[0] += 2.7 * config.initializer_range * config.hidden_size**0.5  # mostly O
@@ -270,6 +281,7 @@ def parser_for(description, about_parts):
     parser.add_argument("parts", nargs="*", help=about_parts)
     parser.add_argument("--model", default=opf.MODEL, help="an id or a folder")
     parser.add_argument("--random-weights", action="store_true", help="also used if the model cannot be had")
+    parser.add_argument("--like", help="for random weights: an archive of the real config and tokenizer")
     parser.add_argument("--small", action="store_true", help="rehearse with tiny random weights")
     parser.add_argument("--device", default="auto", type=resolve_device)
     parser.add_argument("--threads", default=torch.get_num_threads(), type=int)
@@ -305,7 +317,8 @@ def weights(options):
                 options.random_weights = True
         name = options.model
         if options.random_weights:
-            alone(save_random_weights, options.folder, core_texts(options), SMALL if options.small else {})
+            sizes = SMALL if options.small else {}
+            alone(save_random_weights, options.folder, core_texts(options), sizes, options.like)
             name = "tiny random weights" if options.small else "random weights"
         print(
             f"{name} on {options.device}, {options.threads} threads; "

@@ -25,16 +25,27 @@ def resolve_device(requested: str) -> str:
         import torch
 
     cuda = torch.cuda.device_count() if torch.cuda.is_available() else 0
-    mps = torch.backends.mps.is_available()
-    if requested == "auto":
-        fallback = "mps" if mps else "cpu"
-        return "cuda" if cuda else fallback
     kind, _, index = requested.partition(":")
-    if not (mps if kind == "mps" else cuda):
-        raise ConfigError(f"{flag}: torch {torch.__version__} finds no {kind.upper()} device")
+    if kind == "auto":
+        kind = "cuda" if cuda else "mps" if _mps_works() else "cpu"
+    elif not (_mps_works() if kind == "mps" else cuda):
+        raise ConfigError(f"{flag}: torch {torch.__version__} finds no {kind.upper()} device that it can use")
     if index and int(index) >= cuda:
         raise ConfigError(f"{flag}: the last CUDA device is cuda:{cuda - 1}")
-    return requested
+    if kind == "cuda":
+        # Deterministic products need this. torch 2.8 and 2.9 read it only once, at their first product.
+        os.environ.setdefault("CUBLAS_WORKSPACE_CONFIG", ":4096:8")
+    return kind if requested == "auto" else requested
+
+
+def _mps_works() -> bool:
+    """A virtual Mac, such as GitHub's runner, reports the device and then cannot allocate on it."""
+    import torch
+
+    try:
+        return torch.backends.mps.is_available() and bool(torch.ones(1, device="mps").item())
+    except RuntimeError:
+        return False
 
 
 def _surely_no_gpu() -> bool:

@@ -32,6 +32,14 @@ def installed_libraries(module: str = "") -> dict[str, str]:
     return versions
 
 
+def source_files(module: str, folder: Path) -> list[Path]:
+    """Gives the file of a module of the user's, and those of the project that it imports. It imports none."""
+    for root in (folder, *map(Path, sys.path)):
+        if files := _files_of(root, module):
+            return [] if _holds_libraries(root) else _follow_imports(files[0], root)[0]
+    return []
+
+
 def _packages_behind(module: str) -> set[str]:
     """The module's own package if it is a library; else all that it and the project's files import."""
     file = getattr(sys.modules.get(module), "__file__", None)
@@ -40,19 +48,29 @@ def _packages_behind(module: str) -> set[str]:
     path, package = Path(file), module.partition(".")[0]
     depth = module.count(".") + 1 if path.stem == "__init__" else module.count(".")
     root = path.parents[min(depth, len(path.parents) - 1)]
-    if any(root.glob("*.dist-info")):
-        return {package}
+    return {package} if _holds_libraries(root) else _follow_imports(path, root)[1]
+
+
+def _holds_libraries(folder: Path) -> bool:
+    return any(folder.glob("*.dist-info"))
+
+
+def _files_of(folder: Path, module: str) -> list[Path]:
+    inner = folder.joinpath(*module.split("."))
+    return [one for one in (Path(f"{inner}.py"), inner / "__init__.py") if one.is_file()]
+
+
+def _follow_imports(path: Path, root: Path) -> tuple[list[Path], set[str]]:
+    """Gives a file, the project's files that it leads to, and the other packages that they import."""
     packages, files = set(), [path]
     for source in files:
         for folder, name in _imports(source, root):
-            inner = folder.joinpath(*name.split("."))
-            own = [one for one in (Path(f"{inner}.py"), inner / "__init__.py") if one.is_file()]
-            if own and len(files) < _MOST_FILES:
-                files += [one for one in own if one not in files]
+            if len(files) < _MOST_FILES:
+                files += [one for one in _files_of(folder, name) if one not in files]
             top = name.partition(".")[0]
             if folder == root and not ((root / top).is_dir() or (root / f"{top}.py").is_file()):
                 packages.add(top)
-    return packages - {""}
+    return files, packages - {""}
 
 
 def _imports(file: Path, root: Path) -> Iterator[tuple[Path, str]]:

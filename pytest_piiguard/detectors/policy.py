@@ -30,6 +30,16 @@ class Answered(DetectorError):
         return answered
 
 
+class ReturnedRefusal(Answered):
+    """The guard returned its refusal in the text's place."""
+
+    def __init__(self, answer: object, start: object) -> None:
+        super().__init__("it gave its refusal")
+        self.answer = answer
+        self.rest = answer.removeprefix(str(start)) if isinstance(answer, str) else ""
+        """What follows the configured start of the string."""
+
+
 @dataclass(frozen=True)
 class Refusal:
     """How a guard says no, such as `Refusal(raises="PIIDetectionError")`. Anything else is a crash."""
@@ -90,8 +100,9 @@ class GuardPolicy:
         """Raises a refusal that the guard returned, so that every refusal takes one way."""
         if isinstance(result, str) and text and result.startswith(text[:_ECHO]):
             return  # it is the text, which only happens to begin as the refusal does
-        if any(refusal and refusal.is_returned(result) for refusal in (self.too_long, self.blocks)):
-            raise Answered.of(result)
+        for refusal in (self.too_long, self.blocks):
+            if refusal and refusal.is_returned(result):
+                raise ReturnedRefusal(result, refusal.returns)
 
     def lets_through(self, result: object) -> bool:
         """Whether a result says only that the text may pass, as a validator's does."""

@@ -16,11 +16,13 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ..detectors.base import Detector, Setup, Spec
-from ..detectors.registry import ADAPTERS
+from ..detectors.registry import ADAPTERS, ENTRY_POINT, USER_CODE
 from ..errors import ConfigError
 from ..model import Document, Prediction
+from .dependencies import Dependencies
 
 _LOCK_SECONDS = 60
+_TABLES = {"batch": "spans, seconds, files", "detector": "memory", "files": "listing"}
 
 
 Predictions = Sequence[Sequence[Prediction]]
@@ -47,16 +49,16 @@ class Shelf(NamedTuple):
         """With the seconds that the detector took, so that a cached run reports its speed and not ours."""
         with self.cache.database() as database:
             row = database.execute(
-                "SELECT spans, seconds FROM batch WHERE key = ?", (self._key(batch),)
+                "SELECT spans, seconds, files FROM batch WHERE key = ?", (self._key(batch),)
             ).fetchone()
-        return (
-            ([[Prediction(*one) for one in spans] for spans in json.loads(row[0])], row[1]) if row else None
-        )
+        if row is None or not self.cache.are_unchanged(row[2]):
+            return None
+        return [[Prediction(*one) for one in spans] for spans in json.loads(row[0])], row[1]
 
     def put(self, batch: Sequence[Document], predictions: Predictions, seconds: float) -> None:
-        row = (self._key(batch), json.dumps(predictions), seconds)
+        row = (self._key(batch), json.dumps(predictions), seconds, self.cache.files_now())
         with self.cache.database() as database:
-            database.execute("INSERT OR REPLACE INTO batch VALUES (?, ?, ?)", row)
+            database.execute("INSERT OR REPLACE INTO batch VALUES (?, ?, ?, ?)", row)
 
     def _key(self, batch: Sequence[Document]) -> bytes:
         sent = [(one.id, one.fingerprint, one.text) if self.by_id else one.text for one in batch]
@@ -67,8 +69,13 @@ class Cache:
     """SQLite commits each batch whole, which is what lets it survive a kill and concurrent writers."""
 
     def __init__(self, folder: Path, spec: Spec) -> None:
-        self._path, self._spec = folder / "predictions-1.sqlite", spec
+        self._path, self._spec = folder / "predictions-2.sqlite", spec
         self._connection: sqlite3.Connection | None = None
+        is_users = spec.kind in (USER_CODE, ENTRY_POINT)
+        self._dependencies = Dependencies(spec.folder, spec.argument.partition(":")[0]) if is_users else None
+        self._unchanged = {"": True}
+        """For each list of files by its key, whether they still are as it has them."""
+        self._files: tuple[Mapping[str, str], str] = ({}, "")
 
     def shelf(self, detector: Detector, setup: Setup, language: str) -> Shelf | str:
         """Or else the reason why this detector is not cached."""
@@ -88,6 +95,25 @@ class Cache:
         ]
         identity = sha256(json.dumps(parts, sort_keys=True, default=str).encode()).hexdigest()
         return Shelf(self, identity, by_id=detector.carrier is not None)
+
+    def files_now(self) -> str:
+        """Stores the list of the user's files that the detector depends on so far, and gives its key."""
+        if self._dependencies and (files := self._dependencies.current()) is not self._files[0]:
+            listing = json.dumps(files)
+            self._files = files, sha256(listing.encode()).hexdigest()
+            with self.database() as database:
+                database.execute("INSERT OR REPLACE INTO files VALUES (?, ?)", (self._files[1], listing))
+        return self._files[1]
+
+    def are_unchanged(self, key: str) -> bool:
+        if key not in self._unchanged:
+            with self.database() as database:
+                row = database.execute("SELECT listing FROM files WHERE key = ?", (key,)).fetchone()
+            dependencies = self._dependencies
+            self._unchanged[key] = bool(
+                row and dependencies and dependencies.are_unchanged(json.loads(row[0]))
+            )
+        return self._unchanged[key]
 
     @property
     def spec(self) -> Spec:
@@ -119,8 +145,10 @@ class Cache:
             if self._connection is None:
                 self._connection = sqlite3.connect(self._path, timeout=_LOCK_SECONDS, isolation_level=None)
                 self._connection.execute("PRAGMA synchronous = OFF")  # safe against a kill, not a power cut
-                self._connection.execute("CREATE TABLE IF NOT EXISTS batch (key PRIMARY KEY, spans, seconds)")
-                self._connection.execute("CREATE TABLE IF NOT EXISTS detector (key PRIMARY KEY, memory)")
+                for name, columns in _TABLES.items():
+                    self._connection.execute(
+                        f"CREATE TABLE IF NOT EXISTS {name} (key PRIMARY KEY, {columns})"
+                    )
             yield self._connection
         except sqlite3.Error as error:
             remedy = "delete that file"
@@ -131,6 +159,8 @@ class Cache:
     def close(self) -> None:
         if self._connection:
             self._connection.close()
+        if self._dependencies:
+            self._dependencies.close()
 
     @cached_property
     def _surroundings(self) -> list[str]:
@@ -142,6 +172,7 @@ class Cache:
         files = [file for path in named for file in _files(path)]
         for folder in ("detectors", "redaction", "text"):
             files += sorted((Path(__file__).parent.parent / folder).rglob("*.py"))
+        files.append(Path(__file__).with_name("refusals.py"))
         return [*_installed(), *map(_digest, files)]
 
 

@@ -46,7 +46,6 @@ class Dormant(Detector):
         self._load, self._cache, self._survey = load, cache, survey
         self._awake_in = ""
         self.policy = cache.spec.policy
-        self.policy = cache.spec.policy
 
     def recall(self, language: str) -> Memory | None:
         return self._cache.recall(self._survey, language)

@@ -1,4 +1,4 @@
-"""The little that is asked of git: a run's commit, the files that it ignores, and a commit's baselines."""
+"""The little that is asked of git: a run's commit and changes, ignored files, and earlier baselines."""
 
 import subprocess
 import tarfile
@@ -17,6 +17,20 @@ def commit_of(folder: Path) -> str | None:
     except ConfigError:
         return None
     return f"{commit}+changes" if changes else commit
+
+
+def changes_in(folder: Path, apart_from: Sequence[Path]) -> bytes | None:
+    """Gives the difference of the tracked files from the commit. None outside a repository."""
+    try:
+        top = Path(_git(folder, "rev-parse", "--show-toplevel").decode().strip())
+        left_out = [
+            f":(exclude,literal){one.resolve()}" for one in apart_from if one.resolve().is_relative_to(top)
+        ]
+        return _git(
+            top, "--no-optional-locks", "diff-index", "--patch", "--full-index", "HEAD", "--", ".", *left_out
+        )
+    except ConfigError:
+        return None
 
 
 def ignored(folder: Path, files: Sequence[Path]) -> set[Path]:

@@ -6,7 +6,7 @@ from functools import cached_property
 from ..config.floors import Floor, ruling
 from ..config.settings import Config
 from ..corpus.sources import is_built_in
-from ..entities import GROUP_OF, Labels, group_of
+from ..entities import GROUP_OF, Labels, broader, group_of, listed_entity
 from ..errors import ConfigError, suggest
 from ..model import ItemKey, Unit, language_code
 from ..text.printing import listed
@@ -42,7 +42,7 @@ class Plan(Scope):
     def items_of(self, name: str, languages: Sequence[str] | None = None) -> list[ItemKey]:
         """Those of one corpus: every kind says which it has in each language."""
         corpus, keys = self.corpus(name), []
-        for language in corpus.languages(languages):
+        for language in self.languages_to_run(name, languages):
             for kind in self.kinds:
                 keys += [ItemKey(corpus.name, language, one) for one in kind.names(corpus, language)]
         return [key for key in keys if self._is_wanted(key)]
@@ -52,23 +52,33 @@ class Plan(Scope):
         wanted = self.config.settings.entities
         if wanted is None or not self.kind_of(key).is_for_an_entity or self.must_pass(key.corpus):
             return True
-        return any(self._labels[name] in (key.entity, group_of(key.entity)) for name in wanted)
+        return any(self._takes_in(name, key.corpus, key.entity) for name in wanted)
+
+    def _takes_in(self, name: str, corpus: str, entity: str) -> bool:
+        """Tells whether a name in `entities` is that of a corpus's entity, or of something wider.
+
+        "SECRET" takes in the `AWS_SECRET_KEY` of `world`, and "PERSON" a corpus's own `NAME`.
+        """
+        if self._labels[name] in (entity, group_of(entity)) or name.upper() == entity:
+            return True
+        is_ours = is_built_in(self._chosen.get(corpus) or self._configured[corpus])
+        wider = broader(entity) if is_ours else self._labels.meaning(entity)
+        return (listed_entity(name) or self._labels[name]) in (entity, wider, group_of(wider))
 
     def _check_entities(self) -> None:
         """A misspelt entity would be protected by nothing, and nobody would be told."""
         if self.config.settings.entities is None or not any(kind.is_for_an_entity for kind in self.kinds):
             return
-        present: set[str] = set()
-        for name in self._chosen:
-            corpus = self.corpus(name)
-            for language in corpus.languages(self.languages):
-                present.update(corpus.entities[language])
-        present |= set(map(group_of, present))
+        present: set[tuple[str, str]] = set()
+        for corpus in self._chosen:
+            for language in self.languages_to_run(corpus, self.languages):
+                present.update((corpus, entity) for entity in self.corpus(corpus).entities[language])
         for name in self.config.settings.entities:
-            if self._labels[name] in present:
+            if any(self._takes_in(name, corpus, entity) for corpus, entity in present):
                 continue
             if self._labels[name] not in GROUP_OF and not (self.unread_files or self._narrowing.languages):
-                problem = f"there is no entity {name!r}; {suggest(name, {*GROUP_OF, *present})}"
+                known = {*GROUP_OF, *(entity for _, entity in present)}
+                problem = f"there is no entity {name!r}; {suggest(name, known)}"
                 raise (self.config.place / "entities").error(problem)
             self._untested.append(name)
 
@@ -77,7 +87,8 @@ class Plan(Scope):
 
     def is_configured(self, key: ItemKey) -> bool:
         """Whether the config asks for the item's corpus and language, whatever the command line says."""
-        return key.corpus in self._configured and _is_among(key.language, self.configured_languages)
+        is_in_language = self.must_pass(key.corpus) or _is_among(key.language, self.configured_languages)
+        return key.corpus in self._configured and is_in_language
 
     def add_vanished(self, recorded: Iterable[ItemKey], read: Callable[[ItemKey], Record | None]) -> None:
         """Makes an item of each baseline whose evidence this run would otherwise drop in silence."""
@@ -104,7 +115,7 @@ class Plan(Scope):
         if key.corpus in self._chosen:
             if key.language not in self.corpus(key.corpus).entities:
                 return f"{key.corpus} has no {key.language!r} documents left"
-            if _is_among(key.language, self.languages):
+            if key.language in self.languages_to_run(key.corpus, self.languages):
                 return f"{key.corpus} has no {key.entity} value left in {key.language!r}"
         # What was recorded by flags alone, or under another config, may be another CI job's.
         if record.configured_in and record.configured_in == self.config_name:
@@ -155,7 +166,7 @@ class Plan(Scope):
                 if kept := ", ".join(Labels(self.config.settings.labels).changed(gated)):
                     yield f"`labels` maps the detector's {kept}, but {name} is built in and still gates it"
             unrun = sorted(self._languages_in([name]) - wanted - set(self.languages or ()))
-            if unrun and not is_built_in(table):
+            if unrun and not is_built_in(table) and not table.must_pass:
                 yield f"left out by `languages`: the {', '.join(unrun)} documents of {name}"
 
     def _quick_notes(self) -> Iterator[str]:

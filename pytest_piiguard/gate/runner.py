@@ -17,6 +17,7 @@ from ..model import RESULT, Document, Prediction
 from ..scoring.outcomes import Scores
 from ..scoring.scorer import ALLOWED_EXCESS, score
 from ..text.characters import character_map
+from .refusals import refused_spans
 from .silence import silenced
 
 if TYPE_CHECKING:
@@ -151,17 +152,17 @@ def _predict(detector: Detector, batch: Sequence[Document], private: bool) -> li
 
 
 def answers(detector: Detector, batch: Sequence[Document]) -> Sequence[Sequence[Prediction]]:
-    """A configured refusal becomes a prediction over the whole text."""
+    """Asks the detector about a batch. A configured refusal becomes a prediction over what it keeps back."""
     try:
         return detector.detect_documents(batch)
     except Exception as error:
         label = detector.policy.label_for(error)
         if label is None:
             raise
+        refusal = error
     if len(batch) > 1:  # which of them was refused?
         return [answer for one in batch for answer in answers(detector, [one])]
-    text = batch[0].text
-    return [[Prediction(0, len(text), label)] if text else []]
+    return [refused_spans(detector, batch[0], refusal, label)]
 
 
 def _without_doubtful_masking(document: Document, predictions: Sequence[Prediction]) -> Sequence[Prediction]:

@@ -86,6 +86,18 @@ class Scope:
         table = self._chosen.get(corpus) or self._configured.get(corpus)
         return table is not None and table.must_pass
 
+    def languages_to_run(self, corpus: str, among: Sequence[str] | None) -> list[str]:
+        """Gives a corpus's languages that are among some. `languages` takes no incident out of the gate.
+
+        So one that must pass also keeps those that the config does not name, in every shard.
+        """
+        opened = self.corpus(corpus)
+        wanted = opened.languages(among)
+        if not self.must_pass(corpus) or opened.checks or opened.is_benchmark:
+            return wanted
+        configured = opened.languages(self.configured_languages)
+        return [one for one in opened.languages() if one in wanted or one not in configured]
+
     def path(self, corpus: str) -> Path:
         return Path(self._chosen[corpus].path)
 

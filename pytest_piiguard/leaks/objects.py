@@ -1,10 +1,13 @@
 """Walks an object for the text in it."""
 
+import gc
 import inspect
 import io
 import logging
 import os
+import re
 from collections.abc import AsyncIterator, Collection, Iterable, Iterator, Mapping
+from contextlib import suppress
 from itertools import chain
 from pathlib import Path
 from typing import Any
@@ -17,6 +20,7 @@ from .paths import names_a_path
 _Part = tuple[str, object]
 _EXPORTS = ("tolist", "to_pylist", "to_dict")  # of arrays and tables, whose repr leaves rows out
 _LOGGED_DEPTH = 2
+_ADDRESS = re.compile(r"<.* at 0x[0-9a-fA-F]+>")
 
 
 def texts_in(target: object, name: str) -> Iterator[Text]:
@@ -90,9 +94,10 @@ class _Walk:
             return shown
         if is_code or isinstance(value, Iterator | AsyncIterator) or inspect.isawaitable(value):
             raise CanaryError(f"{where} is a {kind.__name__}, which holds no text yet; pass what it gives")
-        if message := _http_message(value, where):
-            return message
-        parts = shown + _attributes(value, where)
+        if known := _http_message(value, where) or _xml(value, where):
+            return known
+        telling = [(place, text) for place, text in shown if not _ADDRESS.fullmatch(str(text))]
+        parts = _attributes(value, where) or _held_in_native_code(value, where)
         for export in _EXPORTS:
             if hasattr(kind, export) and hasattr(kind, "shape"):
                 return [(where, getattr(value, export)())]
@@ -101,9 +106,9 @@ class _Walk:
         if isinstance(value, BaseException):
             for name in ("args", "__cause__", "__context__"):
                 parts.append((f"{where}.{name}", getattr(value, name)))
-        if not (parts or depth):
+        if not (parts or telling or depth):
             raise CanaryError(f"{where} is a {kind.__name__}, which shows nothing of what it holds")
-        return parts
+        return shown + parts
 
 
 def _is_path(text: str, where: str) -> bool:
@@ -120,6 +125,34 @@ def _attributes(value: object, where: str) -> list[_Part]:
     tables: Any = state if isinstance(state, tuple) else (state,)
     fields = chain.from_iterable(table.items() for table in tables if table)
     return [(f"{where}.{name}", inner) for name, inner in fields]
+
+
+def _held_in_native_code(value: Any, where: str) -> list[_Part]:
+    """Gives the data in an object that has no attributes, such as a `SimpleQueue` or a buffer of ctypes."""
+    with suppress(TypeError, ValueError):
+        return [(where, bytes(memoryview(value)))]
+    held = [one for one in gc.get_referents(value) if type(one) in (str, bytes, list, tuple, set, dict)]
+    is_running_code = inspect.isframe(value) or inspect.isgenerator(value) or inspect.isawaitable(value)
+    return (
+        [] if is_running_code else [(where, one) for one in held if one and "__builtins__" not in _keys(one)]
+    )
+
+
+def _keys(value: object) -> Collection[object]:
+    return value if isinstance(value, dict) else ()
+
+
+def _xml(value: Any, where: str) -> list[_Part]:
+    """Reads a tree or an element of ElementTree or lxml. Its text is also read whole, across inner tags."""
+    if hasattr(type(value), "getroot"):
+        return [(where, value.getroot())]
+    if not hasattr(type(value), "itertext"):
+        return []
+    parts: list[_Part] = []
+    for element in value.iter():
+        texts = [element.tag, element.text, None if element is value else element.tail, dict(element.attrib)]
+        parts += [(where, one) for one in texts if not callable(one)]
+    return [*parts, (where, "".join(one for one in value.itertext() if isinstance(one, str)))]
 
 
 def _http_message(value: Any, where: str) -> list[_Part]:

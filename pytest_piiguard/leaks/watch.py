@@ -12,10 +12,12 @@ from typing import Any
 from unittest.mock import patch
 
 from .journal import Journal, Seen, caller
-from .watch_logging import LoggingWatch
-from .watch_loguru import watching_loguru
-from .watch_structlog import watching_structlog
+from .self_test import prove
+from .watch_logging import LoggingWatch, plant_in_logging
+from .watch_loguru import plant_in_loguru, watching_loguru
+from .watch_structlog import plant_in_structlog, watching_structlog
 
+_PLANTS = {"logging": plant_in_logging, "loguru": plant_in_loguru, "structlog": plant_in_structlog}
 _IN_THIS_CHILD = ExitStack()  # never closed: a spawned process is watched until it ends
 
 
@@ -24,23 +26,30 @@ class Watch:
         self.journal, self.logs = journal, LoggingWatch(journal)
         self._stack = ExitStack()
         self._libraries: list[str] = []
+        self._proven: set[str] = set()
         self._streams: list[object] = []
 
     def start(self) -> None:
         """Watches all that is not watched yet: libraries get imported, and pytest swaps the streams."""
-        if not self._libraries:
-            self._libraries.append("logging")
-            self._stack.enter_context(self.logs.watching())
-            self._stack.enter_context(self._spawned_children())
-        if "loguru" in sys.modules and "loguru" not in self._libraries:
-            self._libraries.append("loguru")
-            self._stack.enter_context(watching_loguru(self.journal))
-        if "structlog" in sys.modules and "structlog" not in self._libraries:
-            self._libraries.append("structlog")
-            self._stack.enter_context(watching_structlog(self.journal, self.logs))
+        for library, plant in _PLANTS.items():
+            if library in sys.modules and library not in self._libraries:
+                if library not in self._proven:
+                    prove(library, plant)
+                    self._proven.add(library)
+                self._libraries.append(library)
+                self._watch(library)
         for name in ("stdout", "stderr"):
             self._tap(name, getattr(sys, name))
             self._tap(name, getattr(sys, f"__{name}__"))
+
+    def _watch(self, library: str) -> None:
+        if library == "loguru":
+            self._stack.enter_context(watching_loguru(self.journal, sys.modules["loguru"].logger))
+        elif library == "structlog":
+            self._stack.enter_context(watching_structlog(self.journal, self.logs))
+        else:
+            self._stack.enter_context(self.logs.watching())
+            self._stack.enter_context(self._spawned_children())
 
     def stop(self) -> None:
         self._stack.close()

@@ -1,5 +1,6 @@
 """Notes what the handlers of `logging` write, and the record itself where no handler has scrubbed it."""
 
+import io
 import logging
 import re
 import sys
@@ -8,7 +9,7 @@ from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, nullcontext, suppress
 from copy import copy
 from logging import Handler, Logger, LogRecord
-from logging.handlers import MemoryHandler, QueueHandler, QueueListener
+from logging.handlers import HTTPHandler, MemoryHandler, QueueHandler, QueueListener, SocketHandler
 from typing import Any
 from unittest.mock import patch
 from weakref import WeakKeyDictionary
@@ -142,8 +143,9 @@ class LoggingWatch:
         own_emit = not _is_standard(type(handler).emit)
         own_format = not _is_standard(type(handler).format)
         own_formatter = handler.formatter is not None and not _is_standard(type(handler.formatter))
-        # A queue passes on the whole record, whatever its formatter made of the message.
-        trusted = output and (own_format or own_formatter or wrote) and not isinstance(handler, QueueHandler)
+        # These pass on the whole record, whatever their formatter makes of the message.
+        passes_on = isinstance(handler, QueueHandler | SocketHandler | HTTPHandler)
+        trusted = output and (own_format or own_formatter or wrote) and not passes_on
         name = type(handler).__name__
         parts = {} if trusted else self._parts(record, all_extras=not output)
         parts[f"as {name} writes it"] = "".join(one for one in output if isinstance(one, str))
@@ -168,6 +170,15 @@ class LoggingWatch:
         place = caller() if relayed else Place(record.pathname, record.lineno)
         what = f"{record.levelname} record of logger {record.name!r}"
         self._journal.add_parts(Seen(place, what, "", record.name or "", hint, handler), parts)
+
+
+def plant_in_logging(journal: Journal, written: str, unwritten: str) -> None:
+    logger = Logger("pytest_piiguard.self_test", logging.DEBUG)  # it has no parent, so no other handler
+    logger.addHandler(logging.StreamHandler(io.StringIO()))
+    with LoggingWatch(journal).watching():
+        logger.debug(written)
+        logger = Logger(logger.name, logging.ERROR)
+        logger.debug(unwritten)
 
 
 @contextmanager

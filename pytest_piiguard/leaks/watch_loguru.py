@@ -14,9 +14,8 @@ _HINT = "if the sink itself scrubs, that cannot be seen; scrub in a patcher, a f
 
 
 @contextmanager
-def watching_loguru(journal: Journal) -> Iterator[None]:
+def watching_loguru(journal: Journal, logger: Any) -> Iterator[None]:
     """A sink of our own at level 0 makes loguru build every record."""
-    logger: Any = sys.modules["loguru"].logger
     handler_class = sys.modules["loguru._handler"].Handler
     add = partial(logger.add, _discard, level=0)
     emit, remove, sink = handler_class.emit, type(logger).remove, add()
@@ -63,6 +62,15 @@ def watching_loguru(journal: Journal) -> Iterator[None]:
     finally:
         with suppress(ValueError):  # removed through a reference that was taken earlier
             logger.remove(sink)
+
+
+def plant_in_loguru(journal: Journal, written: str, unwritten: str) -> None:
+    logger = sys.modules["loguru"].logger.bind()
+    logger._core = type(logger._core)()  # so that it has none of the application's sinks
+    logger.add(_discard, level="INFO")
+    with watching_loguru(journal, logger):
+        logger.info(written)
+        logger.debug(unwritten)
 
 
 def _discard(message: str) -> None:

@@ -64,6 +64,15 @@ def watching_structlog(journal: Journal, logs: LoggingWatch) -> Iterator[None]:
         yield
 
 
+def plant_in_structlog(journal: Journal, written: str, unwritten: str) -> None:
+    structlog: Any = sys.modules["structlog"]
+    kind = structlog.make_filtering_bound_logger(logging.INFO)
+    with watching_structlog(journal, LoggingWatch(journal)):
+        logger = kind(structlog.ReturnLogger(), [structlog.processors.KeyValueRenderer()], {})
+        logger.info(written)
+        logger.debug(unwritten)
+
+
 def _record(logger: logging.Logger, method: str, arguments: Any, options: Any) -> logging.LogRecord:
     """The record that `logging` would have made of the processors' output."""
     path, line = caller() or ("", 0)

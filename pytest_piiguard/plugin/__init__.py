@@ -50,6 +50,10 @@ def pytest_configure(config: pytest.Config) -> None:
         "markers",
         "no_pii_leak(allow_last_four, ignore_loggers): fail if a canary is logged, printed or warned",
     )
+    if _gate_is_on(config) or config.option.piiguard_cache or config.option.piiguard_quick:
+        from .internals import check_pytest
+
+        check_pytest(config)
     if _gate_is_on(config):
         from .importing import import_without_rewriting
 

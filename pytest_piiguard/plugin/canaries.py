@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Generator, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from threading import get_ident
@@ -12,7 +12,7 @@ import pytest
 
 from ..api.canary import PiiCanary
 from ..config.settings import load_config
-from ..errors import suggest
+from ..errors import PiiguardError, suggest
 from ..leaks.canary import leak_message
 from ..leaks.code_pages import as_text
 from ..leaks.descriptors import Descriptors
@@ -21,6 +21,7 @@ from ..leaks.journal import Journal, Seen, is_ignored
 from ..leaks.scanner import Scanner
 from ..leaks.watch import Watch
 from ..leaks.workers import running, wait_for
+from ..private_names import require
 from ..text.printing import printable_lines
 
 MARKER = "no_pii_leak"
@@ -97,6 +98,8 @@ class _Watcher:
         self._descriptors: Descriptors | None = None
         self._workers_before: set[object] = set()
         self._leaked = False
+        self._problem = ""
+        """Why the running test cannot be watched."""
         self._unfinished: list[_Unfinished] = []
         self._late_leaks: list[str] = []
         for cleanup in (folder.cleanup, self.watch.stop, self._test_stack.close):
@@ -139,10 +142,10 @@ class _Watcher:
 
     @pytest.hookimpl(wrapper=True)
     def pytest_fixture_setup(self) -> Generator[None, object, object]:
-        """What a test reads from capsys or capfd is gone from pytest's own capture."""
+        """What a test reads from capsys or capfd, or writes with one disabled, evades pytest's capture."""
         fixture = yield
         if self.marked and isinstance(fixture, pytest.CaptureFixture):
-            read = fixture.readouterr
+            read, disabled = fixture.readouterr, fixture.disabled
 
             def read_and_note() -> Any:
                 result = read()
@@ -150,7 +153,13 @@ class _Watcher:
                     self._note(name, data if isinstance(data, str) else as_text(data))
                 return result
 
+            @contextmanager
+            def disabled_and_copied() -> Iterator[None]:
+                with disabled(), self._copied() if self._pytest_has_descriptors else nullcontext():
+                    yield
+
             fixture.readouterr = read_and_note  # type: ignore[method-assign]
+            fixture.disabled = disabled_and_copied  # type: ignore[method-assign]
         return fixture
 
     def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
@@ -159,6 +168,24 @@ class _Watcher:
             for name in ("stdout", "stderr"):
                 for _, text in report.get_sections(f"Captured {name} call"):
                     self._note(f"{name} of the subtest {report.head_line}", text)
+
+    @property
+    def _pytest_has_descriptors(self) -> bool:
+        return getattr(self._config.option, "capture", "no") == "fd"
+
+    def _copied(self) -> AbstractContextManager[None]:
+        if not self._descriptors:
+            self._descriptors = Descriptors()
+            self._config.add_cleanup(self._descriptors.close)
+        return self._descriptors.copied(self._note)
+
+    def start(self, item: pytest.Item) -> None:
+        """Watches all that is not watched yet. If that cannot be done, the test fails when the phase ends."""
+        try:
+            require("pytest", item, "Item._report_sections")
+            self.watch.start()
+        except PiiguardError as error:
+            self._problem, self.marked = str(error), False
 
     def _note(self, stream: str, text: str) -> None:
         self._captured.append(Seen(None, stream, text))
@@ -170,20 +197,26 @@ class _Watcher:
             self.watch.journal.owner = os.getpid()  # a plugin may run each test in a fork
             self.watch.logs.ignored = _ignored_loggers(item)
             self._test_stack.enter_context(self.watch.all_warnings())
-        if not self.marked:
+        if self.marked:
+            self.start(item)  # here, for the streams of capsys.disabled()
+        with self._listening(item) if self.marked else nullcontext():
             yield
-            return
+        problem, self._problem = self._problem, ""
+        if problem:
+            pytest.fail(f"{MARKER}: {problem}", pytrace=False)
+
+    @contextmanager
+    def _listening(self, item: pytest.Item) -> Iterator[None]:
         with ExitStack() as stack:
-            self.watch.start()  # here, for the streams of capsys.disabled()
             self.watch.journal.muted = None
             stack.callback(setattr, self.watch.journal, "muted", get_ident())
             stack.callback(self._read_sections, item, len(item._report_sections))
-            if getattr(self._config.option, "capture", "no") != "fd":
-                if not self._descriptors:
-                    self._descriptors = Descriptors()
-                    self._config.add_cleanup(self._descriptors.close)
-                stack.enter_context(self._descriptors.copied(self._note))
+            if not self._pytest_has_descriptors:
+                stack.enter_context(self._copied())
             yield
+            if self._pytest_has_descriptors and self._descriptors:
+                with self._copied():  # takes in what a child wrote after the `disabled()` that started it
+                    pass
 
     def _read_sections(self, item: pytest.Item, first: int) -> None:
         for _, name, text in item._report_sections[first:]:
@@ -232,16 +265,16 @@ class _InsideCapture:
         self._watcher = watcher
 
     @pytest.hookimpl(wrapper=True, trylast=True)
-    def pytest_runtest_setup(self) -> Generator[None]:
+    def pytest_runtest_setup(self, item: pytest.Item) -> Generator[None]:
         if self._watcher.marked:
-            self._watcher.watch.start()
+            self._watcher.start(item)
         return (yield)
 
     @pytest.hookimpl(wrapper=True, trylast=True)
-    def pytest_runtest_call(self) -> Generator[None]:
+    def pytest_runtest_call(self, item: pytest.Item) -> Generator[None]:
         if not self._watcher.marked:
             return (yield)
-        self._watcher.watch.start()
+        self._watcher.start(item)
         before = running()
         yield
         wait_for(running() - before, _GRACE)

@@ -7,10 +7,13 @@ from importlib import metadata
 
 import pytest
 
+from ..detectors.digests import digest_of
+from ..detectors.libraries import source_files
+from ..detectors.registry import USER_CODE
 from ..errors import BaselineError, PiiguardError
 from ..gate.entries import Item, RunEntry, Unscored
 from ..gate.evidence import Evidence
-from ..gate.git import commit_of
+from ..gate.git import changes_in, commit_of
 from ..gate.kinds.base import Scored
 from ..model import ItemKey, Unit
 from ..report.commands import UPDATE
@@ -109,7 +112,23 @@ class Results:
             entities=options.config.settings.entities,
             floors=list(map(str, options.config.floors)),
             accepted=accepted,
+            changes=self._changes() if options.detailed else None,
+            source=self._source() if options.detailed else None,
         )
+
+    def _changes(self) -> str | None:
+        """Each shard writes its own baselines and reports, so those do not count."""
+        config = self._options.config
+        written = [*self._options.reports, *filter(None, [config.baseline_folder])]
+        changes = changes_in(config.folder, apart_from=written)
+        return None if changes is None else digest_of(changes.splitlines())
+
+    def _source(self) -> str | None:
+        options = self._options
+        spec = options.detector.spec if options.gates_detector else None
+        named = spec.argument if spec and spec.kind == USER_CODE else options.round_trip or ""
+        files = source_files(named.partition(":")[0], options.folder) if ":" in named else []
+        return digest_of([file.read_bytes().splitlines() for file in files]) if files else None
 
     def _items_of(self, part: Part) -> list[Item]:
         return [item for key, item in self._items.items() if part_for(key, self._parts) is part]

@@ -19,7 +19,7 @@ DEFAULT_BUDGET = 5_000
 
 _CALLS_FOR_ALL_PATTERNS = 150_000
 _LEAST_CALLS_FOR_A_PATTERN = 5_000
-_LEAST_SHARE_FOR_SEVERAL_VALUES = 10
+_LEAST_SHARE_FOR_SEVERAL_VALUES = 25
 _MOST_TELEPHONE_NUMBERS = 120
 
 Report = Callable[[Progress], None]
@@ -108,7 +108,7 @@ def _with_several_values(covers: Sequence[Cover]) -> None:
             cover.try_row([chosen[number - 1].examples[0], cover.examples[0]], only_last=True)
     if chosen:
         cover = min(chosen, key=lambda one: (one.pattern.has_holes, len(one.examples[0].text)))
-        cover.try_row(in_turn(cover.examples, VERY_MANY))
+        cover.try_row(in_turn(cover.examples, VERY_MANY), only_last=True)
         cover.try_row(far_in(cover.examples[0]))
 
 

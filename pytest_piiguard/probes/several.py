@@ -42,7 +42,7 @@ def far_in(example: Candidate) -> list[Candidate]:
 def probe_with(row: Sequence[Candidate], asker: Asker, origin: str, only_last: bool = False) -> Probe | None:
     """Writes a row of values as one text, and gives its probe if the detector masks the last of them.
 
-    With `only_last`, the values before it are not pinned, since they belong to another pattern.
+    With `only_last`, the values before it are not pinned, as when they belong to another pattern.
     """
     text, values = "", []
     for number, candidate in enumerate(row):

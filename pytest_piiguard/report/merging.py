@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
+from itertools import combinations
 
 from ..errors import ConfigError
 from ..gate.entries import Item, RunEntry, Unscored
@@ -14,6 +15,7 @@ from .schema import Report, Versions, build_report, versions_in
 def merge(reports: Mapping[str, Report], *, partial: bool = False) -> Report:
     """`reports` are by file name. Unless `partial`, what every shard left out counts as "not run"."""
     (first_name, first), *_ = reports.items()
+    _check_code(reports)
     items: dict[ItemKey, Item] = {}
     runs: dict[Unit, RunEntry] = {}
     notes: list[str] = []
@@ -45,6 +47,14 @@ def merge(reports: Mapping[str, Report], *, partial: bool = False) -> Report:
     detector, settings = first.detector.name, first.settings
     whole = build_report(detector, settings, items.values(), runs.values(), notes, left_out, command, partial)
     return replace(whole, provenance=provenance)
+
+
+def _check_code(reports: Mapping[str, Report]) -> None:
+    """A green shard of other code says nothing of this code."""
+    known = {name: report.provenance for name, report in reports.items() if report.provenance}
+    for (first, ours), (second, theirs) in combinations(known.items(), 2):
+        if difference := ours.other_code_than(theirs):
+            raise ConfigError(f"{first} and {second} are of {difference}; run every shard on the same code")
 
 
 def _add(name: str, item: Item, items: dict[ItemKey, Item]) -> None:

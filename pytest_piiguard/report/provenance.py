@@ -26,6 +26,28 @@ class Provenance:
     entities: Sequence[str] | None
     floors: Sequence[str]
     accepted: Sequence[Accepted]
+    changes: str | None = None
+    """A digest of what is not committed, apart from baselines and reports. None outside a git repository."""
+    source: str | None = None
+    """A digest of the source files of the user's own detector."""
+
+    def other_code_than(self, other: "Provenance") -> str:
+        """Says how the code of two runs is known to differ. It is empty if they may have run the same."""
+        ours, theirs = self.commit, other.commit
+        if self.changes and other.changes and ours and theirs:  # which tell more than "+changes" does
+            ours, theirs = ours.partition("+")[0], theirs.partition("+")[0]
+        if ours and theirs and ours != theirs:
+            return f"different commits, {_short(ours)} and {_short(theirs)}"
+        if self.changes and other.changes and self.changes != other.changes:
+            return "different uncommitted changes"
+        if self.source and other.source and self.source != other.source:
+            return "different source code of the detector"
+        return ""
+
+
+def _short(commit: str) -> str:
+    name, plus, changes = commit.partition("+")
+    return name[:12] + plus + changes
 
 
 def joined(parts: Sequence[Provenance], is_complete: bool) -> Provenance:
@@ -44,6 +66,8 @@ def joined(parts: Sequence[Provenance], is_complete: bool) -> Provenance:
         entities=parts[0].entities,
         floors=_distinct(floor for part in parts for floor in part.floors),
         accepted=[Accepted(reason, dict(sorted(items.items()))) for reason, items in accepted.items()],
+        changes=next((part.changes for part in parts if part.changes), None),
+        source=next((part.source for part in parts if part.source), None),
     )
 
 

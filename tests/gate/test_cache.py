@@ -50,11 +50,40 @@ def test_a_run_resumes_after_ctrl_c_or_a_kill(project, signal):
     project.config(VERSION)
     # A shell's background job inherits an ignored Ctrl-C.
     listen = "import signal; signal.signal(2, signal.default_int_handler)"
-    counting(project, extra=f"if {PESELS[2]!r} in text: {listen}; os.kill(os.getpid(), {signal})")
+    stop = f"if {PESELS[2]!r} in text and os.path.exists('stop'): {listen}; os.kill(os.getpid(), {signal})"
+    counting(project, extra=stop)
+    (project.path / "stop").touch()
     assert project.run("--piiguard-cache", subprocess=True).ret != 0
-    counting(project)
+    (project.path / "stop").unlink()
+    counting(project, extra=stop)
     project.record("--piiguard-cache")
     assert documents_seen(project) == 2
+
+
+MASKS = "def detect(text): return [(text.index(one), text.index(one) + 11, 'PESEL') for one in values() if one in text]\n"
+SOURCES = {
+    "its own module": ("mine.py", "values = lambda: VALUES\n"),
+    "an imported module": ("shared/lists.py", "from shared.lists import VALUES\nvalues = lambda: VALUES\n"),
+    "a module imported in a call": ("late.py", "values = lambda: __import__('importlib').import_module('late').VALUES\n"),
+    "a file that it reads": ("values.txt", "import pathlib\nvalues = lambda: pathlib.Path('values.txt').read_text().split(\"'\")[1::2]\n"),
+}  # fmt: skip
+
+
+@pytest.mark.parametrize(("name", "code"), SOURCES.values(), ids=SOURCES)
+def test_an_edit_is_seen_though_the_version_is_unchanged(project, name, code):
+    def write(values):
+        project.detector(code + MASKS)
+        path = project.path / name
+        path.parent.mkdir(exist_ok=True)
+        path.write_text((code + MASKS if name == "mine.py" else "") + f"VALUES = {values!r}\n")
+
+    project.config(VERSION)
+    write(PESELS)
+    project.record("--piiguard-cache")
+    project.pytester.makepyfile(test_other="def test_other(): assert open('tickets.jsonl').read()")
+    project.run("--piiguard-cache").stdout.fnmatch_lines(["4 of 4 documents came from the cache"])
+    write(PESELS[1:])
+    project.run("--piiguard-cache").stdout.fnmatch_lines(["1 value newly leaks*"])
 
 
 def test_a_damaged_cache_is_an_error(project):
@@ -123,9 +152,10 @@ def test_changing_any_one_part_of_the_key_reruns_the_detector(tmp_path, monkeypa
 
 WRITER = """
 import pathlib, sys
+from pytest_piiguard.detectors.base import Spec
 from pytest_piiguard.gate.cache import Cache, Shelf
 from pytest_piiguard.model import Document, Prediction
-shelf = Shelf(Cache(pathlib.Path(sys.argv[1]), None), "shared")
+shelf = Shelf(Cache(pathlib.Path(sys.argv[1]), Spec("rules")), "shared")
 for number in range(300):
     batch = [Document("d", "pl", str(number))]
     shelf.put(batch, [[Prediction(0, number, "X")]], 1.0)

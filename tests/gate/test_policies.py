@@ -190,3 +190,30 @@ def test_a_busy_reply_is_no_refusal_on_pinned_text(project):
     project.record()
     project.detector(blocker(EMAIL, refuse="return '[BUSY]'", allow="text"))
     project.run().assert_outcomes(failed=1)
+
+
+@pytest.mark.parametrize(
+    "refusal",
+    [
+        "'Blocked: ' + text",
+        "f'Blocked: {text!r}'",
+        "'Blocked: ' + text.upper()[:40]",
+        "'Blocked, found ' + text[13:24]",
+    ],
+)
+def test_a_returned_refusal_that_repeats_the_value_is_a_leak(project, refusal):
+    project.config(TABLE + 'blocks = { returns = "Blocked" }')
+    project.detector(blocker(*PESELS, refuse="return 'Blocked'", allow="text"))
+    project.record()
+    project.detector(blocker(*PESELS, refuse=f"return {refusal}", allow="text"))
+    project.run().stdout.fnmatch_lines(["4 values newly leak*"])
+
+
+def test_a_refusal_whose_own_words_are_in_the_value_is_no_leak(project):
+    address = "support@example.org"
+    project.corpus([document("t", f"Write to {address} today", (address, "EMAIL"))])
+    project.config(TABLE + 'blocks = { returns = "Blocked" }')
+    project.detector(
+        blocker("@", refuse="return 'Blocked: EMAIL. Write to support, for example.'", allow="text")
+    )
+    assert masked(project.report()) == {"EMAIL": (1, 1)}

@@ -64,3 +64,39 @@ def test_a_leak_recorded_earlier_is_not_excused_and_a_deleted_incident_is_notice
     project.run().stdout.fnmatch_lines(["1 leak; this corpus must pass*"])
     project.corpus(tickets()[1:])
     project.run("--snapshot-update").stdout.fnmatch_lines(["1 recorded value is gone*"])
+
+
+@pytest.mark.parametrize("flags", [[], ["--piiguard-lang=pl"]], ids=["whole", "shard"])
+def test_an_incident_outside_the_configured_languages_must_pass_too(project, flags):
+    project.corpus(
+        [document("i", "Meine PESEL: 99121212345", ("99121212345", "PESEL"), language="de")], "past.jsonl"
+    )
+    corpora = 'corpora = ["tickets.jsonl", { path = "past.jsonl", must_pass = true }]'
+    (project.path / "pyproject.toml").write_text(
+        f'[tool.piiguard]\nprobes = false\nlanguages = ["pl"]\n{corpora}\n'
+    )
+    result = project.run("--snapshot-update", *flags)
+    result.assert_outcomes(passed=3, failed=1)
+    result.stdout.fnmatch_lines(["*piiguard::past::de::PESEL*", "1 leak; this corpus must pass*"])
+    project.masks(*PESELS, "99121212345")
+    assert project.run(*flags).ret == 0
+
+
+@pytest.mark.parametrize(
+    ("name", "gated", "left_out"),
+    [
+        ("SECRET", "world::en::AWS_SECRET_KEY", "US_ITIN"),
+        ("PASSPORT", "world::en::UK_PASSPORT", "US_ITIN"),
+        ("NETWORK", "world::en::MAC_ADDRESS", "US_ITIN"),
+        ("IDENTIFIER", "core::en-GB::UK_NINO", "AWS_SECRET_KEY"),
+        ("UK_NHS", "core::en-GB::UK_NHS", "US_ITIN"),
+        ("aws_secret_key", "world::en::AWS_SECRET_KEY", "US_ITIN"),
+        ("PERSON", "tickets::en::NAME", "US_ITIN"),
+    ],
+)
+def test_a_name_in_entities_takes_in_all_that_it_stands_for(project, name, gated, left_out):
+    project.corpus([document("t", "I am Ann", ("Ann", "NAME"), language="en")])
+    project.config(f'entities = ["{name}"]\nlanguages = ["en"]', ["core@2", "world", "tickets.jsonl"])
+    items = project.run("--collect-only", "-q").outlines
+    assert f"piiguard::{gated}" in items
+    assert f"piiguard::world::en::{left_out}" not in items

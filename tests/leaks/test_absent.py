@@ -1,9 +1,11 @@
 """assert_absent on objects, files and a real client's request."""
 
+import ctypes
 import gzip
 import io
 import json
 import os
+import queue
 import sqlite3
 import threading
 import zipfile
@@ -12,6 +14,8 @@ from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, HTTPServer
 from pathlib import Path
 from unittest.mock import MagicMock
+from xml.dom import minidom
+from xml.etree import ElementTree
 
 import httpx
 import numpy
@@ -43,6 +47,12 @@ def caused_by(value):
     return error
 
 
+def queued(value):
+    waiting = queue.SimpleQueue()
+    waiting.put(value)
+    return waiting
+
+
 HOLDERS = {
     "text": lambda value: f"got {value}",
     "bytes": str.encode,
@@ -58,6 +68,13 @@ HOLDERS = {
     "exception": caused_by,
     "buffer": io.StringIO,
     "array": lambda value: numpy.array(["a"] * 900 + [value] + ["a"] * 900),
+    "element": lambda value: ElementTree.fromstring(f"<a><b>{value}</b></a>"),
+    "tree": lambda value: ElementTree.ElementTree(ElementTree.fromstring(f"<a><b id='{value}'/></a>")),
+    "tail": lambda value: {"reply": ElementTree.fromstring(f"<a><b/>{value}</a>")},
+    "across tags": lambda value: ElementTree.fromstring(f"<a>{value[:5]}<b>{value[5:]}</b></a>"),
+    "minidom": lambda value: minidom.parseString(f"<a>{value}</a>"),
+    "simple queue": queued,
+    "ctypes": lambda value: ctypes.create_string_buffer(value.encode()),
     "request": lambda value: httpx.Request("POST", "http://app.invalid", json={"a": value}),
     "response": lambda value: httpx.Response(200, headers={"x-user": value}),
 }

@@ -104,6 +104,10 @@ def test_leaks_handler_that_sends_the_record(value, attach, level):
     attach(Sender())
     getattr(log, level)("got", extra={"pesel": value})
 
+def test_leaks_over_a_socket_past_its_formatter(value, attach, level):
+    attach(logging.handlers.SocketHandler("127.0.0.1", 0), formatter=ScrubbingFormatter()).send = len
+    getattr(log, level)("got %s", value, exc_info=ValueError("no"))
+
 def test_clean_behind_a_queue(value, attach, level):
     target = logging.StreamHandler(io.StringIO())
     target.addFilter(scrubbing_filter)

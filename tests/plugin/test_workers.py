@@ -128,6 +128,7 @@ def test_a_missing_or_red_shard_makes_the_merge_red(shards, capsys):
     assert "not run: 4 items of tickets::fr, tickets::pl" in capsys.readouterr().out
     assert main(["merge", "a.json", "--partial"]) == 0
     counting(shards, PESELS[1:])
+    shards.run("--piiguard-lang=de,en", "--piiguard-report=a.json")
     shards.run("--piiguard-lang=fr,pl", "--piiguard-report=red.json")
     assert main(["merge", "a.json", "red.json"]) == 1
     assert main(["merge", "a.json", "b.json", "red.json"]) == 2

@@ -215,6 +215,17 @@ def test_it_can_be_recorded_again_without_accepting_anything(run, gate):
     assert_green(run(gate), gate)
 
 
+def test_a_recording_takes_loaded_text_out_of_its_probes_and_pins_it_by_reference(copy, run):
+    probes = copy / "piiguard-baseline/privacy.detect/probes/en/pinned.txt"
+    assert "EMP-" in probes.read_text(encoding="utf-8")
+    run("patterns").stdout.fnmatch_lines(["probes: the baseline repeats text that the detector loads*"])
+    run("patterns", "--snapshot-update")
+    assert "EMP" not in probes.read_text(encoding="utf-8")
+    run("patterns").stdout.no_fnmatch_line("probes: *--snapshot-update*")
+    edit("rules.json", r"B\\d{2}", r"B0\\d")
+    assert run("patterns", f"piiguard::{PROBES}").ret == 1
+
+
 def test_a_new_report_shows_why_a_loss_was_accepted(report, tmp_path):
     _, written = report("patterns", f"--piiguard-report={tmp_path / 'run.md'}")
     (accepted,) = written["provenance"]["accepted"]

@@ -12,7 +12,10 @@ _CODES = {
     "farsi": "fa", "france": "fr", "french": "fr", "german": "de", "hindi": "hi", "italian": "it",
     "persian": "fa", "polish": "pl", "portuguese": "pt", "spanish": "es", "swedish": "sv", "ukrainian": "uk",
 }  # fmt: skip
-_CODE = re.compile("[a-z]{2,3}|")
+# Such as "pl", "yue", "zh-Hant" or "en_US.UTF-8", but not "Ann" or "jo-anne@example.org".
+_TAG = re.compile(
+    r"(?:[A-Za-z]{2}|[a-z]{3}|[A-Z]{3})(?:[-_][A-Za-z]{4})?(?:[-_](?:[A-Za-z]{2}|\d{3})(?:[-_.,;][^@]*)?)?|"
+)
 
 
 def id_of(fields: Fields, *names: str) -> str:
@@ -28,12 +31,18 @@ def language_of(fields: Fields) -> str:
     language = fields.get("language", "lang")
     if language is None:
         language = fields.inner("meta", "metadata", "info", "data").get("language", "lang") or ""
-    if isinstance(language, str) and _CODE.fullmatch(code := code_for(language)):
-        return code
-    raise BadRow('"language" must be a code such as "pl" or "pl-PL"')
+    return checked_code(language)
 
 
-def code_for(language: str) -> str:
-    """The plain code of a language as a file gives it: `code_for("Polish")` is `"pl"`."""
-    code = language_code(language)
-    return _CODES.get(code, code)
+def checked_code(language: object) -> str:
+    """Gives the plain code of a language as a file names it: `checked_code("Polish")` is `"pl"`.
+
+    The code names items and folders. So anything else is refused unquoted: it may be a piece of a text.
+    """
+    if isinstance(language, str):
+        code = language_code(language)
+        if code in _CODES or _TAG.fullmatch(language.strip()):
+            return _CODES.get(code, code)
+    raise BadRow(
+        '"language" must be a code such as "pl" or "pl-PL"; in a table, quote a text that has a comma'
+    )

@@ -16,7 +16,7 @@ from .csv_rows import DELIMITERS, HEADER_WITHIN, Header, cell_rows, row_of
 from .files import lines_of, read_text, suffix_of
 from .formats import files_in
 from .json_rows import json_rows
-from .metadata import code_for
+from .metadata import checked_code
 from .notes import Notes
 from .records import Fields, Row
 from .values import REPEATED, BadRow
@@ -90,7 +90,7 @@ class _Reading:
             fields = Fields(row if isinstance(row, dict) else {}, self._names)
             if "text" in fields:
                 row = fields.get("text")
-                language = code_for(str(fields.get("language") or "")) or language
+                language = checked_code(fields.get("language") or "") or language
             elif self._table.fields.text:
                 raise BadRow(f'it has no field "{self._table.fields.text}"')
         text = row if isinstance(row, str) else "\n".join(_values_in(row))

@@ -13,6 +13,7 @@ from safetensors import safe_open
 from tokenizers import Tokenizer
 
 from ...errors import DetectorError, PiiguardError
+from ...private_names import require
 from .checkpoint import Checkpoint, first_line
 
 PRIVACY_FILTER = "openai_privacy_filter"
@@ -47,8 +48,9 @@ def load_config(checkpoint: Checkpoint) -> Any:
     # These three settings can make transformers fetch kernels, which are code, from the Hub.
     if getattr(config, "quantization_config", None):
         raise DetectorError(f"{checkpoint.folder}: quantised checkpoints are not supported")
-    config._attn_implementation = None
-    config._experts_implementation = None
+    for name in ("_attn_implementation", "_experts_implementation"):
+        require("transformers", config, f"PreTrainedConfig.{name}")
+        setattr(config, name, None)
     return config
 
 

@@ -9,6 +9,7 @@ import torch
 from transformers import AttentionInterface
 from transformers.integrations.moe import ExpertsInterface
 
+from ...private_names import require
 from .attention import band_attention
 from .experts import grouped_experts, has_grouped_product, looped_experts
 from .layer import SlicedLayer, plan_slices
@@ -25,6 +26,8 @@ class PackedNetwork(Network):
         super().__init__(model, budget or (65536 if model.device.type == "cuda" else 32768))
         self.for_cpu = self.device.type == "cpu"
         config = model.config
+        experts = model.base_model.layers[0].mlp.experts
+        require("transformers", experts, f"{type(experts).__name__}._apply_gate")
         # Set directly: from_pretrained in transformers 5.6 accepts no name of experts but its own.
         config._attn_implementation = "piiguard_band"
         config._experts_implementation = (

@@ -10,7 +10,7 @@ from typing import Literal
 from ...corpus.base import Corpus
 from ...model import PINNED, Document, ItemKey, Match, Place, Tags
 from ...text.characters import shape_of
-from ...text.printing import clipped
+from ...text.printing import clipped, listed
 from ..baseline import OWN, Fault, Record, tidied
 from ..changes import Changes, Gone
 from ..entries import FaultEntry
@@ -28,6 +28,7 @@ PATTERN, LABEL = "pattern", "label"
 REGEX = "regex"
 """The tag of a probe that holds the source of its pattern."""
 
+_OURS = "pytest_piiguard.detectors."
 _SHOWN_GAINS = 200
 _SHOWN_FINDINGS = 4
 _LONGEST_QUOTE = 90
@@ -54,6 +55,7 @@ class Replay:
     gone: int = 0
     """How many pins have lost their text."""
     findings: Sequence[Finding] = ()
+    unprobed: Sequence[str] = ()
     remarks: Mapping[str, str] = field(default_factory=dict)
     """By a text's id, what to say of its loss instead of quoting it."""
     shown_files: Mapping[str, str] = field(default_factory=dict)
@@ -98,6 +100,8 @@ class PinnedItem(Scored):
     notes: Sequence[str]
     findings: Sequence[Finding]
     """Those that are new since the baseline."""
+    unprobed: Sequence[str] = ()
+    """The patterns that were found and have no probe."""
     kept_by_tags: Sequence[Kept] | None = None
     """Only where a pin was lost in a carrier, whose tags tell the cause."""
     versions: Mapping[str, str] = field(default_factory=dict)
@@ -140,6 +144,7 @@ class PinnedItem(Scored):
             "changed": Evidence(None, list(tally.tags), tally.samples),
             "notes": list(run.notes),
             "findings": list(run.findings),
+            "unprobed": list(run.unprobed),
             "kept_by_tags": tally.kept_by_tags(),
             "versions": {name: str(value) for name, value in run.versions.items()},
         }
@@ -190,6 +195,8 @@ class PinnedItem(Scored):
                 found[finding.sort][finding.text] = None
         yield from _first_few("probes: the detector", list(found["trouble"]))
         yield from _first_few("blind spot: it", list(found["blind"]))
+        if unprobed := sorted({name.removeprefix(_OURS) for item in items for name in item.unprobed}):
+            yield f"probes: none were found for {listed(unprobed, None)}, so a change there can go unnoticed"
 
     @property
     def details(self) -> Sequence[Listing]:

@@ -84,6 +84,7 @@ class Masking:
     def _protected(self) -> set[str]:
         """The entities that `entities` names, with the groups above them and the members below."""
         named = {self.labels[name] for name in self.entities or ()}
+        named.update([self.labels.meaning(name) for name in named])
         members = {entity for entity, group in GROUP_OF.items() if group in named}
         return named | members | set(map(group_of, named))
 

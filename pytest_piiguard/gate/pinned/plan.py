@@ -113,7 +113,8 @@ class PinningPlan(Plan):
             return
         if PROBES in self._configured and not self.has_probes:  # a file of the user's has that name
             return
-        recorded = {key.language for key in self.items}.intersection(self.history.gated)
+        languages = {key.language for key in self.items if not self.must_pass(key.corpus)}
+        recorded = languages.intersection(self.history.gated)
         if lacking := _without_codes(recorded, self.history.probed):
             where = f" in {listed(lacking)}" if self.history.probed else ""
             record = f"{command} --piiguard-corpus={PROBES} piiguard --snapshot-update"

@@ -1,6 +1,6 @@
 """`probes`: a recording adds to them, and every run replays them."""
 
-from collections.abc import Container, Iterator, Sequence
+from collections.abc import Container, Sequence
 from dataclasses import replace
 
 from ...model import Document, Place
@@ -62,7 +62,8 @@ def replay_probes(old: Stored | None, masking: Masking, search: Search, updating
         [*texts, *loaded.texts, *lists],
         lines,
         masked.versions,
-        [*masked.notes, *notes, *_without_probes(patterns, stored, texts)],
+        [*masked.notes, *notes, *_on_patterns(live, stored)],
+        unprobed=_unprobed(patterns, stored, texts),
         findings=[one for one in stored.findings if one not in before.findings],
         remarks=remarks | loaded.remarks,
     )
@@ -79,21 +80,23 @@ def _own(probe: StoredProbe, pins: Pins) -> Pins:
     return tuple([Pin(max(pin.start, probe.start), pin.end) for pin in pins if pin.end > probe.start])
 
 
-def _without_probes(patterns: Patterns | None, stored: Stored, texts: Sequence[PinnedText]) -> Iterator[str]:
-    """Names every pattern that was found and has no probe. `patterns` is None in a run from the cache."""
-    unprobed = [one for one in stored.findings if one.sort == "unmasked"]
-    titles = [one.text for one in unprobed]
-    if patterns is not None:
-        yield from (f"probes: no texts can be made from the pattern {one}" for one in patterns.unparsed)
-        if not stored.is_outdated and (new := unsearched(patterns, stored)):
-            what = counted(len(new), "pattern is", "patterns are")
-            names = listed([one.regex.name for one in new], None)
-            yield f"probes: {what} new or changed ({names}); --snapshot-update would add probes"
-        names_now = {one.regex.name for one in patterns.readable}
-        origins = {text.document.tags.get(PATTERN) for text in texts}
-        pinning = {text.document.tags.get(PATTERN) for text in texts if text.before or text.now}
-        pinning.update(one.origin for one in stored.references)
-        emptied = names_now.intersection(origins) - pinning  # the loss of all their probes was accepted
-        titles = [*(one.text for one in unprobed if one.origin in names_now), *sorted(emptied)]
-    if titles:
-        yield f"probes: none were found for {listed(titles, None)}, so a change to that can go unnoticed"
+def _on_patterns(patterns: Patterns, stored: Stored) -> list[str]:
+    notes = [f"probes: no texts can be made from the pattern {one}" for one in patterns.unparsed]
+    if not stored.is_outdated and (new := unsearched(patterns, stored)):
+        what = counted(len(new), "pattern is", "patterns are")
+        names = listed([one.regex.name for one in new], None)
+        notes.append(f"probes: {what} new or changed ({names}); --snapshot-update would add probes")
+    return notes
+
+
+def _unprobed(patterns: Patterns | None, stored: Stored, texts: Sequence[PinnedText]) -> list[str]:
+    """Names every pattern that was searched and has no probe. `patterns` is None in a run from the cache."""
+    found = [one for one in stored.findings if one.sort == "unmasked"]
+    if patterns is None:
+        return [one.text for one in found]
+    names = {one.regex.name for one in patterns.readable}
+    origins = {text.document.tags.get(PATTERN) for text in texts}
+    pinning = {text.document.tags.get(PATTERN) for text in texts if text.before or text.now}
+    pinning.update(one.origin for one in stored.references)
+    emptied = names.intersection(origins) - pinning  # the loss of all their probes was accepted
+    return [*(one.text for one in found if one.origin in names), *sorted(emptied)]

@@ -9,6 +9,7 @@ from ..tree import Backreference, Chars, Choice, Look, Node, Repeat, Series
 from .entries import entries_of, outline_of, spells
 
 _MOST_COMBINATIONS = 256
+_MOST_REPEATED = 8
 
 _Ends = dict[int, set[str]]
 """For each offset up to which a part can match, the characters that it can give to the holes on its way."""
@@ -96,6 +97,8 @@ def _match(node: Node, text: str, at: int) -> _Ends:
             if count >= node.least:
                 _add(ends, reached)
             reached, count = _followed_by(reached, node.body, text), count + 1
+            if count > 1:  # one round gives every word, and more would give their combinations without end
+                reached = {end: set(sorted(ways)[:_MOST_REPEATED]) for end, ways in reached.items()}
     elif isinstance(node, Backreference):
         ends = {end: {""} for end in range(at, len(text) + 1) if not has_holes(text[at:end])}
     elif isinstance(node, Look) and spells(node):  # the value takes in what such a lookaround asks for

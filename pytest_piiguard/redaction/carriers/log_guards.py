@@ -3,12 +3,15 @@
 import inspect
 import io
 import logging
+import pickle
 import sys
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from functools import partial
-from logging.handlers import MemoryHandler, QueueHandler
+from logging.handlers import BufferingHandler, HTTPHandler, MemoryHandler, QueueHandler, SocketHandler
+from types import FunctionType
 from typing import Any, Literal, NoReturn
+from urllib.parse import parse_qsl
 
 from ...errors import DetectorError
 from .base import wrong_type
@@ -23,6 +26,7 @@ Written = str | Literal[False] | Unformattable
 """False for a record that was dropped, so that `blocks = { returns = false }` can make that a refusal."""
 
 _STANDARD_FIELDS = {*vars(logging.makeLogRecord({})), "message", "asctime"}
+_FIELDS_WITH_TEXT = {"msg", "message", "args", "exc_info", "exc_text", "stack_info"}
 _PLAIN_FORMATTER = logging.Formatter()
 
 
@@ -91,6 +95,10 @@ def _through_handler(handler: logging.Handler, record: logging.LogRecord) -> Wri
     is_custom = {handler.emit.__module__, handler.handle.__module__} - {"logging", "logging.handlers"}
     if is_custom and (inner or "stream" in vars(handler)):
         return _emitted(handler, inner, record)
+    own_names = _names_in_own_code(handler) if is_custom else set()
+    ends_in_standard_emit = not is_custom or {"super", "emit"} <= own_names
+    if isinstance(handler, SocketHandler | HTTPHandler) and ends_in_standard_emit:
+        return _sent(handler, record)
     kept = _filtered(handler.filter, record)
     if not isinstance(kept, logging.LogRecord):
         return kept
@@ -98,7 +106,57 @@ def _through_handler(handler: logging.Handler, record: logging.LogRecord) -> Wri
         return _with_extras(handler.prepare(kept))
     if isinstance(handler, MemoryHandler) and handler.target:
         return _through_handler(handler.target, kept)
-    return _formatted(handler.format, kept)
+    formats = ends_in_standard_emit and not isinstance(handler, BufferingHandler)
+    if formats or own_names & {"format", "formatter"}:
+        return _formatted(handler.format, kept)
+    return _with_extras(kept)  # it never calls its formatter, so that masks nothing
+
+
+def _names_in_own_code(handler: logging.Handler) -> set[str]:
+    """Gives the names that a handler's own methods use. Its `emit` is not run, as it may use the network."""
+    names: set[str] = set()
+    for kind in type(handler).__mro__:
+        if kind.__module__ not in ("logging", "logging.handlers"):
+            for member in vars(kind).values():
+                if isinstance(member, FunctionType) and member.__name__ != "__init__":
+                    names.update(inspect.unwrap(member).__code__.co_names)
+    return names
+
+
+class _Wire:
+    """Takes the place of a socket or an HTTP connection, and keeps the fields of each record that is sent."""
+
+    def __init__(self) -> None:
+        self.fields: list[tuple[str, object]] = []
+
+    def send_pickled(self, data: bytes) -> None:
+        try:
+            self.fields += pickle.loads(data[4:]).items()  # made in this process, by the handler
+        except Exception:  # the handler has a format of its own
+            self.fields.append(("message", data.decode(errors="replace")))
+
+    def putrequest(self, method: str, url: str) -> None:
+        self.fields += parse_qsl(url.partition("?")[2])
+
+    def send(self, data: bytes) -> None:
+        self.fields += parse_qsl(data.decode())
+
+    def putheader(self, *header: object) -> None:
+        """The headers, like the response, hold nothing of the record."""
+
+    endheaders = getresponse = putheader
+
+
+def _sent(handler: logging.Handler, record: logging.LogRecord) -> Written:
+    """Gives what a handler sends over the network. That is the record's fields, whatever its formatter."""
+    wire = _Wire()
+    ours = {"send": wire.send_pickled, "getConnection": lambda *_: wire, "handleError": _raise_again}
+    with _attributes(handler, ours):
+        handler.handle(record)
+    fields = [
+        value for name, value in wire.fields if name in _FIELDS_WITH_TEXT or name not in _STANDARD_FIELDS
+    ]
+    return "\n".join(strings_in(fields)) if wire.fields else False
 
 
 class _StandIn(logging.Handler):

@@ -61,6 +61,11 @@ def reading_of(text: str, returned: Returned, last_four: bool = False) -> Readin
     return Reading(list(_still_hidden(text, hidden, flags)), returned.problem)
 
 
+def copied_in(text: str, other: str) -> set[int]:
+    """Gives the offsets of a text whose characters another string shows."""
+    return set(_copied(text, _others([other], text)))
+
+
 def _recovered(text: str, reply: str, last_four: bool) -> list[Prediction] | None:
     if reply != text and _SCRUBBED.fullmatch(reply):
         return [Prediction(0, len(text), REDACTED)] if text else []

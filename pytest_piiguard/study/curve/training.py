@@ -18,6 +18,7 @@ from ...detectors.neural.loading import PRIVACY_FILTER, load_config, load_tokeni
 from ...detectors.neural.padded import longest_input
 from ...errors import DetectorError
 from ...model import Document
+from ...private_names import require
 from .recipe import Labelling, Recipe
 from .tagging import UNSCORED, Tagger
 
@@ -60,6 +61,7 @@ def fine_tune(
         disable_tqdm=True,
         dataloader_pin_memory=False,
     )
+    require("transformers", arguments, "TrainingArguments._n_gpu")
     arguments._n_gpu = min(arguments.n_gpu, 1)  # each further GPU would multiply the batch size
     padding = getattr(model.config, "pad_token_id", None) or 0
     trainer = transformers.Trainer(

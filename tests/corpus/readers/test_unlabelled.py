@@ -84,3 +84,31 @@ def test_bad_input_is_refused_without_a_quotation(tmp_path, name, content, optio
     with pytest.raises(CorpusError, match=message) as error:
         read(tmp_path, name, content, **options)
     assert "secret" not in str(error.value)
+
+
+@pytest.mark.parametrize("rest", ["nora@corp.com", "jo-anne@corp.com", "Ann", "601 234 567", "wojtaszek"])
+@pytest.mark.parametrize("kind", ["unlabelled:", ""])
+def test_a_cell_that_is_no_language_is_refused_and_not_quoted(tmp_path, kind, rest):
+    spans = "" if kind else ",[]"
+    (tmp_path / "a.csv").write_text(
+        f"text,language{spans and ',spans'}\nhello,en{spans}\nwrite to, {rest}{spans}\n"
+    )
+    with pytest.raises(CorpusError, match=r'a\.csv:3: "language" must be a code') as refused:
+        open_corpus(CorpusTable(f"{kind}a.csv"), tmp_path)
+    assert rest.lower() not in str(refused.value).replace(str(tmp_path), "").lower()
+
+
+@pytest.mark.parametrize(
+    ("cell", "code"),
+    [
+        ("Pl", "pl"),
+        (" pt_BR", "pt"),
+        ("zh-Hant-TW", "zh"),
+        ("en_US.UTF-8", "en"),
+        ("yue", "yue"),
+        ("German", "de"),
+    ],
+)
+def test_a_language_is_read_as_people_write_it(tmp_path, cell, code):
+    (tmp_path / "a.csv").write_text(f"text,language\nhello,{cell}\n")
+    assert open_corpus(CorpusTable("unlabelled:a.csv"), tmp_path).languages() == [code]

@@ -1,3 +1,4 @@
+import os
 from types import SimpleNamespace
 
 import pytest
@@ -5,12 +6,21 @@ import torch
 
 from pytest_piiguard.detectors import devices
 from pytest_piiguard.detectors.devices import resolve_device
+from pytest_piiguard.detectors.neural.precision import reproducible
 from pytest_piiguard.errors import ConfigError
 
 
 @pytest.fixture
 def machine(monkeypatch):
-    def fit(cuda, mps):
+    monkeypatch.setattr(os, "environ", {})
+
+    def fit(cuda, mps, has_memory=True):
+        def allocate(size, device):
+            if not has_memory:
+                raise RuntimeError("MPS backend out of memory")
+            return torch.tensor([1.0])
+
+        monkeypatch.setattr(torch, "ones", allocate)
         monkeypatch.setattr(torch.cuda, "is_available", lambda: cuda > 0)
         monkeypatch.setattr(torch.cuda, "device_count", lambda: cuda)
         monkeypatch.setattr(torch.backends.mps, "is_available", lambda: mps)
@@ -71,3 +81,29 @@ def test_torch_is_asked_only_where_there_may_be_a_gpu(monkeypatch, version, driv
     monkeypatch.setattr(torch.cuda, "is_available", lambda: True)
     monkeypatch.setattr(torch.cuda, "device_count", lambda: 1)
     assert resolve_device("auto") == (device or "cuda")
+
+
+def test_an_mps_device_that_cannot_allocate_is_passed_over(machine):
+    machine(0, True, has_memory=False)
+    assert resolve_device("auto") == "cpu"
+    with pytest.raises(ConfigError, match="no MPS device that it can use"):
+        resolve_device("mps")
+
+
+@pytest.mark.parametrize("requested", ["auto", "cuda:0"])
+def test_cublas_is_set_up_as_soon_as_cuda_is_chosen_and_so_before_any_training(machine, requested):
+    machine(1, False)
+    resolve_device(requested)
+    assert os.environ["CUBLAS_WORKSPACE_CONFIG"] == ":4096:8"
+
+
+def test_tf32_is_off_in_cudnn_while_a_model_runs():
+    cudnn = torch.backends.cudnn
+
+    def settings():
+        return cudnn.allow_tf32, cudnn.rnn.fp32_precision, cudnn.conv.fp32_precision
+
+    before = settings()
+    with reproducible(torch.device("cpu")):
+        assert settings() == (False, "ieee", "ieee")
+    assert settings() == before == (True, "tf32", "tf32")

@@ -1,6 +1,7 @@
 import json
 import subprocess
 import sys
+from types import SimpleNamespace
 
 import pytest
 import transformers
@@ -8,7 +9,7 @@ from safetensors.torch import load_file, save_file
 
 from pytest_piiguard.detectors import opf
 from pytest_piiguard.detectors.base import Spec
-from pytest_piiguard.errors import ConfigError, DetectorError
+from pytest_piiguard.errors import ConfigError, DetectorError, PiiguardError
 
 from .reference import stock_spans
 from .support import SHORT_TEXTS, load_hf, load_opf
@@ -175,3 +176,23 @@ def test_the_tokenizer_is_the_one_that_transformers_would_build(copy, monkeypatc
         theirs = stock(text, add_special_tokens=False, return_offsets_mapping=True)
         ours = tokenizer.encode(text, add_special_tokens=False)
         assert (ours.ids, ours.offsets) == (theirs["input_ids"], theirs["offset_mapping"])
+
+
+def test_a_release_of_transformers_without_a_private_name_that_we_use_is_refused(tiny, monkeypatch):
+    module = transformers.models.openai_privacy_filter.modeling_openai_privacy_filter
+    monkeypatch.delattr(module.OpenAIPrivacyFilterExperts, "_apply_gate")
+    with pytest.raises(
+        PiiguardError, match=r"transformers \S+ has no OpenAIPrivacyFilterExperts\._apply_gate"
+    ):
+        load_opf(tiny)
+
+
+@pytest.mark.parametrize("name", ["_attn_implementation", "_experts_implementation"])
+def test_so_is_one_that_would_ignore_our_choice_of_kernels(tiny, monkeypatch, name):
+    def without_it(*arguments, **options):
+        names = {"_attn_implementation", "_experts_implementation"} - {name}
+        return SimpleNamespace(**dict.fromkeys(names))
+
+    monkeypatch.setattr(transformers.AutoConfig, "from_pretrained", without_it)
+    with pytest.raises(PiiguardError, match=f"has no PreTrainedConfig.{name}, which"):
+        load_opf(tiny)

@@ -334,3 +334,43 @@ def test_one_text_of_a_users_own_test_goes_in_the_plainest_form():
 
     found = PiiDetector(first_only, takes="messages").detect(TEXT)
     assert [TEXT[one.start : one.end] for one in found] == [EMAIL, CARD]
+
+
+class IgnoresItsFormatter(logging.Handler):
+    def emit(self, record):
+        raise AssertionError(f"this would go over the network: {record.getMessage()}")
+
+
+SENDERS = {
+    "http get": lambda: logging.handlers.HTTPHandler("127.0.0.1:9", "/log"),
+    "http post": lambda: logging.handlers.HTTPHandler("127.0.0.1:9", "/log", method="POST"),
+    "socket": lambda: logging.handlers.SocketHandler("127.0.0.1", 9),
+    "datagram": lambda: logging.handlers.DatagramHandler("127.0.0.1", 9),
+    "buffer": lambda: logging.handlers.BufferingHandler(10),
+    "own emit": IgnoresItsFormatter,
+}
+
+
+@pytest.fixture
+def no_sockets(monkeypatch):
+    monkeypatch.setattr("socket.socket.connect", lambda *arguments: pytest.fail("it connected"))
+    monkeypatch.setattr("socket.socket.sendto", lambda *arguments: pytest.fail("it sent"))
+
+
+@pytest.mark.parametrize("sender", SENDERS.values(), ids=SENDERS)
+def test_a_handler_that_sends_the_raw_record_is_not_helped_by_a_formatter(no_sockets, sender):
+    assert len(leaks(run(handler_with(sender(), guards.Redacting()), "log"))) == 2 * len(DOCUMENTS)
+    assert_sound(handler_with(sender(), filter=Filter()), "log")
+
+
+def test_a_handler_that_masks_what_it_sends_is_sound(no_sockets):
+    class Http(logging.handlers.HTTPHandler):
+        def mapLogRecord(self, record):
+            return {"line": self.format(record)}
+
+    class Socket(logging.handlers.SocketHandler):
+        def makePickle(self, record):
+            return self.format(record).encode()
+
+    for handler in (Http("127.0.0.1:9", "/log"), Socket("127.0.0.1", 9)):
+        assert_sound(handler_with(handler, guards.Redacting()), "log")
