@@ -21,7 +21,7 @@ from .support.transcripts import BLOCK, COMMAND, Reader
 
 ROOT = Path(__file__).parent.parent
 README, DOCS = ROOT / "README.md", ROOT / "docs"
-PAGES = [README, *sorted(DOCS.rglob("*.md"))]
+PAGES = [README, ROOT / "CHANGELOG.md", *sorted(DOCS.rglob("*.md"))]
 GUIDE = sorted((DOCS / "guide").glob("*.md"))
 
 

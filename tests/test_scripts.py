@@ -4,6 +4,7 @@ import os
 import shutil
 import subprocess
 import sys
+import sysconfig
 from pathlib import Path
 
 import pytest
@@ -76,3 +77,44 @@ def test_the_gate_needs_none_of_the_test_packages(tmp_path):
         [SCRIPTS / "gate", *flags], env=os.environ | settings, capture_output=True, text=True
     )
     assert done.returncode == 0, done.stdout + done.stderr
+
+
+def test_the_gpu_script_needs_no_network_and_finds_a_torch_that_is_in_a_venv(tmp_path):
+    """The venv has this one's packages, but for pip and those that a GPU machine is not expected to have."""
+    lacking = (
+        "syrupy",
+        "stdnum",
+        "python_stdnum",
+        "phonenumbers",
+        "msgspec",
+        "defusedxml",
+        "hatchling",
+        "pip",
+    )
+    subprocess.run([sys.executable, "-m", "venv", "--without-pip", tmp_path / "outer"], check=True)
+    (packages,) = (tmp_path / "outer").glob("lib/*/site-packages")
+    for one in Path(sysconfig.get_path("purelib")).iterdir():
+        if one.name.partition("-")[0] not in lacking and "piiguard" not in one.name:
+            (packages / one.name).symlink_to(one)
+    settings = {
+        "PIIGUARD_PACK": str(tmp_path / "pack"),
+        "HF_HUB_OFFLINE": "1",
+        "HF_HOME": str(tmp_path / "hub"),
+    }
+    subprocess.run(
+        [SCRIPTS / "gpu", "--pack"], env=os.environ | settings | {"PYTHON": sys.executable}, check=True
+    )
+
+    offline = {"PIP_NO_INDEX": "1", "CUDA_VISIBLE_DEVICES": "", "PIIGUARD_DEVICE": "cuda"}
+    settings |= {
+        "PYTHON": str(tmp_path / "outer/bin/python"),
+        "PIIGUARD_VENV": str(tmp_path / "inner"),
+        **offline,
+    }
+    done = subprocess.run([SCRIPTS / "gpu"], env=os.environ | settings, capture_output=True, text=True)
+    assert "finds no CUDA device" in done.stderr, done.stderr
+
+    rehearsal = [tmp_path / "inner/bin/python", "-m", "pytest", "-q", "tests/detectors/neural/test_gpu.py"]
+    environment = os.environ | settings | {"PIIGUARD_DEVICE": "cpu"}
+    done = subprocess.run(rehearsal, cwd=SCRIPTS.parent, env=environment, capture_output=True, text=True)
+    assert "6 passed" in done.stdout, done.stdout

@@ -155,6 +155,7 @@ def test_names_that_a_pattern_refuses_are_left_out_of_its_outline(load, tmp_path
     assert list(patterns.sources.values()) == [SOURCE, r"(?!…)[A-Z]\w+"]
 
 
+@pytest.mark.heavy
 def test_presidio_recognizers_from_yaml_with_context_and_a_deny_list(load, tmp_path):
     (tmp_path / "rules.yaml").write_text(
         textwrap.dedent(r"""
@@ -199,6 +200,7 @@ def test_presidio_recognizers_from_yaml_with_context_and_a_deny_list(load, tmp_p
     assert not re.search("ignatius|badge|visitor|customers", repr(findings).lower())
 
 
+@pytest.mark.heavy
 def test_the_e_mail_recognizer_is_never_run_outside_the_adapter_that_keeps_it_offline():
     from presidio_analyzer.predefined_recognizers import EmailRecognizer, UsSsnRecognizer
 

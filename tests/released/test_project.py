@@ -71,6 +71,7 @@ def test_its_reports_become_pages(released, capsys, tmp_path, report):
     assert "PESEL" in (tmp_path / "run.html").read_text(encoding="utf-8")
 
 
+@pytest.mark.heavy
 def test_the_commands_that_need_a_model_open_its_report(released, capsys, tmp_path):
     model = save_encoder(tmp_path / "encoder")
     code, out, err = command(capsys, "fertility", "tickets", f"--tokenizer={model}", "--report=report.json")

@@ -117,6 +117,7 @@ def test_an_odd_text_goes_through_unharmed(takes, text):
     assert (any(result.predictions), result.invalid) == (False, {})
 
 
+@pytest.mark.heavy
 def test_the_histories_are_valid_requests(english):
     from openai.types.chat import ChatCompletionMessageParam
     from pydantic import TypeAdapter
