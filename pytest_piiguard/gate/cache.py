@@ -16,10 +16,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ..detectors.base import Detector, Setup, Spec
-from ..detectors.registry import ADAPTERS, ENTRY_POINT, USER_CODE
+from ..detectors.registry import ADAPTERS
 from ..errors import ConfigError
 from ..model import Document, Prediction
-from .dependencies import Dependencies
+from .dependencies import Dependencies, Reads
 
 _LOCK_SECONDS = 60
 _TABLES = {"batch": "spans, seconds, files", "detector": "memory", "files": "listing"}
@@ -68,11 +68,11 @@ class Shelf(NamedTuple):
 class Cache:
     """SQLite commits each batch whole, which is what lets it survive a kill and concurrent writers."""
 
-    def __init__(self, folder: Path, spec: Spec) -> None:
+    def __init__(self, folder: Path, spec: Spec, reads: Reads | None = None) -> None:
+        """`reads` notes what the user's own detector reads, if that is the detector."""
         self._path, self._spec = folder / "predictions-2.sqlite", spec
         self._connection: sqlite3.Connection | None = None
-        is_users = spec.kind in (USER_CODE, ENTRY_POINT)
-        self._dependencies = Dependencies(spec.folder, spec.argument.partition(":")[0]) if is_users else None
+        self._dependencies = Dependencies(spec.folder, reads) if reads else None
         self._unchanged = {"": True}
         """For each list of files by its key, whether they still are as it has them."""
         self._files: tuple[Mapping[str, str], str] = ({}, "")
@@ -159,8 +159,6 @@ class Cache:
     def close(self) -> None:
         if self._connection:
             self._connection.close()
-        if self._dependencies:
-            self._dependencies.close()
 
     @cached_property
     def _surroundings(self) -> list[str]:

@@ -9,29 +9,24 @@ from types import FrameType
 from typing import Any
 from weakref import WeakSet
 
+from ..detectors.digests import digest_of
 from ..probes.tracing import role_of, role_of_globals
 
 _LARGEST_HASHED = 50_000_000
 _NOT_THE_PROJECTS = ("site-packages", "dist-packages", "__pycache__")
 _SYSTEM_FOLDERS = ("/proc/", "/sys/", "/dev/")
 
-_watching: WeakSet["Dependencies"] = WeakSet()
+_watching: WeakSet["Reads"] = WeakSet()
 _has_hook = False
 
 
-class Dependencies:
-    """The project's imported modules but its tests, and the files that their code has read since this began.
+class Reads:
+    """Notes the files and folders that the project's code reads from now on, by whichever library."""
 
-    `module` is the detector's own, which counts even if it is named like a test.
-    """
-
-    def __init__(self, folder: Path, module: str) -> None:
+    def __init__(self) -> None:
         global _has_hook
-        self._folder, self._module = folder, module
-        self._read: set[str] = set()
-        self._digests: dict[str, str] = {}
-        self._current: dict[str, str] = {}
-        self._sizes = (0, 0)
+        self.paths: set[tuple[str, str]] = set()
+        """Each with the module that asked for it."""
         _watching.add(self)
         if not _has_hook:  # Python cannot remove one, so all runs of a process share it
             _has_hook = True
@@ -40,14 +35,24 @@ class Dependencies:
     def close(self) -> None:
         _watching.discard(self)
 
+
+class Dependencies:
+    """The project's imported modules, apart from its tests, and what their code has read."""
+
+    def __init__(self, folder: Path, reads: Reads) -> None:
+        self._folder, self._reads = folder, reads
+        self._digests: dict[str, str] = {}
+        self._current: dict[str, str] = {}
+        self._sizes = (0, 0)
+
     def current(self) -> Mapping[str, str]:
         """Gives a digest for each file by its path, which is relative if it lies in the project's folder."""
-        if self._sizes != (len(sys.modules), len(self._read)):
-            self._sizes = len(sys.modules), len(self._read)
-            files = set(self._read)
+        if self._sizes != (len(sys.modules), len(self._reads.paths)):
+            self._sizes = len(sys.modules), len(self._reads.paths)
+            files = {path for path, module in list(self._reads.paths) if not _is_a_test(module)}
             for name, module in list(sys.modules.items()):
                 file = getattr(module, "__dict__", {}).get("__file__")
-                if isinstance(file, str) and role_of(name, file) == "project" and not self._is_a_test(name):
+                if isinstance(file, str) and role_of(name, file) == "project" and not _is_a_test(name):
                     files.add(file)
             names = sorted(file.removeprefix(f"{self._folder}{os.sep}") for file in files)
             self._current = {name: self._digest(name) for name in names}
@@ -56,28 +61,13 @@ class Dependencies:
     def are_unchanged(self, files: Mapping[str, str]) -> bool:
         return all(self._digest(name) == digest for name, digest in files.items())
 
-    def note(self, path: str, frame: FrameType | None) -> None:
-        """Keeps a file that is being opened, if the project's code asked for it, by whichever library."""
-        while frame and not str(frame.f_globals.get("__name__")).startswith(("_pytest", "importlib")):
-            role = role_of_globals(frame.f_globals)
-            if role == "project" and not self._is_a_test(str(frame.f_globals.get("__name__"))):
-                self._read.add(os.path.abspath(path))
-            if role in ("project", "adapter"):
-                return
-            frame = frame.f_back
-
-    def _is_a_test(self, module: str) -> bool:
-        name = module.rpartition(".")[2]
-        is_named_so = (
-            name.startswith("test_") or name.endswith("_test") or name in ("__main__", "__mp_main__")
-        )
-        return is_named_so and module != self._module
-
     def _digest(self, name: str) -> str:
         """A model's weights would take seconds to hash, so a large file goes by its size and time."""
         if name not in self._digests:
             path = self._folder / name
-            if not os.path.isfile(path):
+            if os.path.isdir(path) and os.access(path, os.R_OK):
+                self._digests[name] = digest_of(sorted(set(os.listdir(path)).difference(_NOT_THE_PROJECTS)))
+            elif not os.path.isfile(path):
                 self._digests[name] = "absent"
             elif (status := path.stat()).st_size > _LARGEST_HASHED or not os.access(path, os.R_OK):
                 self._digests[name] = f"{status.st_size} {status.st_mtime_ns}"
@@ -87,13 +77,34 @@ class Dependencies:
         return self._digests[name]
 
 
+def _is_a_test(module: str) -> bool:
+    """Tells a module with tests, or the program that runs them, from one that is only named like one."""
+    name = module.rpartition(".")[2]
+    if name.startswith("test_") or name.endswith("_test"):
+        return any(one.startswith(("test", "Test")) for one in dir(sys.modules.get(module)))
+    return name in ("__main__", "__mp_main__")
+
+
 def _on_event(event: str, arguments: tuple[Any, ...]) -> None:
-    if event != "open" or not _watching:
+    if event not in ("open", "os.scandir", "os.listdir") or not _watching:
         return
-    path, _, flags = arguments
-    if isinstance(path, int) or flags & (os.O_WRONLY | os.O_RDWR):
+    path = arguments[0] or "."
+    if isinstance(path, int) or (event == "open" and arguments[2] & (os.O_WRONLY | os.O_RDWR)):
         return
-    path = os.fsdecode(path)
-    if not path.startswith(_SYSTEM_FOLDERS) and not any(part in path for part in _NOT_THE_PROJECTS):
-        for dependencies in list(_watching):
-            dependencies.note(path, sys._getframe(1))
+    path = os.path.abspath(os.fsdecode(path))
+    is_foreign = path.startswith(_SYSTEM_FOLDERS) or any(part in path for part in _NOT_THE_PROJECTS)
+    if not is_foreign and (module := _asking_module(sys._getframe(1))):
+        for reads in list(_watching):
+            reads.paths.add((path, module))
+
+
+def _asking_module(frame: FrameType | None) -> str:
+    """Gives the nearest caller that is the project's, unless pytest, an import or our code comes first."""
+    while frame:
+        module, role = str(frame.f_globals.get("__name__")), role_of_globals(frame.f_globals)
+        if role == "project":
+            return module
+        if role == "adapter" or module.startswith(("_pytest", "importlib._bootstrap", "_frozen_importlib")):
+            break
+        frame = frame.f_back
+    return ""

@@ -22,7 +22,7 @@ def commit_of(folder: Path) -> str | None:
 def changes_in(folder: Path, apart_from: Sequence[Path]) -> bytes | None:
     """Gives the difference of the tracked files from the commit. None outside a repository."""
     try:
-        top = Path(_git(folder, "rev-parse", "--show-toplevel").decode().strip())
+        top = _top_of(folder)
         left_out = [
             f":(exclude,literal){one.resolve()}" for one in apart_from if one.resolve().is_relative_to(top)
         ]
@@ -35,8 +35,9 @@ def changes_in(folder: Path, apart_from: Sequence[Path]) -> bytes | None:
 
 def ignored(folder: Path, files: Sequence[Path]) -> set[Path]:
     """Picks out the files that the repository around `folder` ignores. Without one, there are none."""
-    inside = [str(file) for file in files if file.is_relative_to(folder)]
     try:
+        top = _top_of(folder)
+        inside = [str(file) for file in files if file.resolve().is_relative_to(top)]
         found = _git(folder, "-c", "core.quotePath=false", "check-ignore", "--", *inside) if inside else b""
     except ConfigError:  # git also fails when it ignores none of them
         return set()
@@ -45,7 +46,7 @@ def ignored(folder: Path, files: Sequence[Path]) -> set[Path]:
 
 def files_at(ref: str, project: Path, folder: Path) -> dict[str, bytes]:
     """The files under `folder` in a commit of the repository that holds `project`, by their paths in it."""
-    top = Path(_git(project, "rev-parse", "--show-toplevel").decode().strip())
+    top = _top_of(project)
     try:
         commit = _git(top, "rev-parse", "--verify", "--end-of-options", f"{ref}^{{commit}}").decode().strip()
     except ConfigError:
@@ -61,6 +62,10 @@ def files_at(ref: str, project: Path, folder: Path) -> dict[str, bytes]:
             if member.isfile() and (file := archive.extractfile(member)):
                 files[member.name] = file.read()
     return files
+
+
+def _top_of(folder: Path) -> Path:
+    return Path(_git(folder, "rev-parse", "--show-toplevel").decode().strip())
 
 
 def _git(folder: Path, *arguments: str) -> bytes:

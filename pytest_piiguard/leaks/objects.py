@@ -145,12 +145,15 @@ def _keys(value: object) -> Collection[object]:
 def _xml(value: Any, where: str) -> list[_Part]:
     """Reads a tree or an element of ElementTree or lxml. Its text is also read whole, across inner tags."""
     if hasattr(type(value), "getroot"):
-        return [(where, value.getroot())]
+        root = value.getroot()
+        beside = [*root.itersiblings(preceding=True), *root.itersiblings()] if hasattr(root, "nsmap") else []
+        return [(where, root), *((where, one.text) for one in beside)]  # lxml keeps comments around the root
     if not hasattr(type(value), "itertext"):
         return []
     parts: list[_Part] = []
     for element in value.iter():
         texts = [element.tag, element.text, None if element is value else element.tail, dict(element.attrib)]
+        texts += [getattr(element, "nsmap", None), getattr(element, "__dict__", None)]
         parts += [(where, one) for one in texts if not callable(one)]
     return [*parts, (where, "".join(one for one in value.itertext() if isinstance(one, str)))]
 

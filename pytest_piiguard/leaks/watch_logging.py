@@ -172,12 +172,19 @@ class LoggingWatch:
         self._journal.add_parts(Seen(place, what, "", record.name or "", hint, handler), parts)
 
 
+class _OwnLogger(Logger):
+    """Makes its records without the application's factory, which may scrub them."""
+
+    def makeRecord(self, *arguments: Any, **options: Any) -> LogRecord:
+        return LogRecord(*arguments[:7])
+
+
 def plant_in_logging(journal: Journal, written: str, unwritten: str) -> None:
-    logger = Logger("pytest_piiguard.self_test", logging.DEBUG)  # it has no parent, so no other handler
+    logger = _OwnLogger("pytest_piiguard.self_test", logging.DEBUG)  # it has no parent, so no other handler
     logger.addHandler(logging.StreamHandler(io.StringIO()))
     with LoggingWatch(journal).watching():
         logger.debug(written)
-        logger = Logger(logger.name, logging.ERROR)
+        logger = _OwnLogger(logger.name, logging.ERROR)
         logger.debug(unwritten)
 
 

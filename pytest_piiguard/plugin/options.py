@@ -11,7 +11,7 @@ import pytest
 from ..api.detector import PiiDetector
 from ..config.limits import FOR_CODE
 from ..config.settings import Config, load_config
-from ..detectors.registry import uses_device
+from ..detectors.registry import ENTRY_POINT, USER_CODE, uses_device
 from ..errors import ConfigError
 from ..gate.entries import Rules
 from ..gate.scope import Narrowing
@@ -97,6 +97,7 @@ class Options:
         if not hasattr(self._pytest, "cache"):
             raise ConfigError("--piiguard-cache needs pytest's cacheprovider plugin")
         from ..gate.cache import Cache
+        from .reads import reads_of
 
         try:
             folder = self._pytest.cache.mkdir("piiguard")
@@ -105,7 +106,8 @@ class Options:
                 f"--piiguard-cache cannot write to {error.filename}: {error.strerror}; "
                 "name another folder with -o cache_dir=FOLDER"
             ) from None
-        cache = Cache(folder, self.detector.spec)
+        spec = self.detector.spec
+        cache = Cache(folder, spec, reads_of(self._pytest) if spec.kind in (USER_CODE, ENTRY_POINT) else None)
         self._pytest.add_cleanup(cache.close)
         return cache
 

@@ -66,8 +66,14 @@ def find_patterns(
         if regex.source not in known:
             known.add(regex.source)
             found.append(replace(regex, context=context))
-    patterns = read_patterns(found, None if all_public else written)
-    return replace(patterns, others=others, constants=_constants(reached, None if all_public else written))
+    code = None if all_public else written
+    strings = [one.value for one in reached if one.role == "project" and isinstance(one.value, str)]
+    return replace(
+        read_patterns(found, code),
+        others=others,
+        constants=_constants(reached, code),
+        strings={one: _is_loaded(one, code) for one in strings if len(one) <= _LONGEST_CONSTANT},
+    )
 
 
 def _files_of(modules: Sequence[str]) -> dict[str, str]:
@@ -84,8 +90,14 @@ def _constants(reached: list[Reached], written: Written | None) -> list[Constant
             text = str(value)
             if 1 < len(text) <= _LONGEST_CONSTANT and counts[place] < _MOST_CONSTANTS_OF_A_PLACE:
                 counts[place] += 1
-                constants.append(Constant(text, is_loaded=written is not None and not written.has(text)))
+                constants.append(Constant(text, _is_loaded(value, written)))
     return list(dict.fromkeys(constants))
+
+
+def _is_loaded(value: str | int, written: Written | None) -> bool:
+    if written is None:
+        return False
+    return not (written.has(value) if isinstance(value, str) else written.has_number(value))
 
 
 def _traced(detector: object, detect: Detect, files: dict[str, str]) -> Trace:

@@ -20,6 +20,11 @@ def hole_for(character: str) -> str:
     return DIGIT if character.isdecimal() else OTHER
 
 
+def with_holes(text: str) -> str:
+    """Makes a hole of every character that needs one: `with_holes("Ann-42")` is `"Ⓐⓐⓐ-⑨⑨"`."""
+    return "".join([hole_for(one) if needs_hole(one) else one for one in text])
+
+
 def has_holes(text: str) -> bool:
     return any(hole in text for hole in HOLES)
 

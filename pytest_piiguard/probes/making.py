@@ -167,12 +167,8 @@ def _from_seeds(asker: Asker, patterns: Patterns, findings: Findings, progress: 
     try:
         explorer.search()
     finally:
-        findings.probes += [one for one in explorer.probes if not _shows_loaded(one.text, patterns)]
-        findings.blind_spots += [
-            one for one in explorer.blind_spots if not _shows_loaded(one.value, patterns)
-        ]
-
-
-def _shows_loaded(text: str, patterns: Patterns) -> bool:
-    """A seed can be on a deny list by chance, and a probe would then tell that it is."""
-    return any(one.search(text) for one in patterns.spelling_loaded_words)
+        # A seed can be on a deny list by chance, and a probe would then tell that it is.
+        for probe in explorer.probes:
+            if not any(patterns.shows_loaded(probe.text[start:end]) for start, end in probe.masked):
+                findings.probes.append(probe)
+        findings.blind_spots += [one for one in explorer.blind_spots if not patterns.shows_loaded(one.value)]

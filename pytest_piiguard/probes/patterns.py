@@ -3,7 +3,7 @@
 import hashlib
 import re
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import NamedTuple
@@ -12,7 +12,7 @@ from ..model import Range
 from ..text.printing import clipped
 from .dialects import for_python
 from .holes import as_shape, has_holes
-from .loaded.entries import entries_of, outline_of, source_of, spells, without_lengths
+from .loaded.entries import entries_of, outline_of, source_of, spells, with_classes_spelt, without_lengths
 from .loaded.filling import Filler
 from .loaded.stand_ins import StandIns
 from .parsing import compiled, parse
@@ -21,7 +21,8 @@ from .tree import Backreference, Chars, Choice, Look, Node, Repeat, Series, desc
 from .written import Written
 
 _MOST_SEARCHED_ALIKE = 8
-_UNNAMED = "a loaded pattern"
+_SHORTEST_WORD = 4
+UNNAMED = "a loaded pattern"
 
 
 @dataclass(frozen=True, eq=False)
@@ -120,7 +121,10 @@ class Patterns:
     """Recognizers that work without patterns, such as Presidio's for telephone numbers."""
     live: list[Live] = field(default_factory=list)
     constants: list[Constant] = field(default_factory=list)
+    strings: Mapping[str, bool] = field(default_factory=dict)
+    """Every short string that the project's code can reach, with whether it was loaded."""
     stand_ins: StandIns = field(default_factory=StandIns)
+    _shown: dict[str, bool] = field(default_factory=dict)
 
     def __bool__(self) -> bool:
         return bool(self.readable or self.unparsed)
@@ -135,14 +139,37 @@ class Patterns:
         return [compiled(one.regex.source, one.regex.flags) for one in self.live]
 
     @cached_property
-    def spelling_loaded_words(self) -> list[re.Pattern[str]]:
+    def _spelling_loaded_words(self) -> list[re.Pattern[str]]:
         """The loaded patterns that spell something out, compiled to match in any case."""
         loaded = [one.regex for one in self.live if one.is_loaded and spells(one.root)]
         return [quick for one in loaded if (quick := compiled(one.source, one.flags | re.IGNORECASE))]
 
     @cached_property
     def filler(self) -> Filler:
-        return Filler((one.root, one.regex.context) for one in self.live)
+        return Filler(((one.root, one.regex.context) for one in self.live), self.strings)
+
+    def filler_from_classes(self, outlines: Collection[str]) -> Filler:
+        """Gives a filler in which a class fills a hole too, in the loaded entries with these outlines."""
+        entries = []
+        for regex, root, is_loaded in self.live:
+            for entry in entries_of(root):
+                is_chosen = is_loaded and outline_of(entry) in outlines
+                entries.append((with_classes_spelt(entry) if is_chosen else entry, regex.context))
+        return Filler(entries)
+
+    def shows_loaded(self, text: str) -> bool:
+        """Tells whether a text holds a loaded string, or a match of what a loaded pattern spells out."""
+        if text not in self._shown:
+            folded = text.casefold()
+            has_word = any(word in folded for word in self._loaded_words)
+            self._shown[text] = has_word or any(one.search(text) for one in self._spelling_loaded_words)
+        return self._shown[text]
+
+    @cached_property
+    def _loaded_words(self) -> list[str]:
+        """A shorter one is in most texts by chance, unless it is a name in a script such as Chinese."""
+        loaded = [one.casefold() for one, is_loaded in self.strings.items() if is_loaded]
+        return [one for one in loaded if len(one) >= (_SHORTEST_WORD if one.isascii() else 2)]
 
 
 def read_patterns(found: Iterable[Regex], written: Written | None) -> Patterns:
@@ -177,7 +204,7 @@ def _public_name(regex: Regex, written: Written | None, is_loaded: bool) -> str:
         return regex.name
     place, _, key = regex.name.partition(": ")
     if not written.has(place):
-        place = ".".join(filter(written.has_name, place.split("."))) or _UNNAMED
+        place = ".".join(filter(written.has_name, place.split("."))) or UNNAMED
     return f"{place}: {key}" if key and not is_loaded and written.has_name(key) else place
 
 

@@ -14,19 +14,18 @@ from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
-from .holes import SEPARATORS
+from .holes import needs_hole
 from .tracing import role_of
 
 _MOST_FILES = 200
-_SHORTEST_TELLING_WORD = 4
 _OF_THE_STANDARD_LIBRARY = (string.ascii_letters, string.digits, string.punctuation, string.hexdigits)
 _FORMAT_FIELD = re.compile(r"%(?:\(\w+\))?[sd]|\{\w*\}|\$\{?\w+\}?")
 _BETWEEN_ITEMS = re.compile(r"[\s,|]+")
-_WORD = re.compile(r"\\[a-zA-Z]|\{[\d,]+\}|([^\W_]+)")
-_SAYS_SOMETHING = re.compile(
-    rf"\{{[\d,]+\}}|[|?*^$\[\]{{}}]|\\?[\s{re.escape(SEPARATORS)}]|(\\?.)", re.DOTALL
-)
-"""Its group takes every part of a pattern but counts, operators and separators, which give nothing away."""
+_OPERATOR = r"\\[bBdDsSwWAZ]|\(\?[a-zA-Z]*[:=!)]|\(\?<[=!]|\{[\d,]+\}|[|?*+^$()\[\]]"
+_TOKEN = re.compile(rf"({_OPERATOR})|\\?(.)", re.DOTALL)
+"""Takes a pattern apart into operators, in the first group, and characters, in the second."""
+_SYNTAX = re.compile(r"\\[a-zA-Z]|(?<!\\)[|()\[\]]|\{[\d,]+\}|^(?:\w-\w)+$")
+"""A string with this is a part of a pattern, and no word or phrase."""
 
 Uncommitted = Callable[[Sequence[Path]], Collection[Path]]
 """Picks out those of the project's files that are kept out of its repository."""
@@ -36,8 +35,9 @@ class _Code(NamedTuple):
     """What one source file holds."""
 
     strings: frozenset[str]
-    """Its strings and whole numbers, and the parts that formatting or splitting makes of a string."""
+    """Its strings, and the parts that formatting or splitting makes of them."""
     names: frozenset[str]
+    """Its identifiers and whole numbers."""
     imports: tuple[tuple[int, str], ...]
     """The modules that it may import, each with the number of dots before it."""
 
@@ -49,23 +49,26 @@ class Written:
         self._files, self._uncommitted = files, uncommitted
 
     def has(self, text: str) -> bool:
-        """Tells whether a text is one of the code's strings, or an item or a word in one."""
+        """Tells whether a text is one of the code's strings, or an item of one that it splits."""
         return text in self._reached.strings or text in self._imported.strings
 
     def has_pattern(self, source: str) -> bool:
         """Tells whether a pattern is one of the code's strings, or is made of nothing else."""
         if source in self._reached.strings:
             return True
-        strings = self._imported.strings
-        words = [word for word in _words_in(source) if len(word) >= _SHORTEST_TELLING_WORD]
-        if not strings.issuperset(words):  # which spares a long list the search below
-            return False
         covered = bytearray(len(source))
-        for piece in self._pieces:
-            if piece in source:
-                for start in _places_of(piece, source):
-                    covered[start : start + len(piece)] = b"\1" * len(piece)
-        return all(covered[part.end() - 1] for part in _SAYS_SOMETHING.finditer(source) if part[1])
+        for piece in self._parts_of_patterns:
+            start = source.find(piece)
+            while start >= 0:
+                covered[start : start + len(piece)] = b"\1" * len(piece)
+                start = source.find(piece, start + 1)
+        # What lies between those parts must be whole strings: "admin" and "2024" make no "admin@2024".
+        return all(
+            not any(map(needs_hole, one)) or self._has_phrase(one) for one in _phrases(source, covered)
+        )
+
+    def has_number(self, number: int) -> bool:
+        return str(number) in self._imported.names
 
     def has_name(self, name: str) -> bool:
         """Tells whether the code uses a name, for a module, a variable or a class, or as a string."""
@@ -81,11 +84,13 @@ class Written:
         return self._together(_with_imports(self._files))
 
     @cached_property
-    def _pieces(self) -> set[str]:
-        """A single letter or digit is no piece, or any word could be put together."""
-        pieces = {*self._imported.strings, *_OF_THE_STANDARD_LIBRARY}
-        pieces.update([re.escape(one) for one in pieces])
-        return {one for one in pieces if len(one) > 1 or (one and not one.isalnum())}
+    def _parts_of_patterns(self) -> list[str]:
+        return [one for one in self._imported.strings if len(one) > 1 and _SYNTAX.search(one)]
+
+    def _has_phrase(self, phrase: str) -> bool:
+        """A single letter or digit does not count, or any word could be put together from such."""
+        is_single = len(phrase) == 1 and phrase.isalnum()
+        return not is_single and (phrase in self._imported.strings or phrase in _OF_THE_STANDARD_LIBRARY)
 
     def _together(self, files: Mapping[str, str]) -> _Code:
         own = [Path(file) for file, module in files.items() if role_of(module, file) == "project"]
@@ -100,22 +105,16 @@ class Written:
         return _Code(frozenset(strings), frozenset(names), ())
 
 
-def _words_in(text: str) -> list[str]:
-    r"""Gives the runs of letters and digits, where the `b` of `\b` and the `3` of `{3}` are none."""
-    return [word for word in _WORD.findall(text) if word]
-
-
-def _places_of(piece: str, source: str) -> Iterator[int]:
-    """Gives the offsets of a piece in a pattern. A word counts only whole: "an" and "na" make no "anna"."""
-
-    def splits_a_word(at: int) -> bool:
-        return 0 < at < len(source) and source[at - 1 : at + 1].isalnum() and source[at - 2 : at - 1] != "\\"
-
-    start = source.find(piece)
-    while start >= 0:
-        if not (piece.isalnum() and (splits_a_word(start) or splits_a_word(start + len(piece)))):
-            yield start
-        start = source.find(piece, start + 1)
+def _phrases(source: str, covered: bytes | bytearray) -> Iterator[str]:
+    """Gives the runs of plain characters in a pattern, unescaped, apart from those that are `covered`."""
+    phrase = ""
+    for token in _TOKEN.finditer(source):
+        if token[1] or covered[token.start()]:
+            yield phrase
+            phrase = ""
+        else:
+            phrase += token[2]
+    yield phrase
 
 
 def _with_imports(files: Mapping[str, str]) -> dict[str, str]:
@@ -149,15 +148,20 @@ def _parsed(source: bytes) -> _Code:
     except (SyntaxError, ValueError):  # the file was edited after it had been imported
         nodes = []
     docstrings = {node.value for node in nodes if isinstance(node, ast.Expr)}
+    lists = _split_strings(nodes)
     strings: set[str] = set()
     names: set[str] = set()
     imports = []
     for node in nodes:
         if isinstance(node, ast.Constant) and isinstance(node.value, str) and node not in docstrings:
             text = node.value
-            strings.update([text], _FORMAT_FIELD.split(text), _BETWEEN_ITEMS.split(text), _words_in(text))
+            strings.update([text], _FORMAT_FIELD.split(text))
+            if node in lists:
+                strings.update(_BETWEEN_ITEMS.split(text), map(str.strip, re.split("[\n,;|]", text)))
+            elif "|" in text:
+                strings.update(_phrases(text, bytes(len(text))))
         elif isinstance(node, ast.Constant) and type(node.value) is int and node.value < 10**30:
-            strings.add(str(node.value))
+            names.add(str(node.value))
         elif isinstance(node, ast.Import):
             imports += [(0, alias.name) for alias in node.names]
         elif isinstance(node, ast.ImportFrom):
@@ -167,3 +171,16 @@ def _parsed(source: bytes) -> _Code:
             names.update(getattr(node, field, None) or "" for field in ("id", "attr", "name", "arg"))
     strings.update([one.lower() for one in strings])
     return _Code(frozenset(strings), frozenset(names), tuple(imports))
+
+
+def _split_strings(nodes: Sequence[ast.AST]) -> set[ast.AST]:
+    """Gives the strings that the code splits into items, at once or by way of a variable."""
+    split: set[ast.AST] = set()
+    for node in nodes:
+        if isinstance(node, ast.Attribute) and node.attr in ("split", "splitlines"):
+            split.update(ast.walk(node.value))
+    variables = {node.id for node in split if isinstance(node, ast.Name)}
+    for node in nodes:
+        if isinstance(node, ast.Assign) and getattr(node.targets[0], "id", None) in variables:
+            split.add(node.value)
+    return split

@@ -65,6 +65,8 @@ SOURCES = {
     "its own module": ("mine.py", "values = lambda: VALUES\n"),
     "an imported module": ("shared/lists.py", "from shared.lists import VALUES\nvalues = lambda: VALUES\n"),
     "a module imported in a call": ("late.py", "values = lambda: __import__('importlib').import_module('late').VALUES\n"),
+    "a module named like a test": ("luhn_test.py", "from luhn_test import VALUES\nvalues = lambda: VALUES\n"),
+    "a file read on import": ("values.txt", "VALUES = open('values.txt').read().split(\"'\")[1::2]\nvalues = lambda: VALUES\n"),
     "a file that it reads": ("values.txt", "import pathlib\nvalues = lambda: pathlib.Path('values.txt').read_text().split(\"'\")[1::2]\n"),
 }  # fmt: skip
 
@@ -78,11 +80,21 @@ def test_an_edit_is_seen_though_the_version_is_unchanged(project, name, code):
         path.write_text((code + MASKS if name == "mine.py" else "") + f"VALUES = {values!r}\n")
 
     project.config(VERSION)
+    project.pytester.makeconftest("import mine")
     write(PESELS)
     project.record("--piiguard-cache")
     project.pytester.makepyfile(test_other="def test_other(): assert open('tickets.jsonl').read()")
     project.run("--piiguard-cache").stdout.fnmatch_lines(["4 of 4 documents came from the cache"])
     write(PESELS[1:])
+    project.run("--piiguard-cache").stdout.fnmatch_lines(["1 value newly leaks*"])
+
+
+def test_a_new_file_in_a_folder_that_the_detector_lists_is_seen(project):
+    project.config(VERSION)
+    project.detector(f"import os\nvalues = lambda: set({PESELS}) - set(os.listdir('allowed'))\n{MASKS}")
+    (project.path / "allowed").mkdir()
+    project.record("--piiguard-cache")
+    (project.path / "allowed" / PESELS[0]).touch()
     project.run("--piiguard-cache").stdout.fnmatch_lines(["1 value newly leaks*"])
 
 

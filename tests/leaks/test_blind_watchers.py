@@ -47,6 +47,7 @@ def test_the_planted_records_reach_no_handler_of_the_application(pytester):
         import logging, sys, structlog
         from loguru import logger
         logging.basicConfig(level=0)
+        logging.setLogRecordFactory(lambda *fields, **more: logging.LogRecord(*fields[:4], "[scrubbed]", (), None))
         logger.add(sys.stdout, level=0)
     """)
     pytester.makepyfile(QUIET)

@@ -132,6 +132,15 @@ def test_a_loaded_word_stays_private_though_the_code_has_it_by_chance(load, tmp_
     assert "ignatius" not in repr([one.shown for one in patterns.readable])
 
 
+@pytest.mark.parametrize(
+    "word", ["admin@2024", "john.smith", "Password#123", "Mark Green", "admin$2024", "smith"]
+)
+def test_a_loaded_phrase_stays_private_though_the_code_has_its_words(load, tmp_path, word):
+    code = "ROLE, YEAR, TEAM = 'admin', 2024, ['Green', 'Mark']\nHELP = 'Password 123 of john or smith', '$', '.'"
+    patterns, _ = load(textwrap.dedent(listing(tmp_path, LISTS["one pattern each"], [word])) + code)
+    assert [one.is_loaded for one in patterns.readable] == [False, True]
+
+
 def test_the_words_of_a_pattern_that_another_package_wrote_are_public(load, tmp_path_factory, monkeypatch):
     elsewhere = tmp_path_factory.mktemp("elsewhere")
     (elsewhere / "street_patterns.py").write_text(

@@ -218,7 +218,11 @@ def test_it_can_be_recorded_again_without_accepting_anything(run, gate):
 def test_a_recording_takes_loaded_text_out_of_its_probes_and_pins_it_by_reference(copy, run):
     probes = copy / "piiguard-baseline/privacy.detect/probes/en/pinned.txt"
     assert "EMP-" in probes.read_text(encoding="utf-8")
-    run("patterns").stdout.fnmatch_lines(["probes: the baseline repeats text that the detector loads*"])
+    run("patterns").stdout.fnmatch_lines(
+        ["probes: the baseline may repeat private text that the detector loads*"]
+    )
+    Path("privacy.py").write_bytes(Path("privacy.py").read_bytes().replace(b"RULES", b"RENAMED"))
+    edit("rules.json", "{6}", "{6,7}")
     run("patterns", "--snapshot-update")
     assert "EMP" not in probes.read_text(encoding="utf-8")
     run("patterns").stdout.no_fnmatch_line("probes: *--snapshot-update*")

@@ -41,12 +41,12 @@ def _probes(before: Sequence[str], after: Sequence[str], language: str) -> Follo
     old, new = Stored.read(before), Stored.read(after)
     pins = {probe.text: probe.pins for probe in old.probes}
     loaded = LoadedReplay(old, language)
-    # The check is over other words once a recording has added references.
-    has_grown = not {one.text for one in old.references}.issuperset(one.text for one in new.references)
-    loaded.compare(new.references, None if has_grown else new.check, new.exclusions)
+    has_as_many = old.check and new.check and old.check.words == new.check.words
+    loaded.compare(new.references, not has_as_many or old.check == new.check, new.exclusions)
     texts = loaded.texts
     if new.word_lists:  # else references have taken the place of the counts
-        texts += lists_as_texts(old, {one.name: one.masked for one in new.word_lists}, language)[0]
+        counts = {one.name: one.masked for one in new.word_lists}
+        texts += lists_as_texts(old, counts, counts, language)[0]
     for probe in sorted(new.probes, key=lambda probe: len(probe.text)):
         texts.append(PinnedText(document_of(probe, language), pins.pop(probe.text, None), probe.pins))
     return Followed(texts, gone=sum(map(len, pins.values())))

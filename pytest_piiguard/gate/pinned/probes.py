@@ -4,7 +4,7 @@ from collections.abc import Container, Sequence
 from dataclasses import replace
 
 from ...model import Document, Place
-from ...probes.patterns import Patterns
+from ...probes.patterns import UNNAMED, Patterns
 from ...text.printing import counted, listed
 from ..kinds.pinned import LABEL, PATTERN, REGEX, Replay
 from .masking import Masking
@@ -34,12 +34,19 @@ def replay_probes(old: Stored | None, masking: Masking, search: Search, updating
     # With all answers in the cache, and nothing to fill in, the detector need not even be loaded.
     if patterns is None and old and (old.needs_patterns or not masked.is_cached):
         patterns = search.patterns(masking)
-    live, loaded = patterns or Patterns(), LoadedReplay(before, masking.language)
+    live = Patterns() if patterns is None else patterns
+    loaded = LoadedReplay(before, masking.language)
     if stored.references or stored.exclusions:
-        quietly(lambda: loaded.run(stored, live, masking))
+        quietly(lambda: loaded.run(stored, live, unsearched(live, before), masking))
     counts = quietly(lambda: masked_words(live, masking)) if before.word_lists else {}
-    lists, remarks = lists_as_texts(before, counts, masking.language)
+    lists, remarks = lists_as_texts(
+        before, counts, {one.regex.place for one in live.readable}, masking.language
+    )
     is_private = is_loaded_now(live, before)
+    for number, probe in enumerate(probes):
+        if is_private(probe.origin):
+            hidden = replace(documents[number], private=True, tags={PATTERN: UNNAMED, REGEX: ""})
+            texts[number] = texts[number]._replace(document=hidden)
 
     def lines(unaccepted: Container[Place]) -> list[str]:
         kept = []
@@ -53,7 +60,7 @@ def replay_probes(old: Stored | None, masking: Masking, search: Search, updating
 
     if not updating and any(is_private(probe.origin) for probe in probes):
         notes.append(
-            "probes: the baseline repeats text that the detector loads, which may be private; "
+            "probes: the baseline may repeat private text that the detector loads; "
             "--snapshot-update takes it out, but not out of git's history"
         )
     if not updating and before.is_outdated:
@@ -62,7 +69,7 @@ def replay_probes(old: Stored | None, masking: Masking, search: Search, updating
         [*texts, *loaded.texts, *lists],
         lines,
         masked.versions,
-        [*masked.notes, *notes, *_on_patterns(live, stored)],
+        [*masked.notes, *notes, *([] if updating else loaded.notes), *_on_patterns(live, stored)],
         unprobed=_unprobed(patterns, stored, texts),
         findings=[one for one in stored.findings if one not in before.findings],
         remarks=remarks | loaded.remarks,

@@ -3,18 +3,19 @@
 Each of them becomes one pinned text that holds or is lost whole. None shows a loaded character.
 """
 
-from collections.abc import Container, Sequence
+from collections.abc import Callable, Container, Iterable, Sequence
 from dataclasses import replace
-from functools import partial
+from functools import cache, partial
 from hashlib import sha256
 
 from ...model import Document, Place
 from ...probes.alarm import Alarm
 from ...probes.asking import patient_asker
 from ...probes.holes import as_shape
-from ...probes.loaded.references import Ask, Check, Count, Reference, count, masks_any_word
+from ...probes.loaded.filling import Filler
+from ...probes.loaded.references import Ask, Check, Reference, count, masks_any_word
 from ...probes.neighbours import still_holds
-from ...probes.patterns import Patterns
+from ...probes.patterns import Pattern, Patterns
 from ...probes.results import Exclusion
 from ...text.printing import clipped, counted
 from ..kinds.pinned import PATTERN, REGEX
@@ -32,29 +33,55 @@ class LoadedReplay:
     def __init__(self, old: Stored, language: str) -> None:
         self.texts: list[PinnedText] = []
         self.remarks: dict[str, str] = {}
+        self.notes: list[str] = []
         self._old, self._language = old, language
         self._recorded = {one.text: one for one in old.references}
         self._references: dict[str, Reference] = {}
-        self._counts: dict[str, Count] = {}
+        self._words: dict[str, frozenset[str]] = {}
+        """For each reference, the words that the check is over."""
+        self._outgrown: set[str] = set()
+        """The references whose rule has been widened, so that its new probes take their place."""
         self._exclusions: dict[Exclusion, bool] = {}
 
-    def run(self, stored: Stored, patterns: Patterns, masking: Masking) -> None:
-        """`stored` has the recorded references, and those that this run's search has added."""
+    def run(self, stored: Stored, patterns: Patterns, changed: Sequence[Pattern], masking: Masking) -> None:
+        """`stored` has the recorded references, and any that this run's search has added.
+
+        `changed` are the patterns that are new since the recording.
+        """
+        widened = cache(lambda: patterns.filler_from_classes({one.shown for one in changed}))
         with Alarm() as alarm:
             plain = patient_asker(masking.detect, alarm).ask
             for reference in stored.references:
                 # An entry goes in the plainest form, so that no list depends on one way through a carrier.
                 carried = patient_asker(partial(masking.detect, id=probe_id(reference.text)), alarm).ask
-                self._count(reference, patterns, plain if reference.is_entry else carried)
+                self._count(reference, patterns.filler, widened, plain if reference.is_entry else carried)
             for exclusion in stored.exclusions:
                 self._exclusions[exclusion] = still_holds(exclusion, patterns, plain)
-        now = Check.of(self._counts[text] for text in self._recorded)
-        self.compare(
-            list(self._references.values()), now, [one for one, holds in self._exclusions.items() if holds]
-        )
+        self._words = {text: words - patterns.filler.combinations for text, words in self._words.items()}
+        exclusions = [one for one, holds in self._exclusions.items() if holds]
+        self.compare(list(self._references.values()), self._has_the_same_words(), exclusions)
+
+    def _has_the_same_words(self) -> bool:
+        """Tells whether the check holds. Where a count has fallen, that has said it all."""
+        growth = {
+            text: self._references[text].masked_texts - one.masked_texts
+            for text, one in self._recorded.items()
+        }
+        grown = [text for text, more in growth.items() if more > 0]
+        if grown:
+            self.notes.append(
+                "probes: the detector loads more words than were recorded; "
+                "until --snapshot-update, one that is lost can hide behind them"
+            )
+        if not self._old.check or self._outgrown or min(growth.values(), default=0) < 0:
+            return True
+        return self._old.check.fits(self._words_of(self._recorded), self._words_of(grown))
+
+    def _words_of(self, texts: Iterable[str]) -> set[str]:
+        return {word for text in texts for word in self._words[text]}
 
     def compare(
-        self, references: Sequence[Reference], check: Check | None, exclusions: Sequence[Exclusion]
+        self, references: Sequence[Reference], has_the_same_words: bool, exclusions: Sequence[Exclusion]
     ) -> None:
         """Makes a pinned text of each thing that was recorded or holds now."""
         now = {one.text: one for one in references}
@@ -72,12 +99,14 @@ class LoadedReplay:
             document = self._document(_text_of(exclusion), exclusion.origin)
             remark = f"was masked, now is not; pattern {exclusion.origin}"
             self._add(document, None, exclusion in self._old.exclusions, exclusion in exclusions, remark)
-        if check and (self._old.check or any(one.masked_texts for one in references)):
-            before = self._old.check or check
-            holds = check.words != before.words or check == before
+        if self._old.check or any(one.masked_texts for one in references):
             remark = "one has made way for another of the same shape, so the old one is no longer masked"
             self._add(
-                self._document(_CHECKED, "the loaded patterns"), None, bool(self._old.check), holds, remark
+                self._document(_CHECKED, "the loaded patterns"),
+                None,
+                bool(self._old.check),
+                has_the_same_words,
+                remark,
             )
 
     def recorded(self, stored: Stored, unaccepted: Container[Place]) -> Stored:
@@ -87,22 +116,27 @@ class LoadedReplay:
         for text, reference in self._references.items():
             if probe_id(text) in kept:
                 references.append(self._recorded[text])
-            elif reference.masked_texts:
+            elif reference.masked_texts and text not in self._outgrown:
                 references.append(reference)
         exclusions = [
             one for one, holds in self._exclusions.items() if holds or probe_id(_text_of(one)) in kept
         ]
-        check = Check.of(self._counts[one.text] for one in references) if references else None
+        check = Check.of(self._words_of(one.text for one in references)) if references else None
         if probe_id(_CHECKED) in kept:
             check = self._old.check
         return replace(stored, references=references, exclusions=exclusions, check=check)
 
-    def _count(self, reference: Reference, patterns: Patterns, ask: Ask) -> None:
-        found = self._counts[reference.text] = count(reference, patterns.filler, ask)
-        is_short = reference.text in self._recorded and found.masked_texts < reference.masked_texts
-        if not (is_short and reference.is_ascii and masks_any_word(reference, ask)):
-            reference = reference._replace(masked_texts=found.masked_texts, is_ascii=found.is_ascii)
-        self._references[reference.text] = reference
+    def _count(self, reference: Reference, filler: Filler, widened: Callable[[], Filler], ask: Ask) -> None:
+        """Counts a reference's masked texts. One that a wider rule stands for keeps its recorded count."""
+        text, found = reference.text, count(reference, filler, ask)
+        self._words[text], self._references[text] = found.words, reference
+        if text in self._recorded and found.masked_texts < reference.masked_texts and reference.is_ascii:
+            if masks_any_word(reference, ask):
+                return
+            if count(reference, widened(), ask).masked_texts >= reference.masked_texts:
+                self._outgrown.add(text)
+                return
+        self._references[text] = reference._replace(masked_texts=found.masked_texts, is_ascii=found.is_ascii)
 
     def _document(self, text: str, origin: str, outline: str = "") -> Document:
         return Document(

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import TypeVar
 
 from ...config.settings import ProbeSettings
+from ...model import Prediction
 from ...probes.discovery import find_patterns
 from ...probes.exploring import SEED
 from ...probes.making import DEFAULT_BUDGET, make_probes
@@ -21,6 +22,7 @@ from .stored import SEARCH, Origin, Stored, StoredProbe
 
 T = TypeVar("T")
 
+_UNNAMED_LABEL = "a loaded label"
 _FAILED = "the detector failed on a made-up text"
 
 
@@ -99,9 +101,18 @@ class Search:
         return stored, [stop for stop in stops if stop]
 
     def _make(self, masking: Masking, patterns: Patterns, budget: int | None, black_box: bool) -> Findings:
+        def public(prediction: Prediction) -> Prediction:
+            """A black box's probes are stored under their labels, and a label may be a loaded word too."""
+            label = prediction.label
+            is_private = not masking.labels.knows(label) and patterns.shows_loaded(label)
+            return prediction._replace(label=_UNNAMED_LABEL) if is_private else prediction
+
+        def detect(texts: list[str]) -> list[list[Prediction]]:
+            return [list(map(public, found)) for found in masking.detect(texts)]
+
         def make() -> Findings:
             return make_probes(
-                masking.detect,
+                detect if black_box else masking.detect,
                 patterns,
                 black_box=black_box,
                 budget=budget,

@@ -4,9 +4,8 @@ Such a file has only a count for each list of words, which holds until a recordi
 may also repeat what the detector loaded, and a recording takes those out.
 """
 
-import re
 from collections import Counter
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Container, Iterator, Mapping
 from random import Random
 
 from ...model import Document
@@ -15,7 +14,7 @@ from ...probes.asking import patient_asker
 from ...probes.drawing import Drawer, Wishes
 from ...probes.goals import Goal
 from ...probes.loaded.entries import spells
-from ...probes.patterns import Live, Patterns
+from ...probes.patterns import UNNAMED, Live, Patterns
 from ...probes.sheets import Line, Sheets
 from ...probes.tree import Chars, Choice, Node, children, descendants
 from ..kinds.pinned import PATTERN
@@ -23,8 +22,6 @@ from .masking import Masking
 from .pins import Pin, PinnedText
 from .references import probe_id
 from .stored import Origin, Stored
-
-_NUMBERED = re.compile(r" \(\d+\)$")
 
 
 def masked_words(patterns: Patterns, masking: Masking) -> Counter[str]:
@@ -43,9 +40,12 @@ def masked_words(patterns: Patterns, masking: Masking) -> Counter[str]:
 
 
 def lists_as_texts(
-    old: Stored, now: Mapping[str, int], language: str
+    old: Stored, now: Mapping[str, int], public: Container[str], language: str
 ) -> tuple[list[PinnedText], dict[str, str]]:
-    """Makes one pin of each list, which holds while as many entries are masked. Also gives remarks."""
+    """Makes one pin of each list, which holds while as many entries are masked. Also gives remarks.
+
+    Only the names in `public` are shown.
+    """
     was = {one.name: one.masked for one in old.word_lists}
     missing = sum(count for name, count in was.items() if not now.get(name))
     are_renamed = missing <= sum(count for name, count in now.items() if name not in was)
@@ -53,7 +53,9 @@ def lists_as_texts(
     for name in sorted(was):
         if now.get(name) or not are_renamed:
             text = f"the entries of {name}"
-            document = Document(probe_id(text), language, text, tags={PATTERN: name})
+            shown = name if name in public else UNNAMED
+            text, id = f"the entries of {shown}", probe_id(text)
+            document = Document(id, language, text, tags={PATTERN: shown})
             whole = (Pin(0, len(text)),)
             texts.append(PinnedText(document, whole, whole if now.get(name, 0) >= was[name] else ()))
             remarks[document.id] = f"{was[name]} were masked, now {now.get(name, 0)}"
@@ -63,17 +65,17 @@ def lists_as_texts(
 def is_loaded_now(patterns: Patterns, old: Stored) -> Callable[[Origin], bool]:
     """Gives a test for the origins whose stored probes may repeat loaded text.
 
-    In a file of today's, that is so only once `word_lists` is off again, or a rule has left the source code.
+    That is an origin whose pattern is loaded today, as after `word_lists` has been switched off. An earlier
+    release stored loaded words too, so in its files it is any pattern that is not in today's source code.
     """
-    loaded = [one.regex for one in patterns.live if one.is_loaded]
-    places = {one.place for one in loaded if old.is_outdated}
-    sources = {Origin.of("", one.source).pattern for one in loaded}
+    loaded = {Origin.of("", one.regex.source).pattern for one in patterns.live if one.is_loaded}
     public = {Origin.of("", one.shown).pattern for one in patterns.readable}
+    others = {one.name for one in patterns.others}
 
     def is_loaded(origin: Origin) -> bool:
-        place = _NUMBERED.sub("", origin.name).partition(": ")[0]
-        is_there = place in places or origin.pattern in sources
-        return is_there and not origin.is_label and origin.pattern not in public
+        if origin.is_label or origin.name in others or origin.pattern in public:
+            return False
+        return origin.pattern in loaded or (old.is_outdated and bool(loaded))
 
     return is_loaded
 

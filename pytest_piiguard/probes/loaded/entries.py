@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable
+from dataclasses import replace
 
 from ..holes import HOLES, LETTER, SEPARATORS
 from ..tree import Anchor, Chars, Choice, Look, Node, Repeat, Series, descendants
@@ -38,6 +39,21 @@ def _ways_of(node: Node) -> list[Node]:
     if isinstance(node, Repeat) and (node.least, node.most) == (0, 1) and spells(node):
         return [Series([]), *_ways_of(node.body)]
     return [node]
+
+
+def with_classes_spelt(root: Series) -> Series:
+    """Copies an entry, as if each class that stands for a fixed number of characters listed its members."""
+
+    def copied(node: Node) -> Node:
+        if isinstance(node, Chars):
+            return replace(node, spelt=node.spelt + "".join(filter(str.isalnum, node.members)))
+        if isinstance(node, Choice):
+            return Choice([with_classes_spelt(one) for one in node.alternatives])
+        if isinstance(node, Repeat) and node.least == node.most:
+            return replace(node, body=copied(node.body))
+        return with_classes_spelt(node) if isinstance(node, Series) else node
+
+    return Series([copied(part) for part in root.parts], root.number)
 
 
 def outline_of(node: Node) -> str:

@@ -1,10 +1,11 @@
 """Fills the holes of a text with what the detector's patterns spell out at those places today."""
 
 from collections.abc import Iterable, Sequence
+from functools import cached_property
 from itertools import islice, product
 
 from ...model import Range
-from ..holes import CAPITAL, HOLES, LETTER, filled, has_holes, hole_for, needs_hole
+from ..holes import CAPITAL, HOLES, LETTER, filled, has_holes, hole_for, needs_hole, with_holes
 from ..tree import Backreference, Chars, Choice, Look, Node, Repeat, Series
 from .entries import entries_of, outline_of, spells
 
@@ -19,9 +20,13 @@ class Filler:
     """Takes every pattern of the detector, with its context words.
 
     It does not matter where a word comes from now, so a rule may move between files, and into source code.
+    `strings` fill what no pattern does, as when a list is now looked up with no regular expression.
     """
 
-    def __init__(self, patterns: Iterable[tuple[Series, Sequence[str]]]) -> None:
+    def __init__(self, patterns: Iterable[tuple[Series, Sequence[str]]], strings: Iterable[str] = ()) -> None:
+        self.combinations: set[str] = set()
+        """The fillings of entries that have so many that some are left out, in lower case."""
+        self._strings = strings
         self._alike: dict[str, list[tuple[Series, Sequence[str]]]] = {}
         self._known: dict[str, dict[str, set[str]]] = {}
         for root, context in patterns:
@@ -60,14 +65,25 @@ class Filler:
                         break
                     for characters in found:
                         ways.setdefault(characters, set()).update(context)
+                    if len(found) >= _MOST_REPEATED:
+                        self.combinations.update(map(str.lower, found))
+            if not ways:
+                ways.update({characters: set() for characters in self._by_shape.get(value, ())})
         return self._known[value]
+
+    @cached_property
+    def _by_shape(self) -> dict[str, list[str]]:
+        by_shape: dict[str, list[str]] = {}
+        for text in self._strings:
+            by_shape.setdefault(with_holes(text).lower(), []).append("".join(filter(needs_hole, text)))
+        return by_shape
 
 
 def _with_context(text: str, words: Sequence[str]) -> list[str]:
     """Fills the remaining holes with each word that fits them. Two patterns may each need their own."""
     texts = []
     for word in words:
-        holes = "".join([hole_for(one) if needs_hole(one) else one for one in word])
+        holes = with_holes(word)
         if has_holes(holes) and (whole := text.replace(holes + " ", word + " ")) != text:
             texts += _with_context(whole, words) if has_holes(whole) else [whole]
     return texts

@@ -2,7 +2,7 @@
 
 import string
 import zlib
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from typing import NamedTuple
 
 from ...model import Prediction, Range
@@ -13,6 +13,7 @@ from .filling import Filler
 
 _SAMPLE = 16
 _CHECK_VALUES = 251
+_MOST_ADDED = 6
 
 Ask = Callable[[str], Sequence[Prediction]]
 
@@ -54,12 +55,26 @@ class Check(NamedTuple):
     digit: int
 
     @classmethod
-    def of(cls, counts: Iterable[Count]) -> "Check":
-        words: set[str] = set()
-        for count in counts:
-            words |= count.words
-        total = sum(int.from_bytes(word.encode(errors="surrogatepass")) for word in words)
-        return cls(len(words), total % _CHECK_VALUES)
+    def of(cls, words: Collection[str]) -> "Check":
+        return cls(len(words), sum(map(_number_of, words)) % _CHECK_VALUES)
+
+    def fits(self, words: Collection[str], maybe_new: Collection[str]) -> bool:
+        """Tells whether the checked words can still be among `words`, of which only `maybe_new` can be new.
+
+        With many new words nearly any digit can be had, so then it always says yes.
+        """
+        added = len(words) - self.words
+        if not 0 <= added <= min(_MOST_ADDED, len(maybe_new)):
+            return True
+        sums = [{0}, *(set[int]() for _ in range(added))]  # what 0, 1, 2, ... of the new words can add up to
+        for number in map(_number_of, maybe_new):
+            for size in range(added, 0, -1):
+                sums[size] |= {(total + number) % _CHECK_VALUES for total in sums[size - 1]}
+        return (self.of(words).digit - self.digit) % _CHECK_VALUES in sums[added]
+
+
+def _number_of(word: str) -> int:
+    return int.from_bytes(word.encode(errors="surrogatepass")) % _CHECK_VALUES
 
 
 def count(reference: Reference, filler: Filler, ask: Ask) -> Count:

@@ -1,16 +1,18 @@
 """Finds out what a logging filter, formatter or handler, or a structlog processor, makes of a record."""
 
+import ast
 import inspect
 import io
 import logging
 import pickle
 import sys
+import textwrap
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
-from functools import partial
+from contextlib import contextmanager, suppress
+from functools import cache, partial
 from logging.handlers import BufferingHandler, HTTPHandler, MemoryHandler, QueueHandler, SocketHandler
 from types import FunctionType
-from typing import Any, Literal, NoReturn
+from typing import Any, Literal, NamedTuple, NoReturn
 from urllib.parse import parse_qsl
 
 from ...errors import DetectorError
@@ -27,6 +29,7 @@ Written = str | Literal[False] | Unformattable
 
 _STANDARD_FIELDS = {*vars(logging.makeLogRecord({})), "message", "asctime"}
 _FIELDS_WITH_TEXT = {"msg", "message", "args", "exc_info", "exc_text", "stack_info"}
+_LOGGING = {"logging", "logging.handlers"}
 _PLAIN_FORMATTER = logging.Formatter()
 
 
@@ -92,12 +95,12 @@ def _formatted(format: Callable[[logging.LogRecord], Any], record: logging.LogRe
 def _through_handler(handler: logging.Handler, record: logging.LogRecord) -> Written:
     """Nothing reaches the handler's own file, queue or socket."""
     inner = {name: one for name, one in vars(handler).items() if isinstance(one, logging.Handler)}
-    is_custom = {handler.emit.__module__, handler.handle.__module__} - {"logging", "logging.handlers"}
+    is_custom = {handler.emit.__module__, handler.handle.__module__} - _LOGGING
     if is_custom and (inner or "stream" in vars(handler)):
         return _emitted(handler, inner, record)
-    own_names = _names_in_own_code(handler) if is_custom else set()
-    ends_in_standard_emit = not is_custom or {"super", "emit"} <= own_names
-    if isinstance(handler, SocketHandler | HTTPHandler) and ends_in_standard_emit:
+    kind: type = type(handler)
+    own = _own_emit(kind) if is_custom else _OwnEmit(calls_super=True)
+    if isinstance(handler, SocketHandler | HTTPHandler) and own.calls_super:
         return _sent(handler, record)
     kept = _filtered(handler.filter, record)
     if not isinstance(kept, logging.LogRecord):
@@ -106,21 +109,45 @@ def _through_handler(handler: logging.Handler, record: logging.LogRecord) -> Wri
         return _with_extras(handler.prepare(kept))
     if isinstance(handler, MemoryHandler) and handler.target:
         return _through_handler(handler.target, kept)
-    formats = ends_in_standard_emit and not isinstance(handler, BufferingHandler)
-    if formats or own_names & {"format", "formatter"}:
-        return _formatted(handler.format, kept)
-    return _with_extras(kept)  # it never calls its formatter, so that masks nothing
+    formats = own.may_format or (own.calls_super and not isinstance(handler, BufferingHandler))
+    return _formatted(handler.format, kept) if formats and not own.reads_message else _with_extras(kept)
 
 
-def _names_in_own_code(handler: logging.Handler) -> set[str]:
-    """Gives the names that a handler's own methods use. Its `emit` is not run, as it may use the network."""
-    names: set[str] = set()
-    for kind in type(handler).__mro__:
-        if kind.__module__ not in ("logging", "logging.handlers"):
-            for member in vars(kind).values():
-                if isinstance(member, FunctionType) and member.__name__ != "__init__":
-                    names.update(inspect.unwrap(member).__code__.co_names)
-    return names
+class _OwnEmit(NamedTuple):
+    """What a handler's own code does with a record."""
+
+    calls_super: bool = False
+    may_format: bool = False
+    """It uses its formatter, or hands itself to a function that may."""
+    reads_message: bool = False
+    """It takes the message from the record itself, past any formatter."""
+
+
+@cache
+def _own_emit(kind: type) -> _OwnEmit:
+    """Reads a handler's methods. They are not run, since they may use the network."""
+    found: set[str] = set()
+    for base in kind.__mro__:
+        for name, method in vars(base).items() if base.__module__ not in _LOGGING else ():
+            if isinstance(method, FunctionType) and name not in ("__init__", "filter", "format"):
+                with suppress(OSError, SyntaxError):  # without its source, it counts as sending the record
+                    found.update(_uses_in(ast.parse(textwrap.dedent(inspect.getsource(method)))))
+    reads_message = not found.isdisjoint(("record.getMessage", "record.msg", "record.args"))
+    may_format = not found.isdisjoint(("self", "self.format", "self.formatter"))
+    return _OwnEmit("super().emit" in found, may_format, reads_message)
+
+
+def _uses_in(method: ast.Module) -> Iterator[str]:
+    """Gives what a method reads, as in "self.format" or "record.msg", and "self" if it passes that on."""
+    nodes = list(ast.walk(method))
+    own = next((node.arg for node in nodes if isinstance(node, ast.arg)), "")
+    for node in nodes:
+        if isinstance(node, ast.Call) and any(getattr(one, "id", None) == own for one in node.args):
+            yield "self"
+        elif isinstance(node, ast.Attribute) and isinstance(node.ctx, ast.Load):
+            owner = ast.unparse(node.value).partition("(")[0]
+            sort = {own: "self", "super": "super()"}.get(owner, "record")
+            yield f"{sort}.{node.attr}"
 
 
 class _Wire:

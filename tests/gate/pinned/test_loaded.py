@@ -106,6 +106,31 @@ def test_a_deny_list_that_masks_as_much_is_green(listed, words, patterns):
     listed.run().assert_outcomes(passed=1)
 
 
+def test_a_list_may_come_to_be_looked_up_with_no_pattern(listed):
+    source = (listed.path / "mine.py").read_text().partition("PATTERNS")[0]
+    source += """def detect(text):
+        starts = [(at, word) for word in WORDS for at in range(len(text)) if text[at:].lower().startswith(word.lower())]
+        return [(at, at + len(word), "PERSON") for at, word in starts]
+    """
+    listed.detector(source)
+    listed.run().assert_outcomes(passed=1)
+
+
+def test_the_black_box_stores_neither_a_loaded_label_nor_a_seed_that_is_on_a_list(project):
+    project.config('languages = ["en"]\nprobes = { calls = 400 }', ["probes"], probes=True)
+    (project.path / "words.json").write_text(json.dumps({"Kowalczyk": ["@", "main street"]}))
+    project.detector(
+        "import json\nWORDS = json.load(open('words.json'))\n"
+        "def detect(text):\n"
+        "    found = [(text.lower().find(one), len(one), label) for label in WORDS for one in WORDS[label]]\n"
+        "    return [(max(at - 9, 0), min(at + size + 12, len(text)), label) for at, size, label in found if at >= 0]\n"
+    )
+    shown = all_output(project, project.record("--piiguard-report=r.json"))
+    assert 'pin label "a loaded label"' in shown
+    assert "kowalczyk" not in shown
+    assert "main street" not in "".join(re.findall("⟦.*?⟧", shown))
+
+
 def test_a_second_recording_changes_nothing(listed):
     before = listed.baselines()
     listed.record().stdout.no_fnmatch_line("*new or changed*")
@@ -132,6 +157,7 @@ def test_one_name_that_the_code_skips_in_a_long_list_is_red(project):
         {"CUSTOMER": r"Client No\. \d{7,8}"},
         {"CUSTOMER": r"Customer Nr\. \d{7,8}"},
         {"GUEST": r"GST-\d{6}"},
+        {"GUEST": r"GSU-\d{5,6}", "NEW": r"BBB-\d{5,6}"},
         {"STAFF": r"EMP_\d{5,6}"},
         {"STAFF": r"EMP-\d{5,6}(?!,)"},
     ],
@@ -149,6 +175,7 @@ def test_a_narrowed_rule_from_json_is_red(ruled, changed):
         {"CUSTOMER": r"Customer (?:No|Nr)\.?\s+\d{6,9}"},
         {"STAFF": r"[A-Z]{3}-\d{5,6}"},
         {"STAFF": r"(?:EMP|CTR)[-_]?\d+"},
+        {"STAFF": r"E[A-Z]{2}-\d{5,6}", "GUEST": r"GS[R-U]-\d{5,6}"},
         {"NEW": r"ABC-\d{3}"},
     ],
 )
@@ -156,7 +183,7 @@ def test_a_widened_rule_from_json_is_green(ruled, changed):
     loads(ruled, RULES | changed, FROM_JSON)
     result = ruled.run()
     result.assert_outcomes(passed=1)
-    result.stdout.no_fnmatch_line("*repeats text*")
+    result.stdout.no_fnmatch_line("*may repeat*")
     ruled.record()
     ruled.run().assert_outcomes(passed=1)
 
@@ -194,13 +221,16 @@ def test_diff_shows_an_accepted_loss_by_its_shape(listed, capsys):
 
 def test_a_module_that_git_ignores_is_no_source_code(project):
     only_probes(project)
+    (project.path / "ci").mkdir()
+    (project.path / "pyproject.toml").rename(project.path / "ci/gate.toml")
     git(project, "init", "-b", "main")
     (project.path / ".gitignore").write_text("customers.py\n")
     (project.path / "customers.py").write_text(f"WORDS = {NAMES!r}\n", encoding="utf-8")
     source = DETECTOR.format(patterns=DENY_LIST)
     project.detector(re.sub("WORDS = .*", "from customers import WORDS", source))
-    project.record()
-    assert not any(b"Okonkwo" in data for data in project.baselines().values())
+    project.record("--piiguard-config=ci/gate.toml")
+    (stored,) = project.path.glob("ci/**/pinned.txt")
+    assert b"Okonkwo" not in stored.read_bytes()
 
 
 def test_the_user_can_ask_for_the_words_and_take_that_back(listed):
@@ -208,7 +238,9 @@ def test_the_user_can_ask_for_the_words_and_take_that_back(listed):
     listed.record()
     assert "ignatius okonkwo" in all_output(listed)
     only_probes(listed)
-    listed.run().stdout.fnmatch_lines(["probes: the baseline repeats text that the detector loads*"])
+    listed.run().stdout.fnmatch_lines(
+        ["probes: the baseline may repeat private text that the detector loads*"]
+    )
     listed.record()
     assert "okonkwo" not in all_output(listed)
 

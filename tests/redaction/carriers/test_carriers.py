@@ -342,6 +342,21 @@ class IgnoresItsFormatter(logging.Handler):
         raise AssertionError(f"this would go over the network: {record.getMessage()}")
 
 
+class SendsBoth(logging.Handler):
+    def emit(self, record):
+        raise AssertionError({"line": self.format(record), "raw": record.getMessage()})
+
+
+class FormatsAString(logging.Handler):
+    def emit(self, record):
+        raise AssertionError("{0.levelname} {0.msg}".format(record))  # noqa: UP032
+
+
+class FormatsInAHelper(logging.Handler):
+    def emit(self, record):
+        raise AssertionError(logging.Handler.format(self, record))
+
+
 SENDERS = {
     "http get": lambda: logging.handlers.HTTPHandler("127.0.0.1:9", "/log"),
     "http post": lambda: logging.handlers.HTTPHandler("127.0.0.1:9", "/log", method="POST"),
@@ -349,6 +364,8 @@ SENDERS = {
     "datagram": lambda: logging.handlers.DatagramHandler("127.0.0.1", 9),
     "buffer": lambda: logging.handlers.BufferingHandler(10),
     "own emit": IgnoresItsFormatter,
+    "both": SendsBoth,
+    "str.format": FormatsAString,
 }
 
 
@@ -373,5 +390,5 @@ def test_a_handler_that_masks_what_it_sends_is_sound(no_sockets):
         def makePickle(self, record):
             return self.format(record).encode()
 
-    for handler in (Http("127.0.0.1:9", "/log"), Socket("127.0.0.1", 9)):
+    for handler in (Http("127.0.0.1:9", "/log"), Socket("127.0.0.1", 9), FormatsInAHelper()):
         assert_sound(handler_with(handler, guards.Redacting()), "log")
