@@ -5,7 +5,7 @@ It reads import statements, because what a process has imported so far differs f
 
 import ast
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from functools import cache
 from importlib import metadata
@@ -79,13 +79,19 @@ def _imports(file: Path, root: Path) -> Iterator[tuple[Path, str]]:
         tree = ast.parse(file.read_bytes())
     except (OSError, SyntaxError, ValueError):  # compiled code names no imports
         return
-    for node in ast.walk(tree):
+    for dots, name in imports_in(ast.walk(tree)):
+        if dots <= len(file.parents):
+            yield file.parents[dots - 1] if dots else root, name
+
+
+def imports_in(nodes: Iterable[ast.AST]) -> Iterator[tuple[int, str]]:
+    """Gives each dotted name that some code may import, with the number of dots before it."""
+    for node in nodes:
         if isinstance(node, ast.Import):
-            yield from ((root, alias.name) for alias in node.names)
-        elif isinstance(node, ast.ImportFrom) and node.level <= len(file.parents):
-            folder = file.parents[node.level - 1] if node.level else root
-            yield folder, node.module or ""
-            yield from ((folder, f"{node.module or ''}.{alias.name}") for alias in node.names)
+            yield from ((0, alias.name) for alias in node.names)
+        elif isinstance(node, ast.ImportFrom):
+            yield node.level, node.module or ""
+            yield from ((node.level, f"{node.module or ''}.{alias.name}") for alias in node.names)
 
 
 def _distributions_of(package: str) -> list[str]:

@@ -3,34 +3,30 @@
 import os
 import sys
 from collections.abc import Mapping
-from hashlib import file_digest
+from functools import cache
 from pathlib import Path
 from types import FrameType
 from typing import Any
 from weakref import WeakSet
 
-from ..detectors.digests import digest_of
-from ..probes.tracing import role_of, role_of_globals
+from ..detectors.digests import digest_of, digest_of_files
+from ..probes.tracing import file_of, role_of, role_of_globals
 
 _LARGEST_HASHED = 50_000_000
 _NOT_THE_PROJECTS = ("site-packages", "dist-packages", "__pycache__")
 _SYSTEM_FOLDERS = ("/proc/", "/sys/", "/dev/")
 
 _watching: WeakSet["Reads"] = WeakSet()
-_has_hook = False
 
 
 class Reads:
     """Notes the files and folders that the project's code reads from now on, by whichever library."""
 
     def __init__(self) -> None:
-        global _has_hook
         self.paths: set[tuple[str, str]] = set()
         """Each with the module that asked for it."""
         _watching.add(self)
-        if not _has_hook:  # Python cannot remove one, so all runs of a process share it
-            _has_hook = True
-            sys.addaudithook(_on_event)
+        _add_hook_once()
 
     def close(self) -> None:
         _watching.discard(self)
@@ -50,9 +46,8 @@ class Dependencies:
         if self._sizes != (len(sys.modules), len(self._reads.paths)):
             self._sizes = len(sys.modules), len(self._reads.paths)
             files = {path for path, module in list(self._reads.paths) if not _is_a_test(module)}
-            for name, module in list(sys.modules.items()):
-                file = getattr(module, "__dict__", {}).get("__file__")
-                if isinstance(file, str) and role_of(name, file) == "project" and not _is_a_test(name):
+            for name in list(sys.modules):
+                if (file := file_of(name)) and role_of(name, file) == "project" and not _is_a_test(name):
                     files.add(file)
             names = sorted(file.removeprefix(f"{self._folder}{os.sep}") for file in files)
             self._current = {name: self._digest(name) for name in names}
@@ -72,8 +67,7 @@ class Dependencies:
             elif (status := path.stat()).st_size > _LARGEST_HASHED or not os.access(path, os.R_OK):
                 self._digests[name] = f"{status.st_size} {status.st_mtime_ns}"
             else:
-                with path.open("rb") as file:
-                    self._digests[name] = file_digest(file, "sha256").hexdigest()
+                self._digests[name] = digest_of_files([path])
         return self._digests[name]
 
 
@@ -83,6 +77,12 @@ def _is_a_test(module: str) -> bool:
     if name.startswith("test_") or name.endswith("_test"):
         return any(one.startswith(("test", "Test")) for one in dir(sys.modules.get(module)))
     return name in ("__main__", "__mp_main__")
+
+
+@cache
+def _add_hook_once() -> None:
+    """Python cannot remove an audit hook, so all runs of a process share one."""
+    sys.addaudithook(_on_event)
 
 
 def _on_event(event: str, arguments: tuple[Any, ...]) -> None:

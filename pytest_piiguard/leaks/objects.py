@@ -96,7 +96,6 @@ class _Walk:
             raise CanaryError(f"{where} is a {kind.__name__}, which holds no text yet; pass what it gives")
         if known := _http_message(value, where) or _xml(value, where):
             return known
-        telling = [(place, text) for place, text in shown if not _ADDRESS.fullmatch(str(text))]
         parts = _attributes(value, where) or _held_in_native_code(value, where)
         for export in _EXPORTS:
             if hasattr(kind, export) and hasattr(kind, "shape"):
@@ -106,7 +105,7 @@ class _Walk:
         if isinstance(value, BaseException):
             for name in ("args", "__cause__", "__context__"):
                 parts.append((f"{where}.{name}", getattr(value, name)))
-        if not (parts or telling or depth):
+        if not (parts or depth) and all(_ADDRESS.fullmatch(str(text)) for _, text in shown):
             raise CanaryError(f"{where} is a {kind.__name__}, which shows nothing of what it holds")
         return shown + parts
 

@@ -9,8 +9,9 @@ from typing import Any
 
 from ..model import Range
 from .asking import Detect
-from .patterns import Constant, Patterns, Recognizer, Regex, read_patterns
-from .tracing import Trace, is_compiled
+from .patterns import Constant, Patterns, Recognizer, Regex
+from .preparing import read_patterns
+from .tracing import Trace, file_of, is_compiled
 from .walking import Reached, Walk, is_recognizer, place_of
 from .written import Uncommitted, Written
 
@@ -77,8 +78,7 @@ def find_patterns(
 
 
 def _files_of(modules: Sequence[str]) -> dict[str, str]:
-    files = {getattr(sys.modules.get(name), "__file__", None): name for name in modules}
-    return {file: name for file, name in files.items() if file}
+    return {file: name for name in modules if (file := file_of(name))}
 
 
 def _constants(reached: list[Reached], written: Written | None) -> list[Constant]:

@@ -1,26 +1,26 @@
-"""A detector's regular expressions, parsed, and made ready for a search that sees nothing private."""
+"""A detector's regular expressions: as they were found, as it has them, and as the search gets them."""
 
 import hashlib
 import re
-from collections import Counter
-from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Callable, Collection, Mapping, Sequence
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
 
 from ..model import Range
 from ..text.printing import clipped
-from .dialects import for_python
 from .holes import as_shape, has_holes
-from .loaded.entries import entries_of, outline_of, source_of, spells, with_classes_spelt, without_lengths
+from .loaded.entries import (
+    outlined_entries,
+    spells,
+    with_classes_spelt,
+)
 from .loaded.filling import Filler
 from .loaded.stand_ins import StandIns
-from .parsing import compiled, parse
+from .parsing import compiled
 from .results import Unparsed
-from .tree import Backreference, Chars, Choice, Look, Node, Repeat, Series, descendants
-from .written import Written
+from .tree import Backreference, Chars, Choice, Look, Node, Repeat, Series
 
-_MOST_SEARCHED_ALIKE = 8
 _SHORTEST_WORD = 4
 UNNAMED = "a loaded pattern"
 
@@ -58,12 +58,17 @@ class Regex:
         return self.name.partition(": ")[0]
 
 
-class Live(NamedTuple):
+@dataclass(frozen=True, repr=False)
+class Live:
     """A pattern as the detector has it. Nothing of it is printed or stored."""
 
     regex: Regex
     root: Series
     is_loaded: bool
+
+    @cached_property
+    def entries(self) -> list[tuple[str, Series]]:
+        return outlined_entries(self.root)
 
 
 class Constant(NamedTuple):
@@ -146,15 +151,17 @@ class Patterns:
 
     @cached_property
     def filler(self) -> Filler:
-        return Filler(((one.root, one.regex.context) for one in self.live), self.strings)
+        entries = [(*entry, one.regex.context) for one in self.live for entry in one.entries]
+        return Filler(entries, self.strings)
 
     def filler_from_classes(self, outlines: Collection[str]) -> Filler:
         """Gives a filler in which a class fills a hole too, in the loaded entries with these outlines."""
         entries = []
-        for regex, root, is_loaded in self.live:
-            for entry in entries_of(root):
-                is_chosen = is_loaded and outline_of(entry) in outlines
-                entries.append((with_classes_spelt(entry) if is_chosen else entry, regex.context))
+        for pattern in self.live:
+            for outline, entry in pattern.entries:
+                if pattern.is_loaded and outline in outlines:
+                    entry = with_classes_spelt(entry)
+                entries += [(*one, pattern.regex.context) for one in outlined_entries(entry)]
         return Filler(entries)
 
     def shows_loaded(self, text: str) -> bool:
@@ -170,87 +177,6 @@ class Patterns:
         """A shorter one is in most texts by chance, unless it is a name in a script such as Chinese."""
         loaded = [one.casefold() for one, is_loaded in self.strings.items() if is_loaded]
         return [one for one in loaded if len(one) >= (_SHORTEST_WORD if one.isascii() else 2)]
-
-
-def read_patterns(found: Iterable[Regex], written: Written | None) -> Patterns:
-    """Parses the patterns, and hides what is loaded in them. Without `written`, nothing is private."""
-    patterns = Patterns()
-    for regex in found:
-        is_loaded = written is not None and not regex.is_given and not written.has_pattern(regex.source)
-        try:
-            patterns.live.append(Live(regex, parse(regex.source, regex.flags), is_loaded))
-        except re.error as error:  # whose message may quote the pattern
-            reason = "it cannot be parsed" if is_loaded else error.msg
-            patterns.unparsed.append(Unparsed(_public_name(regex, written, is_loaded), reason))
-    patterns.live = _with_chance_matches_loaded(patterns.live)
-
-    uses: Counter[str] = Counter()
-    for pattern in _for_the_search(patterns.live, patterns.stand_ins):
-        regex = pattern.regex
-        name = _public_name(regex, written, pattern.is_loaded)
-        if not pattern.has_holes:
-            uses[name] += 1
-            name = name if uses[name] == 1 else f"{name} ({uses[name]})"
-        context = regex.context
-        if written and regex.recognizer:  # other context words were taken from the source code
-            context = tuple(one if written.has(one) else patterns.stand_ins.for_text(one) for one in context)
-        patterns.readable.append(replace(pattern, regex=replace(regex, name=name, context=context)))
-    return patterns
-
-
-def _public_name(regex: Regex, written: Written | None, is_loaded: bool) -> str:
-    """Leaves out the parts of a name that are not in the source code, as a key or an attribute may not be."""
-    if written is None or regex.is_given:
-        return regex.name
-    place, _, key = regex.name.partition(": ")
-    if not written.has(place):
-        place = ".".join(filter(written.has_name, place.split("."))) or UNNAMED
-    return f"{place}: {key}" if key and not is_loaded and written.has_name(key) else place
-
-
-def _with_chance_matches_loaded(live: list[Live]) -> list[Live]:
-    """A list may have a pattern for each word, and one of them, such as "mark", may be in the code too."""
-    loaded = {_kind_of(one) for one in live if one.is_loaded and spells(one.root)}
-    if not loaded:
-        return live
-    return [
-        one._replace(is_loaded=True) if not one.regex.is_given and _kind_of(one) in loaded else one
-        for one in live
-    ]
-
-
-def _kind_of(pattern: Live) -> tuple[str, str]:
-    place = "" if pattern.regex.recognizer else pattern.regex.place  # each word may have its own recognizer
-    return place, without_lengths(outline_of(pattern.root)).replace("(", "").replace(")", "")
-
-
-def _for_the_search(live: Sequence[Live], stand_ins: StandIns) -> list[Pattern]:
-    """Gives each written pattern, and the first entry for each outline among the loaded ones."""
-    patterns = [Pattern(one.regex, one.root, one.regex.source) for one in live if not one.is_loaded]
-    alike: dict[tuple[str, int], list[tuple[Regex, Series]]] = {}
-    for regex, root, is_loaded in live:
-        if is_loaded:
-            regex = replace(regex, flags=for_python(regex.source, regex.flags)[1] & ~re.VERBOSE)
-            for entry in entries_of(root):
-                alike.setdefault((outline_of(entry), regex.flags), []).append((regex, entry))
-    searched: Counter[tuple[str, int]] = Counter()
-    # The outlines that fewest entries have come first, since their probes are the cheapest to replay.
-    for (outline, flags), entries in sorted(alike.items(), key=lambda item: (len(item[1]), item[0])):
-        regex, entry = min(entries, key=lambda one: source_of(one[1]))
-        kind = without_lengths(outline), flags
-        searched[kind] += 1
-        is_searched = searched[kind] <= (_MOST_SEARCHED_ALIKE if _has_freedoms(entry) else 1)
-        regex = replace(regex, source=source_of(entry))
-        patterns.append(Pattern(regex, stand_ins.for_pattern(entry), outline, True, is_searched))
-    return patterns
-
-
-def _has_freedoms(entry: Series) -> bool:
-    """Tells whether an entry is a rule, whose letters or digits can vary, and not just a word."""
-    for node in descendants(entry):
-        if isinstance(node, Chars) and not node.spelt and node.usual.isalnum():
-            return True
-    return False
 
 
 def _form(node: Node) -> str:

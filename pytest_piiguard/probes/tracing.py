@@ -36,6 +36,12 @@ def role_of(module: str, file: str | None) -> Role:
     return "tool" if package in _TOOLS.split() else "project"
 
 
+def file_of(module: str) -> str | None:
+    """Gives the file of an imported module. It never wakes one that loads lazily."""
+    file = getattr(sys.modules.get(module), "__dict__", {}).get("__file__")
+    return file if isinstance(file, str) else None
+
+
 def role_of_globals(names: dict[str, Any]) -> Role:
     return role_of(str(names.get("__name__", "")), names.get("__file__"))
 

@@ -8,14 +8,14 @@ costs only some detail in a failure.
 import ast
 import re
 import string
-import sys
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
+from ..detectors.libraries import imports_in
 from .holes import needs_hole
-from .tracing import role_of
+from .tracing import file_of, role_of
 
 _MOST_FILES = 200
 _OF_THE_STANDARD_LIBRARY = (string.ascii_letters, string.digits, string.punctuation, string.hexdigits)
@@ -126,8 +126,8 @@ def _with_imports(files: Mapping[str, str]) -> dict[str, str]:
         for dots, name in _code_in(file).imports:
             if dots:
                 name = ".".join([*package[: len(package) - dots + 1], name]).replace("..", ".").strip(".")
-            other = getattr(sys.modules.get(name), "__dict__", {}).get("__file__")
-            if not isinstance(other, str) or other in found or len(found) >= len(files) + _MOST_FILES:
+            other = file_of(name)
+            if not other or other in found or len(found) >= len(files) + _MOST_FILES:
                 continue
             is_related = role_of(module, file) == "project" or name.split(".")[0] == module.split(".")[0]
             if is_related and role_of(name, other) in ("project", "library"):
@@ -151,7 +151,6 @@ def _parsed(source: bytes) -> _Code:
     lists = _split_strings(nodes)
     strings: set[str] = set()
     names: set[str] = set()
-    imports = []
     for node in nodes:
         if isinstance(node, ast.Constant) and isinstance(node.value, str) and node not in docstrings:
             text = node.value
@@ -162,15 +161,10 @@ def _parsed(source: bytes) -> _Code:
                 strings.update(_phrases(text, bytes(len(text))))
         elif isinstance(node, ast.Constant) and type(node.value) is int and node.value < 10**30:
             names.add(str(node.value))
-        elif isinstance(node, ast.Import):
-            imports += [(0, alias.name) for alias in node.names]
-        elif isinstance(node, ast.ImportFrom):
-            imports.append((node.level, node.module or ""))
-            imports += [(node.level, f"{node.module or ''}.{alias.name}") for alias in node.names]
         else:
             names.update(getattr(node, field, None) or "" for field in ("id", "attr", "name", "arg"))
     strings.update([one.lower() for one in strings])
-    return _Code(frozenset(strings), frozenset(names), tuple(imports))
+    return _Code(frozenset(strings), frozenset(names), tuple(imports_in(nodes)))
 
 
 def _split_strings(nodes: Sequence[ast.AST]) -> set[ast.AST]:

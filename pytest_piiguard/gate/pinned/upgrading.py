@@ -52,9 +52,8 @@ def lists_as_texts(
     texts, remarks = [], {}
     for name in sorted(was):
         if now.get(name) or not are_renamed:
-            text = f"the entries of {name}"
             shown = name if name in public else UNNAMED
-            text, id = f"the entries of {shown}", probe_id(text)
+            text, id = f"the entries of {shown}", probe_id(f"the entries of {name}")
             document = Document(id, language, text, tags={PATTERN: shown})
             whole = (Pin(0, len(text)),)
             texts.append(PinnedText(document, whole, whole if now.get(name, 0) >= was[name] else ()))

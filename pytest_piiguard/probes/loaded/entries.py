@@ -31,6 +31,11 @@ def entries_of(root: Series) -> list[Series]:
     return [Series([*before, one, *after], root.number) for one in longest] or [root]
 
 
+def outlined_entries(root: Series) -> list[tuple[str, Series]]:
+    """Gives each entry of a pattern with its outline."""
+    return [(outline_of(entry), entry) for entry in entries_of(root)]
+
+
 def _ways_of(node: Node) -> list[Node]:
     if isinstance(node, Series):
         return list(entries_of(node))

@@ -7,7 +7,7 @@ from itertools import islice, product
 from ...model import Range
 from ..holes import CAPITAL, HOLES, LETTER, filled, has_holes, hole_for, needs_hole, with_holes
 from ..tree import Backreference, Chars, Choice, Look, Node, Repeat, Series
-from .entries import entries_of, outline_of, spells
+from .entries import spells
 
 _MOST_COMBINATIONS = 256
 _MOST_REPEATED = 8
@@ -17,21 +17,22 @@ _Ends = dict[int, set[str]]
 
 
 class Filler:
-    """Takes every pattern of the detector, with its context words.
+    """Takes every entry of the detector's patterns, with its outline and its context words.
 
     It does not matter where a word comes from now, so a rule may move between files, and into source code.
     `strings` fill what no pattern does, as when a list is now looked up with no regular expression.
     """
 
-    def __init__(self, patterns: Iterable[tuple[Series, Sequence[str]]], strings: Iterable[str] = ()) -> None:
+    def __init__(
+        self, entries: Iterable[tuple[str, Series, Sequence[str]]], strings: Iterable[str] = ()
+    ) -> None:
         self.combinations: set[str] = set()
         """The fillings of entries that have so many that some are left out, in lower case."""
         self._strings = strings
         self._alike: dict[str, list[tuple[Series, Sequence[str]]]] = {}
         self._known: dict[str, dict[str, set[str]]] = {}
-        for root, context in patterns:
-            for entry in entries_of(root):
-                self._alike.setdefault(outline_of(entry), []).append((entry, context))
+        for outline, entry, context in entries:
+            self._alike.setdefault(outline, []).append((entry, context))
 
     def texts(self, text: str, values: Sequence[Range]) -> list[str]:
         """Gives every way to fill a text. One entry must match each of `values`.

@@ -1,22 +1,20 @@
 """Finds out what a logging filter, formatter or handler, or a structlog processor, makes of a record."""
 
-import ast
 import inspect
 import io
 import logging
 import pickle
 import sys
-import textwrap
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager, suppress
-from functools import cache, partial
+from contextlib import contextmanager
+from functools import partial
 from logging.handlers import BufferingHandler, HTTPHandler, MemoryHandler, QueueHandler, SocketHandler
-from types import FunctionType
-from typing import Any, Literal, NamedTuple, NoReturn
+from typing import Any, Literal, NoReturn
 from urllib.parse import parse_qsl
 
 from ...errors import DetectorError
 from .base import wrong_type
+from .own_emit import LOGGING_MODULES, OwnEmit, own_emit
 from .templates import strings_in
 
 
@@ -29,7 +27,6 @@ Written = str | Literal[False] | Unformattable
 
 _STANDARD_FIELDS = {*vars(logging.makeLogRecord({})), "message", "asctime"}
 _FIELDS_WITH_TEXT = {"msg", "message", "args", "exc_info", "exc_text", "stack_info"}
-_LOGGING = {"logging", "logging.handlers"}
 _PLAIN_FORMATTER = logging.Formatter()
 
 
@@ -95,11 +92,11 @@ def _formatted(format: Callable[[logging.LogRecord], Any], record: logging.LogRe
 def _through_handler(handler: logging.Handler, record: logging.LogRecord) -> Written:
     """Nothing reaches the handler's own file, queue or socket."""
     inner = {name: one for name, one in vars(handler).items() if isinstance(one, logging.Handler)}
-    is_custom = {handler.emit.__module__, handler.handle.__module__} - _LOGGING
+    is_custom = {handler.emit.__module__, handler.handle.__module__} - LOGGING_MODULES
     if is_custom and (inner or "stream" in vars(handler)):
         return _emitted(handler, inner, record)
     kind: type = type(handler)
-    own = _own_emit(kind) if is_custom else _OwnEmit(calls_super=True)
+    own = own_emit(kind) if is_custom else OwnEmit(calls_super=True)
     if isinstance(handler, SocketHandler | HTTPHandler) and own.calls_super:
         return _sent(handler, record)
     kept = _filtered(handler.filter, record)
@@ -111,43 +108,6 @@ def _through_handler(handler: logging.Handler, record: logging.LogRecord) -> Wri
         return _through_handler(handler.target, kept)
     formats = own.may_format or (own.calls_super and not isinstance(handler, BufferingHandler))
     return _formatted(handler.format, kept) if formats and not own.reads_message else _with_extras(kept)
-
-
-class _OwnEmit(NamedTuple):
-    """What a handler's own code does with a record."""
-
-    calls_super: bool = False
-    may_format: bool = False
-    """It uses its formatter, or hands itself to a function that may."""
-    reads_message: bool = False
-    """It takes the message from the record itself, past any formatter."""
-
-
-@cache
-def _own_emit(kind: type) -> _OwnEmit:
-    """Reads a handler's methods. They are not run, since they may use the network."""
-    found: set[str] = set()
-    for base in kind.__mro__:
-        for name, method in vars(base).items() if base.__module__ not in _LOGGING else ():
-            if isinstance(method, FunctionType) and name not in ("__init__", "filter", "format"):
-                with suppress(OSError, SyntaxError):  # without its source, it counts as sending the record
-                    found.update(_uses_in(ast.parse(textwrap.dedent(inspect.getsource(method)))))
-    reads_message = not found.isdisjoint(("record.getMessage", "record.msg", "record.args"))
-    may_format = not found.isdisjoint(("self", "self.format", "self.formatter"))
-    return _OwnEmit("super().emit" in found, may_format, reads_message)
-
-
-def _uses_in(method: ast.Module) -> Iterator[str]:
-    """Gives what a method reads, as in "self.format" or "record.msg", and "self" if it passes that on."""
-    nodes = list(ast.walk(method))
-    own = next((node.arg for node in nodes if isinstance(node, ast.arg)), "")
-    for node in nodes:
-        if isinstance(node, ast.Call) and any(getattr(one, "id", None) == own for one in node.args):
-            yield "self"
-        elif isinstance(node, ast.Attribute) and isinstance(node.ctx, ast.Load):
-            owner = ast.unparse(node.value).partition("(")[0]
-            sort = {own: "self", "super": "super()"}.get(owner, "record")
-            yield f"{sort}.{node.attr}"
 
 
 class _Wire:
