@@ -34,7 +34,7 @@ def timed(function):
 
 
 def project(folder):
-    shutil.copy(ROOT / "tests/redaction/carriers/guards.py", folder)
+    shutil.copy(ROOT / "tests/carriers/guards.py", folder)
     names = [f"{takes} = timed(guards.{guard})" for takes, guard in GUARDS.items() if takes != "json"]
     (folder / "timed.py").write_text("\n".join([TIMED, *names, "data = timed(guards.walk)"]))
 

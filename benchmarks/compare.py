@@ -14,7 +14,7 @@ from scipy import stats
 
 from pytest_piiguard.report.files import read_report
 from pytest_piiguard.scoring.statistics import RESAMPLES
-from pytest_piiguard.study.pairing import Scope, pair
+from pytest_piiguard.study.comparison import Scope, pair
 
 DETECTORS = ("rules", "regex")
 ROUNDS = 3

@@ -6,16 +6,22 @@ gate's own scoring, baseline and verdict decide.
 
 import argparse
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from pathlib import Path
 from random import Random
 from typing import NamedTuple
 
+from pytest_piiguard.baseline.lines import paragraphs_of, record_from
+from pytest_piiguard.baseline.record import Record
+from pytest_piiguard.config.settings import Config, Settings
+from pytest_piiguard.config.tables import ConfigPlace
 from pytest_piiguard.corpus.store import open_frozen
-from pytest_piiguard.gate import baseline
-from pytest_piiguard.gate.kinds.cell import cell_record
-from pytest_piiguard.gate.kinds.false_alarms import false_alarms_record
-from pytest_piiguard.gate.verdict import Policy, alpha_for, check_baseline
-from pytest_piiguard.model import FALSE_ALARMS, Document, ItemKey, Prediction
-from pytest_piiguard.scoring.scorer import score
+from pytest_piiguard.detectors.base import Setup
+from pytest_piiguard.entities import Labels
+from pytest_piiguard.gate.checks import check_of
+from pytest_piiguard.gate.checks.base import Context, Measurement
+from pytest_piiguard.gate.detection import Run
+from pytest_piiguard.gate.verdict import ALPHA, Consent, decide
+from pytest_piiguard.model import FALSE_ALARMS, Answer, Document, ItemKey, Prediction
 from pytest_piiguard.scoring.statistics import Rate, f1
 
 from .faults import FAULTS, Fault, Spans
@@ -23,7 +29,8 @@ from .faults import FAULTS, Fault, Spans
 Corpora = Mapping[tuple[str, str], Sequence[Document]]
 """By corpus and language."""
 Detector = Callable[[str, str], Spans]
-Records = Mapping[ItemKey, baseline.Record]
+Measured = Mapping[ItemKey, Measurement]
+Records = Mapping[ItemKey, Record]
 
 NOISE_UNITS = ("occurrence", "value", "document")
 
@@ -82,24 +89,35 @@ def noisy(corpora: Corpora, seed: int, unit: str, rate: float = 0.05) -> Detecto
     return lambda text, language: answers[text, language]
 
 
-def run(detector: Detector, corpora: Corpora) -> Records:
-    records = {}
+def measured(
+    corpus: str,
+    documents: Sequence[Document],
+    predictions: Iterable[Spans],
+    version: str,
+    match: str = "masked",
+) -> Measured:
+    """Measures every cell and the false alarms of some documents, as the gate's checks do."""
+    done = Run(documents, list(map(Answer, predictions)), Labels(), Setup({}))
+    context = Context(Config(Settings(match=match), (), Path(), ConfigPlace()), version)
+    keys = [ItemKey(corpus, documents[0].language, name) for name in (*done.scores.cells, FALSE_ALARMS)]
+    return {key: check_of(key).measure(key, done, context) for key in keys}
+
+
+def run(detector: Detector, corpora: Corpora) -> Measured:
+    items = {}
     for (name, language), documents in corpora.items():
-        scores = score(documents, [detector(one.text, language) for one in documents])
-        for entity, cell in scores.cells.items():
-            records[ItemKey(name, language, entity)] = cell_record(cell, name, "masked", {})
-        records[ItemKey(name, language, FALSE_ALARMS)] = false_alarms_record(scores, name, "masked", {})
-    return records
+        items |= measured(name, documents, [detector(one.text, language) for one in documents], name)
+    return items
 
 
-def recorded(records: Records) -> Records:
-    """As read back from their files."""
-    return {key: baseline.loads(baseline.dumps(record), str(key)) for key, record in records.items()}
+def recorded(items: Measured) -> Records:
+    """Gives the records as they are read back from their files."""
+    return {key: record_from(key, paragraphs_of(key, one.record)) for key, one in items.items()}
 
 
-def red_items(old: Records, new: Records, *, significant: bool = False) -> list[ItemKey]:
-    policy = Policy(alpha=alpha_for(list(new)) if significant else None)
-    return [key for key in new if not check_baseline(new[key], old[key], policy).passed]
+def red_items(old: Records, new: Measured, *, significant: bool = False) -> list[ItemKey]:
+    alpha = ALPHA / len(new) if significant else None
+    return [key for key in new if not decide(key, new[key], old[key], Consent(), alpha).verdict.passes]
 
 
 def overall_f1(records: Records, corpora: Iterable[str]) -> float:
@@ -112,8 +130,8 @@ def overall_f1(records: Records, corpora: Iterable[str]) -> float:
     return f1(Rate(masked, gold), Rate(correct, predicted))
 
 
-def caught(old: Records, new: Records) -> Caught:
-    red = red_items(old, new)
+def caught(old: Records, items: Measured) -> Caught:
+    red, new = red_items(old, items), {key: one.record for key, one in items.items()}
     drops = (
         overall_f1(old, names) - overall_f1(new, names) > 0.01 for names in (["core"], ["core", "stress"])
     )
@@ -135,11 +153,11 @@ def red_runs_of_unchanged(corpora: Corpora, runs: int) -> int:
 
 def red_runs_of_noise(corpora: Corpora, runs: int, unit: str) -> int:
     """Each run is held against the one before it, so that no one lucky baseline decides the count."""
-    old, red = run(noisy(corpora, 0, unit), corpora), 0
+    old, red = recorded(run(noisy(corpora, 0, unit), corpora)), 0
     for seed in range(1, runs + 1):
         new = run(noisy(corpora, seed, unit), corpora)
         red += bool(red_items(old, new, significant=True))
-        old = new
+        old = {key: one.record for key, one in new.items()}
     return red
 
 

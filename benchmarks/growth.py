@@ -5,9 +5,9 @@ import os
 import re
 import sys
 
-from pytest_piiguard.config.limits import Limits
+from pytest_piiguard.config.settings import Limits
 from pytest_piiguard.detectors.user import UserDetector
-from pytest_piiguard.gate.limits.growth import measure_growth
+from pytest_piiguard.gate.limits import measure_growth
 
 LINEAR = re.compile(r"(?<![\w.+-])[\w.+-]{1,64}@[\w-]{1,63}(?:\.[\w-]{1,63}){1,5}|\b\d(?:[ -]?\d){10,18}\b")
 BOUNDED = re.compile(r"[\w.+-]{1,64}@[\w-]{1,63}\.\w+")

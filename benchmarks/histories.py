@@ -12,7 +12,7 @@ import sys
 from pathlib import Path
 from typing import NamedTuple
 
-from pytest_piiguard.gate.pinned.pins import Pin, bracketed
+from pytest_piiguard.baseline.pins import Pin, bracketed
 
 DATAFOG = """
 from datafog.processing.text_processing.regex_annotator.regex_annotator import RegexAnnotator

@@ -15,7 +15,7 @@ from pytest_piiguard.config.settings import CorpusTable
 from pytest_piiguard.corpus.sources import open_corpus
 from pytest_piiguard.model import Prediction
 from pytest_piiguard.scoring.scorer import score
-from pytest_piiguard.text.words import words_in
+from pytest_piiguard.text.folding import words_in
 
 REAL = {
     "pl": "kpwr/kpwr-ner-n82-test.iob",

@@ -21,8 +21,7 @@ from random import Random
 from typing import NamedTuple
 
 import pytest_piiguard
-from pytest_piiguard.corpus.quick import quick_ids
-from pytest_piiguard.corpus.store import frozen_versions, open_frozen
+from pytest_piiguard.corpus.store import frozen_versions, open_frozen, quick_ids
 
 from . import opf
 

@@ -28,7 +28,7 @@ from time import perf_counter
 
 def pytest_sessionstart(session):
     if session.config.option.piiguard:
-        from pytest_piiguard.gate import runner
+        from pytest_piiguard.api import detector as api
         spent = [0.0]
         def timed(function):
             def call(*arguments):
@@ -38,12 +38,12 @@ def pytest_sessionstart(session):
                 finally:
                     spent[0] += perf_counter() - started
             return call
-        load = timed(runner.load_detector)
+        load = timed(api.load_detector)
         def load_timed(spec):
             detector = load(spec)
             detector.prepare, detector.detect_batch = timed(detector.prepare), timed(detector.detect_batch)
             return detector
-        runner.load_detector = load_timed
+        api.load_detector = load_timed
         atexit.register(lambda: json.dump(spent[0], open("detector.json", "w")))
 """
 

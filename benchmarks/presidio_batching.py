@@ -13,7 +13,7 @@ import time
 
 from pytest_piiguard.detectors import presidio
 from pytest_piiguard.detectors.base import Spec
-from pytest_piiguard.detectors.presidio import guards
+from pytest_piiguard.detectors.presidio import detector as guards
 
 TARGET = 1.3
 

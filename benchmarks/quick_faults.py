@@ -5,13 +5,12 @@ language.
 """
 
 import argparse
+from dataclasses import replace
 from itertools import islice
 from statistics import mean
 
 from pytest_piiguard.corpus.store import open_frozen
 from pytest_piiguard.gate import quick
-from pytest_piiguard.gate.kinds import DETECTOR_KINDS
-from pytest_piiguard.gate.kinds.base import kind_among
 
 from .fault_injection import built_in, noisy, oracle, recorded, red_items, run, with_fault
 from .faults import FAULTS
@@ -26,9 +25,10 @@ def red_languages(old, new):
 def red_when_quick(detector, parts, old, frozen):
     new = run(detector, parts)
     within = {}
-    for key, record in new.items():
-        kind = kind_among(DETECTOR_KINDS, key)
-        within[key] = quick.baseline_within(frozen[key.corpus], key, kind, old[key], record)
+    for key, one in new.items():
+        within[key] = quick.record_within_quick_part(
+            key, old[key], replace(one.record, corpus=frozen[key.corpus].version)
+        )
     return red_languages(within, new)
 
 
@@ -49,8 +49,8 @@ def main():
     corpora = built_in((), version)
     frozen = {name: open_frozen(f"{name}@{version}") for name in ("core", "stress")}
     parts = {}
-    for (name, language), documents in corpora.items():
-        parts[name, language] = quick.part_of(frozen[name], language, documents)
+    for name, language in corpora:
+        parts[name, language] = quick.quick_part(frozen[name], language)
 
     imperfect = noisy(corpora, 0, "occurrence")
     red = red_when_quick(imperfect, parts, recorded(run(imperfect, corpora)), frozen)

@@ -15,9 +15,9 @@ from presidio_anonymizer import AnonymizerEngine, OperatorConfig, RecognizerResu
 
 from pytest_piiguard.corpus.store import open_frozen
 from pytest_piiguard.errors import DetectorError
-from pytest_piiguard.model import Prediction
-from pytest_piiguard.redaction import recover
+from pytest_piiguard.model import Answer, Prediction
 from pytest_piiguard.scoring.scorer import score
+from pytest_piiguard.visibility import recover
 
 HIDING = ["tags", "numbered tags", "stars", "Xs", "deletion", "hash", "encryption", "scrambled"]
 FIRST = "all but the first, in Xs"
@@ -92,7 +92,7 @@ def compare(documents, redact):
     for document in documents:
         reply, spans = redact(document)
         try:
-            found = masked(document, recover(document.text, reply) or [])
+            found = masked(document, (recover(document.text, reply) or Answer()).predictions)
         except DetectorError:
             found = set()
             counts["errors"] += 1

@@ -40,7 +40,7 @@ def main():
         for name, flags in runs.items():
             seconds, _ = cost(folder, [*gate, *flags], PYTHONHASHSEED="0")
             print(f"{name}: {seconds:.1f} CPU s", flush=True)
-        (file,) = Path(folder).glob("piiguard-baseline/*/probes/en/pinned.txt")
+        (file,) = Path(folder).glob("piiguard-baseline/*/probes/pinned.txt")
         recorded = file.read_bytes()
         print(f"{len(recorded):,} bytes of probes")
         for seed in range(1, options.seeds + 1):

@@ -14,12 +14,12 @@ from pytest_piiguard import PiiDetector, PiiguardError, Pseudonymiser
 from pytest_piiguard.config.floors import CONVERSATION_CHECKS
 from pytest_piiguard.corpus.store import open_frozen
 from pytest_piiguard.entities import Labels
-from pytest_piiguard.gate import runner
+from pytest_piiguard.gate.detection import run_detector
 from pytest_piiguard.model import Document, Span
 from pytest_piiguard.roundtrip import running
-from pytest_piiguard.roundtrip.flaws import is_conversation
 from pytest_piiguard.roundtrip.pseudonyms.strategies import STRATEGIES
 from pytest_piiguard.roundtrip.subject import Subject
+from pytest_piiguard.roundtrip.trip import is_conversation
 from pytest_piiguard.scoring.statistics import Rate
 
 COLUMNS = {
@@ -42,8 +42,8 @@ def row(*cells: object) -> None:
 
 
 def presidio_spans(documents: Sequence[Document]) -> running.Spans:
-    run = runner.run(PiiDetector("presidio").load(["pl"]), documents, Labels())
-    return running.detected_spans("presidio", run, Labels())
+    run = run_detector(PiiDetector("presidio").load(["pl"]), documents, Labels())
+    return running.Spans("presidio", running.names_among(run.predictions, Labels()), run.setup)
 
 
 def documents_in(language: str, conversations: bool) -> list[Document]:
@@ -64,7 +64,7 @@ def on_the_corpus(conversations: bool) -> None:
         for strategy in STRATEGIES:
             head = documents[0].language, spans.source, strategy
             try:
-                results = running.run(
+                results = running.run_round_trip(
                     Subject(Pseudonymiser(strategy)), documents, lambda _, s=spans: s
                 ).results
             except PiiguardError as error:

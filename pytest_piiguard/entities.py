@@ -1,4 +1,9 @@
-"""Entities, their groups, and the labels that other tools use for them."""
+"""Defines the entities and their groups, and maps other tools' labels to them.
+
+An *entity* is a kind of personal data, such as PESEL. A *group* holds the entities that a detector need not
+tell apart, such as all identifiers. A *label* is what a detector or a corpus calls a value, such as "first
+name". `Labels` turns a label into an entity, by the user's table and by our tables in `labels.toml`.
+"""
 
 import re
 import tomllib
@@ -12,14 +17,6 @@ from .model import Document, composed, plain_name
 IDENTIFIER = "IDENTIFIER"
 IGNORE = "IGNORE"
 REDACTED = "REDACTED"
-# What a redactor hid, where its reply has no word of the text. The runner turns both into REDACTED or a leak.
-ONLY_A_PLACEHOLDER = "REDACTED: only a placeholder"
-ONLY_UNKNOWN_TAGS = "REDACTED: only unknown tags"
-# A guard gave its configured refusal for the whole text. `gate/policies.py` turns both into REDACTED.
-BLOCKED = "REDACTED: blocked"
-TOO_LONG = "REDACTED: too long"
-INVALID = "INVALID: "
-"""Starts the label of an empty span that says what is wrong with a guard's result. The runner removes it."""
 
 GROUPS: Mapping[str, tuple[str, ...]] = {
     "PERSON": ("PERSON",),
@@ -37,19 +34,19 @@ GROUPS: Mapping[str, tuple[str, ...]] = {
 }  # fmt: skip
 
 GROUP_OF: Mapping[str, str] = {name: group for group, members in GROUPS.items() for name in (*members, group)}
-"""Every built-in entity and group name, to its group."""
+"""This maps every built-in entity to its group, and every group to itself."""
 
 NOT_PERSONAL = "NOT_PERSONAL"
 _WITHOUT_VALUES = ("USERNAME", "ATTRIBUTE")
-"""Personal data that other tools name, and of which no built-in corpus has values."""
+"""Other tools name these kinds of personal data, but no built-in corpus has values of them."""
 
 _TABLES: dict[str, dict[str, str]] = tomllib.loads(Path(__file__).with_name("labels.toml").read_text("utf-8"))
 LABEL_SOURCES = {name: table["source"] for name, table in _TABLES.items() if "source" in table}
-"""The tables of `labels.toml`, each with where its labels were read."""
+"""This maps the name of each table in `labels.toml` to where its labels were read."""
 
 
 def labels_of(source: str) -> dict[str, str]:
-    """From each label of one source to its entity: `labels_of("aws")["NAME"]` is `"PERSON"`."""
+    """Maps each label of one source to its entity: `labels_of("aws")["NAME"]` is `"PERSON"`."""
     entity_of: dict[str, str] = {}
     for entity, labels in _TABLES[source].items():
         if entity != "source":
@@ -57,23 +54,27 @@ def labels_of(source: str) -> dict[str, str]:
     return entity_of
 
 
-_ENTITY_OF = labels_of("renamed")
-
 _GENERAL_WORDS = (
     "redacted masked hidden removed anonymized anonymised pii phi sensitive personal data name full user "
     "username mail tel telephone org organization city token"
 )
-LABEL_WORDS = frozenset(re.findall("[a-z]+", " ".join([*GROUP_OF, *_ENTITY_OF, _GENERAL_WORDS]).lower()))
-"""Words that labels and placeholders are commonly made of, and that say nothing of a value."""
+LABEL_WORDS = frozenset(
+    re.findall("[a-z]+", " ".join([*GROUP_OF, *labels_of("common"), _GENERAL_WORDS]).lower())
+)
+"""Labels and placeholders are commonly made of these words, which say nothing of a value."""
 
 
 def group_of(entity: str) -> str:
-    """The group in which a label counts as right. An entity of the user's own is its own group."""
+    """Returns the group in which a label counts as right. An entity of the user's own is its own group."""
     return GROUP_OF.get(entity, entity)
 
 
 def listed_entity(label: str) -> str:
-    """What any table says of a label, or "": `listed_entity("B-first name")` is `"PERSON"`."""
+    """Returns the entity that any of our tables lists for a label, or "" if none does.
+
+    A prefix such as "B-" is dropped, so `listed_entity("B-first name")` is `"PERSON"`. Of a label with a
+    slash, only the part up to the slash is looked up.
+    """
     name = re.sub("^[BIESLU]-", "", label.upper())
     family, slash, _ = name.partition("/")
     return _listed().get(_key(family + slash), "")
@@ -81,6 +82,7 @@ def listed_entity(label: str) -> str:
 
 @cache
 def _listed() -> dict[str, str]:
+    """Returns the labels of all our tables, spelt by `_key`, each with its entity."""
     listed = {_key(entity): entity for entity in (*GROUP_OF, *_WITHOUT_VALUES)}
     for source in LABEL_SOURCES:
         for label, entity in labels_of(source).items():
@@ -89,25 +91,33 @@ def _listed() -> dict[str, str]:
 
 
 def _key(label: str) -> str:
+    """Returns the spelling under which a label is looked up: in upper case, and without separators."""
     return re.sub("[ _-]", "", label.upper())
 
 
 def broader(entity: str) -> str:
-    """What an entity of `world` counts as in another corpus: `broader("FR_PASSPORT")` is `"PASSPORT"`."""
+    """Returns what an entity of `world` counts as elsewhere: `broader("FR_PASSPORT")` is `"PASSPORT"`."""
     if entity in GROUP_OF or entity in _WITHOUT_VALUES:
         return entity
     return next(wider for pattern, wider in labels_of("broader").items() if fnmatchcase(entity, pattern))
 
 
+def entity_for(label: str) -> str:
+    """Returns the entity or group that our tables have for a label.
+
+    For example, `entity_for("FRPassportNumber")` is `"PASSPORT"`. It returns "" for a label that is in no
+    table, or that names no personal data.
+    """
+    listed = listed_entity(label)
+    return "" if listed in ("", NOT_PERSONAL) else broader(listed)
+
+
 class Labels(dict[str, str]):
-    """Maps any label to an entity, a group or IGNORE: by the user's table first, then by ours.
+    """Maps any label to an entity, a group or IGNORE: `Labels()["first name"]` is `"PERSON"`.
 
-    Letter case does not matter, nor whether accents are composed. A label in neither table takes the user's
-    longest pattern that fits, such as "NAM_LOC*", so no pattern can swallow a label that has a meaning.
-    Else it is its own entity.
-
-    Such an entity may still have a `meaning` in another tool's table. It keeps its name, and with it the
-    id of a recorded item: `Labels()["NAME"]` is `"NAME"`, and `Labels().meaning("NAME")` is `"PERSON"`.
+    The first of these that has the label decides: the user's table, the user's longest pattern such as
+    "NAM_LOC*", our tables, and the user's "*". A label that none has is its own entity. Letter case does not
+    matter, nor whether accents are composed.
     """
 
     def __init__(
@@ -115,12 +125,14 @@ class Labels(dict[str, str]):
     ) -> None:
         self._table = {composed(label.upper()): entity.upper() for label, entity in (table or {}).items()}
         self.declared = declared or {}
-        """The entities that one corpus brings, each with its group. They mean nothing in another."""
+        """These are the entities that one corpus brings, with their groups. They mean nothing in another."""
         self.groups = {**self.declared, **GROUP_OF}
-        self._meanings: dict[str, str] = {}
 
     def for_documents(self, documents: Iterable[Document]) -> "Labels":
-        """With the entities whose values name their group in the tag `group`, as those of `world` do."""
+        """Returns the same mapping, with the entities that these documents declare.
+
+        A value declares its entity by naming a group in the tag `group`, as those of `world` do.
+        """
         declared = {}
         for document in documents:
             for span in document.spans:
@@ -129,40 +141,45 @@ class Labels(dict[str, str]):
         return self if declared == self.declared else Labels(self._table, declared)
 
     def group_of(self, entity: str) -> str:
+        """Returns the group of a built-in or declared entity. Any other is its own group."""
         return self.groups.get(entity, entity)
 
-    def meaning(self, entity: str) -> str:
-        """Our name for an entity that is named by another tool's label. The user's own entities stay."""
-        if entity not in self._meanings:
-            listed = listed_entity(entity)
-            stays = listed in ("", NOT_PERSONAL) or entity in self.groups or entity in self._table.values()
-            self._meanings[entity] = composed(entity) if stays else broader(listed)
-        return self._meanings[entity]
+    def scored_as(self, entity: str) -> str:
+        """Returns the entity that a prediction needs in order to count for a gold value.
 
-    def group_meant(self, entity: str) -> str:
-        """The group of its meaning: `Labels().group_meant("DRIVER_ID")` is `"IDENTIFIER"`."""
-        return self.group_of(self.meaning(entity))
+        For example, `Labels().scored_as("NAME")` is `"PERSON"`. The two differ only for a gold label that
+        keeps its name, because a baseline or the config has it.
+        """
+        if entity in self.groups or entity in self._table.values():
+            return entity
+        return entity_for(entity) or composed(entity)
 
     def __missing__(self, label: str) -> str:
-        name = label.upper()
-        name = self._table.get(composed(name)) or self._by_pattern(name) or name
-        if self.declared and name not in self.groups and listed_entity(name) in self.declared:
-            name = listed_entity(name)
-        self[label] = name if name in self.declared else _ENTITY_OF.get(name) or plain_name(name)
+        name = composed(label.upper())
+        self[label] = plain_name(self._table.get(name) or self._unmapped(name))
         return self[label]
 
-    def _by_pattern(self, name: str) -> str | None:
-        if name in self.groups or name in _ENTITY_OF or name in (IGNORE, REDACTED, *self._table.values()):
-            return None
-        fitting = [key for key in self._table if "*" in key and fnmatchcase(composed(name), key)]
-        return self._table[max(fitting, key=len)] if fitting else None
+    def _unmapped(self, name: str) -> str:
+        """Returns the entity for a label that the user's table does not have by its exact name."""
+        if name in self.groups or name in (IGNORE, REDACTED, *self._table.values()):
+            return name
+        ours = listed_entity(name) if listed_entity(name) in self.declared else entity_for(name)
+        patterns = [key for key in self._table if "*" in key and fnmatchcase(name, key)]
+        longest = max(patterns, key=len, default="")
+        if longest and not (longest == "*" and ours in self.groups):
+            return self._table[longest]
+        return ours or name
 
     def changed(self, entities: Iterable[str]) -> list[str]:
-        """Those of the entities that the user's table maps to something else."""
+        """Picks the entities that the user's table maps to something else."""
         return sorted({entity for entity in entities if self[entity] != entity})
 
     def knows(self, label: str) -> bool:
-        """Whether the label has a meaning, by our table or the user's."""
+        """Tells whether the label has a meaning, by our tables or the user's."""
         entity = self[label]
-        is_users = composed(label.upper()) in self._table or entity in self._table.values()
-        return is_users or self.meaning(entity) in self.groups or self.meaning(entity) in _WITHOUT_VALUES
+        return entity in self.groups or entity in _WITHOUT_VALUES or entity in self._table.values()
+
+
+def is_renamed(label: str) -> bool:
+    """Tells whether a gold label gives its items another name by default: `is_renamed("NAME")` is `True`."""
+    return label.isupper() and Labels()[label] != label

@@ -1,10 +1,14 @@
-"""Errors whose message is written for the user and is safe to print."""
+"""Defines the errors that a user may see, and helps to word their messages.
+
+Each message is written for the user and is safe to print.
+"""
 
 from collections.abc import Iterable
+from importlib import metadata
 
 
 class PiiguardError(Exception):
-    """Something the user can put right. The message never holds a value from their corpus.
+    """Reports something that the user can put right. The message never holds a value from their corpus.
 
     >>> from pytest_piiguard import PiiFaker
     >>> try:
@@ -16,28 +20,28 @@ class PiiguardError(Exception):
 
 
 class ConfigError(PiiguardError):
-    """A flag or a config key is wrong."""
+    """Says that a flag or a config key is wrong."""
 
 
 class CorpusError(PiiguardError):
-    """A corpus or a language pack cannot be read."""
+    """Says that a corpus or a language pack cannot be read."""
 
 
 class DetectorError(PiiguardError):
-    """A detector cannot be loaded, or failed on a document."""
+    """Says that a detector cannot be loaded, or failed on a document."""
 
 
 class BaselineError(PiiguardError):
-    """A baseline file is damaged or cannot be written."""
+    """Says that a baseline file is damaged or cannot be written."""
 
 
 def install_command(extra: str) -> str:
-    """The command that adds an extra. It names a path, because the project is not on PyPI."""
+    """Returns the command that installs an extra. It names a path, because the project is not on PyPI."""
     return f'pip install "path/to/pytest-piiguard[{extra}]"'
 
 
 def http_status(error: BaseException | None) -> int:
-    """The status of the reply behind a download's error, or 0 if no reply came."""
+    """Returns the status of the reply behind a download's error, or 0 if no reply came."""
     while error is not None:
         if status := getattr(getattr(error, "response", None), "status_code", 0):
             return int(status)
@@ -46,7 +50,7 @@ def http_status(error: BaseException | None) -> int:
 
 
 def hub_advice(error: BaseException) -> str:
-    """What to do if the Hugging Face Hub refused a download, to follow the cause. Else it is empty."""
+    """Returns advice to append to a message if the Hugging Face Hub refused a download, and else ""."""
     if http_status(error) not in (401, 403):
         return ""
     return (
@@ -56,10 +60,23 @@ def hub_advice(error: BaseException) -> str:
 
 
 def suggest(word: str, known: Iterable[str]) -> str:
-    """The end of a message about an unknown word: the nearest known one, or else all of them."""
+    """Returns the end of a message about an unknown word: the nearest known one, or else all of them."""
     from difflib import get_close_matches
 
     by_folded = {name.casefold(): name for name in known}
     if near := get_close_matches(word.casefold(), by_folded, n=1):
         return f"did you mean {by_folded[near[0]]!r}?"
     return f"known: {', '.join(sorted(by_folded.values())) or 'none'}"
+
+
+def require(library: str, owner: object, path: str) -> None:
+    """Raises unless `owner` has the attribute that `path` ends with.
+
+    This checks a private name of another library that we use, since any of its releases may drop one. An
+    example is `require("pytest", config, "Config._parser")`.
+    """
+    if not hasattr(owner, path.rpartition(".")[2]):
+        raise PiiguardError(
+            f"{library} {metadata.version(library)} has no {path}, which pytest-piiguard needs; "
+            f"install an earlier {library}, or a later pytest-piiguard"
+        )

@@ -1,8 +1,15 @@
-"""The values that every layer shares. Offsets are code points, end exclusive."""
+"""Defines the values that every layer shares.
+
+A `Document` is a text with its gold values (`Span`) and its hard negatives (`Negative`). A detector gives an
+`Answer` for each document, which holds its `Prediction`s. `Unit` and `ItemKey` name the parts of a run.
+
+All offsets count code points, and the end of a range is exclusive.
+"""
 
 import unicodedata
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from enum import Enum
 from types import MappingProxyType
 from typing import Literal, NamedTuple
 
@@ -16,14 +23,14 @@ FALSE_ALARMS = "false_alarms"
 PINNED = "pinned"
 VALID_RESULTS = "valid_results"
 RESULT = "result"
-"""The tag that says why what a guard returned for a document is no longer valid."""
+"""This tag says why what a guard returned for a document is no longer valid."""
 LIMITS, REFUSALS, GROWTH = "limits", "refusals", "growth"
-"""A corpus, and the two items that only it has."""
+"""These are the names of a corpus, and of the two items that only it has."""
 UNKNOWN_LANGUAGE = "und"
 
 
 class Span(NamedTuple):
-    """A gold value: text that must not stay visible."""
+    """Marks a gold value, which is a stretch of text that must not stay visible."""
 
     start: int
     end: int
@@ -32,7 +39,7 @@ class Span(NamedTuple):
 
 
 class Negative(NamedTuple):
-    """A hard negative: text that looks like PII and is not."""
+    """Marks a hard negative, which is a stretch of text that looks like PII and is not."""
 
     start: int
     end: int
@@ -41,7 +48,7 @@ class Negative(NamedTuple):
 
 
 class Prediction(NamedTuple):
-    """A span that a detector would mask, under the detector's own label."""
+    """Marks a stretch that a detector would mask, under the detector's own label."""
 
     start: int
     end: int
@@ -49,9 +56,61 @@ class Prediction(NamedTuple):
     score: float | None = None
 
 
+class Refusal(Enum):
+    """Says why a guard gave its configured refusal in place of a result."""
+
+    BLOCKED = "blocked"
+    """The guard found PII, and let nothing through."""
+    TOO_LONG = "too long"
+    """The guard cannot scan so long a text."""
+
+
+class Doubt(Enum):
+    """Says why a reply with no word of the text may be a failure and not masking.
+
+    Only the gold values can tell, since a text that is nothing but a name is rightly answered so.
+    """
+
+    ONLY_A_PLACEHOLDER = "only a placeholder"
+    """The reply is one placeholder, such as `<PERSON>`."""
+    ONLY_UNKNOWN_TAGS = "only unknown tags"
+    """The reply is tags that name no entity, such as `[BUSY]`."""
+
+
+class Answer(NamedTuple):
+    """Holds all that a detector made of one text. A crash is no answer, but a `DetectorError`."""
+
+    predictions: Sequence[Prediction] = ()
+    """These are the stretches that it masked, or that its refusal kept back."""
+    refusal: Refusal | None = None
+    problem: str = ""
+    """This says why a carrier's result is no longer valid, such as "broken_json"."""
+    doubt: Doubt | None = None
+
+
+class Policy(NamedTuple):
+    """Names a setting that makes the gate easier to pass, such as leaving a card's last four digits."""
+
+    name: str
+    value: str
+    entity: str = ""
+    """The policy holds only for this entity. If it is empty, the policy holds for all."""
+
+    @property
+    def title(self) -> str:
+        """Returns its name in messages and reports, such as "policy last_four of CREDIT_CARD"."""
+        return f"policy {self.name} of {self.entity}" if self.entity else f"policy {self.name}"
+
+
+def with_policies(versions: Mapping[str, str], policies: Sequence[Policy]) -> dict[str, str]:
+    """Lists all that a detector ran with under one set of names, as messages and reports show it."""
+    named = {name: str(value) for name, value in versions.items()}
+    return named | {policy.title: policy.value for policy in policies}
+
+
 @dataclass(frozen=True, slots=True, repr=False)
 class Document:
-    """One text of a corpus, with its gold values and hard negatives."""
+    """Holds one text of a corpus, with its gold values and hard negatives."""
 
     id: str
     language: str
@@ -60,38 +119,44 @@ class Document:
     negatives: tuple[Negative, ...] = ()
     tags: Tags = field(default_factory=dict)
     private: bool = False
-    """The text may hold real PII, so nothing prints or stores it."""
+    """If true, the text may hold real PII, so nothing prints or stores it."""
     fingerprint: str = ""
-    """Changes when the document is edited. Empty in a frozen corpus, whose version says as much."""
+    """This changes when the document is edited. It is empty in a frozen corpus, whose version says that."""
     origin: str = ""
-    """The file and line it was read from. Print `shown_origin`."""
+    """This is the file and line that it was read from. To print them, use `shown_origin`."""
     hidden: Mapping[str, str] = field(default_factory=dict)
-    """Those of its tags, kinds, ids and file names that give a value away, each with its shape."""
+    """This maps each of its tags, kinds, ids and file names that gives a value away to its shape."""
     hidden_id: str = ""
-    """The id in its file, if that is not used. An older baseline knows the document by it."""
+    """This is the id in its file, if that is not used. An older baseline knows the document by it."""
     hidden_fingerprint: str = ""
-    """The fingerprint that goes with `hidden_id`."""
+    """This is the fingerprint that the document would have under `hidden_id`."""
     ignored: tuple[Range, ...] = ()
-    """Where its file has values that `labels` ignores. They are scored as clean text."""
+    """These are the values in its file that `labels` ignores. They are scored as clean text."""
 
     @property
     def language_for_detectors(self) -> str:
-        """A built-in region such as "en-GB" is plain English to a detector. A user's own code stays whole."""
+        """Returns the language that a detector is told.
+
+        A built-in region such as "en-GB" becomes plain "en". The code in a user's own corpus stays whole.
+        """
         return self.language if self.fingerprint else language_code(self.language)
 
     @property
     def file(self) -> str:
+        """Returns the name of the file that the document was read from, without the line."""
         return self.origin.rpartition(":")[0]
 
     @property
     def shown_origin(self) -> str:
+        """Returns the file and line as they may be printed."""
         return self.shown(self.file) + self.origin.removeprefix(self.file)
 
     def shown(self, metadata: str) -> str:
-        """A tag, a kind or a file name as it may be printed: only its shape if it gives a value away."""
+        """Returns a tag, a kind or a file name for printing: only its shape if it gives a value away."""
         return self.hidden.get(metadata, metadata) if self.private else metadata
 
     def shown_tags(self, tags: Tags) -> Tags:
+        """Returns tags as they may be printed, with `shown` applied to each name and value."""
         if not self.hidden:
             return tags
         return {self.shown(name): self.shown(value) for name, value in tags.items()}
@@ -103,7 +168,7 @@ class Document:
 
 
 class Place(NamedTuple):
-    """A stretch of the document with this id."""
+    """Points to a stretch of the document with this id."""
 
     document: str
     start: int
@@ -111,7 +176,7 @@ class Place(NamedTuple):
 
 
 class Unit(NamedTuple):
-    """One corpus in one language. The detector runs once for all of its items."""
+    """Names one corpus in one language. The detector runs once for all of its items."""
 
     corpus: str
     language: str
@@ -121,7 +186,10 @@ class Unit(NamedTuple):
 
 
 class ItemKey(NamedTuple):
-    """Names a test item. For an item that is no cell, `entity` is the name that its kind gives it."""
+    """Names a test item by its corpus, its language and its entity.
+
+    An item that tests no single entity has the name of its check in that place, such as "false_alarms".
+    """
 
     corpus: str
     language: str
@@ -133,27 +201,32 @@ class ItemKey(NamedTuple):
 
     @property
     def id(self) -> str:
-        """Its name in a report, such as `core::pl::PESEL`."""
+        """Returns its name in a report, such as `core::pl::PESEL`."""
         return "::".join(self)
 
     def prefix(self, depth: int) -> str:
-        """The pytest id of its corpus (1), its language (2) or itself (3). A "*" is left out."""
+        """Returns the pytest id of its corpus (depth 1), its language (2) or itself (3), without any "*"."""
         return "::".join(["piiguard", *(part for part in self[:depth] if part != "*")])
 
     def __str__(self) -> str:
         return "::".join(("piiguard", *self))
 
 
+def language_tag(text: str) -> str:
+    """Spells a language and its region in one way: `language_tag(" pt_BR")` is `"pt-br"`."""
+    return text.strip().lower().replace("_", "-")
+
+
 def language_code(text: str) -> str:
-    """The plain code of a language: "pl" for "PL", "pl-PL" and "pl_PL"."""
-    return plain_name(text.strip().lower().replace("_", "-").partition("-")[0])
+    """Returns the plain code of a language, which is "pl" for "PL", "pl-PL" and "pl_PL"."""
+    return plain_name(language_tag(text).partition("-")[0])
 
 
 def composed(text: str) -> str:
-    """With each accent joined to its letter, so that two spellings which look the same are equal."""
+    """Joins each accent to its letter, so that two spellings which look the same are equal."""
     return unicodedata.normalize("NFC", text)
 
 
 def plain_name(text: str) -> str:
-    """Fit for an item's id, which pytest prints as it is and splits at "::"."""
+    """Makes a text fit for an item's id, which pytest prints as it is and splits at "::"."""
     return "".join(one if one.isprintable() else "_" for one in text).replace("::", "_")

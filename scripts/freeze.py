@@ -6,17 +6,16 @@ quick part, once; `python scripts/freeze.py quick` makes those that are missing.
 
 import sys
 
-from pytest_piiguard.corpus.generate.cited import cited_documents
-from pytest_piiguard.corpus.generate.conversations import generate_conversations
-from pytest_piiguard.corpus.generate.cover import freeze_quick_parts
+from freezing.cited import cited_documents
+from freezing.conversations import generate_conversations
+from freezing.cover import freeze_quick_parts
+from freezing.files import dump_with_keys_escaped, freeze
+from freezing.people import people_packs
 from pytest_piiguard.corpus.generate.documents import DEFAULT_SEED, generate
 from pytest_piiguard.corpus.generate.packs import pack_names, shipped_pack
-from pytest_piiguard.corpus.generate.people import people_packs
 from pytest_piiguard.corpus.generate.stress.generation import stress_pack
-from pytest_piiguard.corpus.generate.world.keys import dump_with_keys_escaped
-from pytest_piiguard.corpus.generate.world.pack import world_languages, world_pack
-from pytest_piiguard.corpus.shipped import CORPORA
-from pytest_piiguard.corpus.store import freeze
+from pytest_piiguard.corpus.generate.world import world_languages, world_pack
+from pytest_piiguard.corpus.store import CORPORA
 
 GENERATORS = {"core": generate, "stress": stress_pack}
 
@@ -41,7 +40,7 @@ if __name__ == "__main__":
         languages = {code: generate_conversations(pack) for code, pack in people_packs().items()}
         freeze(CORPORA / version, DEFAULT_SEED, languages, includes="roundtrip@1")
     else:
-        packs = map(shipped_pack, pack_names(int(number)))
+        packs = map(shipped_pack, pack_names())
         languages = {pack.language: GENERATORS[name](pack) for pack in packs}
         freeze(CORPORA / version, DEFAULT_SEED, languages)
     freeze_quick_parts()

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from pytest_piiguard.corpus.generate.world.entries import world_entities
+from pytest_piiguard.corpus.generate.world import world_entities
 from pytest_piiguard.entities import IDENTIFIER, LABEL_SOURCES, NOT_PERSONAL, labels_of
 
 PAGE = Path(__file__).parent.parent / "docs" / "reference" / "vendor-types.md"

@@ -11,11 +11,11 @@ import pytest
 
 import pytest_piiguard
 from pytest_piiguard import cli, plugin
+from pytest_piiguard.carriers import CARRIERS
 from pytest_piiguard.config.settings import Format, Settings, load_config
 from pytest_piiguard.corpus.generate.documents import generate
 from pytest_piiguard.corpus.generate.packs import load_pack
 from pytest_piiguard.detectors.registry import ADAPTERS
-from pytest_piiguard.redaction.carriers import CARRIERS
 
 from .support.transcripts import BLOCK, COMMAND, Reader
 
@@ -144,7 +144,7 @@ def test_a_wrong_transcript_is_noticed(transcript, tmp_path):
 
 def flags():
     parser = pytest.Parser(_ispytest=True)
-    plugin.pytest_addoption(parser)
+    plugin.pytest_addoption(parser, pytest.PytestPluginManager())
     return set(re.findall(r"--piiguard[\w-]*", parser.optparser.format_help()))
 
 
@@ -184,24 +184,24 @@ TABLES = {
     "config.settings:CorpusTable": "own-data public-benchmarks",
     "config.settings:FieldNames": "own-data",
     "config.settings:ProbeSettings": "pinned-text",
-    "config.limits:_Table": "limits",
+    "config.settings:_Table": "limits",
     "corpus.generate.packs:_File": "packs",
-    "corpus.generate.pack_parts:FormTable": "packs",
-    "corpus.generate.pack_parts:PeopleTable": "packs",
+    "corpus.generate.packs:FormTable": "packs",
+    "corpus.generate.packs:PeopleTable": "packs",
     "detectors.policy:GuardPolicy": "policies",
-    "detectors.policy:Refusal": "policies",
-    "detectors.gateway.options:Options": "gateway",
-    "detectors.gliner.options:Options": "gliner",
-    "detectors.neural.options:Options": "opf",
-    "detectors.pii_presidio:Options": "detectors",
-    "detectors.presidio.plan:Options": "detectors",
-    "detectors.regex:Options": "detectors",
-    "detectors.replay:Options": "your-detector",
-    "detectors.rules:Options": "detectors",
-    "detectors.services.llm:Options": "services",
-    "detectors.services.url:Options": "services",
+    "detectors.policy:RefusalRule": "policies",
+    "detectors.gateway.routes:GatewayOptions": "gateway",
+    "detectors.gliner.options:GlinerOptions": "gliner",
+    "detectors.neural.options:NeuralOptions": "opf",
+    "detectors.pii_presidio:PiiPresidioOptions": "detectors",
+    "detectors.presidio.plan:PresidioOptions": "detectors",
+    "detectors.regex:RegexOptions": "detectors",
+    "detectors.replay:ReplayOptions": "your-detector",
+    "detectors.rules:RulesOptions": "detectors",
+    "detectors.services.llm:LlmOptions": "services",
+    "detectors.services.url:UrlOptions": "services",
     "detectors.services.url:Reply": "services",
-    "detectors.user:Options": "your-detector",
+    "detectors.user:UserOptions": "your-detector",
 }
 
 
@@ -216,9 +216,9 @@ def test_every_key_of_a_table_is_described(table):
 def test_no_detectors_options_are_left_unchecked():
     package = ROOT / "pytest_piiguard"
     for path in (package / "detectors").rglob("*.py"):
-        if re.search(r"^class Options\b", text_of(path), re.MULTILINE):
+        for name in re.findall(r"^class ((?!Http|Stock)\w+Options)\b", text_of(path), re.MULTILINE):
             module = ".".join(path.relative_to(package).with_suffix("").parts).removesuffix(".__init__")
-            assert f"{module}:Options" in TABLES
+            assert f"{module}:{name}" in TABLES
 
 
 def test_the_fixtures_and_public_names_are_those_of_the_package():

@@ -16,11 +16,11 @@ from random import Random
 import regex
 
 from pytest_piiguard.corpus.store import open_frozen
-from pytest_piiguard.probes.asking import telling
+from pytest_piiguard.probes.asking import letters_in
 from pytest_piiguard.probes.discovery import find_patterns
 from pytest_piiguard.probes.making import make_probes
 from pytest_piiguard.probes.patterns import Patterns
-from pytest_piiguard.probes.results import Findings
+from pytest_piiguard.probes.results import SearchResult
 
 from .mutants import Mutant, narrowed, widened
 from .subjects import IN_CORPORA, LIBRARIES, Detect, Subject, masked
@@ -63,11 +63,11 @@ def from_black_box(detect: Detect, options) -> Pinned:
     return pinned_in(findings)
 
 
-def pinned_in(findings: Findings) -> Pinned:
+def pinned_in(findings: SearchResult) -> Pinned:
     assert not findings.references, "these libraries load no pattern, so every probe is stored whole"
     pinned = {}
     for probe in findings.probes:
-        pinned[probe.text] = frozenset(at for at in telling(probe.text, probe.masked) if at >= probe.start)
+        pinned[probe.text] = frozenset(at for at in letters_in(probe.text, probe.masked) if at >= probe.start)
     return pinned
 
 

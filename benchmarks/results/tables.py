@@ -1,6 +1,6 @@
 """The tables of docs/measurements/results.md, by the name in each one's marker."""
 
-from pytest_piiguard.report.pooling import speed
+from pytest_piiguard.report.schema import speed
 
 from . import published
 from .figures import Measured, count, exact_f1, group_f1, mean, share

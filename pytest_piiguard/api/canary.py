@@ -1,4 +1,4 @@
-"""Values that a test plants in an application and then looks for."""
+"""Makes canaries: values that a test plants in an application, and then looks for in what comes out."""
 
 from random import Random
 from typing import TYPE_CHECKING, TypeVar
@@ -33,7 +33,7 @@ class PiiCanary:
         self._canaries: list[Canary] = []
 
     def __call__(self, entity: str, language: str | None = None, *, case: str = "", **tags: str) -> str:
-        """A new valid value, which is watched from now on. Takes the same arguments as `pii_faker`."""
+        """Returns a new valid value, and watches it from now on. It takes the arguments of `pii_faker`."""
         from ..leaks.planting import Planter
 
         pack = self._faker.packs.choose(entity, language, case, tags)
@@ -62,6 +62,7 @@ class PiiCanary:
         return [canary.value for canary in self._canaries]
 
     def scanner(self) -> "Scanner":
+        """Returns a scanner for the watched values. Having none is an error, since every check would pass."""
         from ..leaks.scanner import Scanner
 
         if not self._canaries:
@@ -70,9 +71,8 @@ class PiiCanary:
 
     def assert_absent(self, target: object) -> None:
         """Fails if a planted value is in text, bytes, an object, a file or a folder."""
-        from ..leaks.findings import leaks_in
-        from ..leaks.objects import texts_in
-        from ..leaks.paths import refuse_mistyped_paths
+        from ..leaks.objects import refuse_mistyped_paths, texts_in
+        from ..leaks.scanner import leaks_in
         from ..text.printing import printable_lines
 
         __tracebackhide__ = True

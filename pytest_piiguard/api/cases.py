@@ -1,4 +1,4 @@
-"""Gold values and hard negatives, one by one."""
+"""Lists the gold values and the hard negatives of a corpus one by one, so that a test can run over them."""
 
 import os
 from collections.abc import Callable, Iterator, Sequence
@@ -10,8 +10,8 @@ from pathlib import Path
 from ..config.settings import Config, load_config
 from ..corpus.base import closest_languages
 from ..errors import CorpusError, suggest
-from ..gate.plan import Plan
-from ..gate.scope import Narrowing
+from ..gate.corpora import Flags
+from ..gate.plan import plan_for_reading
 from ..model import Document, Negative, Span, Tags
 from ..text.characters import shape_of
 
@@ -21,7 +21,7 @@ _Marks = Callable[[Document], Sequence[Span | Negative]]
 
 @dataclass(frozen=True, repr=False)
 class Case:
-    """One gold value or hard negative in its document.
+    """Holds one gold value or hard negative in its document.
 
     >>> case = pii_corpus("pl", "PESEL")[0]
     >>> case
@@ -34,7 +34,7 @@ class Case:
     start: int
     end: int
     entity: str
-    """For a hard negative, its kind."""
+    """For a hard negative, this is its kind."""
     tags: Tags
 
     @property
@@ -55,7 +55,7 @@ class Case:
 
     @property
     def __name__(self) -> str:
-        """pytest names a parametrized test after this."""
+        """Returns the id, since pytest names a parametrized test after this attribute."""
         return self.id
 
     def __repr__(self) -> str:
@@ -64,6 +64,7 @@ class Case:
 
 
 def case_of(document: Document, mark: Span | Negative) -> Case:
+    """Makes the case of a gold value or a hard negative, with the document's tags and its own."""
     name = mark.entity if isinstance(mark, Span) else mark.kind
     return Case(document, mark.start, mark.end, name, {**document.tags, **mark.tags})
 
@@ -71,10 +72,10 @@ def case_of(document: Document, mark: Span | Negative) -> Case:
 def pii_corpus(
     language: str | None = None, entity: str | None = None, *, corpus: CorpusName = "core", **tags: str
 ) -> list[Case]:
-    """The gold values that have this language, this entity and these tags.
+    """Returns the gold values that have this language, this entity and these tags.
 
     >>> pii_corpus("pl", "NIP", spelling="dashed")[0].value
-    '851-81-90-931'
+    '583-085-19-94'
     """
     return Cases(load_config(Path.cwd())).values(language, entity, corpus=corpus, **tags)
 
@@ -82,19 +83,24 @@ def pii_corpus(
 def pii_negatives(
     language: str | None = None, kind: str | None = None, *, corpus: CorpusName = "core", **tags: str
 ) -> list[Case]:
-    """The hard negatives that have this language, this kind and these tags.
+    """Returns the hard negatives that have this language, this kind and these tags.
 
     >>> pii_negatives("pl", "amount")[0].value
-    '428,39 PLN'
+    '20 066,84 zł'
     """
     return Cases(load_config(Path.cwd())).negatives(language, kind, corpus=corpus, **tags)
 
 
 @dataclass(frozen=True, repr=False)
 class Cases:
-    """The corpora of one config. The fixtures use that of the run, wherever a test has moved to."""
+    """Reads cases from the corpora of one config.
+
+    The fixtures use the config of the run, even if a test has changed the working directory.
+    """
 
     config: Config
+    detector: str = ""
+    """This detector's baseline is asked first which version of a corpus to read."""
 
     def values(
         self,
@@ -118,26 +124,31 @@ class Cases:
 
     def _cases(self, corpus: CorpusName, language: str | None, marks_of: _Marks) -> list[Case]:
         cases = []
-        for document in chain.from_iterable(documents_by_language(self.config, corpus, language)):
+        for document in chain.from_iterable(
+            documents_by_language(self.config, corpus, language, detector=self.detector)
+        ):
             cases += [case_of(document, mark) for mark in marks_of(document)]
         return cases
 
 
 def documents_by_language(
-    config: Config, corpus: CorpusName, language: str | None, show_values: bool = False
+    config: Config, corpus: CorpusName, language: str | None, show_values: bool = False, detector: str = ""
 ) -> list[Sequence[Document]]:
-    """What the gate would run, were it given this corpus and language."""
+    """Returns the documents that the gate would run for this corpus and language, grouped by language."""
     languages = [language] if language else []
-    plan = Plan(config, Narrowing(Path.cwd(), [os.fspath(corpus)], languages, show_values))
+    plan = plan_for_reading(config, Flags(Path.cwd(), [os.fspath(corpus)], languages, show_values), detector)
     units = list(dict.fromkeys(key.unit for key in plan.items))
     if language:
         closest = closest_languages([unit.language for unit in units], [language])
         units = [unit for unit in units if unit.language in closest]
-    return [plan.documents(name, code) for name, code in units]
+    return [plan.corpora.documents(name, code) for name, code in units]
 
 
 def _selected(cases: list[Case], what: str, name: str | None, tags: Tags) -> list[Case]:
-    """An empty selection is an error: a test over no cases would pass, or be skipped."""
+    """Returns the cases that have this name and these tags.
+
+    An empty selection is an error, since a test over no cases would pass, or be skipped.
+    """
     if name is not None:
         if name not in (known := [case.entity for case in cases]):
             raise CorpusError(f"no case has the {what} {name!r}; {suggest(name, known)}")
@@ -153,6 +164,7 @@ def _selected(cases: list[Case], what: str, name: str | None, tags: Tags) -> lis
 
 
 def _shown_tags(cases: list[Case]) -> Iterator[str]:
+    """Yields the tags that an error message may show."""
     for case in cases:
         for tag, value in case.document.shown_tags(case.tags).items():
             yield f"{tag}={value}"

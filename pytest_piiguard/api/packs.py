@@ -6,10 +6,8 @@ from functools import cached_property
 from pathlib import Path
 
 from ..config.settings import Config, CorpusTable, load_config
-from ..corpus.generate.pack_parts import Pack
-from ..corpus.generate.packs import load_pack, regional_languages, shipped_languages, shipped_pack
-from ..corpus.generate.world.entries import world_entities
-from ..corpus.generate.world.pack import world_pack
+from ..corpus.generate.packs import Pack, load_pack, regional_languages, shipped_languages, shipped_pack
+from ..corpus.generate.world import world_entities, world_pack
 from ..corpus.sources import is_built_in
 from ..entities import IDENTIFIER, group_of
 from ..errors import CorpusError, suggest
@@ -19,24 +17,24 @@ _REGION = re.compile(r"(?i)[-_]([a-z]{2}|\d{3})(?![a-z\d])")
 
 
 class Packs:
-    """The packs of one project. Its config is read only for a value that no built-in language has."""
+    """Finds packs for one project. Its config is read only for a value that no built-in language has."""
 
     def __init__(self, config: Config | None = None) -> None:
         self._config, self._folder = config, Path.cwd()
 
     @cached_property
     def own(self) -> list[Pack]:
-        """The packs among the config's `corpora`."""
+        """Returns the packs among the config's `corpora`."""
         config = self._config or load_config(self._folder)
         packs = []
-        for corpus in config.settings.corpora:
+        for corpus in config.settings.corpora or ():
             table = CorpusTable(corpus) if isinstance(corpus, str) else corpus
             if not is_built_in(table) and (config.folder / table.path / "pack.toml").is_file():
                 packs.append(load_pack(config.folder / table.path))
         return packs
 
     def choose(self, name: str, language: str | None, case: str, tags: Tags) -> Pack:
-        """The first pack with such a form, or an error that says what is on offer.
+        """Returns the first pack that has such a form, or raises an error that says what is on offer.
 
         `name` is an entity, or "!" and a kind of hard negative.
         """
@@ -45,18 +43,22 @@ class Packs:
         for pack in self._candidates(name, language):
             if name not in pack.forms:
                 known += pack.forms if name.startswith("!") else pack.entities
-            elif objection := _objection(pack, name, language, case, tags):
+            elif objection := _why_unsuitable(pack, name, language, case, tags):
                 objections.append(objection)
             else:
                 return pack
         if name in world_entities() and not objections:
-            if objection := _objection(world_pack("en"), name, language, case, tags):
+            if objection := _why_unsuitable(world_pack("en"), name, language, case, tags):
                 raise CorpusError(objection)
             return world_pack("en")
         raise CorpusError(objections[0] if objections else _unknown(name, language, known))
 
     def _candidates(self, name: str, language: str | None) -> Iterator[Pack]:
-        """Built-in packs come first, so that adding one of your own changes no value that a test has."""
+        """Yields the packs to try, in order.
+
+        A language's built-in pack comes before the user's, so that adding a pack changes no value that a test
+        gets from it. The pack of a region comes last.
+        """
         if not language:
             yield from map(shipped_pack, dict.fromkeys(["en", "pl", *shipped_languages()]))
             yield from self.own
@@ -71,6 +73,7 @@ class Packs:
 
 
 def _unknown(name: str, language: str | None, known: list[str]) -> str:
+    """Says that there is no such language or entity, and suggests others."""
     if language and not known:
         return f"there is no language pack {language!r}; {suggest(language, shipped_languages())}"
     hint = suggest(name, [*known, *world_entities()])
@@ -79,7 +82,8 @@ def _unknown(name: str, language: str | None, known: list[str]) -> str:
     return f"no values of {name!r}; {hint}"
 
 
-def _objection(pack: Pack, name: str, language: str | None, case: str, tags: Tags) -> str | None:
+def _why_unsuitable(pack: Pack, name: str, language: str | None, case: str, tags: Tags) -> str | None:
+    """Says why a pack cannot write the value that is asked for, or returns None if it can."""
     if language and (objection := _other_country(pack, name, language, tags)):
         return objection
     if case and case not in pack.cases:
@@ -92,7 +96,10 @@ def _objection(pack: Pack, name: str, language: str | None, case: str, tags: Tag
 
 
 def _other_country(pack: Pack, entity: str, asked: str, tags: Tags) -> str | None:
-    """A pack holds one country's addresses and numbers, which "en-GB" must not get as British ones."""
+    """Says that the pack is for another country than the one asked for, if that matters for the entity.
+
+    A pack holds one country's addresses and numbers, which "en-GB" must not get as British ones.
+    """
     is_identifier = group_of(entity) == IDENTIFIER and entity != "CREDIT_CARD"
     region = _REGION.search(asked)
     if entity in world_entities() or not (region and (is_identifier or entity in ("ADDRESS", "PHONE"))):

@@ -1,4 +1,18 @@
-"""The `piiguard` command. Each module here adds its subcommands with `register(commands)`."""
+"""Runs the `piiguard` command, which holds the tools around the gate. The gate itself runs under pytest.
+
+This package only parses arguments, reads inputs and prints or writes results. The work is done in `corpus`,
+`report` and `study`.
+
+- `corpora` has `list`, `export` and `generate`.
+- `reports` has `report`, `merge`, `compare`, `thresholds` and `floors`, which start from JSON reports, and
+  `diff`, which starts from baselines.
+- `curve` has `curve`.
+- `advice` has `fertility` and `advise`.
+- `arguments` has the options and messages that several commands share.
+
+Each module of commands adds them in `register(commands)`, and sets `run` to the function that carries one
+out. `main` calls that function with the parsed options. It may return an exit status, and None means 0.
+"""
 
 import argparse
 import os
@@ -8,18 +22,17 @@ from importlib import metadata
 
 from ..errors import PiiguardError
 from ..text.printing import printable_lines
-from . import advice, corpora, curve, diff, merge, reports
+from . import advice, corpora, curve, reports
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
+    """Runs one command, and returns its exit status. A `PiiguardError` is printed, and gives the status 2."""
     parser = argparse.ArgumentParser(
         prog="piiguard", description="Tools around the gate. The gate itself is pytest --piiguard=DETECTOR."
     )
     parser.add_argument("--version", action="version", version=metadata.version("pytest-piiguard"))
     commands = parser.add_subparsers(metavar="COMMAND", required=True)
     corpora.register(commands)
-    merge.register(commands)
-    diff.register(commands)
     reports.register(commands)
     curve.register(commands)
     advice.register(commands)

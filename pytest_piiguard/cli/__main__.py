@@ -1,3 +1,5 @@
+"""Runs the `piiguard` command as `python -m pytest_piiguard.cli`."""
+
 from . import main
 
 raise SystemExit(main())

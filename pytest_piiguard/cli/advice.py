@@ -1,4 +1,4 @@
-"""`piiguard fertility` and `advise`."""
+"""Runs `piiguard fertility` and `advise`, which help to choose between a zero-shot and a fine-tuned model."""
 
 import argparse
 import shutil
@@ -12,9 +12,9 @@ from ..report.files import check_name, read_report, reading
 from ..report.schema import Report
 from ..scoring.exact import added_up, f1_of
 from ..study.advice import DOMAINS, ENOUGH, SCRIPTS, Situation, advice_text, advise
+from ..study.comparison import Scope
 from ..study.curve.summary import read_curve
 from ..study.fertility import TOKENIZER, fertility, fertility_sheet, load_tokenizer
-from ..study.pairing import Scope
 from ..text.printing import printable
 from .arguments import add_corpus_options, chosen_corpus, fraction, whole
 from .reports import add_output, print_text, show
@@ -89,7 +89,7 @@ def _fertility(options: argparse.Namespace) -> None:
 
 
 def _f1(path: Path, report: Report, scope: Scope) -> dict[Unit, float]:
-    """By exact match, for each corpus and language that has gold values."""
+    """Returns F1 by exact match, for each corpus and language that has gold values."""
     scores = {}
     for unit in scope.runs(str(path), report):
         tally = added_up(sample.exact_tally for sample in report.evidence(unit).documents)
@@ -122,7 +122,10 @@ def _advise(options: argparse.Namespace) -> None:
 
 
 def _from_report(options: argparse.Namespace) -> tuple[str, tuple[str, float]]:
-    """The script and the F1 of the corpus and language where the detector does worst."""
+    """Finds the corpus and language where the detector does worst.
+
+    It returns their script, and a description of them with their F1.
+    """
     path, report = options.report, read_report(options.report)
     with reading(path):
         scores = _f1(path, report, Scope(options.corpus, [options.lang] if options.lang else []))

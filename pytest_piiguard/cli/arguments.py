@@ -1,4 +1,4 @@
-"""Options and messages that several commands share."""
+"""Holds the options, argument types and messages that several commands share."""
 
 import argparse
 import math
@@ -10,13 +10,15 @@ from typing import NamedTuple
 from ..config.settings import CorpusTable, load_config
 from ..corpus.sources import name_of
 from ..errors import ConfigError
-from ..gate.plan import Plan
-from ..gate.scope import Narrowing
+from ..gate.corpora import Flags
+from ..gate.plan import plan_for_reading
 from ..model import Document, language_code
 from ..text.printing import printable
 
 
-class Chosen(NamedTuple):
+class ChosenCorpus(NamedTuple):
+    """Holds a corpus that was named on the command line, with its documents in the chosen languages."""
+
     name: str
     path: Path
     languages: Sequence[str]
@@ -35,26 +37,31 @@ def chosen_corpus(
     options: argparse.Namespace,
     runs: Sequence[tuple[str, str]] = (),
     languages: Sequence[str] = (),
-) -> Chosen:
-    """As the gate reads it. Without --lang or `languages`, in those that a report's `runs` have for it."""
+) -> ChosenCorpus:
+    """Reads the corpus that `text` names, as the gate would.
+
+    The languages are those of --lang, or else `languages`, or else those that a report's `runs` have for it.
+    """
     reported = [language for corpus, language in runs if corpus == name_of(CorpusTable(text))]
-    narrowing = Narrowing(Path.cwd(), [text], options.lang or languages or reported)
+    flags = Flags(Path.cwd(), [text], options.lang or languages or reported)
     try:
-        plan = Plan(load_config(Path.cwd(), options.config), narrowing)
+        plan = plan_for_reading(load_config(Path.cwd(), options.config), flags)
     except ConfigError as error:
         raise ConfigError(_in_our_flags(str(error))) from None
     name, present = plan.items[0].corpus, list(dict.fromkeys(key.language for key in plan.items))
-    documents = [document for language in present for document in plan.documents(name, language)]
-    for note in plan.corpus(name).notes:
+    documents = [document for language in present for document in plan.corpora.documents(name, language)]
+    for note in plan.corpora.open(name).notes:
         say(_in_our_flags(note))
-    return Chosen(name, plan.path(name), present, documents)
+    return ChosenCorpus(name, Path(plan.corpora.table(name).path), present, documents)
 
 
 def _in_our_flags(message: str) -> str:
+    """Rewrites a message of the gate to name this command's flag instead of pytest's."""
     return message.replace("--piiguard-lang", "--lang")
 
 
 def say(line: str) -> None:
+    """Prints a note on standard error, where it does not mix with a command's output."""
     print(printable(f"piiguard: {line}"), file=sys.stderr, flush=True)
 
 

@@ -1,4 +1,4 @@
-"""`piiguard list`, `export` and `generate`."""
+"""Runs `piiguard list`, `export` and `generate`, which show, print and make corpora."""
 
 import argparse
 import gzip
@@ -8,24 +8,21 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from ..baseline.folder import recorded_corpora
 from ..config.settings import load_config
 from ..corpus.base import closest_languages, entities_in
 from ..corpus.benchmarks.benchmark import benchmark, benchmark_names
 from ..corpus.generate.documents import DEFAULT_SEED, generate
-from ..corpus.generate.pack_parts import Pack
-from ..corpus.generate.packs import load_pack, pack_names, regional_languages, shipped_pack
+from ..corpus.generate.packs import Pack, load_pack, pack_names, regional_languages, shipped_pack
 from ..corpus.generate.stress.generation import stress, stress_pack
-from ..corpus.generate.world.pack import world_languages, world_pack
-from ..corpus.native import dump_documents
-from ..corpus.store import frozen_versions, manifest_of
+from ..corpus.generate.world import world_languages, world_pack
+from ..corpus.store import dump_documents, frozen_versions, manifest_of
 from ..detectors.registry import ADAPTERS
 from ..errors import ConfigError
-from ..gate.plan import Plan
-from ..gate.scope import Narrowing
-from ..model import Document, language_code
+from ..gate.corpora import DEFAULT_CORPORA, Flags
+from ..gate.plan import plan_for_reading
+from ..model import Document, language_code, language_tag
 from .arguments import positive
-
-_EDITIONS = {"core": 1, "core@1": 1, "core@2": 2}
 
 
 def register(commands: Any) -> None:
@@ -37,9 +34,7 @@ def register(commands: Any) -> None:
     export.set_defaults(run=_export)
 
     make = commands.add_parser("generate", help="make a corpus of any seed and size")
-    make.add_argument(
-        "source", nargs="?", default="core", help="core (the default), stress, world, NAME@2 or a pack"
-    )
+    make.add_argument("source", nargs="?", default="core", help="core (the default), stress, world or a pack")
     make.add_argument(
         "--from", dest="origin", metavar="CORPUS", help="with stress: transform this corpus or pack, not core"
     )
@@ -93,15 +88,15 @@ def _export(options: argparse.Namespace) -> None:
 
 
 def _read(name: str, options: argparse.Namespace) -> list[Sequence[Document]]:
-    """The documents of each language."""
+    """Returns the documents of a corpus, with a sequence for each language."""
     config = load_config(Path.cwd(), options.config)
     configured = config.settings.languages or ()
     if len(configured) != 1 or name.partition("@")[0] in frozen_versions():
         config = replace(
             config, settings=replace(config.settings, languages=None)
         )  # export leaves nothing out
-    plan = Plan(config, Narrowing(Path.cwd(), [name], options.lang))
-    corpus = plan.corpus(plan.items[0].corpus)
+    plan = plan_for_reading(config, Flags(Path.cwd(), [name], options.lang))
+    corpus = plan.corpora.open(plan.items[0].corpus)
     wanted = closest_languages(corpus.entities, options.lang or list(corpus.entities))
     languages = [language for language in corpus.entities if language in wanted]
     for note in corpus.notes:
@@ -110,11 +105,12 @@ def _read(name: str, options: argparse.Namespace) -> list[Sequence[Document]]:
 
 
 def _generate(options: argparse.Namespace) -> None:
-    stressed = options.source in ("stress", "stress@1", "stress@2")
+    options.source = _without_version(options.source, options)
+    stressed = options.source == "stress"
     if options.origin and not stressed:
         raise ConfigError("--from goes with stress: piiguard generate stress --from CORPUS")
-    source = (options.origin or options.source.replace("stress", "core")) if stressed else options.source
-    if stressed and source not in _EDITIONS and not Path(source, "pack.toml").is_file():
+    source = (options.origin or "core") if stressed else options.source
+    if stressed and source != "core" and not Path(source, "pack.toml").is_file():
         made = [_stressed(documents, options) for documents in _read(source, options)]
     else:
         make = stress_pack if stressed else generate
@@ -122,21 +118,40 @@ def _generate(options: argparse.Namespace) -> None:
     _write((one for documents in made for one in documents), options.output)
 
 
+def _without_version(source: str, options: argparse.Namespace) -> str:
+    """Turns `core@2` into `core`. The packs make only the newest version, so any other is refused.
+
+    It warns if no version is named and the baseline holds an older one.
+    """
+    name = source.partition("@")[0]
+    if name not in DEFAULT_CORPORA:
+        return source
+    newest = frozen_versions()[name][-1]
+    if source not in (name, newest):
+        raise ConfigError(f"only {newest} can be generated; `piiguard export {source}` prints that version")
+    recorded = recorded_corpora(load_config(Path.cwd(), options.config).baseline_folder).of(name).version
+    if source == name and recorded not in ("", newest):
+        print(f"piiguard: this is made as {newest} was, and the baseline holds {recorded}", file=sys.stderr)
+    return name
+
+
 def _packs(source: str, languages: Sequence[str]) -> list[Pack]:
+    """Returns the packs of `core` or `world` in these languages, or the user's own pack."""
     if source == "world" and not Path(source).exists():
         return [world_pack(language_code(language)) for language in languages or world_languages()]
-    if source not in _EDITIONS:
+    if source != "core":
         return [load_pack(Path(source))]
-    names = {name.partition("@")[0]: name for name in pack_names(_EDITIONS[source])}
-    packs = {} if languages else dict.fromkeys(names.values())
+    names = pack_names()
+    packs = {} if languages else dict.fromkeys(names)
     for language in languages:
-        is_region = language.strip().lower().replace("_", "-") in map(str.lower, regional_languages())
+        is_region = language_tag(language) in map(str.lower, regional_languages())
         closest = closest_languages(regional_languages() if is_region else names, [language])
-        packs.update(dict.fromkeys(names.get(one, one) for one in closest or [language_code(language)]))
+        packs.update(dict.fromkeys(closest or [language_code(language)]))
     return [shipped_pack(name) for name in packs]
 
 
 def _stressed(documents: Sequence[Document], options: argparse.Namespace) -> list[Document]:
+    """Makes stress documents from a corpus, and warns of entities that none of them has."""
     made = stress(documents, options.seed, options.size)
     if lost := sorted({*entities_in(documents)} - {*entities_in(made)}):
         cause = "--size is small, or " if options.size else ""
@@ -149,6 +164,7 @@ def _stressed(documents: Sequence[Document], options: argparse.Namespace) -> lis
 
 
 def _write(documents: Iterable[Document], path: Path | None) -> None:
+    """Writes documents as JSON Lines to standard output or to a file, gzipped if its name ends in .gz."""
     data = dump_documents(documents)
     if path is None:
         sys.stdout.buffer.write(data)

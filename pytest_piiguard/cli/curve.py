@@ -1,4 +1,4 @@
-"""`piiguard curve`."""
+"""Runs `piiguard curve`, which trains models on growing parts of a corpus, and scores them."""
 
 import argparse
 import json
@@ -7,17 +7,14 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from ..corpus.native import dump_documents
+from ..corpus.store import dump_documents
 from ..detectors.base import needs_extra
 from ..errors import ConfigError, suggest
 from ..report.files import read_report, reading, write_text
 from ..report.sheets import as_markdown, as_text
-from ..study.curve.frames import Frames
-from ..study.curve.plot import plot
 from ..study.curve.recipe import LABELLINGS, SIZES, Labelling, Recipe, Step
-from ..study.curve.results import measure, zero_shot_samples
-from ..study.curve.split import Split, divide, keep_apart
-from ..study.curve.summary import FILE, Curve, curve_entry, curve_sheet
+from ..study.curve.split import Frames, Split, divide, keep_apart
+from ..study.curve.summary import FILE, Curve, curve_entry, curve_sheet, measure, plot, zero_shot_samples
 from .arguments import add_corpus_options, chosen_corpus, fraction, positive, say, whole
 from .reports import print_text
 
@@ -72,6 +69,7 @@ def register(commands: Any) -> None:
 
 
 def _sizes(text: str) -> list[int | None]:
+    """Parses --sizes, in which "all" becomes None."""
     return [None if one.strip() == "all" else positive(one.strip()) for one in text.split(",")]
 
 
@@ -112,7 +110,7 @@ def _curve(options: argparse.Namespace) -> int:
 
 
 def _split(options: argparse.Namespace, runs: Sequence[tuple[str, str]]) -> tuple[str, Split]:
-    """Also gives the name of the corpus that is scored."""
+    """Returns the name of the corpus that is scored, and the documents to train on and to hold out."""
     scored = chosen_corpus(options.test or options.corpus, options, runs)
     source = chosen_corpus(options.corpus, options, languages=scored.languages) if options.test else scored
     if "stress" in (scored.name, source.name):
@@ -127,6 +125,7 @@ def _split(options: argparse.Namespace, runs: Sequence[tuple[str, str]]) -> tupl
 
 
 def _steps(options: argparse.Namespace, available: int) -> list[Step]:
+    """Lists the models to train. A size beyond the `available` documents is cut down to them."""
     if beyond := [str(size) for size in options.sizes if size and size > available]:
         say(f"there are {available} documents to train on, so that size stands in for {', '.join(beyond)}")
     sizes = sorted({min(size or available, available) for size in options.sizes})

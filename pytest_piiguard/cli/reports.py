@@ -1,4 +1,8 @@
-"""`piiguard report`, `compare`, `thresholds` and `floors`, which all start from JSON reports."""
+"""Runs the commands that read what the gate has written.
+
+`piiguard report`, `merge`, `compare`, `thresholds` and `floors` start from JSON reports, and `piiguard diff`
+starts from baselines.
+"""
 
 import argparse
 import gc
@@ -9,21 +13,31 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
+from ..baseline.git import files_at
+from ..config.settings import load_config
 from ..errors import ConfigError
 from ..model import language_code
 from ..report.files import check_name, read_report, reading, rendered, write_report, write_text
-from ..report.provenance import QUICK
+from ..report.findings import Findings, covers
+from ..report.merging import merge
+from ..report.schema import QUICK
 from ..report.sheets import Sheet, as_markdown, as_text
-from ..scoring.outcomes import MATCHES
+from ..report.summary import summary
+from ..scoring.scorer import MATCHES
+from ..study.baseline_diff import diff_sheet
+from ..study.comparison import Scope
 from ..study.comparison_sheet import comparison_sheet
 from ..study.floors import floors_table
-from ..study.pairing import Scope
-from ..study.thresholds_sheet import thresholds_sheet
+from ..study.thresholds import thresholds_sheet
+from ..text.printing import printable
+from .arguments import whole
 
 _RENDERED = (".md", ".html")
 
 
 def register(commands: Any) -> None:
+    _register_merge(commands)
+    _register_diff(commands)
     command = commands.add_parser("report", help="render a JSON report as HTML or Markdown")
     command.add_argument("report", type=Path, metavar="REPORT")
     add_output(command, "default: Markdown on standard output")
@@ -60,6 +74,38 @@ def register(commands: Any) -> None:
     command.set_defaults(run=_floors)
 
 
+def _register_merge(commands: Any) -> None:
+    command = commands.add_parser(
+        "merge", help="join the JSON reports of shards; exits 1 if the whole is red"
+    )
+    command.add_argument("reports", nargs="+", type=Path, metavar="REPORT")
+    command.add_argument(
+        "-o",
+        "--output",
+        type=Path,
+        action="append",
+        default=[],
+        metavar="FILE",
+        help="write the joined report; repeatable",
+    )
+    command.add_argument("--partial", action="store_true", help="allow configured items that no shard ran")
+    command.set_defaults(run=_merge)
+
+
+def _register_diff(commands: Any) -> None:
+    command = commands.add_parser("diff", help="say what the change of the baselines since a commit means")
+    command.add_argument(
+        "ref", nargs="?", default="HEAD", metavar="REF", help="a commit, branch or tag (HEAD)"
+    )
+    command.add_argument("--markdown", action="store_true", help="print Markdown, for a pull request")
+    command.add_argument(
+        "--examples", type=whole, default=10, metavar="N", help="of what is now excused (10)"
+    )
+    command.add_argument("--config", metavar="FILE", help="default: the nearest pyproject.toml")
+    add_output(command, "default: tables on standard output")
+    command.set_defaults(run=_diff)
+
+
 def add_output(command: argparse.ArgumentParser, default: str) -> None:
     help = f".md or .html; repeatable; {default}"
     command.add_argument("-o", "--output", type=Path, action="append", default=[], metavar="FILE", help=help)
@@ -74,6 +120,8 @@ def _add_scope(command: argparse.ArgumentParser) -> None:
 
 
 def _up_to(most: int, kind: Callable[[str], float] = float) -> Callable[[str], float]:
+    """Returns an argument type for numbers from 0 to `most`."""
+
     def number(text: str) -> float:
         if not 0 <= kind(text) <= most:
             raise argparse.ArgumentTypeError(f"must be between 0 and {most}")
@@ -93,14 +141,17 @@ def _report(options: argparse.Namespace) -> None:
     report = read_report(options.report)
     with reading(options.report):
         for path in options.output:
-            write_report(report, path)
-        text = "" if options.output else rendered(report, ".md")
+            write_report(Findings(report), path)
+        text = "" if options.output else rendered(Findings(report), ".md")
     print_text(text)
 
 
 @contextmanager
-def _without_collector() -> Iterator[None]:
-    """A report is a million small lists and no cycle. Searching them takes a quarter of the time."""
+def _without_gc() -> Iterator[None]:
+    """Turns the garbage collector off for a while.
+
+    A report is a million small lists with no cycle, and searching them takes a quarter of the time.
+    """
     gc.disable()
     try:
         yield
@@ -108,7 +159,7 @@ def _without_collector() -> Iterator[None]:
         gc.enable()
 
 
-@_without_collector()
+@_without_gc()
 def _compare(options: argparse.Namespace) -> None:
     paths = [options.first, *options.others]
     # A file that is named twice is compared with itself.
@@ -135,12 +186,46 @@ def _floors(options: argparse.Namespace) -> None:
     print_text(table)
 
 
+def _merge(options: argparse.Namespace) -> int:
+    reports = {str(path): read_report(path) for path in options.reports}
+    with reading(*options.reports):
+        report = merge(reports, partial=options.partial)
+        for path in options.output:
+            write_report(Findings(report), path)
+        lines = summary(report, "--snapshot-update", verbose=False)
+    print(*lines, sep="\n")
+    print(printable(f"covers {covers(report)}"))
+    print("passed" if report.passed else "FAILED")
+    return 0 if report.passed else 1
+
+
+def _diff(options: argparse.Namespace) -> None:
+    config = load_config(Path.cwd(), options.config)
+    folder = config.baseline_folder
+    if folder is None:
+        raise ConfigError("the config has baseline = false, so there are no baselines to compare")
+    before = files_at(options.ref, config.folder, folder)
+    paths = [path for path in folder.rglob("*") if path.is_file()]
+    after = {path.relative_to(folder).as_posix(): path.read_bytes() for path in paths}
+    if not before and not after:
+        raise ConfigError(f"{folder} holds no baselines, now or at {options.ref}")
+    sheet = diff_sheet(options.ref, before, after, options.examples)
+    if options.markdown:
+        print_text(as_markdown(sheet))
+    if options.output or not options.markdown:
+        show(options, [folder], lambda: sheet)
+
+
 def print_text(text: str) -> None:
-    """As UTF-8 whatever the locale, which on Windows would refuse most of it once it is piped."""
+    """Prints text as UTF-8 whatever the locale, which on Windows would refuse most of it once it is piped."""
     sys.stdout.buffer.write(text.encode())
 
 
 def show(options: argparse.Namespace, sources: list[Path], make: Callable[[], Sheet]) -> None:
+    """Makes a sheet, and writes it to each --output file, or prints it if there is none.
+
+    `sources` are the files to name if their contents turn out to be malformed.
+    """
     for path in options.output:
         check_name(path, _RENDERED)
     with reading(*sources):

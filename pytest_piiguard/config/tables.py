@@ -16,16 +16,19 @@ _WORDS = {str: "a string", bool: "true or false", int: "a whole number", float: 
 
 
 @dataclasses.dataclass(frozen=True)
-class Place:
-    """A key in a TOML file."""
+class ConfigPlace:
+    """Points to a key in a TOML file, so that an error can name its file and line.
+
+    `place / "floors"` is the place of a key inside it, and `place / 0` that of a list's first entry.
+    """
 
     path: Path | None = None
     text: str = dataclasses.field(default="", repr=False)
     keys: tuple[str | int, ...] = ()
     raises: type[PiiguardError] = ConfigError
 
-    def __truediv__(self, key: str | int) -> "Place":
-        return Place(self.path, self.text, (*self.keys, key), self.raises)
+    def __truediv__(self, key: str | int) -> "ConfigPlace":
+        return ConfigPlace(self.path, self.text, (*self.keys, key), self.raises)
 
     def __str__(self) -> str:
         dotted = ".".join(key for key in self.keys if isinstance(key, str))
@@ -33,10 +36,14 @@ class Place:
         return ": ".join(filter(None, (where, dotted)))
 
     def error(self, message: str) -> PiiguardError:
+        """Returns an error, for the caller to raise, whose message begins with this place."""
         return self.raises(f"{self}: {message}" if str(self) else message)
 
     def _line(self) -> int:
-        """tomllib keeps no positions, so look for the shortest beginning of the file that has the key."""
+        """Returns the number of the line on which the key stands.
+
+        tomllib keeps no positions, so this bisects for the shortest beginning of the file that has the key.
+        """
         lines = self.text.split("\n")
         low, high = 1, len(lines)
         while low < high:
@@ -48,6 +55,7 @@ class Place:
         return low
 
     def _defined_in(self, lines: list[str], count: int) -> bool:
+        """Tells whether the first `count` lines have the key. It takes more lines until they parse."""
         for end in range(count, len(lines) + 1):
             for closing in ("", "\n]"):  # the cut may fall inside an array
                 try:
@@ -62,10 +70,11 @@ class Place:
         return False
 
 
-def load_toml(path: Path, raises: type[PiiguardError] = ConfigError) -> tuple[dict[str, Any], Place]:
+def load_toml(path: Path, raises: type[PiiguardError] = ConfigError) -> tuple[dict[str, Any], ConfigPlace]:
+    """Reads a TOML file, and returns its table and its place. A failure raises the class `raises`."""
     try:
         text = path.read_text(encoding="utf-8-sig")
-        return tomllib.loads(text), Place(path, text, (), raises)
+        return tomllib.loads(text), ConfigPlace(path, text, (), raises)
     except OSError as error:
         raise raises(f"{path}: {error.strerror}") from None
     except UnicodeDecodeError:
@@ -75,7 +84,7 @@ def load_toml(path: Path, raises: type[PiiguardError] = ConfigError) -> tuple[di
         raise raises(f"{path}{f':{line[1]}' if line else ''}: not valid TOML: {error}") from None
 
 
-def read_table(shape: type[T], table: object, place: Place) -> T:
+def read_table(shape: type[T], table: object, place: ConfigPlace) -> T:
     """Builds the dataclass `shape` from a table. Unknown or missing keys and wrong types are errors."""
     if not isinstance(table, Mapping):
         raise place.error("must be a table")
@@ -89,7 +98,8 @@ def read_table(shape: type[T], table: object, place: Place) -> T:
     return shape(**{key: read_value(hints[key], value, place / key) for key, value in table.items()})
 
 
-def read_value(hint: Any, value: Any, place: Place) -> Any:
+def read_value(hint: Any, value: Any, place: ConfigPlace) -> Any:
+    """Checks a value against a type hint, and returns it as that type, such as a list as a tuple."""
     origin, arguments = get_origin(hint), get_args(hint)
     if hint is Any:
         return value
@@ -109,6 +119,7 @@ def read_value(hint: Any, value: Any, place: Place) -> Any:
 
 
 def _fits(hint: Any, value: object) -> bool:
+    """Tells whether a value has the type of a hint, without looking inside a list or a table."""
     origin = get_origin(hint)
     if origin is Literal:
         return any(type(value) is type(choice) and value == choice for choice in get_args(hint))
@@ -120,6 +131,7 @@ def _fits(hint: Any, value: object) -> bool:
 
 
 def _describe(hint: Any) -> str:
+    """Returns a type hint in a user's words, such as "a whole number or false"."""
     origin, arguments = get_origin(hint), get_args(hint)
     if origin in (UnionType, Union):
         return " or ".join(_describe(member) for member in arguments if member is not NoneType)

@@ -1,7 +1,9 @@
 """Finds the metadata of private documents that gives one of their values away.
 
-Ids, tags and file names are printed and stored, but an id may be `Whitfield_Nora`, and a tag
-`surname = "Kowalska"`. One rule decides for all of them, once, when the corpus is read.
+Ids, tags and file names are printed and stored, but an id may be `Whitfield_Nora`, and a tag `surname =
+"Kowalska"`. One rule decides for all of them, once, when the corpus is read. A piece of metadata is hidden if
+it repeats a part of one of its own document's values, is a hash of such a value or of the text, or names a
+whole value of any document.
 """
 
 import hashlib
@@ -11,19 +13,22 @@ from dataclasses import replace
 
 from ..model import Document
 from ..text.characters import shape_of
-from ..text.words import words_of_name
+from ..text.folding import words_of_name
 
 _SHORTEST_WORD = 3
 """Shorter words and numbers, such as "f" or "no", match by chance."""
 _SHORTEST_GLUED = 5
-"""A word or a number this long is no chance even inside another, as in "nwhitfield"."""
+"""A word or a number this long does not match by chance even inside another, as in "nwhitfield"."""
 _MOST_WORDS = 3
 
 _DIGEST = re.compile("[0-9a-f]{8,}")
 
 
 def with_metadata_hidden(documents: Sequence[Document]) -> list[Document]:
-    """Fills in `Document.hidden`, and takes an id that gives a value away out of use."""
+    """Returns the documents with `Document.hidden` filled in.
+
+    An id that gives a value away is taken out of use, and moves to `Document.hidden_id`.
+    """
     corpus = CorpusValues(documents)
     checked = []
     for document in documents:
@@ -39,9 +44,9 @@ def with_metadata_hidden(documents: Sequence[Document]) -> list[Document]:
 
 
 class CorpusValues:
-    """The values of a whole corpus, since one document's id may name the person of another.
+    """Holds the values of a whole corpus, since one document's id may name the person of another.
 
-    A large corpus has nearly every word in some value, so only whole values count: those of several
+    A large corpus has nearly every word in some value, so only whole values count: those of two or three
     words, in any order, and long numbers.
     """
 
@@ -59,6 +64,7 @@ class CorpusValues:
                     self._names.add(tuple(sorted(words)))
 
     def named_by(self, text: str) -> bool:
+        """Tells whether a text, such as an id or a file's name, holds one of the values."""
         words = words_of_name(text)
         if not self._numbers.isdisjoint([*words, "".join(filter(str.isdigit, words))]):
             return True
@@ -74,6 +80,7 @@ def _values_of(document: Document) -> set[str]:
 
 
 def _metadata_of(document: Document) -> set[str]:
+    """Returns all that may be printed of a document: its id, its file, its tags and its kinds of negative."""
     metadata = {document.id, document.file, *document.tags, *document.tags.values()}
     for span in document.spans:
         metadata.update(span.tags, span.tags.values())
@@ -83,14 +90,14 @@ def _metadata_of(document: Document) -> set[str]:
 
 
 def repeating(metadata: Collection[str], secrets: Iterable[str]) -> set[str]:
-    """Those pieces of metadata that repeat one of the secrets, or a telling part of one."""
+    """Returns the pieces of metadata that repeat one of the secrets, or a telling part of one."""
     values = [words_of_name(secret) for secret in secrets]
     whole_values = {"".join(words) for words in values} - {""}
     value_words = {word for words in values for word in words if len(word) >= _SHORTEST_WORD}
-    long_parts = _Needles(one for one in whole_values | value_words if len(one) >= _SHORTEST_GLUED)
+    long_parts = _SubstringSet(one for one in whole_values | value_words if len(one) >= _SHORTEST_GLUED)
 
     pieces = {text: set(_pieces_of(text)) for text in metadata}
-    all_pieces = _Needles(piece for own in pieces.values() for piece in own)
+    all_pieces = _SubstringSet(piece for own in pieces.values() for piece in own)
     pieces_in_values = {piece for value in whole_values for piece in all_pieces.inside(value)}
 
     found = set()
@@ -108,7 +115,10 @@ def repeating(metadata: Collection[str], secrets: Iterable[str]) -> set[str]:
 
 
 def _pieces_of(text: str) -> Iterator[str]:
-    """What may be a cut-out of a value. Neither a number nor a Chinese name is written in words."""
+    """Yields the parts of a piece of metadata that may have been cut out of a value.
+
+    They are needed because neither a number nor a Chinese name is written in words that could be compared.
+    """
     words = words_of_name(text)
     whole = "".join(words)
     if not whole.isascii() or (whole.isdigit() and len(whole) >= _SHORTEST_WORD):
@@ -118,14 +128,15 @@ def _pieces_of(text: str) -> Iterator[str]:
             yield word
 
 
-class _Needles:
-    """Many short strings to look for, in a time that does not grow with their number."""
+class _SubstringSet:
+    """Finds many short strings in a text, in a time that does not grow with their number."""
 
     def __init__(self, needles: Iterable[str]) -> None:
         self._needles = set(needles)
         self._lengths = set(map(len, self._needles))
 
     def inside(self, text: str) -> Iterator[str]:
+        """Yields each of the strings as often as it occurs in the text."""
         for length in self._lengths:
             for start in range(len(text) - length + 1):
                 if (piece := text[start : start + length]) in self._needles:
@@ -133,7 +144,10 @@ class _Needles:
 
 
 def _digests_among(metadata: Iterable[str], document: Document) -> set[str]:
-    """A hash of a value, or of the text, would confirm a guess at it."""
+    """Returns the pieces of metadata that hold a hash of a value or of the text, or the start of one.
+
+    Such a hash would confirm a guess at what was hashed.
+    """
     suspects = {text: runs for text in metadata if (runs := _DIGEST.findall(text.lower()))}
     if not suspects:
         return set()

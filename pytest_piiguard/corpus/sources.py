@@ -1,8 +1,13 @@
-"""Turns a name or a path into a corpus."""
+"""Turns a name or a path from the config into a corpus.
+
+`resolved` first gives a `CorpusTable` its full path and its name. `open_corpus` then tells which kind of
+source it names, and opens that. Most of the other functions answer a question about a table without opening
+it.
+"""
 
 import os
 import re
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Container, Iterator, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -10,38 +15,44 @@ from ..config.settings import CorpusTable
 from ..entities import Labels
 from ..errors import CorpusError, suggest
 from ..model import LIMITS, UNKNOWN_LANGUAGE, Document, language_code
-from .base import Corpus, corpus_of, without_ignored
+from .base import Corpus, corpus_of, identify, without_ignored
 from .benchmarks.benchmark import benchmark_names
-from .identity import identify
 from .metadata import CorpusValues
 from .store import frozen_versions, open_frozen
 
 PROBES = "probes"
 UNLABELLED = "unlabelled"
 
-_RESERVED = ("core", "stress", "roundtrip", "pl-public")
-"""No file of the user's takes these names. A later corpus's name may be one that a project has recorded."""
 _FOR_OWN_FILES = ("format", "fields", "columns", "offsets", "skip_bad_rows")
 _FOR_BENCHMARKS = ("cap", "seed", "revision")
 
 
+def built_in_names() -> list[str]:
+    """Lists the names of the corpora that this release brings."""
+    return [*frozen_versions(), LIMITS, PROBES]
+
+
 def is_built_in(table: CorpusTable) -> bool:
+    """Tells whether a table names a frozen corpus, with or without a version, such as `core@1`."""
     name, at, number = table.path.partition("@")
     return name in frozen_versions() and (not at or number.isdigit())
 
 
 def is_limits(table: CorpusTable) -> bool:
-    """It is built in too, but made on the fly. A file of that name has a full path by now."""
+    """Tells whether a table that has been `resolved` names the corpus `limits`.
+
+    That corpus is built in too, but made on the fly. A file of the same name has a full path by then.
+    """
     return table.path in (LIMITS, f"{LIMITS}@1")
 
 
 def is_probes(table: CorpusTable) -> bool:
-    """Whether a table that has been `resolved` names the inputs that are made from the detector."""
+    """Tells whether a table that has been `resolved` names the inputs that are made from the detector."""
     return table.path == PROBES
 
 
 def unlabelled_path(table: CorpusTable) -> str:
-    """The PATH of `unlabelled:PATH`. Empty for any other corpus."""
+    """Returns the PATH of `unlabelled:PATH`, or "" for any other corpus."""
     kind, colon, path = table.path.partition(":")
     if kind != UNLABELLED or not colon:
         return ""
@@ -50,35 +61,65 @@ def unlabelled_path(table: CorpusTable) -> str:
     return path
 
 
-def resolved(table: CorpusTable, folder: Path) -> CorpusTable:
-    """With its path, if it has one, no longer relative to `folder`."""
-    is_users = (folder / PROBES).exists() and not any((folder / PROBES).glob("*.py"))
-    if is_probes(table) and not is_users:
-        if table != CorpusTable(PROBES):
-            raise CorpusError(f"{PROBES} takes its options in [tool.piiguard.{PROBES}]")
+def resolved(table: CorpusTable, folder: Path, own_names: Container[str] = ()) -> CorpusTable:
+    """Returns the table with a path that is no longer relative to `folder`, and a name if it is a file.
+
+    A file is called after its stem. That gets "own-" in front if it would take a built-in corpus's baseline
+    and floors. But a file that was recorded under one of `own_names` keeps it, whatever a release adds.
+    """
+    if is_probes(table) and table != CorpusTable(PROBES) and PROBES not in own_names:
+        raise CorpusError(f"{PROBES} takes its options in [tool.piiguard.{PROBES}]")
+    is_recorded_file = table.path in own_names and (folder / table.path).exists()
+    if (is_built_in(table) or is_limits(table) or is_probes(table)) and not is_recorded_file:
         return table
-    if path := unlabelled_path(table):
-        return replace(table, path=f"{UNLABELLED}:{os.path.normpath(folder / os.path.expanduser(path))}")
-    kind, copy = _benchmark_in(table)
-    if kind:
-        return replace(table, path=f"{kind}:{os.path.normpath(folder / copy)}") if copy else table
-    is_own = table.path not in _RESERVED and "@" not in table.path and (folder / table.path).exists()
-    return (
-        table
-        if (is_built_in(table) or is_limits(table)) and not is_own
-        else replace(table, path=os.path.normpath(folder / table.path))
+    kind, path = _parts_of(table)
+    if not path:
+        return table
+    stem = Path(Path(path).name.removesuffix(".gz")).stem
+    taken = [name for name in built_in_names() if name not in own_names]
+    path = os.path.normpath(folder / os.path.expanduser(path))
+    if table.name in taken:
+        raise CorpusError(f"{path}: {table.name!r} is the name of a built-in corpus; give it another `name`")
+    name = (
+        kind
+        if kind in benchmark_names()
+        else f"own-{stem}"
+        if stem.lower() in taken and stem not in own_names
+        else stem
     )
+    return replace(table, path=f"{kind}:{path}" if kind else path, name=table.name or name)
+
+
+def source_of(table: CorpusTable, folder: Path) -> str:
+    """Returns what a config in `folder` would write for a table, which undoes `resolved`.
+
+    For a file outside that folder, it returns "".
+    """
+    if not path_of(table):
+        return name_of(table)
+    kind, path = _parts_of(table)
+    if not Path(path).is_relative_to(folder):
+        return ""
+    return f"{kind}:" * bool(kind) + f"./{Path(path).relative_to(folder).as_posix()}"
+
+
+def path_of(table: CorpusTable) -> Path | None:
+    """Returns the user's file or folder that a table names after `resolved`, or None if it names none."""
+    is_file = not (is_built_in(table) or is_limits(table) or is_probes(table))
+    return Path(path) if is_file and (path := _parts_of(table)[1]) else None
+
+
+def _parts_of(table: CorpusTable) -> tuple[str, str]:
+    """Splits `unlabelled:PATH` and `BENCHMARK:PATH` at the colon. A plain path has nothing before it."""
+    if path := unlabelled_path(table):
+        return UNLABELLED, path
+    benchmark, copy = _benchmark_in(table)
+    return (benchmark, copy) if benchmark else ("", table.path)
 
 
 def name_of(table: CorpusTable) -> str:
-    """A file's corpus name is its stem, unless that would give it a built-in corpus's baseline and floors."""
-    if is_built_in(table) or is_limits(table):
-        return table.path.partition("@")[0]
-    stem = Path(Path(unlabelled_path(table) or table.path).name.removesuffix(".gz")).stem
-    if stem.lower() in _RESERVED or (stem.lower() == PROBES and unlabelled_path(table)):
-        stem = f"own-{stem}"
-    benchmark, _ = _benchmark_in(table)
-    return table.name or benchmark or stem
+    """Returns the name that a corpus's items have, from a table that has been `resolved`."""
+    return table.path.partition("@")[0] if is_built_in(table) else table.name or table.path.partition("@")[0]
 
 
 def open_corpus(
@@ -87,34 +128,33 @@ def open_corpus(
     *,
     labels: Mapping[str, str] | None = None,
     language: str = "",
-    pinned: Callable[[str], str | None] = lambda name: None,
+    recorded: str = "",
 ) -> Corpus:
     """Opens a built-in corpus, a benchmark or the user's own file.
 
-    `language` is that of documents that name none; `pinned` gives the version that a baseline holds.
+    `language` is that of documents that name none; `recorded` is the version that a manifest has.
     """
+    table = table if table.name else resolved(table, folder)
     name = name_of(table)
     if is_built_in(table):
-        return open_frozen(_version(table, pinned(name)))
+        return open_frozen(_version(table, recorded))
     if is_probes(table):
         raise CorpusError(f"{PROBES} are made from a detector, so only its gate has them")
     # Imported here, so that a run on the built-in corpora loads neither the generator nor the readers.
-    from .readers.privacy import guarded
+    from .readers import guarded
 
     kind, copy = _benchmark_in(table)
     path = folder / (copy if kind else unlabelled_path(table) or table.path)
     labels, language = {**(labels or {}), **table.labels}, language_code(table.language or language)
     if not kind and not path.exists():
-        known = [*frozen_versions(), LIMITS, PROBES, *benchmark_names()]
+        known = [*built_in_names(), *benchmark_names()]
         raise CorpusError(f"{path}: no such file, and no such built-in corpus; {suggest(name, known)}")
-    if name in _RESERVED:
-        raise CorpusError(f"{path}: {name!r} is the name of a built-in corpus; give it another `name`")
     if kind:
         from .benchmarks.loading import open_benchmark
 
-        _refuse(table, _FOR_OWN_FILES, "your own files, not a benchmark")
+        _refuse_keys(table, _FOR_OWN_FILES, "your own files, not a benchmark")
         return open_benchmark(kind, name, path if copy else None, table, labels, language)
-    _refuse(table, _FOR_BENCHMARKS, "a benchmark, not your own files")
+    _refuse_keys(table, _FOR_BENCHMARKS, "a benchmark, not your own files")
     if unlabelled_path(table):
         return guarded(path, lambda: _open_unlabelled(name, path, table, language))
     if table.format in ("lines", "jsonl"):
@@ -123,7 +163,10 @@ def open_corpus(
 
 
 def tables_for_version(table: CorpusTable, version: str) -> Iterator[CorpusTable]:
-    """Ways to name the corpus of `table` that may give an earlier version of it."""
+    """Yields the tables that may give an earlier version of the same corpus.
+
+    A frozen corpus is named by its version. A benchmark's version says with which seed and cap it was drawn.
+    """
     if is_built_in(table):
         yield CorpusTable(version)
     elif drawn := re.search(r",seed=(-?\d+),cap=(\d+|none)$", version):
@@ -133,31 +176,32 @@ def tables_for_version(table: CorpusTable, version: str) -> Iterator[CorpusTable
 
 
 def _benchmark_in(table: CorpusTable) -> tuple[str, str]:
-    """The benchmark that the table names, and the path of the user's copy. Either may be empty."""
+    """Returns the benchmark that a table names, and the path of the user's copy. Either may be empty."""
     kind, _, copy = table.path.partition(":")
     return (kind, copy) if kind in benchmark_names() else ("", "")
 
 
-def _refuse(table: CorpusTable, keys: Sequence[str], for_what: str) -> None:
+def _refuse_keys(table: CorpusTable, keys: Sequence[str], for_what: str) -> None:
+    """Raises if a table sets any of these keys, which are meant for another kind of corpus."""
     for key in keys:
         if getattr(table, key) != getattr(CorpusTable(""), key):
             raise CorpusError(f"{table.path}: {key} is for {for_what}")
 
 
-def _version(table: CorpusTable, pinned: str | None) -> str:
+def _version(table: CorpusTable, recorded: str) -> str:
+    """Chooses the version that the table names, or else the recorded one, or else the newest."""
     versions = frozen_versions()[name_of(table)]
     if table != CorpusTable(table.path):
         raise CorpusError(f"{table.path} is built in and takes no options")
     if "@" not in table.path:
-        if not pinned:
-            return versions[0]
-        return pinned if pinned in versions else versions[-1]
+        return recorded if recorded in versions else versions[-1]
     if table.path not in versions:
         raise CorpusError(f"there is no {table.path} in this release, only {', '.join(versions)}")
     return table.path
 
 
 def _open_own(name: str, path: Path, table: CorpusTable, language: str) -> Corpus:
+    """Opens the user's labelled file or folder, or makes the `test` documents of their language pack."""
     labels = Labels(table.labels)
     if (path / "pack.toml").is_file():
         from .generate.documents import generate
@@ -183,9 +227,10 @@ def _open_own(name: str, path: Path, table: CorpusTable, language: str) -> Corpu
 
 
 def _open_unlabelled(name: str, path: Path, table: CorpusTable, language: str) -> Corpus:
+    """Opens the user's text that has no labels, as a corpus that is pinned."""
     from .readers.unlabelled import read_unlabelled
 
-    _refuse(table, ("labels", "columns", "offsets"), "a corpus with labels")
+    _refuse_keys(table, ("labels", "columns", "offsets"), "a corpus with labels")
     if name == PROBES:
         raise CorpusError(f"{path}: {name!r} is the name of a built-in corpus; give it another `name`")
     documents, notes = read_unlabelled(path, table, language or UNKNOWN_LANGUAGE)
@@ -198,11 +243,15 @@ def _open_unlabelled(name: str, path: Path, table: CorpusTable, language: str) -
 
 
 def _no_language(path: Path) -> str:
+    """Returns the note for a file that does not say which language it is in."""
     return f"{path.name} names no language, so it ran as {UNKNOWN_LANGUAGE!r}; set one with --piiguard-lang"
 
 
 def _mapped(document: Document, labels: Labels, language: str) -> Document:
-    """In our entities, in order, and with a value that was labelled twice counted once."""
+    """Returns a document with its labels mapped to our entities, and with a language if it has none.
+
+    Its values and negatives are put in order, and one that was labelled twice is counted once.
+    """
     spans = {}
     for span in document.spans:
         entity = labels[span.entity]

@@ -1,31 +1,54 @@
-"""The built-in corpora: `corpora/<name>@<version>/`, a manifest and a file for each language and split."""
+"""Reads the frozen corpora that ship with the package, and writes documents in their format.
+
+Each version is a folder, `corpora/<name>@<version>/`, with these files:
+
+- `manifest.json` lists the languages, and the entities and checksum of each file.
+- `<language>.<split>.jsonl.gz` has the documents as JSON Lines, one on each line.
+- `quick.json` lists for each language the ids that a quick run takes.
+
+`CORPORA` is where those folders lie, and `PACKS` is where the language packs do.
+"""
 
 import gzip
 import json
+import re
 import zlib
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
+from functools import cache, lru_cache
 from hashlib import sha256
 from pathlib import Path
 from typing import Any
 
+import msgspec
+
 from ..errors import CorpusError
 from ..model import NO_TAGS, Document, Negative, Span, Tags
-from . import shipped
-from .base import Corpus, entities_in
-from .native import dump_documents
+from .base import Corpus
 
-SPLITS = ("test", "dev")
-_MANIFEST = "manifest.json"
+_PACKAGE = Path(__file__).parent.parent
+# A wheel holds the data inside the package; in a checkout it lies beside it.
+_ROOT = _PACKAGE / "data" if (_PACKAGE / "data").is_dir() else _PACKAGE.parent
+
+PACKS = _ROOT / "fixtures"
+CORPORA = _ROOT / "corpora"
+
+MANIFEST = "manifest.json"
+QUICK_FILE = "quick.json"
 
 
 def frozen_versions() -> dict[str, list[str]]:
-    """For each name, such as "core", its versions from old to new, such as ["core@1"]."""
+    """Maps each frozen corpus's name to its versions from old to new, as "core" to ["core@1", "core@2"]."""
     versions: dict[str, list[str]] = {}
-    folders = [path.parent.name for path in shipped.CORPORA.glob(f"*@*/{_MANIFEST}")]
+    folders = [path.parent.name for path in CORPORA.glob(f"*@*/{MANIFEST}")]
     for version in sorted(folders, key=_name_and_number):
         name, _ = _name_and_number(version)
         versions.setdefault(name, []).append(version)
     return versions
+
+
+def is_frozen(version: str) -> bool:
+    """Tells whether this release has a frozen corpus of this version: `is_frozen("core@1")` is `True`."""
+    return re.fullmatch(r"[\w-]+@\d+", version) is not None and (CORPORA / version / MANIFEST).is_file()
 
 
 def _name_and_number(version: str) -> tuple[str, int]:
@@ -34,12 +57,13 @@ def _name_and_number(version: str) -> tuple[str, int]:
 
 
 def manifest_of(version: str) -> dict[str, Any]:
-    manifest: dict[str, Any] = json.loads((shipped.CORPORA / version / _MANIFEST).read_bytes())
+    """Returns a frozen corpus's manifest: its seed, and the size, entities and sha256 of each file."""
+    manifest: dict[str, Any] = json.loads((CORPORA / version / MANIFEST).read_bytes())
     return manifest
 
 
 def open_frozen(version: str, split: str = "test") -> Corpus:
-    """Reads only the manifest; a language's documents are read when they are asked for.
+    """Opens a frozen corpus. It reads only the manifest, and a language's documents when they are wanted.
 
     A version that `includes` an earlier one stores only the documents that it adds.
     """
@@ -47,43 +71,21 @@ def open_frozen(version: str, split: str = "test") -> Corpus:
     files = {language: splits[split] for language, splits in manifest["languages"].items()}
 
     def documents(language: str) -> list[Document]:
-        own = _read(shipped.CORPORA / version / f"{language}.{split}.jsonl.gz", files[language]["sha256"])
+        own = _read(CORPORA / version / f"{language}.{split}.jsonl.gz", files[language]["sha256"])
         if "includes" in manifest:
             return [*open_frozen(manifest["includes"], split).documents(language), *own]
-        return own
+        return list(own)
 
     entities = {language: file["entities"] for language, file in files.items()}
     return Corpus(version.partition("@")[0], entities, documents, version)
 
 
-def freeze(
-    folder: Path,
-    seed: int | None,
-    languages: Mapping[str, Sequence[Document]],
-    dump: Callable[[Sequence[Document]], bytes] = dump_documents,
-    includes: str = "",
-) -> None:
-    folder.mkdir(parents=True)
-    manifest: dict[str, Any] = {"seed": seed, "languages": {language: {} for language in languages}}
-    if includes:
-        manifest["includes"] = includes
-    for language, documents in languages.items():
-        for split in SPLITS:
-            chosen = [document for document in documents if document.tags["split"] == split]
-            data = dump(chosen)
-            (folder / f"{language}.{split}.jsonl.gz").write_bytes(gzip.compress(data, mtime=0))
-            manifest["languages"][language][split] = {
-                "sha256": sha256(data).hexdigest(),
-                "documents": len(chosen),
-                "characters": sum(len(document.text) for document in chosen),
-                "values": sum(len(document.spans) for document in chosen),
-                "negatives": sum(len(document.negatives) for document in chosen),
-                "entities": entities_in(chosen),
-            }
-    (folder / _MANIFEST).write_bytes(json.dumps(manifest, indent=1).encode() + b"\n")
-
-
+@lru_cache(maxsize=1)
 def _read(path: Path, digest: str) -> list[Document]:
+    """Reads the documents of one file, after checking its sha256.
+
+    The last file's documents are cached, since their baseline needs them too.
+    """
     try:
         data = gzip.decompress(path.read_bytes())
     except (OSError, EOFError, zlib.error):
@@ -91,7 +93,7 @@ def _read(path: Path, digest: str) -> list[Document]:
     if sha256(data).hexdigest() != digest:
         raise CorpusError(f"{path} is missing or does not match its sha256; reinstall pytest-piiguard")
     # The checksum vouches for the content, so none of the checks on a user's file are needed.
-    rows = json.loads(b"[" + data.rstrip().replace(b"\n", b",") + b"]")
+    rows = msgspec.json.Decoder().decode_lines(data)
     shared: dict[tuple[tuple[str, str], ...], Tags] = {}
 
     def tags(row: dict[str, Any]) -> Tags:
@@ -104,3 +106,39 @@ def _read(path: Path, digest: str) -> list[Document]:
         marks = tuple(spans), tuple(negatives)
         documents.append(Document(row["id"], row["language"], row["text"], *marks, tags(row)))
     return documents
+
+
+@cache
+def quick_ids(version: str) -> Mapping[str, frozenset[str]]:
+    """Maps each language to the ids of the documents that a quick run takes from a frozen corpus."""
+    path = CORPORA / version / QUICK_FILE
+    try:
+        stored = json.loads(path.read_bytes())
+    except (OSError, ValueError):
+        raise CorpusError(f"{path} is missing or damaged; reinstall pytest-piiguard") from None
+    return {language: frozenset(ids) for language, ids in stored.items()}
+
+
+def dump_documents(documents: Iterable[Document]) -> bytes:
+    """Returns documents in our own corpus format, which is JSON Lines with one document on each line."""
+    lines = (json.dumps(_row(document), ensure_ascii=False) + "\n" for document in documents)
+    return "".join(lines).encode(errors="backslashreplace")  # a lone surrogate becomes its JSON escape
+
+
+def _row(document: Document) -> dict[str, Any]:
+    """Returns a document as the JSON object of its line."""
+    row = {
+        "id": document.id,
+        "language": document.language,
+        "text": document.text,
+        "spans": [_mark(span) for span in document.spans],
+        "negatives": [_mark(negative) for negative in document.negatives],
+    }
+    return row | ({"tags": dict(sorted(document.tags.items()))} if document.tags else {})
+
+
+def _mark(mark: Span | Negative) -> dict[str, Any]:
+    """Returns a gold value or a hard negative as a JSON object, without `tags` if it has none."""
+    fields = mark._asdict()
+    tags = fields.pop("tags")
+    return fields | ({"tags": dict(sorted(tags.items()))} if tags else {})

@@ -1,4 +1,4 @@
-"""What every adapter is given, and what it gives back."""
+"""Defines the interface of an adapter, which is given a `Spec` and gives back a `Detector`."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Mapping, Sequence
@@ -8,111 +8,142 @@ from importlib import metadata
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
-from ..config.limits import FOR_CODE, Limits
-from ..config.tables import Place, read_table
+from ..config.settings import FOR_CODE, Limits
+from ..config.tables import ConfigPlace, read_table
 from ..errors import ConfigError, DetectorError, install_command
-from ..model import Document, Prediction
+from ..model import Answer, Document, Policy, Prediction, with_policies
 from .policy import NO_POLICY, GuardPolicy
 
 if TYPE_CHECKING:
-    from ..redaction.carriers.base import Carrier
+    from ..carriers.base import Carrier
 
 T = TypeVar("T")
 
 TAKES = "takes"
-"""Names the carrier: in a detector's table, in `Setup.versions` and so in a baseline."""
+"""This key names the carrier, in a detector's table, in `Setup.versions` and so in a baseline."""
 TEXT = "text"
 
 
 @dataclass(frozen=True)
 class Spec:
-    """A detector as the user asked for it: `--piiguard=hf:my/model` is `Spec("hf", "my/model")`."""
+    """Describes a detector as the user asked for it: `--piiguard=hf:my/model` is `Spec("hf", "my/model")`."""
 
     kind: str
-    """The adapter, such as "presidio" or "opf"."""
+    """This names the adapter, such as "presidio" or "opf"."""
     argument: str = ""
-    """What follows the colon: a model id, a folder, or the user's `module:attribute`."""
+    """This is what follows the colon, such as a model id, or the user's whole `module:attribute`."""
     options: Mapping[str, Any] = field(default_factory=dict)
-    place: Place = field(default_factory=Place)
-    """Where the options stand in the config."""
+    place: ConfigPlace = field(default_factory=ConfigPlace)
+    """This is where the options stand in the config."""
     device: str = "auto"
     languages: tuple[str, ...] = ()
-    """The languages of this run, so that one error can name every model that is missing."""
+    """These are the languages of this run, so that one error can name every model that is missing."""
     folder: Path = field(default_factory=Path.cwd)
-    """What a path in `argument` is relative to."""
+    """A path in `argument` is relative to this folder."""
     policy: GuardPolicy = NO_POLICY
     limits: Limits = FOR_CODE
     takes: str = TEXT
-    """The shape of its input: plain text, or the name of a carrier."""
+    """This is the shape of its input: plain text, or the name of a carrier."""
 
     def read_options(self, shape: type[T]) -> T:
-        """Checks the options against a dataclass, and builds it. A `threshold` is a share."""
+        """Checks the options against a dataclass, and builds it. A `threshold` must be from 0 to 1."""
         options = read_table(shape, self.options, self.place)
         if not 0 <= (getattr(options, "threshold", None) or 0) <= 1:
             raise (self.place / "threshold").error("must be between 0 and 1")
         return options
 
     def option_path(self, value: str) -> Path:
-        """A path in an option is relative to the config file."""
+        """Returns the path that an option names, which is relative to the config file."""
         return (self.place.path.parent if self.place.path else self.folder) / value
 
     def require_cpu(self) -> None:
+        """Raises if the user asked for a device other than the CPU."""
         if self.device not in ("auto", "cpu"):
             raise ConfigError(f"--piiguard-device={self.device}: this detector cannot be put on that device")
 
 
 class Setup(NamedTuple):
-    """What a detector runs with in one language, such as `Setup({"spacy": "3.8.7"})`."""
+    """Says what a detector runs with in one language, such as `Setup({"spacy": "3.8.7"})`."""
 
     versions: Mapping[str, str]
-    """Libraries, models, revision, device, dtype, options. Kept with the baseline: no paths, no dates."""
+    """This names its libraries, models, revision, device, dtype and options.
+
+    It is kept with the baseline, so it must hold no paths and no dates.
+    """
     notes: tuple[str, ...] = ()
-    """Limits that the summary should state."""
+    """These are limits of the detector that the summary should state."""
     labelled: bool = True
-    """False for a redactor, which shows what it hid but not as what. Its label is `entities.REDACTED`."""
+    """This is false for a redactor, which shows what it hid but not as what.
+
+    A redactor's label is always `entities.REDACTED`.
+    """
+    policies: tuple[Policy, ...] = ()
+    """The gate adds these from the detector's table. No adapter sets them."""
+
+    @property
+    def summary(self) -> dict[str, str]:
+        """Returns the versions and the policies together, as a report lists them."""
+        return with_policies(self.versions, self.policies)
 
 
 class Detector(ABC):
-    """Finds PII. A new one is a module with `load(spec)`, like `regex.py`, and a row of `ADAPTERS`."""
+    """Finds PII in documents.
+
+    To add one, write a module with `load(spec)`, like `regex.py`, and give it a row in `registry.ADAPTERS`.
+    """
 
     batch_size: int = 1
-    """Documents per call. The runner cuts each corpus and language the same way on every run."""
+    """A call gets up to this many documents. The runner cuts the same batches on every run."""
     declares_version: bool = False
-    """It can change unseen, so only the user's `versions["version"]` vouches for a cached result."""
+    """If true, it can change unseen, so only the user's `versions["version"]` vouches for a cached result."""
     cacheable: bool = True
     takes_language: bool = True
-    """False if it does the same in every language, so that one search for probes serves them all."""
+    """This is false if it does the same in every language, so that one search for probes serves all."""
     policy: GuardPolicy = NO_POLICY
-    """What it may do besides masking. The registry sets it."""
+    """This says what it may do besides masking. The registry sets it."""
     carrier: "Carrier | None" = None
-    """Packs each document, for a guard that takes more than plain text."""
+    """This packs each document, for a guard that takes more than plain text."""
 
     @abstractmethod
     def prepare(self, language: str) -> Setup:
-        """Loads whatever the language needs. It may be called again, and is not timed."""
+        """Loads whatever a language needs, and returns the setup. It may be called again, and is untimed."""
 
-    def wake(self, language: str) -> None:  # noqa: B027
-        """Comes before each batch that the cache lacks. Only the cache's own stand-in has work to do here."""
+    def load_now(self, language: str) -> None:  # noqa: B027
+        """Loads the model before a batch that the cache lacks. Only `LazyDetector` has put that off."""
 
     @abstractmethod
-    def detect_batch(self, texts: Sequence[str], language: str) -> Sequence[Sequence[Prediction]]:
-        """One sequence of predictions for each text. A failure raises: it is never an empty result."""
+    def answer(self, documents: Sequence[Document]) -> Sequence[Answer]:
+        """Returns one answer for each document. They are all in one language.
 
-    def detect_documents(self, documents: Sequence[Document]) -> Sequence[Sequence[Prediction]]:
-        """What the runner calls, with documents of one language. A carrier needs their ids."""
-        return self.detect_batch([one.text for one in documents], documents[0].language_for_detectors)
+        A failure raises: it is never an empty answer.
+        """
 
     def exercise(self, document: Document) -> None:
         """Has the detector do its work, and does none of ours on the answer, so that it can be timed."""
-        self.detect_documents([document])
+        self.answer([document])
 
     def plainest(self) -> "Detector":
-        """The same detector, with nothing varied by a carrier."""
+        """Returns the same detector, with nothing varied by a carrier."""
         return self
 
 
+class SpanDetector(Detector):
+    """Finds spans in plain text, and so never refuses or redacts."""
+
+    @abstractmethod
+    def detect_batch(self, texts: Sequence[str], language: str) -> Sequence[Sequence[Prediction]]:
+        """Returns the predictions for each text."""
+
+    def answer(self, documents: Sequence[Document]) -> list[Answer]:
+        texts = [document.text for document in documents]
+        return list(map(Answer, self.detect_batch(texts, documents[0].language_for_detectors)))
+
+
 def versions_of(*distributions: str) -> dict[str, str]:
-    """The installed version of each, for `Setup.versions`, as in `versions_of("spacy", "torch")`."""
+    """Returns the installed version of each package, for `Setup.versions`.
+
+    An example is `versions_of("spacy", "torch")`.
+    """
     return {name: metadata.version(name) for name in distributions}
 
 

@@ -1,4 +1,8 @@
-"""A guard that takes a stream, messages, JSON or a log record, seen as a redactor of text."""
+"""Presents a guard that takes a stream, messages, JSON or a log record as a redactor of text.
+
+A carrier packs each document into a payload and takes the guard's result apart again, so the rest of the
+project needs to know nothing about payloads.
+"""
 
 import inspect
 from collections.abc import Callable, Mapping, Sequence
@@ -6,24 +10,24 @@ from contextlib import suppress
 from functools import partial
 from typing import Any
 
-from ..entities import INVALID
+from ..carriers import CARRIERS
+from ..carriers.base import Carrier
+from ..carriers.reading import read_answer
 from ..errors import DetectorError
-from ..model import Document, Prediction, Tags
-from ..redaction.carriers import CARRIERS
-from ..redaction.carriers.base import Carrier
-from ..redaction.carriers.reading import reading_of
-from .awaiting import Awaiter
+from ..model import Answer, Document, Tags
 from .base import TAKES, Detector, Setup, Spec
-from .gateway.options import options_of
-from .gateway.routes import GatewayCarrier
-from .user import language_parameter, recorded_versions, with_language
+from .gateway.routes import GatewayCarrier, options_of
+from .user import Awaiter, language_parameter, recorded_versions, with_language
 
 Send = Callable[[Any, str], Any]
-"""Gives a payload and its language to the guard, and returns the guard's result."""
+"""Such a function gives a payload and its language to the guard, and returns the guard's result."""
 
 
 class CarriedDetector(Detector):
-    """As in `CarriedDetector(CARRIERS["messages"], lambda messages, language: messages, {})`."""
+    """Sends each document to a guard inside a carrier's payload, and reads what the result hides.
+
+    An example is `CarriedDetector(CARRIERS["messages"], lambda messages, language: messages, {})`.
+    """
 
     declares_version = True
     carrier: Carrier
@@ -32,34 +36,35 @@ class CarriedDetector(Detector):
         self.carrier, self._send, self._versions = carrier, send, versions
 
     def prepare(self, language: str) -> Setup:
+        """Returns the versions, with the name of the carrier among them."""
         return Setup({**self._versions, TAKES: self.carrier.name}, labelled=False)
 
-    def detect_documents(self, documents: Sequence[Document]) -> list[list[Prediction]]:
-        return [self._hidden(document, self.carrier.layout(document)) for document in documents]
-
-    def detect_batch(self, texts: Sequence[str], language: str) -> list[list[Prediction]]:
-        """A text that is no document goes in the plainest form."""
-        return [self._hidden(Document("", language, text), self.carrier.plainest) for text in texts]
+    def answer(self, documents: Sequence[Document]) -> list[Answer]:
+        """Sends each document in the layout that the carrier picks for it."""
+        return [self.answer_in(document, self.carrier.layout(document)) for document in documents]
 
     def exercise(self, document: Document) -> None:
+        """Sends a document, without working out what the result hides."""
         with suppress(_LetThrough):
             layout = self.carrier.layout(document)
             self.carrier.exchange(document, layout, partial(self._result, document.language_for_detectors))
 
     def plainest(self) -> Detector:
+        """Returns the same guard, given every document in the carrier's plainest layout."""
         return _Plainest(self)
 
-    def _hidden(self, document: Document, layout: Tags) -> list[Prediction]:
+    def answer_in(self, document: Document, layout: Tags) -> Answer:
+        """Sends a document in one layout of the carrier, and reads what the result hides."""
         try:
             returned = self.carrier.exchange(
                 document, layout, partial(self._result, document.language_for_detectors)
             )
         except _LetThrough:
-            return []
-        hidden, problem = reading_of(document.text, returned, last_four=bool(self.policy.last_four))
-        return [*hidden, Prediction(0, 0, INVALID + problem)] if problem else hidden
+            return Answer()
+        return read_answer(document.text, returned, last_four=bool(self.policy.last_four))
 
     def _result(self, language: str, payload: Any) -> Any:
+        """Returns the guard's result for a payload. It raises if that is a refusal or a bare "may pass"."""
         result = self._send(payload, language)
         self.policy.screen(result)
         if self.policy.lets_through(result):
@@ -68,11 +73,11 @@ class CarriedDetector(Detector):
 
 
 class _LetThrough(Exception):
-    """A guard that blocks said only that the payload may pass."""
+    """Signals that a guard that blocks said only that the payload may pass."""
 
 
 class _Plainest(Detector):
-    """The same guard, given every document in its carrier's plainest form."""
+    """Gives the same guard every document in its carrier's plainest layout."""
 
     def __init__(self, carried: CarriedDetector) -> None:
         self._carried, self.policy, self.takes_language = carried, carried.policy, carried.takes_language
@@ -80,26 +85,32 @@ class _Plainest(Detector):
     def prepare(self, language: str) -> Setup:
         return self._carried.prepare(language)
 
-    def detect_batch(self, texts: Sequence[str], language: str) -> list[list[Prediction]]:
-        return self._carried.detect_batch(texts, language)
+    def answer(self, documents: Sequence[Document]) -> list[Answer]:
+        layout = self._carried.carrier.plainest
+        bare = [Document("", one.language_for_detectors, one.text) for one in documents]
+        return [self._carried.answer_in(document, layout) for document in bare]
 
 
 def carrier_for(spec: Spec) -> Carrier:
+    """Returns the carrier of a detector that takes more than plain text, without loading the detector."""
     if spec.takes in CARRIERS:
         return CARRIERS[spec.takes]
     return GatewayCarrier(options_of(spec).sides)
 
 
 def carried(guard: Any, takes: str, version: str, versions: Mapping[str, str]) -> CarriedDetector:
-    """The user's own guard. It may be async, and may ask for the language as a detector does."""
+    """Returns the detector for the user's own guard, with the carrier that `takes` names.
+
+    The guard may be async, and may ask for the language as a detector does.
+    """
     if inspect.isclass(guard):
         raise DetectorError(f"{guard.__name__} is a class; name an instance of it")
-    carrier, settle = CARRIERS[takes], Awaiter()
+    carrier, wait_for = CARRIERS[takes], Awaiter()
     function = carrier.function_of(guard)
     if "hint" in inspect.signature(function).parameters:  # sentry-sdk's before_send(event, hint)
         function = partial(function, hint={})
     call = with_language(function)
     versions = recorded_versions(guard, version, versions)
-    detector = CarriedDetector(carrier, lambda payload, language: settle(call(payload, language)), versions)
+    detector = CarriedDetector(carrier, lambda payload, language: wait_for(call(payload, language)), versions)
     detector.takes_language = language_parameter(function) is not None
     return detector

@@ -11,12 +11,16 @@ from .base import needs_extra
 
 
 def check_device(requested: str) -> None:
+    """Raises unless the string is a valid name of a device. It does not look whether the device exists."""
     if not re.fullmatch(r"auto|cpu|mps|cuda(:(0|[1-9][0-9]*))?", requested):
         raise ConfigError(f"--piiguard-device={requested}: must be auto, cpu, cuda, cuda:N or mps")
 
 
 def resolve_device(requested: str) -> str:
-    """`auto` is CUDA, then MPS, then the CPU; any other must exist. `resolve_device("cpu")` is `"cpu"`."""
+    """Returns the device to run on: `resolve_device("cpu")` is `"cpu"`.
+
+    `auto` means CUDA, then MPS, then the CPU. Any other device must exist.
+    """
     check_device(requested)
     flag = f"--piiguard-device={requested}"
     if requested == "cpu" or (requested == "auto" and _surely_no_gpu()):
@@ -39,7 +43,10 @@ def resolve_device(requested: str) -> str:
 
 
 def _mps_works() -> bool:
-    """A virtual Mac, such as GitHub's runner, reports the device and then cannot allocate on it."""
+    """Tells whether a tensor can really be made on Apple's GPU.
+
+    A virtual Mac, such as GitHub's runner, reports the device and then cannot allocate on it.
+    """
     import torch
 
     try:
@@ -49,7 +56,11 @@ def _mps_works() -> bool:
 
 
 def _surely_no_gpu() -> bool:
-    """Spares a run from the cache the seconds that importing torch takes. In any doubt, torch is asked."""
+    """Tells, without importing torch, whether this machine certainly has no GPU for it.
+
+    That spares a run from the cache the seconds that the import takes. In any doubt it is false, and torch is
+    asked.
+    """
     if "torch" in sys.modules or sys.platform == "darwin":
         return False
     try:

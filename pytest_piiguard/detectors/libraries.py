@@ -1,9 +1,15 @@
-"""Finds the installed libraries that the user's code stands on, so that a red run can name the upgrade.
+"""Finds out what a detector's results depend on, so that a red run can name what changed.
 
-It reads import statements, because what a process has imported so far differs from one worker to the next.
+`installed_libraries` and `source_files` find the libraries and the files that the user's code stands on. They
+read import statements, because what a process has imported so far differs from one worker to the next.
+
+`digest_of` and `digest_of_files` make short stand-ins for what decides a result but is too long, or too
+private, to record.
 """
 
 import ast
+import hashlib
+import json
 import sys
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
@@ -21,7 +27,10 @@ _MOST_FILES = 200
 
 
 def installed_libraries(module: str = "") -> dict[str, str]:
-    """The versions of the usual libraries, and of those that an imported module of the user's names."""
+    """Returns the versions of the usual libraries, and of those that a module of the user's imports.
+
+    The module must have been imported already.
+    """
     names = list(_USUAL)
     for package in sorted(_packages_behind(module) - _OURS - sys.stdlib_module_names):
         names += _distributions_of(package)
@@ -35,13 +44,16 @@ def installed_libraries(module: str = "") -> dict[str, str]:
 def source_files(module: str, folder: Path) -> list[Path]:
     """Gives the file of a module of the user's, and those of the project that it imports. It imports none."""
     for root in (folder, *map(Path, sys.path)):
-        if files := _files_of(root, module):
+        if files := files_of_module(root, module):
             return [] if _holds_libraries(root) else _follow_imports(files[0], root)[0]
     return []
 
 
 def _packages_behind(module: str) -> set[str]:
-    """The module's own package if it is a library; else all that it and the project's files import."""
+    """Returns the packages that a module stands on.
+
+    That is its own package if it is a library, and else all that it and the project's files import.
+    """
     file = getattr(sys.modules.get(module), "__file__", None)
     if not file:
         return set()
@@ -52,10 +64,12 @@ def _packages_behind(module: str) -> set[str]:
 
 
 def _holds_libraries(folder: Path) -> bool:
+    """Tells whether packages are installed in a folder, as in site-packages."""
     return any(folder.glob("*.dist-info"))
 
 
-def _files_of(folder: Path, module: str) -> list[Path]:
+def files_of_module(folder: Path, module: str) -> list[Path]:
+    """Returns the existing files under a folder that a dotted module name can mean."""
     inner = folder.joinpath(*module.split("."))
     return [one for one in (Path(f"{inner}.py"), inner / "__init__.py") if one.is_file()]
 
@@ -66,7 +80,7 @@ def _follow_imports(path: Path, root: Path) -> tuple[list[Path], set[str]]:
     for source in files:
         for folder, name in _imports(source, root):
             if len(files) < _MOST_FILES:
-                files += [one for one in _files_of(folder, name) if one not in files]
+                files += [one for one in files_of_module(folder, name) if one not in files]
             top = name.partition(".")[0]
             if folder == root and not ((root / top).is_dir() or (root / f"{top}.py").is_file()):
                 packages.add(top)
@@ -74,7 +88,7 @@ def _follow_imports(path: Path, root: Path) -> tuple[list[Path], set[str]]:
 
 
 def _imports(file: Path, root: Path) -> Iterator[tuple[Path, str]]:
-    """Each dotted name that a file may import, with the folder that the name starts from."""
+    """Yields each dotted name that a file may import, with the folder that the name starts from."""
     try:
         tree = ast.parse(file.read_bytes())
     except (OSError, SyntaxError, ValueError):  # compiled code names no imports
@@ -95,16 +109,35 @@ def imports_in(nodes: Iterable[ast.AST]) -> Iterator[tuple[int, str]]:
 
 
 def _distributions_of(package: str) -> list[str]:
+    """Returns the names of the installed distributions that provide an importable package."""
     with suppress(metadata.PackageNotFoundError):
-        return [_normal(metadata.distribution(package).name)]
-    return sorted(set(map(_normal, _providers().get(package, ()))))
+        return [_normalised_name(metadata.distribution(package).name)]
+    return sorted(set(map(_normalised_name, _providers().get(package, ()))))
 
 
 @cache
 def _providers() -> dict[str, list[str]]:
-    """Slow, so it is asked only of a package that is installed under another name, as yaml is."""
+    """Maps each importable package to its distributions.
+
+    This is slow, so it is asked only about a package that is installed under another name, as yaml is.
+    """
     return dict(metadata.packages_distributions())
 
 
-def _normal(name: str) -> str:
+def _normalised_name(name: str) -> str:
     return name.lower().replace("_", "-")
+
+
+def digest_of(value: object) -> str:
+    """Returns a short digest of anything that JSON can hold: `digest_of([])` is `"sha256:4f53cda18c2b"`."""
+    data = json.dumps(value, sort_keys=True, default=str).encode()
+    return "sha256:" + hashlib.sha256(data).hexdigest()[:12]
+
+
+def digest_of_files(paths: Iterable[Path]) -> str:
+    """Returns one short digest of the contents of some files, taken in the order of their paths."""
+    digests = []
+    for path in sorted(paths):
+        with path.open("rb") as file:
+            digests.append(hashlib.file_digest(file, "sha256").hexdigest())
+    return digest_of(digests)

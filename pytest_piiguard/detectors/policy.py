@@ -1,6 +1,7 @@
-"""What a guard may do besides masking: refuse a text, or leave the last four digits of a value.
+"""Describes what a guard may do besides masking: refuse a text, or leave the last four digits of a value.
 
-These keys stand in any detector's table, and `docs/reference/policies.md` describes them.
+A refusal protects a text and a crash does not, so the user must say exactly what a refusal looks like. These
+keys stand in any detector's table, and `docs/reference/policies.md` describes them.
 """
 
 import builtins
@@ -8,49 +9,56 @@ from collections.abc import Mapping
 from dataclasses import dataclass, fields
 from typing import Any
 
-from ..config.tables import Place, read_table
-from ..entities import BLOCKED, TOO_LONG
+from ..config.tables import ConfigPlace, read_table
 from ..errors import DetectorError
+from ..model import Refusal
 
-_ECHO = 30
+_ECHO_LENGTH = 30
+"""A result that starts with this many characters of the text is the text, and no refusal."""
 
 
 class Answered(DetectorError):
-    """The guard answered with something other than a result, which may be its refusal."""
+    """Says that the guard answered with something other than a result, which may be its refusal."""
 
     status: int = 0
-    """Of an HTTP reply."""
+    """This is the status of an HTTP reply, or 0 if there was none."""
     answer: object = None
-    """What it returned, or the body of the reply. It may quote the text, so it is never printed."""
+    """This is what it returned, or the body of the reply. It may quote the text, so it is never printed."""
 
     @staticmethod
     def of(answer: object, status: int = 0) -> "Answered":
+        """Wraps a returned value or an HTTP reply, so that a policy can judge it as it does an exception."""
         answered = Answered("it gave its refusal")
         answered.answer, answered.status = answer, status
         return answered
 
 
 class ReturnedRefusal(Answered):
-    """The guard returned its refusal in the text's place."""
+    """Says that the guard returned its refusal in the text's place."""
 
     def __init__(self, answer: object, start: object) -> None:
         super().__init__("it gave its refusal")
         self.answer = answer
         self.rest = answer.removeprefix(str(start)) if isinstance(answer, str) else ""
-        """What follows the configured start of the string."""
+        """This is what follows the configured start of the string."""
 
 
 @dataclass(frozen=True)
-class Refusal:
-    """How a guard says no, such as `Refusal(raises="PIIDetectionError")`. Anything else is a crash."""
+class RefusalRule:
+    """Describes how a guard says no, such as `RefusalRule(raises="PIIDetectionError")`.
+
+    It names the class of an exception, a returned boolean or the start of a returned string, or an HTTP
+    status. Any other failure is a crash.
+    """
 
     raises: str | None = None
     returns: str | bool | None = None
     status: int | None = None
     message: str = ""
-    """Words that the exception's message, the returned string or the reply's body must hold."""
+    """The exception's message or the reply's body must hold these words."""
 
     def is_raised(self, error: Exception) -> bool:
+        """Tells whether an exception is this refusal."""
         if isinstance(error, Answered):
             if error.status:
                 return error.status == self.status and self.message in str(error.answer)
@@ -58,12 +66,13 @@ class Refusal:
         return self.raises in _names_of(type(error)) and self.message in str(error)
 
     def is_returned(self, result: object) -> bool:
+        """Tells whether a returned value is this refusal."""
         if isinstance(self.returns, bool):
             return result is self.returns
         return self.returns is not None and isinstance(result, str) and result.startswith(self.returns)
 
-    def check(self, place: Place) -> None:
-        """Refuses a refusal that a crash would pass for."""
+    def check(self, place: ConfigPlace) -> None:
+        """Raises a config error if the rule is malformed, or if a crash would pass for this refusal."""
         ways = [way for way in (self.raises, self.returns, self.status) if way is not None]
         if len(ways) != 1 or "" in ways:
             raise place.error('takes one of raises, returns and status, as in { raises = "PiiFound" }')
@@ -83,36 +92,38 @@ class Refusal:
 
 @dataclass(frozen=True)
 class GuardPolicy:
-    blocks: Refusal | None = None
-    """The guard refuses a text that holds PII."""
-    too_long: Refusal | None = None
-    """The guard refuses a text that it cannot scan."""
-    last_four: tuple[str, ...] = ()
-    """The entities whose last four digits may stay."""
+    """Holds what the user allows a guard to do besides masking."""
 
-    def label_for(self, error: Exception) -> str | None:
-        """BLOCKED or TOO_LONG, if the error is a configured refusal."""
+    blocks: RefusalRule | None = None
+    """This is how the guard refuses a text that holds PII."""
+    too_long: RefusalRule | None = None
+    """This is how the guard refuses a text that it cannot scan."""
+    last_four: tuple[str, ...] = ()
+    """The last four digits of these entities may stay."""
+
+    def refusal_in(self, error: Exception) -> Refusal | None:
+        """Returns which configured refusal an exception is, or None for a crash."""
         if self.too_long and self.too_long.is_raised(error):
-            return TOO_LONG
-        return BLOCKED if self.blocks and self.blocks.is_raised(error) else None
+            return Refusal.TOO_LONG
+        return Refusal.BLOCKED if self.blocks and self.blocks.is_raised(error) else None
 
     def screen(self, result: object, text: str = "") -> None:
-        """Raises a refusal that the guard returned, so that every refusal takes one way."""
-        if isinstance(result, str) and text and result.startswith(text[:_ECHO]):
+        """Raises `ReturnedRefusal` if a result is a refusal, so that every refusal is an exception."""
+        if isinstance(result, str) and text and result.startswith(text[:_ECHO_LENGTH]):
             return  # it is the text, which only happens to begin as the refusal does
         for refusal in (self.too_long, self.blocks):
             if refusal and refusal.is_returned(result):
                 raise ReturnedRefusal(result, refusal.returns)
 
     def lets_through(self, result: object) -> bool:
-        """Whether a result says only that the text may pass, as a validator's does."""
+        """Tells whether a result says only that the text may pass, as a validator's does."""
         return self.blocks is not None and (result is None or isinstance(result, bool))
 
 
 NO_POLICY = GuardPolicy()
 
 
-def take_policy(options: dict[str, Any], place: Place) -> GuardPolicy:
+def take_policy(options: dict[str, Any], place: ConfigPlace) -> GuardPolicy:
     """Reads the policy's keys, and removes them from a detector's options."""
     table: Mapping[str, Any] = {
         one.name: options.pop(one.name) for one in fields(GuardPolicy) if one.name in options
@@ -125,7 +136,7 @@ def take_policy(options: dict[str, Any], place: Place) -> GuardPolicy:
 
 
 def _names_of(exception: type) -> set[str]:
-    """Those of the class and its bases, with and without their modules."""
+    """Returns the names of an exception class and its bases, with and without their modules."""
     names = set()
     for one in exception.__mro__:
         names.add(one.__name__)

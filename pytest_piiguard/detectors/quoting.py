@@ -1,20 +1,14 @@
-"""Finds a detector's labels that give a value of the user's corpus away. Labels are printed and cached."""
+"""Finds a detector's labels that give a value of the user's corpus away.
+
+Some detectors put the matched text into the label. Labels are printed and cached, so such a label is replaced
+by `MATCHED_TEXT`.
+"""
 
 from collections.abc import Sequence
 
-from ..entities import (
-    BLOCKED,
-    IGNORE,
-    INVALID,
-    LABEL_WORDS,
-    ONLY_A_PLACEHOLDER,
-    ONLY_UNKNOWN_TAGS,
-    REDACTED,
-    TOO_LONG,
-    Labels,
-)
-from ..model import Document, Prediction
-from ..text.words import quotes, words_of
+from ..entities import IGNORE, LABEL_WORDS, REDACTED, Labels
+from ..model import Answer, Document, Prediction
+from ..text.folding import quotes, words_of
 
 MATCHED_TEXT = "MATCHED_TEXT"
 
@@ -22,7 +16,10 @@ _SHORTEST_PART = 4
 
 
 class QuotingLabels:
-    """Made once for the documents of a run. `labels` has the user's table."""
+    """Finds and replaces the labels that quote a value.
+
+    It is made once for the documents of a run. `labels` has the user's table of labels.
+    """
 
     def __init__(self, documents: Sequence[Document], labels: Labels) -> None:
         self._labels, self._built_in = labels, Labels()
@@ -31,7 +28,7 @@ class QuotingLabels:
             self._printed_anyway.update(span.entity for span in document.spans)
 
     def among(self, document: Document, predictions: Sequence[Prediction]) -> set[str]:
-        """The labels that hold the text under them or a gold value."""
+        """Returns the labels of these predictions that hold the text under them or a gold value."""
         if not (document.origin or document.private):
             return set()
         text = document.text
@@ -42,19 +39,28 @@ class QuotingLabels:
                 quoting.add(label)
         return quoting
 
-    def renamed(self, document: Document, predictions: Sequence[Prediction]) -> Sequence[Prediction]:
-        """A label that the user maps keeps its meaning: only what it is mapped to is printed."""
-        hidden = {label for label in self.among(document, predictions) if not self._labels.knows(label)}
-        return [one._replace(label=MATCHED_TEXT) if one.label in hidden else one for one in predictions]
+    def renamed(self, document: Document, answer: Answer) -> Answer:
+        """Returns the answer with `MATCHED_TEXT` in place of each label that gives a value away.
+
+        A label that the user maps to an entity stays, as it is never printed.
+        """
+        hidden = {
+            label for label in self.among(document, answer.predictions) if not self._labels.knows(label)
+        }
+        if not hidden:
+            return answer
+        predictions = [
+            one._replace(label=MATCHED_TEXT) if one.label in hidden else one for one in answer.predictions
+        ]
+        return answer._replace(predictions=predictions)
 
     def _is_public(self, label: str) -> bool:
-        if label in (ONLY_A_PLACEHOLDER, ONLY_UNKNOWN_TAGS, BLOCKED, TOO_LONG) or label.startswith(INVALID):
-            return True
+        """Tells whether a label is a built-in one or names an entity that is printed anyway."""
         return self._built_in.knows(label) or self._built_in[label] in self._printed_anyway
 
 
 def _shows(label: str, matched: str) -> bool:
-    """All of the matched text, or a part such as a surname or the last four digits."""
+    """Tells whether a label holds the matched text, or a part such as a surname or the last four digits."""
     bare = "".join(words_of(matched))
     parts = [word for word in words_of(label) if len(word) >= _SHORTEST_PART and word not in LABEL_WORDS]
     return quotes(label, matched) or any(part in bare for part in parts)

@@ -1,14 +1,26 @@
-"""Finds the adapter for what follows `--piiguard=`."""
+"""Finds the adapter for what follows `--piiguard=`, and loads it.
+
+`choose` reads that text and the detector's table in the config into a `Spec`, and `load` imports the adapter
+and builds the detector. The other functions answer questions about a `Spec` without building it.
+"""
 
 import re
+from collections.abc import Callable
 from dataclasses import replace
 from importlib import import_module, metadata
 from pathlib import Path
 from typing import NamedTuple
 
-from ..config.limits import FOR_CODE, FOR_HOSTED_MODELS, FOR_MODELS, FOR_SERVICES, Limits, take_limits
-from ..config.settings import Config
-from ..config.tables import Place, read_value
+from ..config.settings import (
+    FOR_CODE,
+    FOR_HOSTED_MODELS,
+    FOR_MODELS,
+    FOR_SERVICES,
+    Config,
+    Limits,
+    take_limits,
+)
+from ..config.tables import ConfigPlace, read_value
 from ..errors import suggest
 from .base import TAKES, TEXT, Detector, Setup, Spec
 from .devices import check_device, resolve_device
@@ -23,10 +35,12 @@ ENTRY_POINT_GROUP = "piiguard.detectors"
 
 
 class Adapter(NamedTuple):
+    """Describes a built-in adapter: its module in this package, and how it is shown to the user."""
+
     module: str
     summary: str
     argument: str = ""
-    """How the usage reads after the name, such as "[:ID_OR_DIR]"."""
+    """This is how the usage reads after the name, such as "[:ID_OR_DIR]"."""
     uses_device: bool = False
 
 
@@ -43,23 +57,39 @@ ADAPTERS = {
     "replay": Adapter("replay", "saved predictions", ":FILE"),
 }
 _MODULES = {URL: "services.url", GATEWAY: "gateway.detector"}
+WITH_OUR_PATTERNS = ("rules", "regex", "presidio", "presidio-en", "pii-presidio")
 _SURVEYED = ("opf", "hf", "gliner", "presidio", "presidio-en")
 _IMPORT_PATH = re.compile(r"\w+(\.\w+)*:\w+(\.\w+)*")
 
 
 class Chosen(NamedTuple):
+    """Holds the detector that the user chose, and its name."""
+
     name: str
-    """What the baseline is filed under. Never a version or checkpoint: the upgrade is what is compared."""
+    """The baseline is filed under this name.
+
+    It never holds a version or a checkpoint, so that an upgrade is compared with what came before it.
+    """
     spec: Spec
 
 
-def choose(text: str, config: Config, folder: Path, device: str = "auto", takes: str | None = None) -> Chosen:
-    """Reads what the user wrote, such as "hf:my/model", and finds its options. It imports no adapter."""
+def choose(
+    text: str,
+    config: Config,
+    folder: Path,
+    device: str = "auto",
+    takes: str | None = None,
+    recorded_takes: Callable[[str], str] = lambda name: TEXT,
+) -> Chosen:
+    """Reads what the user wrote, such as "hf:my/model", and finds its options. It imports no adapter.
+
+    `recorded_takes` gives the carrier that a baseline has, for when neither `takes` nor the config names one.
+    """
     check_device(device)
     tables = config.settings.detectors
     key = text if text in tables else _family(text)
     options = dict(tables.get(key, {}))
-    place = config.place / "detectors" / key if key in tables else Place()
+    place = config.place / "detectors" / key if key in tables else ConfigPlace()
     kind = options.pop("kind", None)
     if kind is not None and key == text:  # the user's own name for a detector
         spec = _parse(read_value(str, kind, place / "kind"), place / "kind", [])
@@ -75,18 +105,23 @@ def choose(text: str, config: Config, folder: Path, device: str = "auto", takes:
             name = GATEWAY
     policy = take_policy(options, place)
     limits = take_limits(options, _default_limits(spec.kind), place)
+    if takes is None and TAKES not in options and spec.kind in (USER_CODE, ENTRY_POINT):
+        options[TAKES] = TEXT if (recorded := recorded_takes(name)).startswith(GATEWAY) else recorded
     in_table = read_value(str, options.pop(TAKES, TEXT), place / TAKES)
     if takes is None:
         takes = checked_takes(in_table, spec.kind, place / TAKES)
     else:
-        takes = checked_takes(takes, spec.kind, Place(keys=("--piiguard-takes",)))
+        takes = checked_takes(takes, spec.kind, ConfigPlace(keys=("--piiguard-takes",)))
     takes = GATEWAY if spec.kind == GATEWAY else takes
     spec = replace(spec, options=options, place=place, device=device, folder=folder, takes=takes)
     return Chosen(name, replace(spec, policy=policy, limits=limits))
 
 
 def _default_limits(kind: str) -> Limits:
-    """A model is slow on long texts, and a service is paid for them."""
+    """Returns the sizes of the corpus `limits` for a kind of detector.
+
+    They are smaller for a model, which is slow on long texts, and for a service, which is paid for them.
+    """
     if kind in (URL, GATEWAY):
         return FOR_SERVICES
     if kind in ("llm", "replay"):
@@ -95,11 +130,11 @@ def _default_limits(kind: str) -> Limits:
     return FOR_MODELS if is_model else FOR_CODE
 
 
-def checked_takes(takes: str, kind: str, place: Place) -> str:
-    """Refuses an unknown carrier, and any carrier for a detector that can only take text."""
+def checked_takes(takes: str, kind: str, place: ConfigPlace) -> str:
+    """Returns `takes`, but raises for an unknown carrier, or for any if the detector takes only text."""
     if takes == TEXT:
         return takes
-    from ..redaction.carriers import CARRIERS
+    from ..carriers import CARRIERS
 
     if takes not in CARRIERS:
         raise place.error(f"unknown carrier {takes!r}; {suggest(takes, [TEXT, *CARRIERS])}")
@@ -119,9 +154,9 @@ def load(spec: Spec) -> Detector:
 
 
 def survey(spec: Spec) -> Setup | None:
-    """What else decides the detector's `Setup` than its options, its files and the installed packages.
+    """Returns what decides a detector's `Setup` besides its options, its files and the installed packages.
 
-    An adapter with a large model finds that out without loading it. For any other it is None.
+    An adapter with a large model finds that out without loading it. For any other, this returns None.
     """
     if spec.kind not in _SURVEYED:
         return None
@@ -130,24 +165,33 @@ def survey(spec: Spec) -> Setup | None:
 
 
 def registered() -> list[str]:
-    """The detectors that other packages provide. None of them can take the name of a built-in one."""
+    """Lists the detectors that other packages provide. None of them can take the name of a built-in one."""
     return sorted(metadata.entry_points(group=ENTRY_POINT_GROUP).names - ADAPTERS.keys())
 
 
 def device_of(spec: Spec) -> str | None:
-    """The device that the detector will run on, if we place it: `device_of(Spec("rules"))` is `None`."""
+    """Returns the device that a detector will run on, or None if we do not choose one for it.
+
+    For example, `device_of(Spec("rules"))` is `None`.
+    """
     if uses_device(spec):
         return resolve_device(spec.device)
     spec.require_cpu()
     return None
 
 
+def is_readable(spec: Spec) -> bool:
+    """Tells whether patterns may be found in a detector. A service or a model has none that we can see."""
+    return spec.kind in (*WITH_OUR_PATTERNS, USER_CODE, ENTRY_POINT)
+
+
 def uses_device(spec: Spec) -> bool:
+    """Tells whether a detector runs a model that we put on a device."""
     return spec.kind in ADAPTERS and ADAPTERS[spec.kind].uses_device
 
 
 def _family(text: str) -> str:
-    """The table that holds the options of all detectors of one kind, such as "hf" for "hf:my/model"."""
+    """Returns the key of the table with the options of all detectors of a kind: "hf" for "hf:my/model"."""
     prefix = text.partition(":")[0]
     if prefix in ADAPTERS and ADAPTERS[prefix].argument:
         return prefix
@@ -157,11 +201,15 @@ def _family(text: str) -> str:
 
 
 def _is_a_gateway(text: str) -> bool:
-    """Without a URL, gateway:detect is the user's own module."""
+    """Tells whether a text is `gateway:URL`. Without a URL, `gateway:detect` is the user's own module."""
     return text.startswith(f"{GATEWAY}:") and "://" in text
 
 
-def _parse(text: str, place: Place, configured: list[str]) -> Spec:
+def _parse(text: str, place: ConfigPlace, configured: list[str]) -> Spec:
+    """Reads a detector's kind and argument from what the user wrote, or raises with advice.
+
+    `configured` has the names of the config's detector tables, which a message may suggest.
+    """
     name, _, argument = text.partition(":")
     if name in ADAPTERS and (ADAPTERS[name].argument or not argument):
         if ADAPTERS[name].argument.startswith(":") and not argument:

@@ -1,4 +1,8 @@
-"""`replay:FILE`: predictions that were made elsewhere, matched to the documents by their text."""
+"""Provides `replay:FILE`, which answers with predictions that were made elsewhere.
+
+The file has one JSON object on each line. A line is matched to a document by its text, and by its language if
+it names one.
+"""
 
 import gzip
 import json
@@ -11,32 +15,36 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from ..errors import DetectorError
-from ..model import Prediction, language_code
-from ..text.offsets import Unit
+from ..model import Answer, Document, Prediction, language_code
+from ..text.offsets import OffsetUnit
 from .base import Detector, Setup, Spec
-from .replies import unwrapped
-from .results import Results
-from .spans import UnknownShape, read_spans
-
-
-@dataclass(frozen=True)
-class Options:
-    version: str = ""
-    offsets: Unit = "code-points"
-
+from .results import ResultReader, UnknownShape, read_spans, unwrapped
 
 _place_and_label = attrgetter("start", "end", "label")
 
 
+@dataclass(frozen=True)
+class ReplayOptions:
+    """Holds what the config can set for `replay`."""
+
+    version: str = ""
+    offsets: OffsetUnit = "code-points"
+    """This is the unit in which the file counts its offsets."""
+
+
 class _Saved(NamedTuple):
+    """Holds the spans or the redacted text that a line gives, with the number of that line."""
+
     line: int
     result: list[Prediction] | str
 
 
-class Replay(Detector):
+class SavedPredictions(Detector):
+    """Answers from a file of predictions. A document that has no line there is an error."""
+
     cacheable = False
 
-    def __init__(self, path: Path, options: Options) -> None:
+    def __init__(self, path: Path, options: ReplayOptions) -> None:
         self._path, self._unit = path, options.offsets
         self._saved: dict[tuple[str, str], _Saved] = {}
         self._notes: tuple[str, ...] = ()
@@ -49,17 +57,23 @@ class Replay(Detector):
                 raise DetectorError(f"{path}:{number}: {error}") from None
         if not self._saved:
             raise DetectorError(f"{path}: holds no predictions")
-        self._results = Results()
+        self._results = ResultReader()
         self._versions = {"version": options.version} if options.version else {}
 
     def prepare(self, language: str) -> Setup:
+        """Returns the configured version, with any notes on the file."""
         setup = self._results.setup(self._versions, language)
         return setup._replace(notes=(*setup.notes, *self._notes))
 
-    def detect_batch(self, texts: Sequence[str], language: str) -> list[list[Prediction]]:
-        return [self._results.read(text, self._find(text, language)) for text in texts]
+    def answer(self, documents: Sequence[Document]) -> list[Answer]:
+        """Looks each document up, and reads its saved result as an answer."""
+        return [
+            self._results.read(one.text, self._find(one.text, one.language_for_detectors))
+            for one in documents
+        ]
 
     def _find(self, text: str, language: str) -> list[Prediction] | str:
+        """Returns the result that was saved for a text in this language, or else with no language."""
         if saved := self._saved.get((text, language)) or self._saved.get((text, "")):
             return saved.result
         raise DetectorError(
@@ -68,6 +82,7 @@ class Replay(Detector):
         )
 
     def _add(self, row: Any, number: int) -> None:
+        """Keeps the result of one line, and refuses it if an earlier line says otherwise of the same text."""
         if not isinstance(row, dict) or not isinstance(text := row.get("text"), str):
             raise DetectorError('a line is an object with a string "text"')
         saved = _Saved(number, _result(row, text, self._unit))
@@ -80,10 +95,12 @@ class Replay(Detector):
 
 
 def load(spec: Spec) -> Detector:
-    return Replay(spec.folder / os.path.expanduser(spec.argument), spec.read_options(Options))
+    """Reads the file that the spec names, and builds the detector."""
+    return SavedPredictions(spec.folder / os.path.expanduser(spec.argument), spec.read_options(ReplayOptions))
 
 
 def _lines(path: Path) -> Iterator[tuple[int, str]]:
+    """Yields the number and the text of each line that is not blank. The file may be gzipped."""
     try:
         data = gzip.decompress(path.read_bytes()) if path.suffix == ".gz" else path.read_bytes()
         lines = data.decode("utf-8-sig").split("\n")
@@ -96,8 +113,11 @@ def _lines(path: Path) -> Iterator[tuple[int, str]]:
     return ((number, line) for number, line in enumerate(lines, 1) if line.strip())
 
 
-def _result(row: dict[str, Any], text: str, unit: Unit) -> list[Prediction] | str:
-    """`spans` comes last, as a line that was copied from a corpus still has the gold ones there."""
+def _result(row: dict[str, Any], text: str, unit: OffsetUnit) -> list[Prediction] | str:
+    """Returns the redacted text or the spans of one line.
+
+    `spans` comes last, as a line that was copied from a corpus still has the gold ones there.
+    """
     if isinstance(redacted := row.get("redacted"), str):
         return redacted
     spans: Any

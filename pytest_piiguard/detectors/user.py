@@ -1,26 +1,37 @@
-"""The user's own detector, run unchanged: no threshold, filter or shortcut of ours."""
+"""Runs the user's own detector unchanged, with no threshold, filter or shortcut of ours.
+
+The detector is named as `package.module:attribute`, and may be a function, an object with `detect_batch`, or
+an engine of a known library. It may be async, in which case `Awaiter` waits for its results.
+"""
 
 import inspect
 import pkgutil
 import sys
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+import weakref
+from collections.abc import AsyncIterable, Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from ..errors import DetectorError
-from ..model import Document, Prediction
-from .awaiting import Awaiter
+from ..model import Answer, Document
 from .base import TEXT, Detector, Setup, Spec
 from .libraries import installed_libraries
-from .results import Results
+from .results import ResultReader
+
+if TYPE_CHECKING:
+    import asyncio
 
 _BATCH = 64
 
 
 @dataclass(frozen=True)
-class Options:
+class UserOptions:
+    """Holds what the config can set for the user's own detector."""
+
     version: str = ""
+    """This stands for the state of the user's code. By default it is the target's `__version__`."""
 
 
 class UserDetector(Detector):
@@ -30,7 +41,7 @@ class UserDetector(Detector):
 
     def __init__(self, target: Any, version: str = "", versions: Mapping[str, str] | None = None) -> None:
         self._versions = recorded_versions(target, version, versions or {})
-        self._results, self._settle = Results(), Awaiter()
+        self._results, self._await = ResultReader(), Awaiter()
         if inspect.isclass(target):
             raise DetectorError(f"{target.__name__} is a class; name an instance of it")
         if hasattr(target, "detect_batch"):
@@ -63,31 +74,36 @@ class UserDetector(Detector):
             )
 
     def prepare(self, language: str) -> Setup:
+        """Returns the versions, with any note on the results since the last call."""
         return self._results.setup(self._versions, language)
 
     def exercise(self, document: Document) -> None:
-        for result in self._settle(self._call([document.text], document.language)):
-            if isinstance(settled := self._settle(result), Iterator):  # it has done nothing yet
-                list(settled)
+        """Calls the user's code on a document, and runs a lazy result to its end without reading it."""
+        for result in self._await(self._call([document.text], document.language_for_detectors)):
+            if isinstance(awaited := self._await(result), Iterator):  # it has done nothing yet
+                list(awaited)
 
-    def detect_batch(self, texts: Sequence[str], language: str) -> list[list[Prediction]]:
-        results = self._settle(self._call(list(texts), language))
+    def answer(self, documents: Sequence[Document]) -> list[Answer]:
+        """Calls the user's code on the documents, and reads each result as an answer."""
+        texts = [document.text for document in documents]
+        results = self._await(self._call(list(texts), documents[0].language_for_detectors))
         if not isinstance(results, Iterable) or isinstance(results, str | Mapping):
             raise DetectorError(f"it returned {type(results).__name__}, not one list of spans for each text")
-        results = [self._settle(result) for result in results]
-        if len(results) != len(texts):  # they cannot be paired, and the runner refuses their number
-            return [[] for _ in results]
+        results = [self._await(result) for result in results]
+        if len(results) != len(texts):  # they cannot be paired, and the gate refuses their number
+            return [Answer() for _ in results]
         return [self._results.read(text, one, self.policy) for text, one in zip(texts, results, strict=True)]
 
 
 def load(spec: Spec) -> Detector:
-    options = spec.read_options(Options)
+    """Imports what the spec names, and wraps it as a detector."""
+    options = spec.read_options(UserOptions)
     target = import_attribute(spec.argument, spec.folder)
     return wrapped(target, spec.takes, options.version, installed_libraries(spec.argument.partition(":")[0]))
 
 
 def wrapped(target: Any, takes: str, version: str, versions: Mapping[str, str]) -> Detector:
-    """The detector for a function or object of the user's, by what it takes."""
+    """Returns the detector for a function or an object of the user's, by the kind of input that it takes."""
     if takes == TEXT:
         return UserDetector(target, version, versions)
     from .carried import carried
@@ -96,12 +112,13 @@ def wrapped(target: Any, takes: str, version: str, versions: Mapping[str, str]) 
 
 
 def recorded_versions(target: Any, version: str, others: Mapping[str, str]) -> dict[str, str]:
+    """Returns the versions to record: the usual libraries, the `others`, and the target's own, if any."""
     version = version or str(getattr(target, "__version__", ""))
     return {**installed_libraries(), **others, **({"version": version} if version else {})}
 
 
 def import_attribute(path: str, folder: Path) -> Any:
-    """What a path such as "my.module:detect" names. The folder is searched first."""
+    """Imports and returns what a path such as "my.module:detect" names. The folder is searched first."""
     if str(folder) not in sys.path:
         sys.path.insert(0, str(folder))
     module, _, attribute = path.partition(":")
@@ -119,14 +136,20 @@ def import_attribute(path: str, folder: Path) -> Any:
 
 
 def _of_one_text(function: Callable[..., Any]) -> Callable[..., Any]:
-    """llm-guard's scanners of a model's reply take (prompt, output), and mask the second."""
+    """Returns a function that takes the text first, which most already do.
+
+    llm-guard's scanners of a model's reply take (prompt, output), and mask the second.
+    """
     if list(inspect.signature(function).parameters) == ["prompt", "output"]:
         return lambda text: function("", text)
     return function
 
 
 def with_language(function: Callable[..., Any]) -> Callable[[Any, str], Any]:
-    """Passes the language only to a parameter that is meant for it, never to `threshold=0.5`."""
+    """Adapts a function so that it can be called with a text and a language.
+
+    The language is passed only to a parameter that is meant for it, never to `threshold=0.5`.
+    """
     parameter = language_parameter(function)
     if parameter is None:
         return lambda text, language: function(text)
@@ -136,9 +159,51 @@ def with_language(function: Callable[..., Any]) -> Callable[[Any, str], Any]:
 
 
 def language_parameter(function: Callable[..., Any]) -> inspect.Parameter | None:
+    """Returns the parameter that takes the language, or None.
+
+    It is the first after the text that is called `language` or `lang`, or that has no default.
+    """
     for parameter in list(inspect.signature(function).parameters.values())[1:]:
         if parameter.kind in (parameter.VAR_POSITIONAL, parameter.VAR_KEYWORD):
             continue
         if parameter.name in ("language", "lang") or parameter.default is parameter.empty:
             return parameter
     return None
+
+
+class Awaiter:
+    """Gives the result of a call whether it is async or not, as in `Awaiter()(detect(text))`.
+
+    It keeps one event loop for all calls, because clients bind to the loop that they first meet.
+    """
+
+    def __call__(self, result: Any) -> Any:
+        if not (inspect.isawaitable(result) or isinstance(result, AsyncIterable)):
+            return result
+        import asyncio
+        from concurrent.futures import ThreadPoolExecutor
+
+        try:
+            asyncio.get_running_loop()
+        except RuntimeError:
+            pass
+        else:  # called from an async test, and a thread runs one loop at a time
+            with ThreadPoolExecutor(1) as thread:
+                return thread.submit(self._runner.run, _awaited(result)).result()
+        return self._runner.run(_awaited(result))
+
+    @cached_property
+    def _runner(self) -> "asyncio.Runner":
+        import asyncio
+
+        # With a factory, the loop does not become the thread's own, which the user's tests may be using.
+        runner = asyncio.Runner(loop_factory=asyncio.new_event_loop)
+        weakref.finalize(self, runner.get_loop().close)
+        return runner
+
+
+async def _awaited(result: Any) -> Any:
+    """Awaits a result if it is awaitable, and collects it into a list if it is an async iterable."""
+    if inspect.isawaitable(result):
+        result = await result
+    return [one async for one in result] if isinstance(result, AsyncIterable) else result

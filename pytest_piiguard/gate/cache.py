@@ -1,35 +1,42 @@
-"""Keeps predictions between runs, for --piiguard-cache.
+"""Keeps a detector's answers between runs, for --piiguard-cache.
 
-A stale entry would hide the very upgrade under test, so the key errs on the side of too much. An entry is one
-of the runner's batches, because a model's arithmetic can depend on what else is in the batch.
+A stale entry would hide the very upgrade under test, so the key errs on the side of too much. An entry is a
+whole batch, because a model's arithmetic can depend on what else is in the batch.
+
+A model need not even be loaded while the cache has its answers. Their key includes the detector's `Setup`,
+which only the loaded detector can give. So the cache also keeps each `Setup`, under all that decides it: the
+options, the installed packages, the files that are named, and the adapter's *survey* of what else can change,
+such as the commit that the Hub now serves. `LazyDetector` answers from that.
 """
 
 import json
 import os
 import sqlite3
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import cached_property
 from hashlib import file_digest, sha256
 from importlib import metadata
+from operator import attrgetter
 from pathlib import Path
 from typing import NamedTuple
 
+import msgspec
+
+from ..detectors import registry
 from ..detectors.base import Detector, Setup, Spec
+from ..detectors.calling import guarded
 from ..detectors.registry import ADAPTERS
-from ..errors import ConfigError
-from ..model import Document, Prediction
+from ..errors import ConfigError, DetectorError
+from ..model import Answer, Document
 from .dependencies import Dependencies, Reads
 
 _LOCK_SECONDS = 60
-_TABLES = {"batch": "spans, seconds, files", "detector": "memory", "files": "listing"}
+_TABLES = {"batch": "answers, seconds, files", "detector": "memory", "files": "listing"}
 
 
-Predictions = Sequence[Sequence[Prediction]]
-
-
-class Memory(NamedTuple):
-    """What a loaded detector said of itself in one language."""
+class LoadedSetup(NamedTuple):
+    """Holds what a loaded detector said of itself in one language."""
 
     versions: Mapping[str, str]
     notes: tuple[str, ...]
@@ -37,26 +44,34 @@ class Memory(NamedTuple):
     batch_size: int
 
 
-class Shelf(NamedTuple):
-    """The cache of one detector, as it is set up for one language."""
+class CachedBatches(NamedTuple):
+    """Gives the cached answers of one detector, as it is set up for one language."""
 
     cache: "Cache"
     identity: str
     by_id: bool = False
-    """A carrier packs the same text in another way under another id, or with other labels."""
+    """If true, the key has each document's id and fingerprint, since a carrier's layout depends on them."""
 
-    def get(self, batch: Sequence[Document]) -> tuple[Predictions, float] | None:
-        """With the seconds that the detector took, so that a cached run reports its speed and not ours."""
+    def get(self, batch: Sequence[Document]) -> tuple[Sequence[Answer], float] | None:
+        """Gives a batch's answers, and the seconds that they took.
+
+        So a cached run still reports the detector's speed.
+        """
         with self.cache.database() as database:
             row = database.execute(
-                "SELECT spans, seconds, files FROM batch WHERE key = ?", (self._key(batch),)
+                "SELECT answers, seconds, files FROM batch WHERE key = ?", (self._key(batch),)
             ).fetchone()
         if row is None or not self.cache.are_unchanged(row[2]):
             return None
-        return [[Prediction(*one) for one in spans] for spans in json.loads(row[0])], row[1]
+        return msgspec.convert(json.loads(row[0]), list[Answer]), row[1]
 
-    def put(self, batch: Sequence[Document], predictions: Predictions, seconds: float) -> None:
-        row = (self._key(batch), json.dumps(predictions), seconds, self.cache.files_now())
+    def put(self, batch: Sequence[Document], answers: Sequence[Answer], seconds: float) -> None:
+        row = (
+            self._key(batch),
+            json.dumps(answers, default=attrgetter("value")),
+            seconds,
+            self.cache.files_now(),
+        )
         with self.cache.database() as database:
             database.execute("INSERT OR REPLACE INTO batch VALUES (?, ?, ?, ?)", row)
 
@@ -66,23 +81,27 @@ class Shelf(NamedTuple):
 
 
 class Cache:
-    """SQLite commits each batch whole, which is what lets it survive a kill and concurrent writers."""
+    """Stores answers in SQLite, which commits each batch whole and so survives a kill and other writers."""
 
     def __init__(self, folder: Path, spec: Spec, reads: Reads | None = None) -> None:
-        """`reads` notes what the user's own detector reads, if that is the detector."""
-        self._path, self._spec = folder / "predictions-2.sqlite", spec
+        """Sets the cache up in a folder. `reads` notes the files that a user's own detector reads."""
+        self._path, self._spec = folder / "answers-1.sqlite", spec
         self._connection: sqlite3.Connection | None = None
         self._dependencies = Dependencies(spec.folder, reads) if reads else None
         self._unchanged = {"": True}
-        """For each list of files by its key, whether they still are as it has them."""
+        """This says for each list of files, by its key, whether they still are as it has them."""
         self._files: tuple[Mapping[str, str], str] = ({}, "")
 
-    def shelf(self, detector: Detector, setup: Setup, language: str) -> Shelf | str:
-        """Or else the reason why this detector is not cached."""
+    def why_not_used(self, detector: Detector, setup: Setup) -> str:
+        """Says why this detector's answers cannot be kept. It is empty if they can."""
         if not detector.cacheable:
             return "not cached: this detector reads saved predictions"
         if detector.declares_version and not setup.versions.get("version"):
             return 'not cached: a change to this detector cannot be seen, so declare one: version = "1"'
+        return ""
+
+    def batches(self, detector: Detector, setup: Setup, language: str) -> CachedBatches:
+        """Opens the cached answers of the detector as it is set up for one language."""
         spec = self._spec
         parts = [
             spec.kind,
@@ -94,7 +113,7 @@ class Cache:
             self._surroundings,
         ]
         identity = sha256(json.dumps(parts, sort_keys=True, default=str).encode()).hexdigest()
-        return Shelf(self, identity, by_id=detector.carrier is not None)
+        return CachedBatches(self, identity, by_id=detector.carrier is not None)
 
     def files_now(self) -> str:
         """Stores the list of the user's files that the detector depends on so far, and gives its key."""
@@ -119,17 +138,17 @@ class Cache:
     def spec(self) -> Spec:
         return self._spec
 
-    def recall(self, survey: Setup, language: str) -> Memory | None:
-        """What the detector said when it was last loaded with all else as it is now."""
+    def recall(self, survey: Setup, language: str) -> LoadedSetup | None:
+        """Gives what the detector said when it was last loaded with all else as it is now."""
         with self.database() as database:
             key = self._memory_key(survey, language)
             row = database.execute("SELECT memory FROM detector WHERE key = ?", (key,)).fetchone()
         if row is None:
             return None
-        memory = Memory(*json.loads(row[0]))
+        memory = LoadedSetup(*json.loads(row[0]))
         return memory._replace(notes=tuple(memory.notes))
 
-    def remember(self, survey: Setup, language: str, memory: Memory) -> None:
+    def remember(self, survey: Setup, language: str, memory: LoadedSetup) -> None:
         row = (self._memory_key(survey, language), json.dumps(memory))
         with self.database() as database:
             database.execute("INSERT OR REPLACE INTO detector VALUES (?, ?)", row)
@@ -162,20 +181,19 @@ class Cache:
 
     @cached_property
     def _surroundings(self) -> list[str]:
-        """Every installed package, our own adapters, and the files that the argument or an option names."""
+        """Lists every installed package, our own adapters, and the files that the options name."""
         spec = self._spec
         named = [spec.option_path(text) for text in _strings(dict(spec.options))]
         if spec.kind in ADAPTERS and spec.argument:
             named.append(spec.folder / os.path.expanduser(spec.argument))
         files = [file for path in named for file in _files(path)]
-        for folder in ("detectors", "redaction", "text"):
+        for folder in ("detectors", "carriers", "visibility", "text"):
             files += sorted((Path(__file__).parent.parent / folder).rglob("*.py"))
-        files.append(Path(__file__).with_name("refusals.py"))
         return [*_installed(), *map(_digest, files)]
 
 
 def _installed() -> list[str]:
-    """Of two copies of a package, the one that is imported comes first."""
+    """Lists the installed packages. Of two copies, the one that is imported comes first."""
     packages = [one.metadata for one in metadata.distributions()]
     packages.sort(key=lambda one: str(one["Name"]))
     return [f"{one['Name']} {one['Version']}" for one in packages]
@@ -198,3 +216,71 @@ def _files(path: Path) -> list[Path]:
 def _digest(path: Path) -> str:
     with path.open("rb") as file:
         return f"{path.name} {file_digest(file, 'sha256').hexdigest()}"
+
+
+Load = Callable[[Sequence[str]], Detector]
+"""This loads a detector, and takes the languages that will be asked for."""
+
+
+class LazyLoad:
+    """Takes the place of `load`, and gives a `LazyDetector` where the adapter can make a survey."""
+
+    def __init__(self, load: Load, cache: Cache) -> None:
+        self._load, self._cache = load, cache
+
+    def __call__(self, languages: Sequence[str]) -> Detector:
+        if self._lazy is None:
+            return self._load(languages)
+        if not all(map(self._lazy.recall, languages)):
+            self._load(languages)  # now, so that a failure is told once and not for each language
+        return self._lazy
+
+    @cached_property
+    def _lazy(self) -> "LazyDetector | None":
+        failed = "the detector could not be loaded"
+        survey = guarded(lambda: registry.survey(self._cache.spec), failed, private=False)
+        return LazyDetector(self._load, self._cache, survey) if survey else None
+
+
+class LazyDetector(Detector):
+    """Answers `prepare` from the cache, and loads the real detector only when it is given a text."""
+
+    def __init__(self, load: Load, cache: Cache, survey: Setup) -> None:
+        self._load, self._cache, self._survey = load, cache, survey
+        self._loaded_for = ""
+        self.policy = cache.spec.policy
+
+    def recall(self, language: str) -> LoadedSetup | None:
+        return self._cache.recall(self._survey, language)
+
+    def prepare(self, language: str) -> Setup:
+        memory = self.recall(language)
+        if memory is None:
+            memory = self._ask(language)
+            self._cache.remember(self._survey, language, memory)
+        self.batch_size = memory.batch_size
+        return Setup(memory.versions, (*self._survey.notes, *memory.notes), memory.labelled)
+
+    def load_now(self, language: str) -> None:
+        """Loads the detector, and makes sure that it is the one under which its answers will be filed."""
+        if self._loaded_for != language and self._ask(language) != self.recall(language):
+            raise DetectorError("it is not the one that the cache remembers; run again with --cache-clear")
+        self._loaded_for = language
+
+    def answer(self, documents: Sequence[Document]) -> Sequence[Answer]:
+        return self._load(()).answer(documents)
+
+    def plainest(self) -> Detector:
+        return self._load(()).plainest()
+
+    def _ask(self, language: str) -> LoadedSetup:
+        detector = self._load(())
+        setup = detector.prepare(language)
+        versions = dict(setup.versions)
+        if "device" in versions:  # which of several GPUs a worker has is no part of the result
+            versions["device"] = versions["device"].partition(":")[0]
+        surveyed = self._survey.versions.get("revision")
+        if surveyed and surveyed != versions["revision"]:
+            raise DetectorError("the model changed on the Hub while it was loading; run again")
+        notes = tuple(note for note in setup.notes if note not in self._survey.notes)
+        return LoadedSetup(versions, notes, setup.labelled, detector.batch_size)

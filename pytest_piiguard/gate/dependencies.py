@@ -9,7 +9,7 @@ from types import FrameType
 from typing import Any
 from weakref import WeakSet
 
-from ..detectors.digests import digest_of, digest_of_files
+from ..detectors.libraries import digest_of, digest_of_files
 from ..probes.tracing import file_of, role_of, role_of_globals
 
 _LARGEST_HASHED = 50_000_000
@@ -24,7 +24,7 @@ class Reads:
 
     def __init__(self) -> None:
         self.paths: set[tuple[str, str]] = set()
-        """Each with the module that asked for it."""
+        """Each comes with the module that asked for it."""
         _watching.add(self)
         _add_hook_once()
 
@@ -33,7 +33,7 @@ class Reads:
 
 
 class Dependencies:
-    """The project's imported modules, apart from its tests, and what their code has read."""
+    """Lists the project's imported modules, apart from its tests, and what their code has read."""
 
     def __init__(self, folder: Path, reads: Reads) -> None:
         self._folder, self._reads = folder, reads
@@ -57,7 +57,10 @@ class Dependencies:
         return all(self._digest(name) == digest for name, digest in files.items())
 
     def _digest(self, name: str) -> str:
-        """A model's weights would take seconds to hash, so a large file goes by its size and time."""
+        """Gives a file's digest.
+
+        A model's weights would take seconds, so a large file goes by size and time.
+        """
         if name not in self._digests:
             path = self._folder / name
             if os.path.isdir(path) and os.access(path, os.R_OK):
@@ -81,7 +84,7 @@ def _is_a_test(module: str) -> bool:
 
 @cache
 def _add_hook_once() -> None:
-    """Python cannot remove an audit hook, so all runs of a process share one."""
+    """Adds the audit hook. Python cannot remove one, so all runs of a process share it."""
     sys.addaudithook(_on_event)
 
 

@@ -1,4 +1,4 @@
-"""The documents of a run as reports show them: gold values, predictions and what became of each.
+"""Gives the documents of a run as reports show them: gold values, predictions and their outcomes.
 
 Evidence is safe to print and to store. Of a private document it holds only the shape.
 """
@@ -17,18 +17,17 @@ from ..config.floors import Tag
 from ..entities import IGNORE, Labels
 from ..model import Document, Prediction, Range, Tags
 from ..scoring.exact import exact_tally
-from ..scoring.outcomes import NegativeOutcome, Outcome
-from ..scoring.scorer import ALLOWED_EXCESS
+from ..scoring.scorer import ALLOWED_EXCESS, NegativeOutcome, Outcome
 from ..scoring.statistics import Rate, Tally
 from ..text.characters import character_map, shape_of
-from .runner import Run
+from .detection import Run
 
 _SCORE_STEPS = 10_000
 _SCRIPT_SAMPLE = 300
 
 
 class Row(Struct, frozen=True, array_like=True, gc=False):
-    """A stretch of a document. A report stores it as an array, and a later release may add columns.
+    """Is a stretch of a document. A report stores it as an array, and a later release may add columns.
 
     Flags are 0 or 1. What needs labels is None for a redactor.
     """
@@ -42,6 +41,8 @@ class Row(Struct, frozen=True, array_like=True, gc=False):
 
 
 class Gold(Row, frozen=True):
+    """Is a gold value, and what became of it."""
+
     entity: str
     tags: Sequence[int]
     masked: int
@@ -53,6 +54,8 @@ class Gold(Row, frozen=True):
 
 
 class HardNegative(Row, frozen=True):
+    """Is a hard negative, and what became of it."""
+
     kind: str
     tags: Sequence[int]
     masked: int
@@ -60,6 +63,8 @@ class HardNegative(Row, frozen=True):
 
 
 class Predicted(Row, frozen=True):
+    """Is a prediction, under its mapped label."""
+
     label: str
     score: float | None
     correct: int | None
@@ -67,7 +72,7 @@ class Predicted(Row, frozen=True):
 
 @dataclass(frozen=True, slots=True)
 class Sample:
-    """One document."""
+    """Is one document, with its text or only the shape of that."""
 
     id: str
     text: str
@@ -86,11 +91,11 @@ class Sample:
 
 @dataclass(frozen=True)
 class Evidence:
-    """The documents of one corpus and language."""
+    """Holds the documents of one corpus and language."""
 
     script: str | None
     tags: Sequence[Tag]
-    """What the numbers in a `tags` field stand for."""
+    """The numbers in a `tags` field stand for these."""
     documents: Sequence[Sample]
 
     @cached_property
@@ -98,7 +103,7 @@ class Evidence:
         return {sample.id: sample for sample in self.documents}
 
     def tags_of(self, sample: Sample, mark: Gold | HardNegative | None = None) -> dict[str, str]:
-        """Those of a document, and of one value or hard negative in it."""
+        """Gives the tags of a document, and of one value or hard negative in it."""
         numbers = (*sample.tags, *mark.tags) if mark else sample.tags
         return dict(self.tags[number] for number in numbers)
 
@@ -107,7 +112,8 @@ NO_EVIDENCE = Evidence(None, (), ())
 
 
 def evidence_of(run: Run) -> Evidence:
-    scores, labelled = run.scores, run.setup.labelled
+    """Turns a run into its evidence."""
+    scores, labelled = run.scores, run.labelled
     rows = _Rows(labelled)
     gold: defaultdict[str, list[Gold]] = defaultdict(list)
     negatives: defaultdict[str, list[HardNegative]] = defaultdict(list)
@@ -180,7 +186,7 @@ class _Rows:
 def _predictions(
     document: Document, predictions: Iterable[Prediction], labels: Labels, labelled: bool
 ) -> tuple[Predicted, ...]:
-    """With mapped labels. Of those that are then the same, the one with the highest score stays."""
+    """Maps the labels of predictions. Of those that are then the same, the highest score stays."""
     best: dict[tuple[int, int, str], float] = {}
     for start, end, label, score in predictions:
         if labels[label] != IGNORE:  # one with no score passes every threshold
@@ -192,18 +198,18 @@ def _predictions(
     under: defaultdict[str, bytearray] = defaultdict(lambda: bytearray(len(clean)))
     for start, end, entity, _ in document.spans:
         clean[start:end] = bytes(end - start)
-        under[labels.group_meant(entity)][start:end] = b"\1" * (end - start)
+        under[labels.group_of(labels.scored_as(entity))][start:end] = b"\1" * (end - start)
     rows = []
     for (start, end, label), score in sorted(best.items()):
         correct = (
-            1 in under[labels.group_meant(label)][start:end] and clean.count(1, start, end) <= ALLOWED_EXCESS
+            1 in under[labels.group_of(label)][start:end] and clean.count(1, start, end) <= ALLOWED_EXCESS
         )
         rows.append(Predicted(start, end, label, _rounded_down(score), int(correct) if labelled else None))
     return tuple(rows)
 
 
 def group_rates(run: Run) -> dict[str, Rate]:
-    """The precision of the predictions that several cells share, because their label is a group."""
+    """Gives the precision of the predictions that several cells share: those of a group."""
     labels = run.scores.mapping
     cells = Counter(map(labels.group_of, run.scores.cells))
     groups = [label for label in run.scores.labels if cells[label] > 1]
@@ -222,12 +228,12 @@ def precision_of(predictions: Sequence[Predicted]) -> Rate:
 
 
 def _rounded_down(score: float) -> float | None:
-    """Down, because Presidio's 0.39999999999999997 does not pass a threshold of 0.4."""
+    """Rounds a score down, because Presidio's 0.39999999999999997 does not pass a threshold of 0.4."""
     return floor(Decimal(str(score)) * _SCORE_STEPS) / _SCORE_STEPS if isfinite(score) else None
 
 
 def script_of(documents: Sequence[Document]) -> str | None:
-    """The script, such as "Cyrillic", that the documents are written in.
+    """Names the script, such as "Cyrillic", that the documents are written in.
 
     Text in any script holds Latin e-mail addresses and keys, so a tenth of the letters is enough.
     """

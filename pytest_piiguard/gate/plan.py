@@ -1,56 +1,84 @@
-"""Lists the items that the corpora of a run give, and refuses what would check nothing."""
+"""Lists the items of a run, with the floors that apply to each.
 
-from collections.abc import Callable, Container, Iterable, Iterator, Sequence
+`corpora` has decided which corpora and languages run. The plan asks each check which items it has in those,
+and keeps the ones that the `entities` setting leaves in.
+
+An item that has a record and is no longer planned has *vanished*. It stays in the run and is red until its
+loss is accepted, since dropping a corpus or a language from the config weakens the gate.
+"""
+
+import re
+from collections.abc import Callable, Collection, Container, Iterable, Iterator, Sequence
+from dataclasses import replace
 from functools import cached_property
 
-from ..config.floors import Floor, ruling
+from ..baseline.folder import recorded_corpora
+from ..baseline.manifest import Manifest
+from ..baseline.record import Record
+from ..config.floors import RATE, ROUND_TRIP, VALID, Floor, ruling
 from ..config.settings import Config
-from ..corpus.sources import is_built_in
-from ..entities import GROUP_OF, Labels, broader, group_of, listed_entity
+from ..corpus.sources import PROBES, is_built_in
+from ..corpus.store import frozen_versions, open_frozen
+from ..detectors.base import TEXT
+from ..entities import GROUP_OF, Labels, broader, entity_for, group_of, listed_entity
 from ..errors import ConfigError, suggest
-from ..model import ItemKey, Unit, language_code
+from ..model import VALID_RESULTS, ItemKey, Unit, language_code
 from ..text.printing import listed
-from . import quick
-from .baseline import Record
-from .kinds import DETECTOR_KINDS
-from .kinds.base import Kind, kind_among
-from .scope import Narrowing, Scope
-from .verdict import alpha_for
+from .checks import CHECKS, check_of
+from .corpora import Corpora, Flags, UnderTest, codes_of
+from .quick import quick_notes
+from .verdict import ALPHA
 
 
-class Plan(Scope):
-    """The items of one run, with the floors that decide each and notes on what was left out."""
-
-    kinds: Sequence[Kind] = DETECTOR_KINDS
+class Plan:
+    """Lists the items of one detector or pseudonymiser, with the corpora and the floors that go with each."""
 
     def __init__(
-        self, config: Config, narrowing: Narrowing, pinned: Callable[[str], str | None] = lambda name: None
+        self,
+        config: Config,
+        flags: Flags,
+        manifest: Manifest | None,
+        tested: UnderTest,
+        recorded: Collection[ItemKey] = (),
     ) -> None:
-        super().__init__(config, narrowing, pinned)
-        self._labels = Labels(config.settings.labels_with_own_entities)
-        self._untested: list[str] = []
-        self.items: list[ItemKey] = []
-        for name in self._chosen:
-            self.items += self.items_of(name, self.languages)
-        self._check_languages()
-        self._check_entities()
-        self.vanished: dict[ItemKey, str] = {}
-        """Items that have a baseline and nothing left to check, each with the reason."""
-        self._vanished_elsewhere: list[ItemKey] = []
-        """Those that the config has dropped, and that the flags of a shard leave out."""
+        """Plans a run, and refuses one that would check nothing.
 
-    def items_of(self, name: str, languages: Sequence[str] | None = None) -> list[ItemKey]:
-        """Those of one corpus: every kind says which it has in each language."""
-        corpus, keys = self.corpus(name), []
-        for language in self.languages_to_run(name, languages):
-            for kind in self.kinds:
-                keys += [ItemKey(corpus.name, language, one) for one in kind.names(corpus, language)]
+        `manifest` is None if nothing has been recorded, and `recorded` has the items that have a record.
+        """
+        self.config, self.flags, self.tested, self.carrier = config, flags, tested, tested.carrier
+        self.corpora = corpora = Corpora(config, flags, manifest, tested)
+        self.labels = Labels(config.settings.labels_with_own_entities)
+        self._recorded = set(recorded)
+        self._checks = [
+            check
+            for check in CHECKS
+            if check.role == tested.role and (self.carrier or not check.needs_carrier)
+        ]
+        self.items = [
+            key for name in corpora.chosen for key in self.items_of(name, corpora.languages_of(name))
+        ]
+        self.vanished: dict[ItemKey, str] = {}
+        """These items have a record and nothing left to check. Each comes with the reason."""
+        self._vanished_elsewhere: list[ItemKey] = []
+        """The config has dropped these too, but the flags of a shard leave them out."""
+        self._untested = list(self._entities_without_values())
+
+    def items_of(self, name: str, languages: Iterable[str]) -> list[ItemKey]:
+        """Lists the items of one corpus in some of its languages. Each check says which it has."""
+        corpus, keys = self.corpora.open(name), []
+        for language in languages:
+            for check in self._checks:
+                keys += [ItemKey(corpus.name, language, one) for one in check.names(corpus, language)]
         return [key for key in keys if self._is_wanted(key)]
 
     def _is_wanted(self, key: ItemKey) -> bool:
-        """Whether `entities` leaves the item in. It takes nothing out of a corpus that must pass."""
+        """Tells whether `entities` leaves the item in. It takes nothing out of a corpus that must pass."""
         wanted = self.config.settings.entities
-        if wanted is None or not self.kind_of(key).is_for_an_entity or self.must_pass(key.corpus):
+        if wanted is None or not check_of(key).is_for_an_entity or self.corpora.must_pass(key.corpus):
+            return True
+        # As with a region, a recorded item stays while its group is named: only an acceptance drops it.
+        is_kept = key in self._recorded and not self.flags.accepts_all
+        if is_kept and group_of(key.entity) in {self.labels[name] for name in wanted}:
             return True
         return any(self._takes_in(name, key.corpus, key.entity) for name in wanted)
 
@@ -59,165 +87,212 @@ class Plan(Scope):
 
         "SECRET" takes in the `AWS_SECRET_KEY` of `world`, and "PERSON" a corpus's own `NAME`.
         """
-        if self._labels[name] in (entity, group_of(entity)) or name.upper() == entity:
+        if entity in (name.upper(), self.labels[name]):
             return True
-        is_ours = is_built_in(self._chosen.get(corpus) or self._configured[corpus])
-        wider = broader(entity) if is_ours else self._labels.meaning(entity)
-        return (listed_entity(name) or self._labels[name]) in (entity, wider, group_of(wider))
+        wider = broader(entity) if is_built_in(self.corpora.table(corpus)) else self.labels.scored_as(entity)
+        is_mapped = self.labels[name] != (entity_for(name) or name.upper())
+        meant = self.labels[name] if is_mapped else listed_entity(name) or name.upper()
+        return meant in (entity, wider, group_of(wider))
 
-    def _check_entities(self) -> None:
-        """A misspelt entity would be protected by nothing, and nobody would be told."""
-        if self.config.settings.entities is None or not any(kind.is_for_an_entity for kind in self.kinds):
+    def _entities_without_values(self) -> Iterator[str]:
+        """Names the `entities` that this run cannot test.
+
+        A misspelt one would protect nothing, so it is refused.
+        """
+        if self.config.settings.entities is None or not any(one.is_for_an_entity for one in self._checks):
             return
         present: set[tuple[str, str]] = set()
-        for corpus in self._chosen:
-            for language in self.languages_to_run(corpus, self.languages):
-                present.update((corpus, entity) for entity in self.corpus(corpus).entities[language])
+        for corpus in self.corpora.chosen:
+            for language in self.corpora.languages_of(corpus):
+                present.update((corpus, entity) for entity in self.corpora.open(corpus).entities[language])
         for name in self.config.settings.entities:
             if any(self._takes_in(name, corpus, entity) for corpus, entity in present):
                 continue
-            if self._labels[name] not in GROUP_OF and not (self.unread_files or self._narrowing.languages):
-                known = {*GROUP_OF, *(entity for _, entity in present)}
-                problem = f"there is no entity {name!r}; {suggest(name, known)}"
-                raise (self.config.place / "entities").error(problem)
-            self._untested.append(name)
+            if self.labels[name] not in GROUP_OF and not (self.corpora.unread_files or self.flags.languages):
+                hint = suggest(name, {*GROUP_OF, *(entity for _, entity in present)})
+                raise (self.config.place / "entities").error(f"there is no entity {name!r}; {hint}")
+            yield name
 
-    def kind_of(self, key: ItemKey) -> Kind:
-        return kind_among(self.kinds, key)
+    def as_manifest(self) -> Manifest:
+        """Says what this run gates, with everything pending. A recording adds that to the manifest first."""
+        corpora, units = {}, {key.unit for key in self.items if key not in self.vanished}
+        for name in self.corpora.chosen:
+            if languages := sorted(unit.language for unit in units if unit.corpus == name):
+                corpora[name] = self.corpora.as_gated(name, tuple(languages))
+        takes = self.carrier.name if self.carrier else TEXT
+        probes = self.corpora.makes_probes or self.corpora.probing.is_named
+        return Manifest(config=self.config.file_name, takes=takes, probes=probes, corpora=corpora)
 
-    def is_configured(self, key: ItemKey) -> bool:
-        """Whether the config asks for the item's corpus and language, whatever the command line says."""
-        is_in_language = self.must_pass(key.corpus) or _is_among(key.language, self.configured_languages)
-        return key.corpus in self._configured and is_in_language
+    # What has vanished
 
-    def add_vanished(self, recorded: Iterable[ItemKey], read: Callable[[ItemKey], Record | None]) -> None:
-        """Makes an item of each baseline whose evidence this run would otherwise drop in silence."""
-        narrowing = self._narrowing
-        for key in sorted(set(recorded).difference(self.items)):
-            is_other_corpus = narrowing.corpora and key.corpus not in self._chosen
-            is_other_language = narrowing.languages and not _is_among(key.language, self.languages)
-            if is_other_corpus or is_other_language:
-                if not self.is_configured(key) and (record := read(key)) and self._why_vanished(key, record):
+    def add_vanished(self, read: Callable[[ItemKey], Record | None]) -> None:
+        """Adds an item, which will fail, for each record that this run no longer plans."""
+        codes = codes_of(self.flags.languages)
+        for key in sorted(self._recorded.difference(self.items)):
+            is_other_corpus = self.flags.corpora and key.corpus not in self.corpora.chosen
+            is_other_shards = is_other_corpus or (codes and language_code(key.language) not in codes)
+            if check_of(key) not in self._checks or (
+                is_other_shards and self.corpora.is_configured(key.unit)
+            ):
+                continue
+            if (record := read(key)) and (reason := self._why_vanished(key, record)):
+                if is_other_shards:
                     self._vanished_elsewhere.append(key)
-            elif (record := read(key)) and (reason := self._why_vanished(key, record)):
-                self.vanished[key] = reason
+                else:
+                    self.vanished[key] = reason
         self.items = _in_order([*self.items, *self.vanished])
 
-    def baseline_for(self, key: ItemKey, old: Record, new: Record) -> Record:
-        """As much of an item's baseline as speaks of the documents that were run."""
-        if not self.is_sampled(key.corpus):
-            return old
-        return quick.baseline_within(self.corpus(key.corpus), key, self.kind_of(key), old, new)
-
     def _why_vanished(self, key: ItemKey, record: Record) -> str | None:
-        if key.corpus in self._chosen and not self._is_wanted(key):
-            return "`entities` no longer names its entity"
-        if key.corpus in self._chosen:
-            if key.language not in self.corpus(key.corpus).entities:
+        """Says why a recorded item is not planned. It gives None if the item may be another run's."""
+        corpora, settings = self.corpora, self.config.settings
+        if record.probes is not None and settings.probes is False:
+            return f"{self.config.file_name} has probes = false"
+        if key.corpus in corpora.chosen:
+            if not self._is_wanted(key):
+                return "`entities` no longer names its entity"
+            if key.language not in corpora.open(key.corpus).entities:
                 return f"{key.corpus} has no {key.language!r} documents left"
-            if key.language in self.languages_to_run(key.corpus, self.languages):
+            if key.language in corpora.languages_of(key.corpus):
                 return f"{key.corpus} has no {key.entity} value left in {key.language!r}"
+            if key.language in corpora.configured_languages_of(key.corpus):  # the flags name another region
+                return None
+        is_unplanned = key.corpus not in (*corpora.configured, *corpora.chosen, ROUND_TRIP, PROBES)
+        if is_unplanned and settings.corpora is None and (source := corpora.manifest.of(key.corpus).source):
+            return f"the manifest has {source}, which is no longer there"
+        may_outlive_probes = key.corpus == PROBES and record.probes is None
+        if key.language not in corpora.manifest.of(key.corpus).languages and not may_outlive_probes:
+            return f"the manifest no longer has {key.unit}"
         # What was recorded by flags alone, or under another config, may be another CI job's.
-        if record.configured_in and record.configured_in == self.config_name:
-            return f"{self.config_name} has stopped asking for {key.corpus} in {key.language!r}"
+        if record.configured_in == self.config.file_name:
+            return f"{self.config.file_name} has stopped asking for {key.corpus} in {key.language!r}"
         return None
+
+    # Floors and the paired test
 
     @property
     def floors(self) -> Sequence[Floor]:
-        """Those that limit a metric of this plan's kinds."""
-        return [one for one in self.config.floors if any(one.metric in kind.metrics for kind in self.kinds)]
+        """Gives the floors that limit a metric of this plan's checks."""
+        metrics = {metric for check in self._checks for metric in check.metrics}
+        return [floor for floor in self.config.floors if floor.metric in metrics]
 
     def applies(self, floor: Floor, key: ItemKey) -> bool:
-        return floor.matches(key) and floor.metric in self.kind_of(key).metrics
+        """Tells whether a floor names an item, and limits a metric that the item has."""
+        return floor.matches(key) and floor.metric in check_of(key).metrics
 
     def floors_for(self, key: ItemKey) -> list[Floor]:
-        """Those that decide the item. The rate of a part says nothing certain of a floor under the whole."""
-        return [] if self.is_sampled(key.corpus) else self._ruling_floors(key)
+        """Gives the floors that apply to an item. A quick part is too small to be held against any."""
+        floors = [] if self.corpora.is_sampled(key.corpus) else self._ruling_floors(key)
+        if not floors and key.entity == VALID_RESULTS and self.config.settings.baseline is False:
+            # With no baseline to excuse it, and no floor that allows it, every invalid result fails.
+            return [Floor(key, None, VALID, 1.0, self.config.place / "baseline")]
+        return floors
 
     def _ruling_floors(self, key: ItemKey) -> list[Floor]:
         return ruling(floor for floor in self.config.floors if self.applies(floor, key))
 
-    def alpha(self, corpus: str) -> float | None:
-        """The level of the paired test. It counts the configured items, so no selection changes a verdict."""
-        if self.config.settings.regression == "any" or self.corpus(corpus).checks:  # `limits` has no noise
+    def alpha(self, name: str) -> float | None:
+        """Gives the level of the paired test in a corpus, or None if any loss fails.
+
+        That is Bonferroni's correction over the configured items, so that no selection changes a verdict.
+        """
+        if self.config.settings.regression == "any":
             return None
-        own = [] if corpus in self._configured else self.items_of(corpus)
-        return alpha_for([*self._configured_items, *own] or self.items_of(corpus))
+        corpus, size = self.corpora.open(name), self._configured_size
+        if corpus.is_limits:  # its texts have no noise
+            return None
+        if name not in self.corpora.configured or not size:
+            size += len(self.items_of(name, corpus.entities))
+        return ALPHA / size
+
+    @cached_property
+    def _configured_size(self) -> int:
+        corpora = self.corpora
+        return sum(
+            len(self.items_of(name, corpora.languages_without_flags(name))) for name in corpora.configured
+        )
+
+    # What is left out
+
+    def left_out(self, selected: Container[ItemKey]) -> Iterator[str]:
+        """Gives the ids of what is configured and not selected. No file is read just for this."""
+        yield from (str(key) for key in (*self.vanished, *self._vanished_elsewhere) if key not in selected)
+        corpora, unread = self.corpora, self.corpora.unread_files
+        for name in corpora.configured:
+            if name in unread:
+                yield f"piiguard::{name}"
+                continue
+            languages = corpora.languages_without_flags(name)
+            if corpora.open(name).is_benchmark:  # nor is a language downloaded for it
+                unrun = set(languages).difference(corpora.languages_of(name))
+                yield from (f"piiguard::{name}::{language}" for language in sorted(unrun))
+                languages = corpora.languages_of(name)
+            yield from (str(key) for key in self.items_of(name, languages) if key not in selected)
 
     def notes(self) -> Iterator[str]:
-        """What was left out, and what is worth knowing about how a corpus was read."""
-        if self._narrowing.quick:
-            yield from self._quick_notes()
-        if corpora := [name for name in self._configured if name not in self._chosen]:
-            yield f"left out by --piiguard-corpus: {', '.join(corpora)}"
+        """Says for the summary what this run has left out or could not test."""
+        if self.flags.quick:
+            sampled = [name for name in self.corpora.chosen if self.corpora.is_sampled(name)]
+            keys = [key for key in self.items if key.corpus in sampled]
+            yield from quick_notes(sampled, [floor for key in keys for floor in self._ruling_floors(key)])
         if dropped := listed(str(key.unit) for key in self._vanished_elsewhere):
             yield f"recorded, but gone from the config, which makes the whole gate red: {dropped}"
         if self._untested:
             yield f"in `entities`, but with no value in this run, so not tested: {', '.join(self._untested)}"
-        present = self._languages_in(self._chosen)
-        wanted = present.intersection(self.configured_languages or present)
-        if languages := sorted(wanted.difference(self.languages or wanted)):
-            yield f"left out by --piiguard-lang: {', '.join(languages)}"
-        for name, table in self._chosen.items():
-            corpus = self.corpus(name)
-            yield from corpus.notes
-            if is_built_in(table):
-                gated = [key.entity for key in self.items if key.corpus == name and key.entity in GROUP_OF]
-                if kept := ", ".join(Labels(self.config.settings.labels).changed(gated)):
-                    yield f"`labels` maps the detector's {kept}, but {name} is built in and still gates it"
-            unrun = sorted(self._languages_in([name]) - wanted - set(self.languages or ()))
-            if unrun and not is_built_in(table) and not table.must_pass:
-                yield f"left out by `languages`: the {', '.join(unrun)} documents of {name}"
-
-    def _quick_notes(self) -> Iterator[str]:
-        sampled = [name for name in self._chosen if self.is_sampled(name)]
-        floors = []
-        for key in self.items:
-            if key.corpus in sampled:
-                floors += self._ruling_floors(key)
-        return quick.notes(sampled, floors)
-
-    def left_out(self, selected: Container[ItemKey]) -> Iterator[str]:
-        """The ids of what is configured and not selected. A file that was left out is not read for this."""
-        yield from (str(key) for key in (*self.vanished, *self._vanished_elsewhere) if key not in selected)
-        unread = self.unread_files
-        for name in self._configured:
-            if name in unread:
-                yield f"piiguard::{name}"
-                continue
-            languages = self.configured_languages
-            if self.corpus(name).is_benchmark and self.languages:  # nor is a language downloaded for it
-                unrun = set(self.corpus(name).languages(languages)).difference(self.languages)
-                yield from (f"piiguard::{name}::{language}" for language in sorted(unrun))
-                languages = self.languages
-            yield from (str(key) for key in self.items_of(name, languages) if key not in selected)
-
-    @cached_property
-    def _configured_items(self) -> list[ItemKey]:
-        keys = []
-        for name in self._configured:
-            keys += self.items_of(name, self.configured_languages)
-        return keys
-
-    def _check_languages(self) -> None:
-        present = self._languages_in(self._chosen)
-        missing = [language for language in self.languages or () if language not in present]
-        # Choosing one corpus may rightly leave some of the configured languages without documents.
-        if missing and not (self.items and self._narrowing.corpora and not self._narrowing.languages):
-            message = (
-                f"no {missing[0]!r} documents in {', '.join(self._chosen)}; {suggest(missing[0], present)}"
-            )
-            if self._narrowing.languages:
-                raise ConfigError(f"--piiguard-lang: {message}")
-            raise (self.config.place / "languages").error(message)
+        yield from self.corpora.notes()
+        for name, table in self.corpora.chosen.items():
+            gated = [key.entity for key in self.items if key.corpus == name and key.entity in GROUP_OF]
+            if is_built_in(table) and (kept := ", ".join(Labels(self.config.settings.labels).changed(gated))):
+                yield f"`labels` maps the detector's {kept}, but {name} is built in and still gates it"
 
 
-def _is_among(language: str, codes: Sequence[str] | None) -> bool:
-    return codes is None or language_code(language) in codes
+def plan_for_reading(config: Config, flags: Flags, detector: str = "") -> Plan:
+    """Plans corpora for the fixtures and the commands, on the versions that the project has recorded."""
+    name = detector or config.settings.detector.replace(":", ".")
+    return Plan(config, flags, recorded_corpora(config.baseline_folder, name), UnderTest())
+
+
+def round_trip_plan(
+    config: Config, flags: Flags, manifest: Manifest | None, recorded: Collection[ItemKey]
+) -> Plan:
+    """Plans the items of a pseudonymiser, whose one corpus is `roundtrip`.
+
+    Languages that the corpus lacks are left to the detector. Only if none remains is that an error.
+    """
+    configured = [one if isinstance(one, str) else one.path for one in config.settings.corpora or ()]
+    corpus = ROUND_TRIP
+    for names in (configured, flags.corpora):  # the flag comes last, and so decides
+        versions = sorted({name for name in names if is_round_trip(name)} - {ROUND_TRIP})
+        if len(versions) > 1:
+            raise ConfigError(f"{' and '.join(versions)} are versions of one corpus; name one of them")
+        corpus = versions[0] if versions else corpus
+    if not any(map(is_round_trip, [*configured, *flags.corpora])):
+        # No detector runs on that corpus, so a floor of any other metric under it would check nothing.
+        for floor in config.floors:
+            if floor.pattern.corpus == ROUND_TRIP and floor.metric != RATE:
+                raise floor.place.error(
+                    f"this floor matches no cell: the checks of the round trip take {RATE}"
+                )
+    named = config.settings.languages
+    settings = replace(
+        config.settings, corpora=(corpus,), languages=round_trip_languages(named or ()) or named, probes=False
+    )
+    flags = replace(flags, corpora=(), languages=round_trip_languages(flags.languages) or flags.languages)
+    return Plan(replace(config, settings=settings), flags, manifest, UnderTest("pseudonymiser"), recorded)
+
+
+def round_trip_languages(wanted: Sequence[str]) -> tuple[str, ...]:
+    """Picks the languages that the round trip has documents in."""
+    known = open_frozen(frozen_versions()[ROUND_TRIP][-1]).entities
+    return tuple(one for one in wanted if language_code(one) in known)
+
+
+def is_round_trip(name: str) -> bool:
+    """Tells whether a corpus is `roundtrip`, with or without a version."""
+    return re.fullmatch(rf"{ROUND_TRIP}(@\d+)?", name) is not None
 
 
 def _in_order(keys: Sequence[ItemKey]) -> list[ItemKey]:
-    """With the items of each corpus together, and within it those of each language."""
+    """Puts the items of each corpus together, and within it those of each language."""
     first: dict[str | Unit, int] = {}
     for number, key in enumerate(keys):
         first.setdefault(key.corpus, number)

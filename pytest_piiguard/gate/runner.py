@@ -1,211 +1,438 @@
-"""Documents to predictions to scores. A detector's failure is an error, never an empty result."""
+"""Runs the units of a plan, and judges their items."""
 
-import traceback
-from collections.abc import Callable, Mapping, Sequence
-from contextlib import nullcontext
-from dataclasses import dataclass, field, replace
-from pathlib import Path
-from time import perf_counter
-from typing import TYPE_CHECKING, TypeVar
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import replace
+from functools import cached_property, partial
+from hashlib import sha256
+from typing import TYPE_CHECKING, NamedTuple, TypeAlias
 
-from ..detectors import registry
+from ..baseline.changes import Changes, losses_in, version_changes
+from ..baseline.folder import Baseline
+from ..baseline.probes import Probes
+from ..baseline.record import Fault, Record, Recorded
+from ..config.floors import Floor
+from ..corpus.sources import PROBES
 from ..detectors.base import Detector, Setup, Spec
-from ..detectors.quoting import QuotingLabels
-from ..entities import INVALID, ONLY_A_PLACEHOLDER, ONLY_UNKNOWN_TAGS, REDACTED, Labels
-from ..errors import DetectorError, PiiguardError
-from ..model import RESULT, Document, Prediction
-from ..scoring.outcomes import Scores
-from ..scoring.scorer import ALLOWED_EXCESS, score
-from ..text.characters import character_map
-from .refusals import refused_spans
-from .silence import silenced
+from ..detectors.calling import Progress, guarded, no_progress
+from ..detectors.registry import WITH_OUR_PATTERNS
+from ..entities import listed_entity
+from ..errors import BaselineError, ConfigError, DetectorError, PiiguardError
+from ..model import PINNED, Document, ItemKey, Unit
+from ..scoring.exact import exact_match
+from ..scoring.scorer import Cell
+from ..scoring.statistics import paired_p_value
+from ..text.printing import listed
+from .checks import check_of
+from .checks.base import Context, Measurement, Scored
+from .corpora import Probing
+from .detection import Run, run_detector
+from .evidence import evidence_of, group_rates
+from .floors import failed_floors
+from .items import Comparison, FaultEntry, RateEntry, RunEntry, Status
+from .limits import run_limits
+from .pinned.replay import Masking, Replay, replay_unlabelled
+from .plan import Plan
+from .quick import record_within_quick_part
+from .verdict import Consent, Decision, Verdict, decide, decide_must_pass
 
 if TYPE_CHECKING:
+    from ..roundtrip.running import RoundTripRun, Spans
+    from ..roundtrip.subject import Subject
     from .cache import Cache
+    from .pinned.search import Search
 
-T = TypeVar("T")
-
-_CLEAN_CHARACTERS = {ONLY_A_PLACEHOLDER: ALLOWED_EXCESS, ONLY_UNKNOWN_TAGS: 0}
-"""How much clean text such a reply may have swallowed: <PERSON> may take a title, and [BUSY] nothing."""
-
-Progress = Callable[[int, int], None]
-"""Called with the documents done and their total."""
+UnitRun: TypeAlias = "Run | Replay | RoundTripRun"
+"""This is what the thing under test made of one corpus and language."""
 
 
-def no_progress(done: int, total: int) -> None:
-    pass
+class ChosenDetector(NamedTuple):
+    """Is the run's one detector, which is loaded when it is first needed."""
+
+    name: str
+    spec: Spec
+    load: Callable[[Sequence[str]], Detector]
+    """This takes the languages that will be asked for."""
+    cache: "Cache | None" = None
 
 
-@dataclass(frozen=True)
-class Run:
-    """One detector over one corpus and language."""
+class Judged(NamedTuple):
+    """Is an item's result, with what is to become of its record."""
 
-    scores: Scores
-    setup: Setup
-    seconds: float
-    predictions: Sequence[Sequence[Prediction]] = field(repr=False)
-    cached: int = 0
-    """How many documents' predictions came from the cache."""
-    refused: frozenset[str] = frozenset()
-    """The ids of the documents that the guard refused as too long."""
-    invalid: Mapping[str, str] = field(default_factory=dict)
-    """By a document's id, what is wrong with the result that a carrier got for it."""
+    item: Scored
+    record: Record | None
+    """This is to replace the baseline's record, if it is not None."""
+    has_nothing_to_record: bool = False
+    """The item was planned in case the detector has patterns, and it has none."""
 
 
-def load_detector(spec: Spec) -> Detector:
-    return guarded(lambda: registry.load(spec), "the detector could not be loaded", private=False)
+class Runner:
+    """Takes each unit of a plan through the detector or the pseudonymiser, and judges its items."""
 
+    def __init__(
+        self,
+        plan: Plan,
+        baseline: Baseline,
+        detector: ChosenDetector | None,
+        consent_for: Callable[[ItemKey], Consent],
+        *,
+        pseudonymiser: str = "",
+        detailed: bool = False,
+    ) -> None:
+        """Sets the run up, and loads nothing yet.
 
-def run(
-    detector: Detector,
-    documents: Sequence[Document],
-    labels: Labels,
-    progress: Progress = no_progress,
-    cache: "Cache | None" = None,
-) -> Run:
-    """Gives the documents of one language to the detector, in batches, and scores its answers."""
-    language = documents[0].language_for_detectors
-    failed = f"the detector could not be loaded for {language}"
-    setup = guarded(lambda: _prepare(detector, language), failed, private=False)
-    shelf = cache.shelf(detector, setup, language) if cache else None
-    shelf, notes = (None, [shelf]) if isinstance(shelf, str) else (shelf, [])
-    private = any(document.private for document in documents)
-    predictions: list[Sequence[Prediction]] = []
-    invalid: dict[str, str] = {}
-    quoting = QuotingLabels(documents, labels)
-    seconds, cached, doubted = 0.0, 0, 0
-    with silenced() if private else nullcontext():
-        for first in range(0, len(documents), detector.batch_size):
-            progress(first, len(documents))
-            batch = documents[first : first + detector.batch_size]
-            if shelf and (kept := shelf.get(batch)):
-                found, taken = kept
-                cached += len(batch)
-            else:
-                guarded(lambda: detector.wake(language), failed, private=False)
-                started = perf_counter()
-                found = _predict(detector, batch, private)
-                taken = perf_counter() - started
-                if shelf and not any(map(quoting.among, batch, found)):
-                    shelf.put(batch, found, taken)
-            for document, given in zip(batch, found, strict=True):
-                if given and given[-1].label.startswith(INVALID):
-                    invalid[document.id], given = given[-1].label.removeprefix(INVALID), given[:-1]
-                believed = _without_doubtful_masking(document, given)
-                if given and not believed:
-                    doubted += 1
-                predictions.append(quoting.renamed(document, believed))
-            seconds += taken
-    if doubted:
-        notes.append(
-            f"{language}: {doubted} of {len(documents)} redacted texts are only a placeholder, though the "
-            "original has clean text too, so they are taken for failures and their values count as leaks"
+        `pseudonymiser` is what --piiguard-roundtrip names. `detailed` says that a report will be written.
+        """
+        self.plan, self.baseline, self.detailed = plan, baseline, detailed
+        self._detector, self._consent_for, self._pseudonymiser = detector, consent_for, pseudonymiser
+        self._former_runs: dict[tuple[Unit, str], UnitRun | None] = {}
+        if (
+            detector
+            and plan.corpora.probing.is_named
+            and PROBES in plan.corpora.chosen
+            and detector.spec.kind == "replay"
+        ):
+            raise ConfigError(f"{PROBES} need a detector that can be asked, and replay: only reads a file")
+        if PROBES in plan.corpora.chosen and plan.corpora.probe_settings.patterns:
+            self._search  # noqa: B018  (a bad file is a usage error)
+
+    # Running
+
+    def load(self, languages: Sequence[str]) -> None:
+        """Gets the thing under test ready. An error here stops all of its items."""
+        needs_detector = not self._pseudonymiser or self._subject.takes_spans
+        if self._detector and needs_detector:
+            self._detector.load(languages)
+
+    def run(self, unit: Unit, progress: Progress) -> UnitRun:
+        """Runs all that the plan has of one corpus and language."""
+        corpus = self.plan.corpora.open(unit.corpus)
+        if corpus.is_pinned:
+            return self._replay(unit, progress)
+        documents = self.plan.corpora.documents(*unit)
+        if corpus.is_limits:
+            return run_limits(self._loaded, documents, self.plan.labels, self.plan.corpora.limits, progress)
+        return (
+            self._round_trip(documents, progress)
+            if self._pseudonymiser
+            else self._detect(documents, progress)
         )
-    if detector.carrier:
-        documents = [_with_problem(detector.carrier.tagged(one), invalid.get(one.id)) for one in documents]
-    scores = score(documents, predictions, labels)
-    # Asked again: a detector may have counted something, or have turned out to be a redactor.
-    setup = _prepare(detector, language)
-    labelled = setup.labelled and REDACTED not in scores.labels
-    setup = Setup(setup.versions, (*setup.notes, *notes), labelled)
-    return Run(scores, setup, seconds, predictions, cached, invalid=invalid)
+
+    @property
+    def _loaded(self) -> Detector:
+        assert self._detector
+        return self._detector.load(())
+
+    def _detect(self, documents: Sequence[Document], progress: Progress = no_progress) -> Run:
+        assert self._detector
+        return run_detector(self._loaded, documents, self.plan.labels, progress, self._detector.cache)
+
+    @cached_property
+    def _subject(self) -> "Subject":
+        from ..roundtrip.subject import load_subject
+
+        load = partial(load_subject, self._pseudonymiser, self.plan.flags.folder)
+        return guarded(load, "the pseudonymiser could not be loaded", private=False)
+
+    def _round_trip(self, documents: Sequence[Document], progress: Progress = no_progress) -> "RoundTripRun":
+        """Runs the pseudonymiser.
+
+        If it needs spans, it gets the detector's, or with no detector the gold ones.
+        """
+        from ..roundtrip.running import Spans, gold_spans, names_among, run_round_trip
+        from ..roundtrip.subject import subject_name
+
+        def find(documents: Sequence[Document]) -> "Spans":
+            if self._detector is None:
+                return gold_spans(documents)
+            run = self._detect(documents, progress)
+            return Spans(self._detector.name, names_among(run.predictions, self.plan.labels), run.setup)
+
+        run = run_round_trip(self._subject, documents, find, progress)
+        return replace(run, pseudonymiser=subject_name(self._pseudonymiser))
+
+    def _replay(self, unit: Unit, progress: Progress) -> Replay:
+        """Runs pinned text, which needs its record first."""
+        assert self._detector
+        plan, key = self.plan, ItemKey(*unit, PINNED)
+        entities, old = plan.config.settings.entities, self.baseline.record(key)
+        masking = Masking(self._loaded, unit.language, plan.labels, entities, progress, self._detector.cache)
+        if unit.corpus != PROBES:
+            return replay_unlabelled(
+                unit, plan.corpora.documents(*unit), old, masking, self._consent_for(key).update
+            )
+        from .pinned.probes import replay_probes
+
+        try:
+            replay = replay_probes(old.probes if old else None, masking, self._search, self._may_search(key))
+        except DetectorError as error:
+            if not self._is_tentative(unit):
+                raise
+            note = f"no {PROBES} were made, because {str(error).splitlines()[0]}"
+            return Replay([], lambda record, _: record, Setup({}, (note,)))
+        if replay.texts or not (old or self._consent_for(key).update):
+            return replay
+        if self._is_tentative(unit):
+            return replay.noting(
+                "no patterns were found that give probes; "
+                f"--piiguard-corpus={PROBES} --snapshot-update searches the detector as a black box"
+            )
+        return replay.noting(f"{unit}: no text was found that the detector masks, so nothing is pinned")
+
+    @cached_property
+    def _search(self) -> "Search":
+        from .pinned.search import Search
+
+        assert self._detector
+        plan = self.plan
+        afresh = (
+            plan.corpora.probing is Probing.ON_COMMAND_LINE
+            and not self._consent_for(ItemKey(PROBES, "", PINNED)).accept
+        )
+        return Search.of(
+            self._detector.spec,
+            plan.corpora.probe_settings,
+            plan.config.folder,
+            plan.corpora.probing.is_named,
+            afresh,
+        )
+
+    def _may_search(self, key: ItemKey) -> bool:
+        """Tells whether a recording can follow a search for probes.
+
+        Else it would only cost time, or money.
+        """
+        consent = self._consent_for(key)
+        return consent.accept if isinstance(self.baseline.read(key), BaselineError) else consent.update
+
+    def _is_tentative(self, unit: Unit) -> bool:
+        """Tells whether a unit is there only because this recording may find patterns."""
+        key = ItemKey(*unit, PINNED)
+        is_new = unit.corpus == PROBES and self._consent_for(key).update and not self.baseline.has(key)
+        return is_new and not self.plan.corpora.probing.is_named
+
+    def announcements(self, keys: Sequence[ItemKey]) -> Iterator[str]:
+        """Says before any item runs how many calls a search for probes may cost."""
+        if not self._detector or self._detector.spec.kind in WITH_OUR_PATTERNS:
+            return
+        languages = []
+        for key in keys:
+            if key == ItemKey(PROBES, key.language, PINNED) and key not in self.plan.vanished:
+                if not (self.plan.flags.records and self._may_search(key)):
+                    continue
+                old = self.baseline.record(key)
+                if self._search.may_spend_budget((old and old.probes) or Probes()):
+                    languages.append(key.language)
+        if languages:
+            search = self._search
+            unless = " unless it finds patterns" if search.is_readable and not search.settings.calls else ""
+            each = f" ({search.budget:,} in each of {listed(languages)})" if len(languages) > 1 else ""
+            yield (
+                f"piiguard: the search for {PROBES} calls the detector at most "
+                f"{search.budget * len(languages):,} times{each}{unless}; each probe that it keeps then "
+                "costs one call in every run. `calls` in [tool.piiguard.probes] sets the budget"
+            )
+
+    # Judging
+
+    def judge(self, key: ItemKey, run: UnitRun) -> Judged:
+        """Measures one item in its unit's run, and holds that against its floors and its baseline."""
+        consent = self._consent_for(key)
+        measured = self._measure(key, run, recording=consent.update)
+        if isinstance(run, Replay) and not run.texts and self._is_tentative(key.unit):
+            return Judged(self._item(key, measured, None, Decision(Verdict.OFF), floors=()), None, True)
+        old = self._recorded(key, measured.record)
+        decision = self._decide(key, measured, old, consent)
+        return Judged(self._item(key, measured, old, decision), measured.record if decision.write else None)
+
+    def accept_some(
+        self, key: ItemKey, run: UnitRun, choose: Callable[[Scored], Sequence[FaultEntry]]
+    ) -> Judged:
+        """Judges an item, and accepts only those of its losses that `choose` picks from the result."""
+        measured = self._measure(key, run)
+        old = self._recorded(key, measured.record)
+        decision = self._decide(key, measured, old, Consent())
+        item = self._item(key, measured, old, decision)
+        if not (chosen := choose(item)):
+            return Judged(item, None)
+        assert isinstance(old, Record)
+        places = {(fault.where, fault.alarm) for fault in chosen}
+        record, changes = measured.record, decision.changes
+        if others := [fault for fault in changes.worse if (fault.where, fault.alarm) not in places]:
+            # It keeps the old versions, so that the failure of the other losses still says what changed.
+            record = replace(measured.without(others, changes), versions=old.versions)
+            record = replace(record, counts={**record.counts, **check_of(key).implied_counts(record)})
+            left = decision._replace(changes=Changes(others, before=changes.before))
+            item = self._item(
+                key,
+                measured,
+                record,
+                left if record.is_pinned else self._decide(key, measured, record, Consent()),
+            )
+        else:
+            item = self._item(key, measured, old, decision._replace(write=True))
+        return Judged(replace(item, baseline=replace(item.baseline, accepted=tuple(chosen))), record)
+
+    def _measure(self, key: ItemKey, run: UnitRun, version: str = "", recording: bool = False) -> Measurement:
+        plan = self.plan
+
+        def run_plainest(documents: Sequence[Document]) -> Run:
+            return run_detector(self._loaded.plainest(), documents, plan.labels)
+
+        version = version or plan.corpora.open(key.corpus).version
+        context = Context(
+            plan.config, version, self.detailed, plan.carrier, run_plainest if recording else None
+        )
+        measured = check_of(key).measure(key, run, context)
+        configured_in = plan.config.file_name if plan.corpora.is_configured(key.unit) else ""
+        return replace(measured, record=replace(measured.record, configured_in=configured_in))
+
+    def _recorded(self, key: ItemKey, new: Record) -> Recorded:
+        """Reads as much of an item's record as speaks of the documents that were run."""
+        old = self.baseline.read(key)
+        if not isinstance(old, Record):
+            return old
+        if not check_of(key).implied_counts(old).items() <= old.counts.items():
+            return self.baseline.damaged(key)
+        return record_within_quick_part(key, old, new) if self.plan.corpora.is_sampled(key.corpus) else old
+
+    def _decide(self, key: ItemKey, measured: Measurement, old: Recorded, consent: Consent) -> Decision:
+        is_off = self.plan.config.settings.baseline is False
+        obstacle = partial(self._why_moving_needs_accept, key)
+        if self.plan.corpora.must_pass(key.corpus):
+            return decide_must_pass(key, measured, old, Consent() if is_off else consent, obstacle)
+        if is_off:
+            return Decision(Verdict.OFF)
+        return decide(key, measured, old, consent, self.plan.alpha(key.corpus), obstacle)
+
+    def _why_moving_needs_accept(self, key: ItemKey, old: Record) -> str:
+        """Says why moving a record to another version of its corpus needs --piiguard-accept, if it does.
+
+        It runs the recorded version again, so that the move hides no loss.
+        """
+        if self.plan.corpora.open(key.corpus).is_limits:
+            return "another top size tests other texts"
+        which, role = (key.unit, old.corpus), self.plan.tested.role
+        if which not in self._former_runs:
+            documents = self.plan.corpora.former_documents(key.unit, old.corpus)
+            run_again = self._round_trip if self._pseudonymiser else self._detect
+            self._former_runs = {which: run_again(documents) if documents else None}
+        run = self._former_runs[which]
+        if run is None:
+            return f"{old.corpus} cannot be had, so nothing shows that the {role} still holds on it"
+        decision = decide(
+            key, self._measure(key, run, old.corpus), old, Consent(), self.plan.alpha(key.corpus)
+        )
+        if decision.verdict is Verdict.REGRESSED or len(decision.changes.worse) > len(
+            decision.changes.better
+        ):
+            return f"the {role} got worse on {old.corpus}: run that version to see how"
+        return ""
+
+    def _item(
+        self,
+        key: ItemKey,
+        measured: Measurement,
+        old: Recorded,
+        decision: Decision,
+        floors: Sequence[Floor] | None = None,
+    ) -> Scored:
+        """Puts an item's result together, from its figures, its floors and the decision on its baseline."""
+        changes, losses = decision.changes, losses_in(decision.changes)
+
+        def entries(faults: Iterable[Fault]) -> list[FaultEntry]:
+            return [FaultEntry(*fault, None, measured.remarks.get(fault.where, "")) for fault in faults]
+
+        comparison = Comparison(
+            standing=decision.verdict,
+            recorded=decision.write,
+            counts=old.counts if isinstance(old, Record) else None,
+            versions_changed=version_changes(old.setup, measured.record.setup)
+            if isinstance(old, Record)
+            else [],
+            worse=[
+                FaultEntry(*one, losses.get(one), measured.remarks.get(one.where, ""))
+                for one in changes.worse
+            ],
+            better=[FaultEntry(*fault) for fault in changes.better],
+            unrecorded=entries(changes.unrecorded),
+            gone=changes.gone.size,
+            cause=decision.cause,
+            obstacle=decision.obstacle,
+            p_value=decision.p_value,
+        )
+        floors = self.plan.floors_for(key) if floors is None else floors
+        failed = list(failed_floors(floors, measured.rate_for, self.plan.config.settings.bound))
+        status: Status = "failed"
+        if not failed and (comparison.passed or decision.verdict is Verdict.MISSING):
+            status = "passed" if comparison.passed else "no baseline"
+        return check_of(key)(
+            **key._asdict(),
+            **measured.figures,
+            status=status,
+            baseline=comparison,
+            floors_failed=failed,
+            faults=entries(measured.record.faults) if self.detailed or status == "failed" else None,
+        )
+
+    # Describing a unit
+
+    def entry(self, unit: Unit, run: Run, with_dev_split: bool) -> RunEntry:
+        """Gives what a report says of a whole run on labelled documents, without its evidence."""
+        corpus, scores, labels = self.plan.corpora.open(unit.corpus), run.scores, run.scores.mapping
+        notes = []
+        exact = exact_match(scores.documents, run.predictions, labels) if corpus.is_benchmark else None
+        if exact:
+            notes.append(str(exact))
+        if few := self._too_small_to_fail(unit, run):
+            notes.append(
+                f"too few values for any loss to be significant, so only a floor can fail {listed(few)}"
+            )
+        try:
+            documents = self.plan.corpora.dev_documents(unit) if with_dev_split else ()
+            dev = evidence_of(self._detect(documents)) if documents else None
+        except PiiguardError as error:  # the dev split takes no part in a verdict
+            dev = None
+            notes.append(f"no dev split: {str(error).splitlines()[0]}")
+        unknown = [label for label in scores.labels if not (labels.knows(label) or listed_entity(label))]
+        unmapped = {label: scores.labels[label] for label in unknown}
+        return RunEntry(
+            corpus=unit.corpus,
+            language=unit.language,
+            corpus_version=corpus.version or None,
+            corpus_digest=_digest(scores.documents) if self.detailed else "",
+            documents=len(scores.documents),
+            characters=sum(len(document.text) for document in scores.documents),
+            seconds=run.seconds,
+            cached=run.cached,
+            labelled=run.labelled,
+            versions=run.setup.summary,
+            notes=[*run.setup.notes, *(f"{unit}: {note}" for note in notes)],
+            unmapped_predictions=unmapped if run.labelled else {},
+            group_precision={group: RateEntry.of(rate) for group, rate in group_rates(run).items()},
+            unmapped_gold=[entity for entity in self._gated(unit, run) if not labels.knows(entity)],
+            groups=labels.declared,
+            exact_match=exact,
+            dev=dev,
+        )
+
+    def _gated(self, unit: Unit, run: Run) -> dict[str, Cell]:
+        """Gives the cells that `entities` leaves in."""
+        keys = set(self.plan.items)
+        return {name: cell for name, cell in run.scores.cells.items() if ItemKey(*unit, name) in keys}
+
+    def _too_small_to_fail(self, unit: Unit, run: Run) -> list[str]:
+        """Names the cells in which even the loss of every value would not be significant."""
+        alpha = self.plan.alpha(unit.corpus)
+        if alpha is None or self.plan.config.settings.baseline is False:
+            return []
+        return [
+            name
+            for name, cell in self._gated(unit, run).items()
+            if paired_p_value(len(cell.outcomes), 0) > alpha
+        ]
 
 
-def _with_problem(document: Document, problem: str | None) -> Document:
-    return replace(document, tags={**document.tags, RESULT: problem}) if problem else document
-
-
-def _prepare(detector: Detector, language: str) -> Setup:
-    """Which of several GPUs a worker was given is no part of the result."""
-    setup = detector.prepare(language)
-    device = setup.versions.get("device", "")
-    return (
-        setup._replace(versions={**setup.versions, "device": "cuda"}) if device.startswith("cuda:") else setup
-    )
-
-
-def _predict(detector: Detector, batch: Sequence[Document], private: bool) -> list[Sequence[Prediction]]:
-    failed = f"the detector failed on {_name(batch[0])}"
-    if len(batch) > 1:
-        failed = f"the detector failed on the {len(batch)} documents from {_name(batch[0])} on"
-    elif detector.carrier:
-        layout = detector.carrier.layout(batch[0])
-        failed += f", sent with {', '.join(map('='.join, layout.items()))}"
-    try:
-        results = guarded(lambda: answers(detector, batch), failed, private)
-    except DetectorError as error:
-        if len(batch) > 1 and not isinstance(error, Stopped):
-            for document in batch:  # find the one to blame
-                _predict(detector, [document], private)
-        raise
-    if len(results) != len(batch):
-        raise DetectorError(f"{failed}: it returned {len(results)} results for {len(batch)} texts")
-    for document, result in zip(batch, results, strict=True):
-        for start, end, label, _ in result:
-            if not 0 <= start < end <= len(document.text) and not label.startswith(INVALID):
-                cause = "is empty or runs backwards" if end <= start else "lies outside the text"
-                raise DetectorError(
-                    f"the detector failed on {_name(document)}: the span {start}-{end} {cause} "
-                    f"({len(document.text)} code points)"
-                )
-    return list(results)
-
-
-def answers(detector: Detector, batch: Sequence[Document]) -> Sequence[Sequence[Prediction]]:
-    """Asks the detector about a batch. A configured refusal becomes a prediction over what it keeps back."""
-    try:
-        return detector.detect_documents(batch)
-    except Exception as error:
-        label = detector.policy.label_for(error)
-        if label is None:
-            raise
-        refusal = error
-    if len(batch) > 1:  # which of them was refused?
-        return [answer for one in batch for answer in answers(detector, [one])]
-    return [refused_spans(detector, batch[0], refusal, label)]
-
-
-def _without_doubtful_masking(document: Document, predictions: Sequence[Prediction]) -> Sequence[Prediction]:
-    """A reply with no word of the text masks a text that is only values. For any other, it is a failure."""
-    if not predictions or predictions[0].label not in _CLEAN_CHARACTERS:
-        return predictions
-    clean = character_map(document.text)
-    for span in document.spans:
-        clean[span.start : span.end] = bytes(span.end - span.start)
-    if document.spans and clean.count(1) > _CLEAN_CHARACTERS[predictions[0].label]:
-        return []
-    return [one._replace(label=REDACTED) for one in predictions]
-
-
-def _name(document: Document) -> str:
-    return f"document {document.id}" + (f" ({document.shown_origin})" if document.origin else "")
-
-
-class Stopped(DetectorError):
-    """A time-out, an exit or a skip. Calling the detector again might hang."""
-
-
-def guarded(call: Callable[[], T], failed: str, private: bool) -> T:
-    """Also catches SystemExit and pytest's skip, either of which would end in a green build."""
-    try:
-        return call()
-    except KeyboardInterrupt as interrupt:
-        if private:  # --full-trace would print the arguments of the detector's frames
-            raise interrupt.with_traceback(None) from None
-        raise
-    except PiiguardError as error:
-        problem = DetectorError(f"{failed}: {error}")
-    except BaseException as error:
-        ordinary = isinstance(error, Exception) and not isinstance(error, TimeoutError)
-        problem = (DetectorError if ordinary else Stopped)(f"{failed}: {_describe(error, private)}")
-    raise problem  # outside the handler, so that it carries neither the original nor its frames
-
-
-def _describe(error: BaseException, private: bool) -> str:
-    text = "(its message may quote your data; --piiguard-show-values prints it)" if private else str(error)
-    frames = traceback.extract_tb(error.__traceback__)
-    theirs = [frame for frame in frames if not Path(frame.filename).is_relative_to(Path(__file__).parents[1])]
-    places = [f"  at {frame.filename}:{frame.lineno} in {frame.name}" for frame in (theirs or frames)]
-    places = [place for place in places if "<frozen " not in place]
-    shown = places if len(places) <= 4 else [*places[:2], "  ...", *places[-2:]]
-    return "\n".join([f"{type(error).__name__}: {text}", *shown])
+def _digest(documents: Sequence[Document]) -> str:
+    """Gives a digest of the documents. The user's own count by their fingerprints, which hold no value."""
+    rows = sorted(ascii((one.id, one.fingerprint or one.text)) for one in documents)
+    return sha256("\n".join(rows).encode()).hexdigest()[:12]

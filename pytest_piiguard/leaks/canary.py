@@ -1,4 +1,7 @@
-"""A planted value, and the spellings that give it away."""
+"""Defines a canary, the spellings that give it away, and a leak of it.
+
+Canaries come from `planting` and `watched`, and `leak_message` words the failure.
+"""
 
 from typing import NamedTuple
 
@@ -7,48 +10,59 @@ from ..text.characters import shape_of
 
 
 class CanaryError(PiiguardError):
-    """A leak check could not look, so it must not pass."""
+    """Says that a leak check could not look, and so must not pass."""
 
 
 class Spelling(NamedTuple):
+    """Holds one way to write a canary that gives it away."""
+
     text: str
     how: str = ""
-    """How it differs from the planted value, such as "the surname alone"."""
+    """This says how it differs from the planted value, such as "the surname alone"."""
     in_part: bool = True
-    """Most of it is a leak too. False where most of it may be a first name or a mail domain."""
+    """If true, most of it is a leak too. It is false where most of it may be a first name or a mail domain.
+    """
     needs_start: bool = False
-    """A part counts only with the beginning, as the end of an invented surname is a real one."""
+    """If true, a part counts only with the beginning, as the end of an invented surname is a real one."""
 
 
 class Canary(NamedTuple):
+    """Holds a value that must not appear in the application's output, and how to recognise it."""
+
     entity: str
     value: str
     spellings: tuple[Spelling, ...]
-    """The first that is found names the form."""
+    """The first of these that is found names the form of the leak."""
     last_four: bool = False
-    """It is the kind of value that is customarily shown as ****1234."""
+    """If true, it is the kind of value that is customarily shown as ****1234."""
     code_pages: tuple[str, ...] = ()
-    """The encodings in which its language is usually written."""
+    """These are the encodings in which its language is usually written."""
     private: bool = False
-    """The test brought it, so it may be real, and nothing prints it."""
+    """If true, the test brought the value. It may be real, so nothing prints it."""
 
     @property
     def title(self) -> str:
+        """Names the canary in a message. A private one is named by its shape alone."""
         if self.private:
             return f"the watched value of the shape {shape_of(self.value)!r}"
         return f"the {self.entity} canary {self.value!r}"
 
 
-class Leak(NamedTuple):
+class CanaryLeak(NamedTuple):
+    """Holds one appearance of a canary: its form, its place, and perhaps a hint for the user."""
+
     canary: Canary
     form: str
     where: str = ""
     hint: str = ""
 
 
-def leak_message(leaks: list[Leak]) -> str:
-    """Names each canary that leaked, with its first places, such as "app.py:3, stdout: in base64"."""
-    by_canary: dict[Canary, list[Leak]] = {}
+def leak_message(leaks: list[CanaryLeak]) -> str:
+    """Returns a message that names each canary that leaked, with its first few places.
+
+    A place reads like "app.py:3, stdout: in base64".
+    """
+    by_canary: dict[Canary, list[CanaryLeak]] = {}
     for leak in dict.fromkeys(leaks):
         by_canary.setdefault(leak.canary, []).append(leak)
     lines = []

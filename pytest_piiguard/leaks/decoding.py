@@ -1,26 +1,40 @@
-"""What escapes, colours and encodings hide. A decoder returns nothing for text that it cannot change."""
+"""Undoes the escapes, colours and encodings that can hide a canary in a text.
+
+`DECODERS` lists the decoders. Each takes a text and returns what it could decode, or the empty string if it
+can change nothing. The scanner applies them in layers, as for JSON inside Base64.
+
+A text may also have been written in another encoding than it was read in. For that case `as_text` keeps every
+byte, `misread_bytes` gives the bytes back, and `encoded_spellings` says which bytes to look for.
+"""
 
 import html
 import re
 import zlib
 from base64 import b32decode
 from binascii import a2b_base64, a2b_qp
+from collections import defaultdict
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from urllib.parse import unquote
 
 from ..text.escapes import URL_ESCAPE, without_backslashes, without_octal
-from .code_pages import as_text
-from .pieces import joined_fields
+from .canary import Canary
+
+_FIELD = re.compile(r"""\b(\w++)["']?[:=] ?(?=b?(?:"((?:[^"\\]|\\.)*+)"|'((?:[^'\\]|\\.)*+)'))""")
+
+_INDEX = re.compile(r"""index["']?[:=] ?(\d+)""")
+
+_PLAIN_EVENT = re.compile(r"data:(?<![^\n]data:) ?+(?!\{\")([^\r\n]*)")
+
 
 # A pattern that starts with one plain character or set, not with a repeat, is searched several times faster.
 _BASE64 = re.compile(r"[A-Za-z0-9+/_-][A-Za-z0-9+/_-]{10,}+(?:\r?\n[ \t]*[A-Za-z0-9+/_-]+)*")
 _URL_SAFE = bytes.maketrans(b"-_", b"+/")
 _READABLE = re.compile(r"[^\x00-\x08\x0e-\x1f\ufffd][^\x00-\x08\x0e-\x1f\ufffd]{7,}")
 _BASE32 = re.compile(r"[A-Z2-7][A-Z2-7]{14,}")
-_PACKED = re.compile(r"(?:H4sI|e[AFJN](?<![A-Za-z0-9]..))[A-Za-z0-9+/_-]{16,}")  # how gzip and zlib start
+_COMPRESSED = re.compile(r"(?:H4sI|e[AFJN](?<![A-Za-z0-9]..))[A-Za-z0-9+/_-]{16,}")  # how gzip and zlib start
 _MOST_UNPACKED = 1 << 22
-_DIGIT = "[0-9a-fA-F]"
+_HEX_DIGIT = "[0-9a-fA-F]"
 # Logs are full of digits. With each hex digit as "0" and each separator as " ", a run starts with plain text.
 _HEX_SHAPES = bytes.maketrans(b"123456789abcdefABCDEF:-\n", b"0" * 21 + b" " * 3)
 _HEX_RUNS = (
@@ -28,15 +42,53 @@ _HEX_RUNS = (
     re.compile(b"00 " * 7 + rb"00(?: ++00)*"),
     re.compile(b"0000 " * 3 + rb"0000(?: (?:00)++)*"),
 )
-_HEX_LITERALS = re.compile(rf"0x{_DIGIT}{_DIGIT}(?:[\s,]*+0x{_DIGIT}{_DIGIT}){{7,}}")
+_HEX_LITERALS = re.compile(rf"0x{_HEX_DIGIT}{_HEX_DIGIT}(?:[\s,]*+0x{_HEX_DIGIT}{_HEX_DIGIT}){{7,}}")
 _NOT_HEX = re.compile(r"0x|[\s,:-]+")
-_DUMP_ROW = re.compile(rf"\n[ \t]*+{_DIGIT}{{4,8}}+:? ((?:  ?{_DIGIT}{_DIGIT}|{_DIGIT}{_DIGIT}){{1,16}})\b")
+_DUMP_ROW = re.compile(
+    rf"\n[ \t]*+{_HEX_DIGIT}{{4,8}}+:? ((?:  ?{_HEX_DIGIT}{_HEX_DIGIT}|{_HEX_DIGIT}{_HEX_DIGIT}){{1,16}})\b"
+)
 _BYTE_LIST = re.compile(r"\[\s*+\d{1,3}(?:[,\s]++\d{1,3}){7,}+")
 _COLOUR = re.compile(r"\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b]*(?:\x07|\x1b\\)|\(B)")
 _TAG = re.compile(r"</?[A-Za-z][^<>\n]*>")
 
+UNICODE = ("utf-8", "utf-16-le", "utf-16-be", "utf-32-le", "utf-32-be")
+"""A value of any language may be written in these encodings."""
+_MISREAD = re.compile(r"[\x00-\x08\udc80-\udcff]")
+_NO_BYTE = re.compile(r"[\ud800-\udc7f\udd00-\udfff]")
+
+
+def as_text(data: bytes) -> str:
+    """Reads UTF-8 and keeps every other byte, so that `misread_bytes` can give it back."""
+    return data.decode(errors="surrogateescape")
+
+
+def misread_bytes(text: str) -> bytes:
+    """Returns the bytes behind a text that is not plain UTF-8, and no bytes for one that is."""
+    if not _MISREAD.search(text):
+        return b""
+    return _NO_BYTE.sub("?", text).encode(errors="surrogateescape")
+
+
+def encoded_spellings(canary: Canary) -> dict[bytes, str]:
+    """Maps each way to write a canary's non-ASCII spellings as bytes to the name of the code page."""
+    encoded: dict[bytes, str] = {}
+    for spelling in canary.spellings:
+        if spelling.text.isascii():
+            continue
+        for text in (spelling.text, spelling.text.upper(), spelling.text.lower()):
+            for page in canary.code_pages:
+                # A page may lack a letter, which is then written as "?". A row of those is no leak.
+                data = text.encode(page, errors="replace")
+                if data.decode(page).count("?") <= len(text) // 3:
+                    encoded.setdefault(data, page)
+    return encoded
+
 
 def _in_lines(escape: str, decode: Callable[[str], str]) -> Callable[[str], str]:
+    """Returns a decoder that applies `decode` only to the lines that match the pattern `escape`.
+
+    A chosen line that ends in "=" takes the next one along, as quoted-printable continues there.
+    """
     search = re.compile(escape).search
 
     def decoder(text: str) -> str:
@@ -57,7 +109,10 @@ def _quoted_printable(text: str) -> str:
 
 
 def _base64(text: str) -> str:
-    """Nothing says where in a run the encoding starts, so all four alignments are read."""
+    """Decodes the runs that look like Base64, in its standard or URL-safe alphabet.
+
+    Nothing says where in a run the encoding starts, so all four alignments are read.
+    """
     runs = ("".join(run.split()) for run in _BASE64.findall(text))
     joined = "".join(run + "A" * (4 - len(run) % 4) + "////" for run in runs).encode().translate(_URL_SAFE)
     decoded = b"".join(a2b_base64(joined[shift:] + b"A" * shift) for shift in range(4) if joined)
@@ -68,9 +123,10 @@ def _base32(text: str) -> str:
     return _readable(b"\1".join(b32decode(run + "A" * (-len(run) % 8)) for run in _BASE32.findall(text)))
 
 
-def _packed(text: str) -> str:
+def _compressed(text: str) -> str:
+    """Decodes and unpacks the runs of Base64 that start as gzip or zlib data does."""
     unpacked = []
-    for run in _PACKED.findall(text):
+    for run in _COMPRESSED.findall(text):
         data = a2b_base64(run.encode().translate(_URL_SAFE) + b"A" * (-len(run) % 4))
         with suppress(zlib.error):  # it only began like compressed data
             unpacked.append(as_text(zlib.decompressobj(wbits=47).decompress(data, _MOST_UNPACKED)))
@@ -78,7 +134,7 @@ def _packed(text: str) -> str:
 
 
 def _hex(text: str) -> str:
-    """Runs of bytes, read at both alignments, and the rows of a hex dump without their margins."""
+    """Decodes runs of hexadecimal bytes at both alignments, and the rows of a hex dump without margins."""
     shapes = text.encode("ascii", "replace").translate(_HEX_SHAPES)
     runs = []
     for pattern in _HEX_RUNS:
@@ -91,6 +147,7 @@ def _hex(text: str) -> str:
 
 
 def _byte_lists(text: str) -> str:
+    """Decodes lists of decimal bytes, such as [74, 97, 110, ...]."""
     numbers = re.findall(r"\d+", " ".join(_BYTE_LIST.findall(text)))
     return _readable(bytes(min(int(number), 255) for number in numbers))
 
@@ -101,8 +158,28 @@ def _without_colours(text: str) -> str:
 
 
 def _readable(data: bytes) -> str:
-    """The stretches that are text. Without its zero bytes, Latin UTF-16 is text too."""
+    """Returns the stretches of some bytes that are text. Without its zero bytes, Latin UTF-16 is text too."""
     return "\n".join(_READABLE.findall(data.replace(b"\0", b"").decode(errors="replace")))
+
+
+def joined_fields(text: str) -> str:
+    """Returns one line for each field name in a text, with all the values of that field in order.
+
+    A streamed reply spreads a value over many chunks, and this makes it whole again.
+    """
+    fields: defaultdict[tuple[str, ...], list[str]] = defaultdict(list)
+    fields["data",] = _PLAIN_EVENT.findall(text)
+    for line in text.split("\n"):
+        if '"' not in line and "'" not in line:
+            continue
+        # Several choices or tool calls may take turns in one stream, each with its own index.
+        indexes = _INDEX.findall(line)[:2]
+        for name, double_quoted, single_quoted in _FIELD.findall(line):
+            fields[name,].append(double_quoted or single_quoted)
+            if indexes:
+                fields[name, *indexes].append(double_quoted or single_quoted)
+    lines = ["".join(values) for values in fields.values() if len(set(values)) > 1]
+    return "\n".join(dict.fromkeys(lines))
 
 
 DECODERS: Mapping[str, Callable[[str], str]] = {
@@ -113,10 +190,11 @@ DECODERS: Mapping[str, Callable[[str], str]] = {
     "octal-escaped": _in_lines(r"\\[0-3][0-7]{2}", without_octal),
     "in base64": _base64,
     "in base32": _base32,
-    "compressed, in base64": _packed,
+    "compressed, in base64": _compressed,
     "in hex": _hex,
     "as a list of bytes": _byte_lists,
     "between colour codes": _without_colours,
     "between tags": _in_lines(_TAG.pattern, lambda text: _TAG.sub("", text)),
     "in pieces": joined_fields,
 }
+"""This maps the words that describe a form in a failure to the decoder for that form."""

@@ -1,4 +1,8 @@
-"""Makes canaries from a language pack: valid values that an application's own output will not hold."""
+"""Makes canaries from a language pack: valid values that an application's own output will not hold.
+
+A pack has only so many names and streets, and an application may print some of them for reasons of its own.
+So such a value gets something unique, like an invented surname or a random token.
+"""
 
 import ipaddress
 import re
@@ -6,13 +10,13 @@ from collections.abc import Callable, Mapping
 from dataclasses import replace
 from random import Random
 
-from ..corpus.generate.pack_parts import Form, Pack
+from ..corpus.generate.packs import Form, Pack
 from ..corpus.generate.writer import Writer
 from ..entities import IDENTIFIER, group_of
 from ..text.folding import bare, searchable, unaccented
 from .canary import Canary, CanaryError, Spelling
-from .code_pages import UNICODE
-from .plain import SHORTEST_VALUE, weight
+from .decoding import UNICODE
+from .scanner import SHORTEST_VALUE, weight
 
 _DRAWS = 400
 _SURNAME_LETTERS = 13
@@ -31,6 +35,7 @@ class Planter:
         self._forms = [form._replace(table=replace(form.table, ascii=0)) for form in forms]
 
     def canary(self) -> Canary:
+        """Returns a new canary, with every spelling that gives it away."""
         special = {
             "PERSON": self._person,
             "EMAIL": self._email,
@@ -54,10 +59,11 @@ class Planter:
         return Canary(self._entity, spellings[0].text, kept, last_four, self._pack.code_pages + UNICODE)
 
     def _write(self, form: Form, seed: float, case: str) -> str:
+        """Returns a value of a form. The same seed gives the same value in each grammatical case."""
         return Writer(self._pack, Random(seed)).value(form, case).text
 
     def _draw(self, wanted: Callable[[str], object] = bool) -> str:
-        """The first value that is as wanted. Tags may rule all of those out; then the longest."""
+        """Returns the first random value that is as wanted, or the longest if tags rule those out."""
         drawn = []
         for _ in range(_DRAWS):
             form = Writer(self._pack, self._rng).pick(self._forms)
@@ -67,9 +73,11 @@ class Planter:
         return max(drawn, key=lambda value: weight(bare(value)))
 
     def _token(self) -> str:
+        """Returns twelve random letters and digits, which make a value unique."""
         return "".join(self._rng.choices("abcdefghjkmnpqrstuvwyz23456789", k=12))
 
     def _identifier(self) -> list[Spelling]:
+        """Returns the spellings of an identifier, or of any entity that has no method of its own."""
         value = self._draw(lambda value: weight(bare(value)) >= 9)
         if weight(bare(value)) < SHORTEST_VALUE:
             raise CanaryError(f"{self._entity} is too short for a canary: it would be found by chance")
@@ -85,7 +93,10 @@ class Planter:
         return spellings
 
     def _person(self) -> list[Spelling]:
-        """The surname is invented: the first syllables of other names, then one that declines."""
+        """Returns the spellings of a name in each grammatical case, with and without the given name.
+
+        The surname is invented: it is the first syllables of other names, and then a real one that declines.
+        """
         form, seed = Writer(self._pack, self._rng).pick(self._forms), self._rng.random()
         last = self._write(form, seed, "").split()[-1]
         if weight(last) >= 3 * len(last):  # Chinese: a second surname in front, as some married women have
@@ -132,7 +143,10 @@ class Planter:
         ]
 
     def _address(self) -> list[Spelling]:
-        """A pack has few streets and towns, so a house number of four digits tells this address apart."""
+        """Returns the spellings of an address, whole and in the parts that have its house number.
+
+        A pack has few streets and towns, so a house number of four digits tells this address apart.
+        """
         value = self._draw(_HOUSE.search)
         if not (house := _HOUSE.search(value)):
             return [Spelling(value, in_part=False)]
@@ -150,7 +164,10 @@ class Planter:
         ]
 
     def _date(self) -> list[Spelling]:
-        """Before 1970, so that no timestamp holds it, and with no zero to pad."""
+        """Returns the spellings of a date of birth, in each usual order.
+
+        The date lies before 1970, so that no timestamp holds it, and it has no zero to pad.
+        """
 
         def numbers(value: str) -> list[str]:
             return sorted(re.findall("[0-9]+", searchable(value)), key=len)
@@ -168,6 +185,8 @@ class Planter:
         return spellings
 
     def _ip_address(self) -> list[Spelling]:
+        """Returns the spelling of a public IPv4 address with all twelve digits."""
+
         def wanted(value: str) -> bool:
             address = ipaddress.ip_address(value)
             return address.version == 4 and address.is_global and len(bare(value)) == 12

@@ -1,4 +1,9 @@
-"""Notes what the handlers of `logging` write, and the record itself where no handler has scrubbed it."""
+"""Watches the standard library's `logging`.
+
+It notes what the handlers write, so that a filter or a formatter that scrubs is given its due. Where no
+handler has scrubbed a record, it notes the record itself. A record whose level is off counts too, since the
+level may be on elsewhere: it goes through the filters and formatters in a dry run that writes nothing.
+"""
 
 import io
 import logging
@@ -14,7 +19,7 @@ from typing import Any
 from unittest.mock import patch
 from weakref import WeakKeyDictionary
 
-from .journal import MESSENGERS, Journal, Place, Seen, caller, exception_text, is_ignored
+from .journal import RELAYING_PACKAGES, CodeLine, Journal, Output, caller, exception_text, is_ignored
 
 _STANDARD = {*vars(logging.makeLogRecord({})), "message", "asctime"}
 _HINT = "if {} scrubs inside emit(), that cannot be seen; scrub in its filter or formatter"
@@ -27,10 +32,12 @@ class Tee:
         self._target, self._kept = target, kept
 
     def write(self, text: str) -> Any:
+        """Keeps a text, and writes it to the stream."""
         self._kept.append(text)
         return None if self._target is None else self._target.write(text)
 
     def put(self, text: str) -> None:
+        """Keeps a text, and puts it in the queue."""
         self._kept.append(text)
         if self._target is not None:
             self._target.put(text)
@@ -40,15 +47,20 @@ class Tee:
 
 
 class LoggingWatch:
+    """Patches `logging` so that what each record would write is noted in a journal."""
+
     def __init__(self, journal: Journal) -> None:
         self.ignored: tuple[str, ...] = ()
-        """Loggers whose levels are left as they are."""
+        """The levels of these loggers are left as they are."""
         self._journal = journal
         self._own_fields: WeakKeyDictionary[LogRecord, set[str]] = WeakKeyDictionary()
 
     @contextmanager
     def watching(self) -> Iterator[None]:
-        """Every record is made, whatever the levels say, but handlers get only those that they would have."""
+        """Notes what is logged meanwhile.
+
+        Every record is made, whatever the levels say, but handlers get only those that they would have.
+        """
         is_enabled, handle, call_handlers = Logger.isEnabledFor, Logger.handle, Logger.callHandlers
         plain_handle = Handler.handle
 
@@ -67,7 +79,7 @@ class LoggingWatch:
                 handlers = _handlers_of(logger)
                 taking = _taking(handlers, record)
                 if not taking:
-                    self._rehearse(handlers, record)
+                    self._dry_run(handlers, record)
                 elif any(type(one).handle is not Handler.handle for one in taking):
                     self._note(record, self._parts(record))
             call_handlers(logger, record)
@@ -88,10 +100,10 @@ class LoggingWatch:
     def note_unwritten(self, logger: Logger, record: LogRecord) -> None:
         """Notes what a record whose level is off would write if the level were on."""
         if passed := _filtered(logger, record):
-            self._rehearse(_handlers_of(logger), passed)
+            self._dry_run(_handlers_of(logger), passed)
 
     def _handle(self, handler: Handler, record: LogRecord) -> LogRecord | None:
-        """Does what Handler.handle does, and looks on."""
+        """Does what `Handler.handle` does, and notes what the handler formats or writes."""
         fields = self._own_fields.setdefault(record, set(vars(record)))
         if not (passed := _filtered(handler, record)):
             return None
@@ -99,7 +111,7 @@ class LoggingWatch:
         formatted: list[str] = []
         written: list[str] = []
         if behind := _handlers_behind(handler):
-            self._rehearse_relay(handler, behind, passed)
+            self._dry_run_behind(handler, behind, passed)
         handler.acquire()
         try:
             # Only the lock makes it safe to change the handler for a moment.
@@ -111,7 +123,7 @@ class LoggingWatch:
                 self._note_output(handler, passed, written or formatted, wrote=bool(written))
         return passed
 
-    def _rehearse(self, handlers: list[Handler], record: LogRecord) -> None:
+    def _dry_run(self, handlers: list[Handler], record: LogRecord) -> None:
         """Runs the handlers' filters and formatters on a copy of the record. Nothing is written."""
         fields = self._own_fields.get(record, set(vars(record)))
         record = copy(record)
@@ -123,23 +135,30 @@ class LoggingWatch:
                 if not (passed := _filtered(handler, record)):
                     continue
                 if behind := _handlers_behind(handler):
-                    self._rehearse_relay(handler, behind, passed)
+                    self._dry_run_behind(handler, behind, passed)
                 else:
                     self._note_output(handler, passed, [handler.format(passed)])
             except Exception:  # the application would not have run this
                 self._note(record, self._parts(record))
 
-    def _rehearse_relay(self, relay: Handler, behind: list[Handler], record: LogRecord) -> None:
-        """The handlers behind a queue or a buffer may get the record only after the test."""
+    def _dry_run_behind(self, relay: Handler, behind: list[Handler], record: LogRecord) -> None:
+        """Makes a dry run of the handlers behind a queue or a buffer.
+
+        They may get the real record only after the test.
+        """
         if isinstance(relay, QueueHandler) and relay.formatter:
             with suppress(Exception):  # emit() reports it
                 record = relay.prepare(copy(record))
-        self._rehearse(behind, record)
+        self._dry_run(behind, record)
 
     def _note_output(
         self, handler: Handler, record: LogRecord, output: list[str], wrote: bool = False
     ) -> None:
-        """Code of the application's that makes the text is taken at its word. Else the record counts too."""
+        """Notes a handler's output for a record.
+
+        If the application's own code made the text, it is taken at its word. Otherwise the parts of the
+        record count too. `wrote` says that the output was seen on its way to the stream.
+        """
         own_emit = not _is_standard(type(handler).emit)
         own_format = not _is_standard(type(handler).format)
         own_formatter = handler.formatter is not None and not _is_standard(type(handler.formatter))
@@ -149,11 +168,15 @@ class LoggingWatch:
         name = type(handler).__name__
         parts = {} if trusted else self._parts(record, all_extras=not output)
         parts[f"as {name} writes it"] = "".join(one for one in output if isinstance(one, str))
-        may_scrub = own_emit and type(handler).__module__.partition(".")[0] not in MESSENGERS
+        may_scrub = own_emit and type(handler).__module__.partition(".")[0] not in RELAYING_PACKAGES
         self._note(record, parts, _HINT.format(name) if may_scrub else "", id(handler))
 
     def _parts(self, record: LogRecord, all_extras: bool = False) -> dict[str, object]:
-        """A field that a handler's filter added counts only if it is written, or if that is unknown."""
+        """Returns the parts of a record that may hold a value, by name.
+
+        A field that a handler's filter added is left out, as it counts only if it is written. `all_extras`
+        keeps it in, for when that is unknown.
+        """
         parts: dict[str, object] = {"message": record.msg}
         with suppress(Exception):  # arguments that do not fit the format are still read below
             parts["message"] = record.getMessage()
@@ -166,10 +189,11 @@ class LoggingWatch:
         return parts
 
     def _note(self, record: LogRecord, parts: dict[str, object], hint: str = "", handler: int = 0) -> None:
-        relayed = not MESSENGERS.isdisjoint(re.split(r"[/\\]", record.pathname)[-2:-1])
-        place = caller() if relayed else Place(record.pathname, record.lineno)
+        """Adds the parts of a record to the journal, with the line of the application that logged it."""
+        relayed = not RELAYING_PACKAGES.isdisjoint(re.split(r"[/\\]", record.pathname)[-2:-1])
+        place = caller() if relayed else CodeLine(record.pathname, record.lineno)
         what = f"{record.levelname} record of logger {record.name!r}"
-        self._journal.add_parts(Seen(place, what, "", record.name or "", hint, handler), parts)
+        self._journal.add_parts(Output(place, what, "", record.name or "", hint, handler), parts)
 
 
 class _OwnLogger(Logger):
@@ -179,7 +203,8 @@ class _OwnLogger(Logger):
         return LogRecord(*arguments[:7])
 
 
-def plant_in_logging(journal: Journal, written: str, unwritten: str) -> None:
+def log_samples_in_logging(journal: Journal, written: str, unwritten: str) -> None:
+    """Logs two texts to watched loggers of its own, for `check_watcher`."""
     logger = _OwnLogger("pytest_piiguard.self_test", logging.DEBUG)  # it has no parent, so no other handler
     logger.addHandler(logging.StreamHandler(io.StringIO()))
     with LoggingWatch(journal).watching():
@@ -190,6 +215,7 @@ def plant_in_logging(journal: Journal, written: str, unwritten: str) -> None:
 
 @contextmanager
 def _tapped(handler: Any, formatted: list[str], written: list[str]) -> Iterator[None]:
+    """Keeps what a handler formats meanwhile, and what an `emit` of its own writes to its stream."""
     format_record = handler.format
 
     def format_and_keep(record: LogRecord) -> str:
@@ -211,6 +237,7 @@ def _tapped(handler: Any, formatted: list[str], written: list[str]) -> Iterator[
 
 
 def _filtered(filterer: logging.Filterer, record: LogRecord) -> LogRecord | None:
+    """Returns the record that the filters let through, which may be a new one, or None if they drop it."""
     passed = filterer.filter(record)
     if isinstance(passed, LogRecord):
         return passed
@@ -218,23 +245,28 @@ def _filtered(filterer: logging.Filterer, record: LogRecord) -> LogRecord | None
 
 
 def _is_standard(code: Callable[..., object]) -> bool:
+    """Tells whether a class or a function is the standard library's own."""
     return code.__module__ in ("logging", "logging.handlers")
 
 
 def _is_the_applications(handler: Handler) -> bool:
+    """Tells whether a handler is neither a null handler nor one of pytest's."""
     return not (isinstance(handler, logging.NullHandler) or type(handler).__module__.startswith("_pytest."))
 
 
 def _handlers_of(logger: Logger) -> list[Handler]:
+    """Returns the application's handlers that a logger's records reach, with those of its parents."""
     above = _handlers_of(logger.parent) if logger.parent and logger.propagate else []
     return [*filter(_is_the_applications, logger.handlers), *above]
 
 
 def _taking(handlers: list[Handler], record: LogRecord) -> list[Handler]:
+    """Returns the handlers whose level lets the record in."""
     return [handler for handler in handlers if record.levelno >= handler.level]
 
 
 def _handlers_behind(handler: Handler) -> list[Handler]:
+    """Returns the handlers to which a buffer or a queue passes its records on."""
     if isinstance(handler, MemoryHandler) and handler.target:
         return [handler.target]
     if isinstance(handler, QueueHandler):

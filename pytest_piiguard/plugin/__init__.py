@@ -1,4 +1,18 @@
-"""The pytest entry point. Every pytest run imports this, so it holds the flags and little else."""
+"""Joins the gate, the fixtures and the canaries to pytest. No other package imports pytest.
+
+Every pytest run imports this module, so it holds the flags and the fixtures and little else. The rest is
+loaded only if a flag, a fixture or a marker asks for it. A run with --piiguard then goes like this:
+
+1. `startup` checks the release of pytest, and `options` reads the command line and the config.
+2. `parts` makes the plan and the runner, for the detector and for a pseudonymiser.
+3. `hooks` adds the `items` to the collection, and `selection` keeps anything but the user from dropping one.
+4. `execution` runs and judges each item. Under xdist a worker does that, as `workers` schedules it.
+5. `results` gathers them in the controlling process. It explains failures, has `snapshots` write the
+   baseline, and writes the reports. `folding` shortens a long list of failures.
+6. `hooks` and `exits` see to it that a gate which did not pass never ends with the status 0.
+
+`canaries` is the `no_pii_leak` marker, which needs no gate.
+"""
 
 from __future__ import annotations
 
@@ -13,7 +27,10 @@ if TYPE_CHECKING:
     from ..api import Case, PiiCanary, PiiDetector, PiiFaker
 
 
-def pytest_addoption(parser: pytest.Parser) -> None:
+def pytest_addoption(parser: pytest.Parser, pluginmanager: pytest.PytestPluginManager) -> None:
+    # To rewrite our asserts, pytest would compile each module anew: a quarter of a second in every CI job.
+    getattr(pluginmanager.rewrite_hook, "_must_rewrite", set()).discard("pytest_piiguard")
+
     add = parser.getgroup("piiguard", "piiguard: what to test").addoption
     add("--piiguard", metavar="DETECTOR", help="gate this detector; `piiguard list` names the built-in ones")
     add("--piiguard-takes", metavar="SHAPE", help="your guard takes text, stream, messages, json or log")
@@ -48,7 +65,7 @@ def pytest_addoption(parser: pytest.Parser) -> None:
 def pytest_load_initial_conftests(early_config: pytest.Config) -> None:
     options = early_config.known_args_namespace
     if options.piiguard_cache and options.piiguard is not None:
-        from .reads import reads_of
+        from .startup import reads_of
 
         reads_of(early_config)
 
@@ -60,13 +77,10 @@ def pytest_configure(config: pytest.Config) -> None:
         "no_pii_leak(allow_last_four, ignore_loggers): fail if a canary is logged, printed or warned",
     )
     if _gate_is_on(config) or config.option.piiguard_cache or config.option.piiguard_quick:
-        from .internals import check_pytest
+        from .startup import check_pytest
 
         check_pytest(config)
     if _gate_is_on(config):
-        from .importing import import_without_rewriting
-
-        import_without_rewriting(config)
         from .hooks import switch_on
 
         switch_on(config)
@@ -79,7 +93,7 @@ def pytest_configure(config: pytest.Config) -> None:
     ]:
         raise pytest.UsageError(f"--piiguard-{flags[0]} does nothing without --piiguard=DETECTOR")
     elif config.option.piiguard_cache or config.option.piiguard_quick:
-        from .arguments import typed_options
+        from .startup import typed_options
 
         for name in ("cache", "quick"):  # in addopts they are settings for the runs that do gate
             if getattr(typed_options(config), f"piiguard_{name}"):
@@ -118,19 +132,17 @@ def pii_canary(request: pytest.FixtureRequest) -> PiiCanary:
 @pytest.fixture(scope="session")
 def pii_corpus(pytestconfig: pytest.Config) -> Callable[..., list[Case]]:
     """Selects gold values: pii_corpus(language="pl", entity="PERSON", case="loc")."""
-    from ..api.cases import Cases
     from .options import options_of
 
-    return Cases(options_of(pytestconfig).config).values
+    return options_of(pytestconfig).cases.values
 
 
 @pytest.fixture(scope="session")
 def pii_negatives(pytestconfig: pytest.Config) -> Callable[..., list[Case]]:
     """Selects hard negatives: pii_negatives(language="pl", kind="order_number")."""
-    from ..api.cases import Cases
     from .options import options_of
 
-    return Cases(options_of(pytestconfig).config).negatives
+    return options_of(pytestconfig).cases.negatives
 
 
 @pytest.fixture
@@ -146,7 +158,7 @@ def pii_faker(request: pytest.FixtureRequest) -> PiiFaker:
 
 @pytest.fixture(scope="session")
 def pii_detector(pytestconfig: pytest.Config) -> PiiDetector:
-    """The detector of --piiguard, or else the config's `detector`, with detect() and evaluate()."""
+    """Gives the detector of --piiguard, or else the config's `detector`, with detect() and evaluate()."""
     from .options import options_of
 
     return options_of(pytestconfig).detector

@@ -1,4 +1,8 @@
-"""The `pii_canary` fixture and the `no_pii_leak` marker."""
+"""Provides the `pii_canary` fixture and the `no_pii_leak` marker.
+
+A marked test is watched in each of its phases, and fails if a canary that it planted shows in its logs,
+warnings or output. The `leaks` package does the watching and the searching.
+"""
 
 import os
 from collections.abc import Generator, Iterator
@@ -12,16 +16,12 @@ import pytest
 
 from ..api.canary import PiiCanary
 from ..config.settings import load_config
-from ..errors import PiiguardError, suggest
+from ..errors import PiiguardError, require, suggest
 from ..leaks.canary import leak_message
-from ..leaks.code_pages import as_text
-from ..leaks.descriptors import Descriptors
-from ..leaks.findings import leaks_seen
-from ..leaks.journal import Journal, Seen, is_ignored
-from ..leaks.scanner import Scanner
-from ..leaks.watch import Watch
-from ..leaks.workers import running, wait_for
-from ..private_names import require
+from ..leaks.decoding import as_text
+from ..leaks.journal import Journal, Output, is_ignored
+from ..leaks.scanner import Scanner, leaks_seen
+from ..leaks.watch import Descriptors, Watch, running, wait_for
 from ..text.printing import printable_lines
 
 MARKER = "no_pii_leak"
@@ -29,12 +29,13 @@ _NAME = "piiguard-canaries"
 _CANARY = pytest.StashKey[PiiCanary]()
 _OPTIONS = {"allow_last_four": (bool,), "ignore_loggers": (list, tuple)}
 _GRACE = 1.0
-"""Seconds for which a test waits for the threads and processes that it started."""
+"""A test waits so many seconds for the threads and processes that it started."""
 _LAST_GRACE = 3.0
-"""The same at the end of the run, for those that still run."""
+"""The end of the run waits so many seconds for those that still run."""
 
 
 def watch_marked_tests(config: pytest.Config) -> None:
+    """Registers the hooks that watch marked tests, once."""
     if not config.pluginmanager.has_plugin(_NAME):
         watcher = _Watcher(config)
         config.pluginmanager.register(watcher, _NAME)
@@ -42,6 +43,7 @@ def watch_marked_tests(config: pytest.Config) -> None:
 
 
 def canary_for(request: pytest.FixtureRequest) -> PiiCanary:
+    """Makes a test's `pii_canary`, with the options of its marker."""
     config, item = request.config, request.node
     watch_marked_tests(config)  # a fixture may yet add the marker
     project = load_config(config.invocation_params.dir, config.option.piiguard_config)
@@ -54,6 +56,7 @@ def canary_for(request: pytest.FixtureRequest) -> PiiCanary:
 
 
 def _options(item: pytest.Item) -> dict[str, Any]:
+    """Reads the options of a test's markers, and fails the test for one that is wrong."""
     options: dict[str, Any] = {}
     for marker in reversed(list(item.iter_markers(MARKER))):
         if marker.args:
@@ -76,7 +79,7 @@ def _ignored_loggers(item: pytest.Item) -> tuple[str, ...]:
 
 
 class _Unfinished(NamedTuple):
-    """A test that is over, but whose threads or child processes can still leak its canaries."""
+    """Is a test that is over, but whose threads or child processes can still leak its canaries."""
 
     item: pytest.Item
     scanner: Scanner
@@ -84,7 +87,9 @@ class _Unfinished(NamedTuple):
 
 
 class _Watcher:
-    """Its hooks lie outside pytest's capture, so that all output is in when a phase is judged."""
+    """Watches and judges marked tests. Its hooks lie outside pytest's capture, so all output is in by
+    then.
+    """
 
     def __init__(self, config: pytest.Config) -> None:
         folder = TemporaryDirectory(ignore_cleanup_errors=True)
@@ -94,12 +99,12 @@ class _Watcher:
         self.marked = False
         """The running test has the marker."""
         self._config, self._test_stack = config, ExitStack()
-        self._captured: list[Seen] = []
+        self._captured: list[Output] = []
         self._descriptors: Descriptors | None = None
         self._workers_before: set[object] = set()
         self._leaked = False
         self._problem = ""
-        """Why the running test cannot be watched."""
+        """This says why the running test cannot be watched."""
         self._unfinished: list[_Unfinished] = []
         self._late_leaks: list[str] = []
         for cleanup in (folder.cleanup, self.watch.stop, self._test_stack.close):
@@ -142,7 +147,9 @@ class _Watcher:
 
     @pytest.hookimpl(wrapper=True)
     def pytest_fixture_setup(self) -> Generator[None, object, object]:
-        """What a test reads from capsys or capfd, or writes with one disabled, evades pytest's capture."""
+        """Notes what a test reads from capsys or capfd, or writes with one disabled, which pytest never
+        sees.
+        """
         fixture = yield
         if self.marked and isinstance(fixture, pytest.CaptureFixture):
             read, disabled = fixture.readouterr, fixture.disabled
@@ -163,7 +170,7 @@ class _Watcher:
         return fixture
 
     def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
-        """A subtest has a capture of its own, which only its report holds."""
+        """Notes the output of a subtest, which has a capture of its own that only its report holds."""
         if self.marked and hasattr(report, "context"):
             for name in ("stdout", "stderr"):
                 for _, text in report.get_sections(f"Captured {name} call"):
@@ -188,7 +195,7 @@ class _Watcher:
             self._problem, self.marked = str(error), False
 
     def _note(self, stream: str, text: str) -> None:
-        self._captured.append(Seen(None, stream, text))
+        self._captured.append(Output(None, stream, text))
 
     @contextmanager
     def _phase(self, item: pytest.Item, when: str) -> Iterator[None]:
@@ -225,7 +232,9 @@ class _Watcher:
 
     @contextmanager
     def _judged(self, item: pytest.Item, when: str) -> Iterator[None]:
-        """A test that fails by itself keeps that failure, and its leaks are told beside it."""
+        """Fails a phase that leaks. A test that fails by itself keeps that failure, with its leaks beside
+        it.
+        """
         try:
             yield
         except BaseException:
@@ -239,7 +248,7 @@ class _Watcher:
             pytest.fail("\n".join(filter(None, messages)), pytrace=False)
 
     def _leaks(self, item: pytest.Item) -> str:
-        """The test's own leaks. Those of earlier tests are kept for the teardown."""
+        """Describes the test's own leaks. Those of earlier tests are kept for the teardown."""
         planted = self.marked and _planted(item)
         if not (planted or self._unfinished):
             return ""
@@ -259,7 +268,7 @@ class _Watcher:
 
 
 class _InsideCapture:
-    """Its hooks lie inside pytest's capture, where sys.stdout is what the test will write to."""
+    """Starts the watch inside pytest's capture, where sys.stdout is what the test will write to."""
 
     def __init__(self, watcher: _Watcher) -> None:
         self._watcher = watcher
@@ -287,7 +296,7 @@ def _planted(item: pytest.Item) -> bool:
     return _CANARY in item.stash and bool(item.stash[_CANARY].values)
 
 
-def _message(item: pytest.Item, scanner: Scanner, seen: list[Seen], captured: list[Seen]) -> str:
+def _message(item: pytest.Item, scanner: Scanner, seen: list[Output], captured: list[Output]) -> str:
     ignored = _ignored_loggers(item)
     counted = [one for one in seen if not is_ignored(one.logger, ignored)]
     return printable_lines(leak_message(leaks_seen(counted, captured, scanner)))

@@ -1,4 +1,7 @@
-"""`os._exit(0)` and C's `exit(0)` raise nothing that could be caught, and would end the run as a success."""
+"""Keeps a detector from ending the process with the status 0 before the gate has its verdict.
+
+`os._exit(0)` and C's `exit(0)` raise nothing that could be caught, so the run would pass for a success.
+"""
 
 import ctypes
 import os
@@ -14,7 +17,7 @@ _ExitHandler = ctypes.CFUNCTYPE(None, ctypes.c_void_p, ctypes.c_int)
 
 @contextmanager
 def no_silent_success() -> Iterator[None]:
-    """A forked child may still leave as it likes."""
+    """Turns such an exit into a failure while the block runs. A forked child may still leave as it likes."""
     leave, process, stderr = os._exit, os.getpid(), os.dup(2)  # 2 itself is captured while an item runs
     watching = True
 

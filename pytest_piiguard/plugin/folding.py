@@ -10,15 +10,14 @@ from typing import Any
 import pytest
 from _pytest._code.code import ReprFileLocation, TerminalRepr  # what a report's `longrepr` may be
 
-from ..report.findings import findings_of
-from ..report.overview import overview
+from ..report.failure import overview
 from .results import Results
 
 _MOST_IN_FULL = 3
 
 
 class _Overview(TerminalRepr):
-    """Not a plain string, which pytest would print a second time in its short summary when in CI."""
+    """Holds the overview as a failure. A plain string would be printed again in the short summary in CI."""
 
     def __init__(self, text: str) -> None:
         self._text = text
@@ -29,6 +28,11 @@ class _Overview(TerminalRepr):
 
 
 class Folding:
+    """Swaps the list of failures that pytest prints, while it prints its summary.
+
+    Other plugins that write a summary still see every failure.
+    """
+
     def __init__(self, results: Results, verbose: bool) -> None:
         self._results, self._verbose = results, verbose
         self._all: list[pytest.TestReport] | None = None
@@ -45,20 +49,19 @@ class Folding:
             return (yield)
 
     def _folded(self, failed: list[pytest.TestReport]) -> list[pytest.TestReport] | None:
-        """None if the failures are to stay as they are."""
+        """Gives the failures with the overview first, or None if they are to stay as they are."""
         red = self._results.ids_with_findings
         ours = [one for one in failed if one.nodeid in red]
         if not ours:
             return None
-        report = self._results.report
-        findings = findings_of(report)
+        findings = self._results.findings
         stands_alone = len(ours) > _MOST_IN_FULL and not self._verbose
         # Where each item is one group, their own messages say it all.
         joins = any(len(cause.items) > 1 for cause in findings.causes)
         splits = len(findings.causes) > len({cause.items[0].key for cause in findings.causes})
         if not (stands_alone or joins or splits):
             return None
-        text = overview(report, findings, stands_alone)
+        text = overview(findings, stands_alone)
         first = pytest.TestReport(
             "piiguard", ("piiguard", 0, "piiguard"), {}, "failed", _Overview(text), "call"
         )
@@ -67,6 +70,7 @@ class Folding:
 
 @contextmanager
 def _showing(terminal: Any, failed: list[pytest.TestReport] | None) -> Generator[None, None, None]:
+    """Lets the terminal reporter see these failures for a while."""
     before = terminal.stats.get("failed")
     if failed is not None:
         terminal.stats["failed"] = failed

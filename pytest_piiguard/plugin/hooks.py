@@ -1,4 +1,4 @@
-"""The hooks of a run with --piiguard."""
+"""Defines the hooks of a run with --piiguard, from collecting its items to the exit status."""
 
 import sys
 from collections.abc import Generator, Iterator, Sequence
@@ -10,24 +10,24 @@ import pytest
 
 from ..corpus.base import corpus_title
 from ..detectors import registry
+from ..detectors.base import Spec
+from ..detectors.registry import ADAPTERS
 from ..errors import ConfigError, PiiguardError
 from ..report.files import check_name
 from ..text.printing import printable, printable_lines
-from .arguments import listing_in, typed_options
 from .exits import no_silent_success
 from .folding import Folding
-from .items import GateCollector, GateItem, path_for_nodes
+from .items import GateCollector, GateItem, ItemResult, path_for_nodes
 from .options import Options, options_of
-from .parcels import Parcel
-from .parts import announcements, part_for, parts_of
-from .placement import warnings_for, worker_device
+from .parts import check_quick_run, for_workers, part_for, parts_of
 from .progress import ProgressBar
-from .quick import check_quick_run
 from .results import Results
 from .selection import chosen_by_user, put_back, select, take_targets
+from .startup import listing_in, typed_options
 
 
 def switch_on(config: pytest.Config) -> None:
+    """Plans the gate and registers its hooks. A mistake in the flags or the config is a usage error."""
     if config.option.help or config.option.version:
         return
     targets = take_targets(config)
@@ -36,7 +36,7 @@ def switch_on(config: pytest.Config) -> None:
 
 
 def status_after_success(config: pytest.Config) -> pytest.ExitCode:
-    """The last word on a run that pytest would end with 0: a gate that was asked for must have passed."""
+    """Gives the status of a run that pytest would end with 0. A gate that was asked for must have passed."""
     if config.option.help or config.option.version or not _owes_verdict(config):
         return pytest.ExitCode.OK
     gate = config.pluginmanager.get_plugin("piiguard-gate")
@@ -51,6 +51,7 @@ def status_after_success(config: pytest.Config) -> pytest.ExitCode:
 
 
 def _owes_verdict(config: pytest.Config) -> bool:
+    """Tells whether this process must end with a verdict. A worker need not, nor a run that only lists."""
     return not hasattr(config, "workerinput") and not listing_in(typed_options(config))
 
 
@@ -69,6 +70,8 @@ def _usage_errors() -> Iterator[None]:
 
 
 class _Idle:
+    """Stands in for the gate when the flag is in addopts and the user has named only test files."""
+
     def pytest_terminal_summary(self, terminalreporter: Any) -> None:
         terminalreporter.write_line(
             "piiguard: not run, as only test files were named; add the argument piiguard"
@@ -76,7 +79,7 @@ class _Idle:
 
 
 class Gate:
-    """The plugin of one run: it adds the items to the collection, and has the last word on the status."""
+    """Adds the gate's items to the collection of one run, and has the last word on its status."""
 
     def __init__(self, config: pytest.Config, targets: Sequence[str]) -> None:
         options = self._options = options_of(config)
@@ -95,19 +98,19 @@ class Gate:
             options.detector.spec = replace(
                 options.detector.spec, device=worker_device(self._device, worker["workerid"])
             )
-        if worker and worker["piiguard_config"] != options.config.place.text:
+        if worker and options.from_controller["config"] != options.config.place.text:
             for part in self._parts:
-                part.execution.refuse(
+                part.execution.refusal = (
                     "a worker has another piiguard config than the controller; copy it there"
                 )
         self._results = Results(options, self._parts)
         config.pluginmanager.register(Folding(self._results, options.verbose), "piiguard-folding")
         self._collected: list[GateItem] = []
         self._left_out: set[str] = set()
-        """The ids that the user deselected. Every other item must report a verdict."""
+        """The user has deselected these ids. Every other item must report a verdict."""
         self._overruled = False
         self.passed: bool | None = None
-        """None until the session has ended with a verdict."""
+        """This is None until the session has ended with a verdict."""
         self._exit_guard = ExitStack()
         self._exit_guard.enter_context(no_silent_success())  # collection may import the detector
         config.add_cleanup(self._exit_guard.close)
@@ -115,7 +118,7 @@ class Gate:
     def pytest_report_header(self) -> str:
         plans = {key: part_for(key, self._parts).plan for key in self._keys}
         versions = {
-            key.corpus: plan.corpus(key.corpus).version
+            key.corpus: plan.corpora.open(key.corpus).version
             for key, plan in plans.items()
             if key not in plan.vanished
         }
@@ -137,7 +140,7 @@ class Gate:
                     nodeid="piiguard",
                     path=path_for_nodes(self._config),
                     keys=self._keys,
-                    run=lambda item: part_for(item.key, self._parts).execution.run(item),
+                    run_for=lambda key: part_for(key, self._parts).execution.run,
                 )
             )
         return report
@@ -152,7 +155,7 @@ class Gate:
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_collection_finish(self, session: pytest.Session) -> None:
-        """Comes after every plugin has deselected, and before xdist or the terminal counts the items."""
+        """Puts back what others have deselected. It runs before xdist or the terminal counts the items."""
         chosen = chosen_by_user(session, self._collected)
         put_back(session, chosen)
         self._left_out = {str(item.key) for item in set(self._collected).difference(session.items)}
@@ -167,25 +170,18 @@ class Gate:
         terminal: Any = self._config.pluginmanager.get_plugin("terminalreporter")
         if not terminal or not self._options.gates_detector:
             return
-        for line in warnings_for(self._config, self._options.detector.spec):
+        for line in _warnings_for(self._config, self._options.detector.spec):
             terminal.write_line(line, yellow=True)
-        for line in announcements(self._parts, self._keys):
+        for line in self._parts[0].runner.announcements(self._keys):
             terminal.write_line(printable(line), yellow=True)
 
     @pytest.hookimpl(optionalhook=True)
     def pytest_configure_node(self, node: Any) -> None:
-        """A worker may be on another host. It judges by the controller's files, or not at all."""
-        node.workerinput["piiguard_baselines"] = {
-            part.name: part.snapshots.copies for part in self._parts if part.snapshots
-        }
-        node.workerinput["piiguard_versions"] = {
-            part.name: part.snapshots.usual_versions for part in self._parts if part.snapshots
-        }
-        node.workerinput["piiguard_config"] = self._options.config.place.text
+        node.workerinput["piiguard"] = for_workers(self._parts, self._options)
 
     @pytest.hookimpl(optionalhook=True)
     def pytest_testnodedown(self, node: Any) -> None:
-        """The controller collects nothing, so it learns from the workers what the user deselected."""
+        """Learns from a worker what the user deselected, since the controller collects nothing."""
         self._left_out.update(getattr(node, "workeroutput", {}).get("piiguard_left_out", ()))
 
     @pytest.hookimpl(optionalhook=True)
@@ -196,6 +192,8 @@ class Gate:
 
     @pytest.hookimpl(wrapper=True)
     def pytest_runtestloop(self) -> Generator[None, object, object]:
+        if _owes_verdict(self._config) and not listing_in(self._config.option):
+            self._results.begin()
         with self._exit_guard:  # which ends with the last item
             return (yield)
 
@@ -206,15 +204,15 @@ class Gate:
         report = yield
         if isinstance(item, GateItem) and call.when == "call":
             # Not user_properties, which would end up in JUnit.
-            report.piiguard = item.parcel and item.parcel.packed()  # type: ignore[attr-defined]
-            item.parcel = None
+            report.piiguard = item.result and item.result.packed()  # type: ignore[attr-defined]
+            item.result = None
             part_for(item.key, self._parts).execution.done(item.key)
         return report
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
         if not self._is_worker and (packed := vars(report).pop("piiguard", None)):
-            self._results.add(report, Parcel.unpacked(packed))
+            self._results.add(report, ItemResult.unpacked(packed))
 
     def pytest_sessionfinish(self, session: pytest.Session) -> None:
         if not _owes_verdict(self._config) or session.exitstatus == pytest.ExitCode.USAGE_ERROR:
@@ -238,6 +236,7 @@ class Gate:
 
 
 def _check_flags(options: Options) -> None:
+    """Refuses flags that do not go together, or that would do nothing."""
     if options.accept and not options.update:
         raise ConfigError("--piiguard-accept goes with --snapshot-update")
     if (options.cause or options.reason is not None) and not options.accept:  # reading the cause checks it
@@ -257,3 +256,26 @@ def _check_flags(options: Options) -> None:
         check_name(path)
     if options.thresholds and not any(path.suffix.lower() == ".json" for path in options.reports):
         raise ConfigError("--piiguard-thresholds goes with --piiguard-report=FILE.json")
+
+
+def worker_device(device: str, worker: str) -> str:
+    """Deals the visible GPUs out to xdist's workers, gw0 onward. A device chosen by number stays."""
+    number = worker.removeprefix("gw")
+    if device != "cuda" or not number.isdecimal():
+        return device
+    import torch
+
+    return f"cuda:{int(number) % torch.cuda.device_count()}"
+
+
+def _warnings_for(config: pytest.Config, spec: Spec) -> Iterator[str]:
+    """Warns if the run would load many copies of a model."""
+    # xdist has replaced "auto" by a number in config.option.
+    asked = getattr(config.known_args_namespace, "numprocesses", None)
+    workers = len(getattr(config.option, "tx", ()))
+    is_large = spec.kind in ADAPTERS and (ADAPTERS[spec.kind].uses_device or "presidio" in spec.kind)
+    if asked in ("auto", "logical") and workers > 1 and is_large:
+        yield (
+            f"piiguard: -n {asked} loads up to {workers} copies of the model, one in each worker; "
+            "if memory is short, give a number, such as one for each GPU"
+        )

@@ -1,24 +1,57 @@
-"""The gate's nodes. They are no files or functions, so the user's autouse fixtures do not apply to them."""
+"""Defines the gate's pytest nodes, and the result that an item sends to the process that controls the run.
 
+The nodes are no files or functions, so the user's autouse fixtures do not apply to them.
+"""
+
+import json
 import sys
 from collections.abc import Callable, Sequence
 from itertools import groupby
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
+import msgspec
 import pytest
 from _pytest.nodes import Node
 
+from ..gate.evidence import Evidence
+from ..gate.items import Item, RunEntry
 from ..model import ItemKey
-from .parcels import Parcel
+from ..report.files import SECTIONS, decoded, section_of
+
+
+class ItemResult(NamedTuple):
+    """Is what an item sends to the controlling process, which alone explains failures and writes files."""
+
+    item: Item
+    run: RunEntry | None = None
+    """This describes the item's corpus and language, and comes with the first item of those."""
+    evidence: Evidence | None = None
+    """This has their documents, if a report or a red item needs them and no earlier item has brought them."""
+    update: list[tuple[str, ...]] | None = None
+    """These paragraphs are to replace the item's record. If there are none, the record is to be deleted."""
+    remark: str = ""
+    """This follows the explanation of a red item."""
+
+    def packed(self) -> str:
+        """Gives it as one string, which xdist carries far faster than nested lists."""
+        return json.dumps(msgspec.to_builtins([section_of(self.item), *self]))
+
+    @classmethod
+    def unpacked(cls, text: str) -> "ItemResult":
+        section, item, *rest = json.loads(text)
+        return cls(
+            decoded(item, SECTIONS[section]),
+            *decoded(rest, tuple[RunEntry | None, Evidence | None, list[tuple[str, ...]] | None, str]),
+        )
 
 
 class GateFailure(Exception):
-    """Its message is the whole report."""
+    """Fails an item. Its message is all that pytest shows."""
 
 
 def path_for_nodes(config: pytest.Config) -> Path:
-    """`--nf` and many plugins expect an item's path to exist, and to lie in the rootdir."""
+    """Picks a path for the items. `--nf` and many plugins expect one that exists and lies in the rootdir."""
     for path in (config.inipath, config.rootpath / "conftest.py"):
         if path and path.parent == config.rootpath and path.is_file():
             return path
@@ -38,18 +71,20 @@ class _Node(Node):
 
     @property
     def ihook(self) -> Any:
-        """The gate lies in no folder, so it gets no conftest's hooks for the tests of a folder."""
+        """Leaves out the hooks that a conftest.py has for its folder, since the gate lies in no folder."""
         return self.session.gethookproxy(self.config.rootpath / "piiguard")
 
 
 class GateItem(_Node, pytest.Item):
+    """Is one item of the gate, as pytest sees it."""
+
     def __init__(self, *, key: ItemKey, run: Callable[["GateItem"], None], **arguments: Any) -> None:
         super().__init__(**arguments)
         self.originalname = self.name
         self.fixturenames: list[str] = []
         self.funcargs: dict[str, object] = {}
         self.key, self._run = key, run
-        self.parcel: Parcel | None = None
+        self.result: ItemResult | None = None
         self.add_marker("piiguard")
 
     def runtest(self) -> None:
@@ -66,18 +101,28 @@ class GateItem(_Node, pytest.Item):
 
 
 class GateCollector(_Node, pytest.Collector):
-    """The gate, one corpus, or one language of it."""
+    """Collects the whole gate, one corpus, or one language of that."""
 
     def __init__(
-        self, *, keys: Sequence[ItemKey], run: Callable[[GateItem], None], level: int = 0, **arguments: Any
+        self,
+        *,
+        keys: Sequence[ItemKey],
+        run_for: Callable[[ItemKey], Callable[[GateItem], None]],
+        level: int = 0,
+        **arguments: Any,
     ) -> None:
         super().__init__(**arguments)
-        self._keys, self._run, self._level = keys, run, level
+        self._keys, self._run_for, self._level = keys, run_for, level
 
     def collect(self) -> list[pytest.Item | pytest.Collector]:
         if ItemKey._fields[self._level] == "entity":
-            return [GateItem.from_parent(self, name=key.entity, key=key, run=self._run) for key in self._keys]
+            return [
+                GateItem.from_parent(self, name=key.entity, key=key, run=self._run_for(key))
+                for key in self._keys
+            ]
         return [
-            GateCollector.from_parent(self, name=name, keys=list(keys), run=self._run, level=self._level + 1)
+            GateCollector.from_parent(
+                self, name=name, keys=list(keys), run_for=self._run_for, level=self._level + 1
+            )
             for name, keys in groupby(self._keys, lambda key: key[self._level])
         ]

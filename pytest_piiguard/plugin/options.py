@@ -1,32 +1,36 @@
-"""The command line and the config, read once for each pytest run."""
+"""Reads the command line and the config, once for each pytest run."""
 
+import gc
 import os
+import sys
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import pytest
 
+from ..api.cases import Cases
 from ..api.detector import PiiDetector
-from ..config.limits import FOR_CODE
 from ..config.settings import Config, load_config
+from ..detectors.base import Detector
 from ..detectors.registry import ENTRY_POINT, USER_CODE, uses_device
 from ..errors import ConfigError
-from ..gate.entries import Rules
-from ..gate.scope import Narrowing
-from ..report.selectors import Selector, read_selector
-from ..text.shell import command_line
-from .arguments import typed_options
-from .collector import sparing_the_collector
+from ..gate.corpora import Flags
+from ..gate.items import Rules
+from ..report.causes import Selector, read_selector
+from ..text.printing import command_line
+from .startup import reads_of, typed_options
 
 if TYPE_CHECKING:
-    from ..gate.cache import Cache
-    from ..gate.dormant import Load
+    from ..gate.cache import Cache, Load
 
 
 @dataclass(frozen=True)
 class Options:
+    """Gives what the user asked for. Whatever takes time is worked out when it is first needed."""
+
     _pytest: pytest.Config
 
     @property
@@ -43,21 +47,41 @@ class Options:
         return Rules(settings.match, settings.bound, settings.regression)
 
     @cached_property
-    def narrowing(self) -> Narrowing:
+    def flags(self) -> Flags:
+        """Gives what a plan needs to know of the command line."""
         option = self._pytest.option
         languages = [one for text in option.piiguard_lang or () for one in text.split(",") if one.strip()]
-        corpora = option.piiguard_corpus or ()
-        limits = self.detector.spec.limits if self.gates_detector else FOR_CODE
-        return Narrowing(self.folder, corpora, languages, option.piiguard_show_values, self.quick, limits)
+        is_whole = self.accept and not self.cause
+        names_items = is_whole and any("piiguard::" in one for one in typed_options(self._pytest).file_or_dir)
+        return Flags(
+            self.folder,
+            option.piiguard_corpus or (),
+            languages,
+            option.piiguard_show_values,
+            self.quick,
+            records=self.update or self.update_new_only,
+            accepts_a_cause=self.cause is not None,
+            accepts_all=is_whole and not names_items,
+        )
+
+    @property
+    def cases(self) -> Cases:
+        """Gives the corpora of the fixtures, on the versions that the gated detector has recorded."""
+        return Cases(self.config, self.detector.name if self.gates_detector else "")
+
+    @property
+    def from_controller(self) -> Mapping[str, Any]:
+        """Gives what an xdist worker was handed. It is empty in any other process."""
+        return getattr(self._pytest, "workerinput", {}).get("piiguard", {})  # type: ignore[no-any-return]
 
     @property
     def quick(self) -> bool:
-        """Whether only the quick part of each built-in corpus runs."""
+        """Tells whether only the quick part of each built-in corpus runs."""
         return bool(self._pytest.option.piiguard_quick)
 
     @cached_property
     def detector(self) -> PiiDetector:
-        """Shared by the gate and the fixture, and loaded on first use."""
+        """Gives the detector that the gate and the fixture share. It is loaded on first use."""
         option = self._pytest.option
         name = self.config.settings.detector if option.piiguard is None else option.piiguard
         device, shown = option.piiguard_device, option.piiguard_show_values
@@ -67,7 +91,7 @@ class Options:
             folder=self.folder,
             device=device,
             show_values=shown,
-            takes=option.piiguard_takes,
+            takes=self.from_controller.get("takes", option.piiguard_takes),
         )
 
     @property
@@ -87,7 +111,7 @@ class Options:
 
     @property
     def name(self) -> str:
-        """What the run is called."""
+        """Names the run after its detector, or else its pseudonymiser."""
         return self.detector.name if self.gates_detector else self.round_trip_name
 
     @cached_property
@@ -97,7 +121,6 @@ class Options:
         if not hasattr(self._pytest, "cache"):
             raise ConfigError("--piiguard-cache needs pytest's cacheprovider plugin")
         from ..gate.cache import Cache
-        from .reads import reads_of
 
         try:
             folder = self._pytest.cache.mkdir("piiguard")
@@ -113,15 +136,17 @@ class Options:
 
     @cached_property
     def load_detector(self) -> "Load":
-        """With a cache, a model is loaded only once a prediction is missing."""
+        """Gives the function that loads the detector. With a cache, a model waits until an answer is
+        missing.
+        """
         load: Load = self.detector.load
         if uses_device(self.detector.spec):
-            load = sparing_the_collector(load)
+            load = _sparing_the_collector(load)
         if self.cache is None:
             return load
-        from ..gate.dormant import DeferredLoad
+        from ..gate.cache import LazyLoad
 
-        return DeferredLoad(load, self.cache)
+        return LazyLoad(load, self.cache)
 
     @property
     def cache_is_typed(self) -> bool:
@@ -163,7 +188,7 @@ class Options:
 
     @property
     def detailed(self) -> bool:
-        """Whether anything will be rendered that needs the documents."""
+        """Tells whether anything will be written that needs the documents."""
         return bool(self.reports or self.step_summary)
 
     @property
@@ -171,7 +196,7 @@ class Options:
         return bool(self._pytest.option.piiguard_thresholds)
 
     def command(self, *targets: str) -> str:
-        """What to type, in the same folder, to run these items again."""
+        """Gives what to type, in the same folder, to run these items again."""
         option = self._pytest.option
         words = ["pytest"]
         if self.gates_detector:
@@ -180,7 +205,7 @@ class Options:
             words.append(f"--piiguard-takes={option.piiguard_takes}")
         if self.round_trip is not None:
             words.append(f"--piiguard-roundtrip={self.round_trip}")
-        words += [f"--piiguard-corpus={one}" for one in self.narrowing.corpora]
+        words += [f"--piiguard-corpus={one}" for one in self.flags.corpora]
         words += [f"--piiguard-lang={one}" for one in option.piiguard_lang or ()]
         if option.piiguard_config:
             words.append(f"--piiguard-config={option.piiguard_config}")
@@ -195,4 +220,27 @@ _KEY = pytest.StashKey[Options]()
 
 
 def options_of(config: pytest.Config) -> Options:
+    """Gives the one `Options` of a pytest run."""
     return config.stash.setdefault(_KEY, Options(config))
+
+
+def _sparing_the_collector(load: Callable[[Sequence[str]], Detector]) -> Callable[[Sequence[str]], Detector]:
+    """Pauses the collector for the load that first imports transformers, and exempts what is then alive.
+
+    torch and transformers bring very many objects that live as long as the process. Each full collection
+    would visit them all, during the imports, between items and several times on the way out.
+    """
+
+    def spared(languages: Sequence[str]) -> Detector:
+        if "transformers" in sys.modules or not gc.isenabled():
+            return load(languages)
+        gc.collect()  # what the user's tests have left must not be kept for good
+        gc.disable()
+        try:
+            detector = load(languages)
+            gc.freeze()
+        finally:
+            gc.enable()
+        return detector
+
+    return spared

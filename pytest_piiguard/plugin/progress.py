@@ -1,4 +1,4 @@
-"""A progress bar after the cursor, which leaves pytest's own line as it was."""
+"""Shows how far the detector is, on a terminal, while pytest captures all other output."""
 
 import os
 from time import monotonic
@@ -10,6 +10,8 @@ _AFTER_CURSOR = "\x1b7\x1b[?7l{}\x1b[K\x1b[?7h\x1b8"
 
 
 class ProgressBar:
+    """Shows a progress bar after the cursor, and leaves pytest's own line as it was."""
+
     def __init__(self, enabled: bool) -> None:
         # pytest redirects the descriptor while an item runs, so keep a copy of the real one.
         self._terminal = os.dup(1) if enabled and os.isatty(1) and os.environ.get("TERM") != "dumb" else None

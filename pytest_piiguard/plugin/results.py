@@ -1,49 +1,81 @@
-"""Gathers the items' results in the controlling process, which alone writes baselines and reports."""
+"""Gathers the items' results in the controlling process, which explains failures and writes all files."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
 from functools import cached_property
 from importlib import metadata
 
 import pytest
 
-from ..detectors.digests import digest_of
-from ..detectors.libraries import source_files
+from ..baseline.acceptances import Acceptance
+from ..baseline.git import changes_in, commit_of
+from ..baseline.lines import place_text
+from ..detectors.libraries import digest_of, source_files
 from ..detectors.registry import USER_CODE
 from ..errors import BaselineError, PiiguardError
-from ..gate.entries import Item, RunEntry, Unscored
-from ..gate.evidence import Evidence
-from ..gate.git import changes_in, commit_of
-from ..gate.kinds.base import Scored
+from ..gate.checks.base import Scored
+from ..gate.evidence import NO_EVIDENCE, Evidence
+from ..gate.items import Item, RunEntry, Unscored
+from ..gate.plan import Plan
 from ..model import ItemKey, Unit
-from ..report.commands import UPDATE
+from ..report.causes import Selector, digest_of_losses
+from ..report.explain import Explanation, explain
+from ..report.failure import failure_message
 from ..report.files import rendered, write_report, write_text
-from ..report.provenance import QUICK, SELECTED, SHARDED, WHOLE, Accepted, Provenance
-from ..report.schema import Report, build_report
+from ..report.findings import Findings
+from ..report.schema import (
+    QUICK,
+    SELECTED,
+    SHARDED,
+    UPDATE,
+    WHOLE,
+    Accepted,
+    FloorEntry,
+    Provenance,
+    Report,
+    build_report,
+)
 from ..report.summary import summary
 from ..text.printing import counted, printable
-from .accepting import acceptance_of, check_cause, in_force
+from .items import ItemResult
 from .options import Options
-from .parcels import Parcel, Write
 from .parts import Part, notes_on, part_for
+from .snapshots import Recorder
 
 
 class Results:
+    """Takes each item's result as it arrives, and at the end has the run's report."""
+
     def __init__(self, options: Options, parts: Sequence[Part]) -> None:
         self._options, self._parts = options, parts
         self._keys = [key for part in parts for key in part.plan.items]
         self._items: dict[ItemKey, Item] = {}
         self._runs: dict[Unit, RunEntry] = {}
         self._evidence: dict[Unit, Evidence] = {}
-        self._held_back: dict[ItemKey, Write] = {}
-        """The baselines that wait until all items have shown that --piiguard-cause fits them."""
+        self._explanations: dict[ItemKey, Explanation] = {}
+        self._by_unit: dict[Unit, list[ItemKey]] = {}
+        for key in self._keys:
+            self._by_unit.setdefault(key.unit, []).append(key)
+        self._recorders: list[Recorder] = []
+        """These belong to the parts that this run records."""
+        self._is_interrupted = False
         self._unwritten: set[str] = set()
         self._problems: list[str] = []
 
+    def begin(self) -> None:
+        """Writes into each manifest what a recording is going to gate."""
+        for part in self._parts if self._options.flags.records else ():
+            if part.recorder and (self._options.accept or not part.orphans):
+                self._recorders.append(part.recorder)
+                with self._writing(part.recorder, ()):
+                    part.recorder.begin(part.plan.as_manifest())
+
     def expect(self, keys: Iterable[ItemKey]) -> None:
-        """An item that is selected and has not reported, as after -x or a killed worker, is "not run"."""
+        """Marks each selected item that has not reported, as after -x or a killed worker, as "not run"."""
         for key in keys:
-            self._items.setdefault(key, Unscored.of(key, "not run"))
+            if key not in self._items:
+                self._items[key], self._is_interrupted = Unscored.of(key, "not run"), True
 
     @property
     def lacks_verdicts(self) -> bool:
@@ -51,28 +83,69 @@ class Results:
 
     @property
     def ids_with_findings(self) -> set[str]:
-        """Those of the failed items of which the report says all that their own messages do."""
+        """Gives the ids of the failed items of which the overview says all that their own messages do."""
         return {str(key) for key, item in self._items.items() if item.status == "failed"} - self._unwritten
 
-    def add(self, report: pytest.TestReport, parcel: Parcel) -> None:
-        """Takes an item's result, and writes its baseline. If that fails, so does pytest's report of it."""
-        item = parcel.item
-        if parcel.run:
-            self._runs[item.unit] = parcel.run
-        if parcel.evidence:
-            self._evidence[item.unit] = parcel.evidence
-        try:
-            if parcel.write and self._options.cause:
-                self._held_back[item.key] = parcel.write
-            elif parcel.write:
-                self._write(item.key, parcel.write)
-        except BaselineError as error:
-            report.outcome, report.longrepr = "failed", printable(str(error))
-            item = _not_recorded(item)
-            self._unwritten.add(str(item.key))
+    def add(self, report: pytest.TestReport, result: ItemResult) -> None:
+        """Takes an item's result, explains it if it is red, and writes its file once that is complete."""
+        item, key = result.item, result.item.key
+        part = part_for(key, self._parts)
+        if result.run:
+            self._runs[key.unit] = result.run
+        if result.evidence:
+            self._evidence[key.unit] = result.evidence
+        if isinstance(item, Scored) and item.status == "failed" and isinstance(report.longrepr, str):
+            report.longrepr = "\n".join(filter(None, [self._failure(item, part.plan), result.remark]))
         # An item reports twice under --dist each, or when a plugin reruns it. A red verdict stands.
-        if item.key not in self._items or self._items[item.key].status == "passed":
-            self._items[item.key] = item
+        if key not in self._items or self._items[key].status == "passed":
+            self._items[key] = item
+        if part.recorder and result.update is not None:
+            part.recorder.waiting[key] = result.update or None
+        # With --piiguard-cause, nothing is written until all items have shown that it fits them.
+        unit = self._by_unit[key.unit]
+        if part.recorder and not self._options.cause and all(one in self._items for one in unit):
+            try:
+                part.recorder.write(unit)
+            except BaselineError as error:
+                report.outcome, report.longrepr = "failed", printable(str(error))
+                self._not_recorded(part.recorder, unit)
+                self._unwritten.add(str(key))
+
+    def _failure(self, item: Scored, plan: Plan) -> str:
+        explanation = explain(item, self._evidence.get(item.unit, NO_EVIDENCE), self._options.rules)
+        self._explanations[item.key] = explanation
+        failed = [(one.metric, one.tag) for one in item.floors_failed]
+        places = [
+            one.place
+            for one in plan.floors_for(item.key)
+            if (one.metric, one.tag and "=".join(one.tag)) in failed
+        ]
+        command = self._options.command(str(item.key))
+        return failure_message(explanation, command, str(places[0]) if places else "", self._options.verbose)
+
+    @contextmanager
+    def _writing(self, recorder: Recorder, keys: Iterable[ItemKey]) -> Iterator[None]:
+        """Turns a failure to write into a red run, in which those of the items that still wait have
+        failed.
+        """
+        try:
+            yield
+        except BaselineError as error:
+            self._problems.append(printable(str(error)))
+            self._not_recorded(recorder, keys)
+
+    def _not_recorded(self, recorder: Recorder, keys: Iterable[ItemKey]) -> None:
+        for key in [key for key in keys if key in recorder.waiting]:
+            del recorder.waiting[key]
+            item = self._items[key]
+            if isinstance(item, Scored):
+                item = replace(item, baseline=replace(item.baseline, recorded=False, accepted=()))
+            self._items[key] = replace(item, status="failed")
+
+    @cached_property
+    def findings(self) -> Findings:
+        """Explains the run, once for all outputs."""
+        return Findings(self.report, self._explanations)
 
     @cached_property
     def report(self) -> Report:
@@ -90,7 +163,7 @@ class Results:
         return replace(report, provenance=self._provenance(unselected, len(left_out)))
 
     def _provenance(self, unselected: int, left_out: int) -> Provenance:
-        """The commit and the acceptances are looked up only for a report that will be written."""
+        """Says where the report comes from. Git and the acceptances are read only if it will be written."""
         options, extent = self._options, []
         accepted: list[Accepted] = []
         if options.quick:
@@ -100,9 +173,9 @@ class Results:
         if unselected:
             extent.append(SELECTED)
         for part in self._parts:
-            if part.snapshots and options.detailed:
+            if part.recorder and options.detailed:
                 try:
-                    accepted += in_force(part.snapshots, self._items_of(part))
+                    accepted += _in_force(part.recorder, self._items_of(part))
                 except BaselineError as error:
                     self._problems.append(printable(str(error)))
         return Provenance(
@@ -111,19 +184,25 @@ class Results:
             extent=extent or [WHOLE],
             entities=options.config.settings.entities,
             floors=list(map(str, options.config.floors)),
+            limits=tuple(
+                FloorEntry(one.pattern, one.tag, one.metric, one.limit) for one in options.config.floors
+            ),
             accepted=accepted,
             changes=self._changes() if options.detailed else None,
             source=self._source() if options.detailed else None,
         )
 
     def _changes(self) -> str | None:
-        """Each shard writes its own baselines and reports, so those do not count."""
+        """Gives a digest of the uncommitted changes. Each shard writes baselines and reports, so those do
+        not count.
+        """
         config = self._options.config
         written = [*self._options.reports, *filter(None, [config.baseline_folder])]
         changes = changes_in(config.folder, apart_from=written)
         return None if changes is None else digest_of(changes.splitlines())
 
     def _source(self) -> str | None:
+        """Gives a digest of the module that the user named, if the thing under test is their own code."""
         options = self._options
         spec = options.detector.spec if options.gates_detector else None
         named = spec.argument if spec and spec.kind == USER_CODE else options.round_trip or ""
@@ -133,72 +212,78 @@ class Results:
     def _items_of(self, part: Part) -> list[Item]:
         return [item for key, item in self._items.items() if part_for(key, self._parts) is part]
 
-    def _finish_accepting(self) -> None:
+    def _finish_recording(self) -> None:
         options = self._options
-        if options.cause:
-            try:
-                check_cause(options.cause, list(self._items.values()))
-            except BaselineError:
-                self._items |= {key: _not_recorded(self._items[key]) for key in self._held_back}
-                raise
-            for key, write in self._held_back.items():
-                self._write(key, write)
         for part in self._parts:
-            if (
-                options.reason
-                and part.snapshots
-                and (kept := acceptance_of(options.reason, self._items_of(part)))
-            ):
-                part.snapshots.keep(kept)
+            if part.recorder and part.recorder in self._recorders:
+                with self._writing(part.recorder, self._keys):
+                    if options.cause:
+                        _check_cause(options.cause, list(self._items.values()))
+                    part.recorder.finish(self._is_interrupted)
+                    if options.reason and (kept := _acceptance_of(options.reason, self._items_of(part))):
+                        part.recorder.keep(kept)
 
     def finish(self) -> bool:
-        """Writes the reports. False if the run must be red, whatever marks made of the items."""
-        if self._options.update or self._options.update_new_only:
-            for key in self._items:
-                if snapshots := part_for(key, self._parts).snapshots:
-                    snapshots.remove_unfinished(key)
-        try:
-            self._finish_accepting()
-        except BaselineError as error:
-            self._problems.append(printable(str(error)))
+        """Writes the baselines and the reports, and tells whether the gate has passed, whatever marks say."""
+        self._finish_recording()
         for path in self._options.reports:
             try:
-                write_report(self.report, path)
+                write_report(self.findings, path)
             except PiiguardError as error:
                 self._problems.append(printable(str(error)))
         written = not self._problems
         if step_summary := self._options.step_summary:
             try:
-                write_text(step_summary, "\n" + rendered(self.report, ".md"), "a")
+                write_text(step_summary, "\n" + rendered(self.findings, ".md"), "a")
             except PiiguardError as error:  # nobody asked for it, so it cannot turn a run red
                 self._problems.append(printable(f"GITHUB_STEP_SUMMARY: {error}"))
         return written and all(item.status == "passed" for item in self._items.values())
 
     def lines(self) -> list[str]:
-        """The terminal's summary."""
+        """Gives the lines of the terminal's summary."""
         update = f"{self._options.command('piiguard')} {UPDATE}"
-        return [*summary(self.report, update, self._options.verbose), *self._problems]
-
-    def _write(self, key: ItemKey, write: Write) -> None:
-        replaces, text = write
-        snapshots = part_for(key, self._parts).snapshots
-        assert snapshots
-        present = snapshots.read(key)
-        if present == text:  # another worker has recorded the same
-            return
-        if present != replaces:
-            raise BaselineError(
-                f"{snapshots.path(key)}: not updated, because the run was compared with another file. "
-                "It changed meanwhile."
-            )
-        if text is None:
-            snapshots.delete(key)
-        else:
-            snapshots.write(key, text)
+        return [*summary(self.report, update, self._options.verbose), *dict.fromkeys(self._problems)]
 
 
-def _not_recorded(item: Item) -> Item:
-    """An item whose baseline could not be written after all."""
-    if isinstance(item, Scored):
-        item = replace(item, baseline=replace(item.baseline, recorded=False, accepted=()))
-    return replace(item, status="failed")
+def _check_cause(selector: Selector, items: Sequence[Item]) -> None:
+    """Refuses unless the items have accepted exactly the losses that the failure showed."""
+    losses = []
+    for item in items:
+        if isinstance(item, Scored):
+            losses += [(item.key, fault) for fault in item.baseline.accepted]
+    if digest_of_losses(losses) != selector.digest:
+        raise BaselineError(
+            "nothing was accepted: --piiguard-cause names other losses than this run has. "
+            "Run the gate again, and use the command that it prints"
+        )
+
+
+def _acceptance_of(reason: str, items: Sequence[Item]) -> Acceptance | None:
+    """Describes what this run has accepted, or gives None if it has weakened no baseline."""
+    places: dict[str, str] = {}
+    changes: set[str] = set()
+    for item in sorted(items, key=lambda item: item.key):
+        if isinstance(item, Unscored) and item.vanished and item.status == "passed":
+            places[item.id] = ""
+        elif isinstance(item, Scored) and item.baseline.weakened:
+            faults = item.baseline.accepted or item.baseline.worse
+            # A loss that leaves no fault behind, as that of a pin, is evidence given up.
+            places[item.id] = " ".join(place_text(fault.where) for fault in faults if item.keeps_faults)
+            changes.update(item.baseline.versions_changed)
+    return Acceptance(reason, sorted(changes), places) if places else None
+
+
+def _in_force(recorder: Recorder, items: Sequence[Item]) -> Iterator[Accepted]:
+    """Finds the acceptances that still excuse a fault of these items, or that gave evidence up."""
+    faults = {}
+    for item in items:
+        if isinstance(item, Scored):
+            faults[item.id] = {place_text(fault.where) for fault in item.faults or ()}
+    for acceptance in recorder.acceptances():
+        standing = {}
+        for id, places in acceptance.items.items():
+            count = len(faults.get(id, set()).intersection(places.split()))
+            if count or not places:
+                standing[id] = count
+        if standing:
+            yield Accepted(acceptance.reason, standing)

@@ -1,4 +1,4 @@
-"""Which of the gate's items a run must judge. Only what the user typed for it may leave any out."""
+"""Decides which of the gate's items a run must judge. Only what the user typed may leave any out."""
 
 import re
 from argparse import Namespace
@@ -9,8 +9,8 @@ from _pytest.mark import KeywordMatcher, MarkMatcher, _parse_expression  # no pu
 
 from ..errors import ConfigError, suggest
 from ..model import ItemKey
-from .arguments import flag_is_for_this_run, typed_options
 from .items import GateItem
+from .startup import flag_is_for_this_run, typed_options
 
 # From a subfolder pytest prints "../piiguard::...", and what it prints should work when pasted.
 _TARGET = re.compile(r"(?:.*[/\\])?(piiguard::.*)|(?:\.\.[/\\])*(piiguard)")
@@ -34,6 +34,7 @@ def take_targets(config: pytest.Config) -> list[str] | None:
 
 
 def select(keys: Sequence[ItemKey], targets: Sequence[str]) -> list[ItemKey]:
+    """Picks the items under the typed ids, and refuses an id that names none."""
     for target in targets:
         if not any(_under(key, target) for key in keys):
             depth = target.count("::")
@@ -47,7 +48,7 @@ def _under(key: ItemKey, target: str) -> bool:
 
 
 def chosen_by_user(session: pytest.Session, collected: Sequence[GateItem]) -> list[GateItem]:
-    """The items that the typed -k, -m, --deselect, --lf and --sw leave in, whatever else deselected them."""
+    """Picks the items that the typed -k, -m, --deselect, --lf and --sw leave in."""
     typed = typed_options(session.config)
     items = [item for item in collected if _matches(item, typed)]
     if getattr(typed, "lf", False):

@@ -1,29 +1,33 @@
-"""Baseline files, stored through syrupy. All use of syrupy is in this module, because its API moves.
+"""Writes a detector's baseline, through syrupy. Only the process that controls a run does that.
 
-The files are never registered with syrupy's session. It would take those of unselected items for unused,
-and delete them on an update.
+Each file is written beside its place and then renamed, so an interruption leaves it whole. The files are
+never registered with syrupy's session, which would take those of unselected items for unused, and delete
+them. All use of syrupy is in this module, because its API moves.
 """
 
-from contextlib import suppress
-from functools import cached_property
+import os
+import tempfile
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
+from dataclasses import replace
 from pathlib import Path
-from urllib.parse import quote, unquote
 
 from syrupy.data import Snapshot, SnapshotCollection
 from syrupy.extensions.single_file import SingleFileSnapshotExtension, WriteMode
 
-from ..config.floors import ROUND_TRIP
+from ..baseline.acceptances import ACCEPTED, Acceptance, read_acceptance
+from ..baseline.folder import Baseline, Contents, file_of_item, open_baseline, text_of
+from ..baseline.lines import Paragraph, paragraphs_of, read_lines
+from ..baseline.manifest import FORMAT, MANIFEST, Manifest
+from ..baseline.record import Record, Unsettled
+from ..baseline.upgrade import upgrade
 from ..corpus.sources import PROBES
-from ..errors import BaselineError, ConfigError
-from ..gate import acceptances
-from ..gate.acceptances import Acceptance
-from ..gate.baseline import HalfMerged, Record, corpus_version_in, key_of_file, loads
-from ..gate.pinned.plan import History
-from ..model import PINNED, ItemKey
-from ..text.shell import relative
+from ..errors import BaselineError
+from ..model import PINNED, ItemKey, Unit
+from ..text.printing import relative
 
-_TRACE = "pinned-{}.txt"
-_TRACE_TEXT = "# Probes were recorded in this language, so a run that cannot find them is red.\n"
+Update = Sequence[Paragraph] | None
+"""An item gets these paragraphs, or loses its record if this is None."""
 
 
 class _Extension(SingleFileSnapshotExtension):
@@ -31,144 +35,191 @@ class _Extension(SingleFileSnapshotExtension):
     _write_mode = WriteMode.BINARY
 
 
-class Snapshots:
-    """One file for each item: `<baseline>/<detector>/<corpus>/<language>/<entity>.txt`."""
+class Recorder:
+    """Gathers the updates of a run's items, and writes them to one detector's folder."""
 
-    def __init__(
-        self, baseline: Path, detector: str, syrupy_folder: str, copies: dict[str, str] | None = None
-    ) -> None:
-        """An xdist worker is given the controller's `copies`, and never looks at its own disk."""
-        if Path(syrupy_folder).name in baseline.parts:
-            raise ConfigError(
-                f"the baseline cannot lie under {syrupy_folder}: "
-                "a --snapshot-update without --piiguard would delete it"
+    def __init__(self, folder: Path, baseline: Baseline, planned: Sequence[ItemKey]) -> None:
+        """`baseline` is the folder as the run found it, and `planned` has the run's items."""
+        self.folder, self._baseline, self._planned = folder, baseline, planned
+        self.waiting: dict[ItemKey, Update] = {}
+        """These updates have not been written yet."""
+        self._gated = Manifest()
+        self._has_written = False
+
+    def begin(self, gated: Manifest) -> None:
+        """Adds what a recording is going to gate to the manifest, before its first item."""
+        self._gated = gated
+        if not self._baseline.old:
+            with self._locked() as present:
+                self._write_manifest(present.manifest.joined(gated) if present.manifest else gated)
+
+    def write(self, keys: Sequence[ItemKey]) -> None:
+        """Writes the waiting updates of some items.
+
+        Those of an old folder wait until `finish` rewrites it.
+        """
+        if not self._baseline.old and any(key in self.waiting for key in keys):
+            with self._locked() as present:
+                self._update(present, {key: self.waiting[key] for key in keys if key in self.waiting})
+
+    def finish(self, is_interrupted: bool) -> None:
+        """Writes all that waits, and rewrites an old folder whole, or after an interruption not at all."""
+        if self._baseline.old and is_interrupted:
+            raise BaselineError(
+                f"nothing was recorded in {relative(self.folder)}: "
+                f"only a run that ends can rewrite it in format {FORMAT}"
             )
-        self.folder = baseline / _file_name(detector)
-        self._given = copies
-        self.usual_versions: dict[str, str] = {}
-        """What `pinned` gives for a built-in corpus that is not recorded yet."""
-
-    @cached_property
-    def copies(self) -> dict[str, str]:
-        """Every file as it is before the run, by its path within the folder."""
-        names = [*self._names("*"), *self._traces()]
-        return {name: text for name in names if (text := self._read(name)) is not None}
-
-    def path(self, key: ItemKey) -> Path:
-        return self.folder / _name(key)
-
-    def has(self, key: ItemKey) -> bool:
-        return self.path(key).exists() if self._given is None else _name(key) in self._given
-
-    def read(self, key: ItemKey) -> str | None:
-        return self._read(_name(key))
-
-    def _names(self, corpus: str) -> list[str]:
-        if self._given is not None:
-            return [name for name in self._given if "/" in name and corpus in ("*", name.partition("/")[0])]
-        return sorted(
-            path.relative_to(self.folder).as_posix() for path in self.folder.glob(f"{corpus}/*/*.txt")
-        )
-
-    def _traces(self) -> list[str]:
-        """Without these, deleting the folder of probes would pass for never having had any."""
-        if self._given is not None:
-            return [name for name in self._given if "/" not in name]
-        return sorted(path.name for path in self.folder.glob(_TRACE.format("*")))
-
-    def _trace_of(self, key: ItemKey) -> Path | None:
-        is_probes = key == ItemKey(PROBES, key.language, PINNED)
-        return self.folder / _TRACE.format(_file_name(key.language)) if is_probes else None
-
-    @property
-    def history(self) -> History:
-        before, _, after = _TRACE.partition("{}")
-        probed = {unquote(name.removeprefix(before).removesuffix(after)) for name in self._traces()}
-        probed.update(key.language for key in self.keys if self._trace_of(key))
-        return History({key.language for key in self.keys if key.corpus != ROUND_TRIP}, probed)
-
-    def _read(self, name: str) -> str | None:
-        if self._given is not None:
-            return self._given.get(name)
-        path = self.folder / name
-        try:
-            data = _Extension().read_snapshot_data_from_location(
-                snapshot_location=str(path), snapshot_name=path.stem, session_id=""
-            )
-        except OSError as error:
-            raise BaselineError(f"{path}: the baseline cannot be read: {error.strerror}") from None
-        return None if data is None else str(data, "utf-8", "replace")
-
-    def write(self, key: ItemKey, text: str) -> None:
-        """syrupy writes beside the file and renames, so an interruption leaves a whole file."""
-        self._write(self.path(key), text)
-        if trace := self._trace_of(key):
-            self._write(trace, _TRACE_TEXT)
+        with self._locked() as present:
+            if present.old:
+                self._rewrite(present)
+            elif self._baseline.old and present.manifest:  # another shard has rewritten it meanwhile
+                self._write_manifest(present.manifest.joined(self._gated))
+        with self._locked() as present:
+            self._update(present, dict(self.waiting))
+            if not (self._has_written or is_interrupted):
+                self._take_back(present, self._gated.corpora)
+            elif self._baseline.manifest and PROBES in self._gated.corpora:
+                # Each recording looks for patterns again, but one that is narrowed owes no probes.
+                self._take_back(present, [PROBES])
+            unfinished = [
+                path.relative_to(self.folder).as_posix() for path in self.folder.rglob(".syrupy-*.tmp")
+            ]
+            for name in (*unfinished, *upgrade(present.files).files):
+                self._write(name, None)
 
     def keep(self, acceptance: Acceptance) -> None:
-        self._write(self.folder / acceptances.FOLDER / acceptance.file_name, acceptance.text)
+        """Stores the reason for an acceptance."""
+        self._write(f"{ACCEPTED}/{acceptance.file_name}", acceptance.text)
 
     def acceptances(self) -> list[Acceptance]:
-        paths = sorted((self.folder / acceptances.FOLDER).glob("*.json"))
-        return [acceptances.read_acceptance(path.read_bytes(), str(path)) for path in paths]
+        paths = sorted((self.folder / ACCEPTED).glob("*.json"))
+        return [read_acceptance(path.read_bytes(), str(path)) for path in paths]
 
-    def _write(self, path: Path, text: str) -> None:
-        collection = SnapshotCollection(location=str(path))
-        collection.add(Snapshot(name=path.stem, data=text.encode(errors="backslashreplace")))
+    def _update(self, present: Baseline, updates: Mapping[ItemKey, Update]) -> None:
+        """Changes these items in their files, and leaves every other item as it is there now."""
+        manifest = present.manifest or self._gated
+        for name, keys in _by_file(updates).items():
+            contents = present.contents(name)
+            sides = [dict(side) for side in contents.sides]
+            if contents.error:  # the items that are not recorded afresh stay damaged
+                sides = [{key: [] for key in self._planned if file_of_item(key) == name}]
+            for key in keys:
+                if contents.of(key) != [updates[key]]:  # else another shard has recorded the same
+                    self._check_unchanged(key, present)
+                for side in sides:
+                    side.pop(key, None)
+                    side.update({key: update} if (update := updates[key]) else {})
+            self._write(name, text_of(Contents(sides)))
+            for key in keys:
+                manifest = self._noted(
+                    manifest, key, updates[key], [one for side in sides[:2] for one in side]
+                )
+            self._write_manifest(manifest)
+            self._has_written = True
+            for key in keys:
+                del self.waiting[key]
+
+    def _rewrite(self, present: Baseline) -> None:
+        """Writes an old folder in the current format. It counts as rewritten once it has a manifest."""
+        assert present.manifest
+        items: dict[ItemKey, Sequence[Paragraph]] = {}
+        for key in sorted({*present.keys, *self.waiting}):
+            if key in self.waiting:
+                self._check_unchanged(key, present)
+                items.update({key: update} if (update := self.waiting[key]) else {})
+            elif isinstance(found := present.read(key), Record):
+                items[key] = paragraphs_of(key, found)
+            else:
+                problem = found.message if isinstance(found, Unsettled) else found
+                raise BaselineError(
+                    f"nothing was recorded, since the folder is rewritten whole and {key} "
+                    f"cannot be carried over: {problem}. "
+                    "Restore that file, record the item too, or delete the file"
+                )
+        manifest = present.manifest.joined(self._gated)
+        for key, update in self.waiting.items():
+            manifest = self._noted(manifest, key, update, items)
+        files = _by_file(items)
         try:
+            for name, keys in files.items():
+                self._write(name, text_of(Contents([{key: items[key] for key in keys}])))
+            self._write_manifest(replace(manifest, config=manifest.config or self._gated.config))
+        except BaseException:
+            for name in () if (self.folder / MANIFEST).exists() else files:
+                self._write(name, None)
+            raise
+        self._has_written = bool(self.waiting)
+        self.waiting.clear()
+
+    def _noted(self, manifest: Manifest, key: ItemKey, update: Update, left: Iterable[ItemKey]) -> Manifest:
+        """Changes the manifest for one update. `left` has the items that its file still holds."""
+        is_probes = key.corpus == PROBES and bool(manifest.of(PROBES).source)
+        if is_probes and key.entity != PINNED:  # only the probes themselves count as recorded
+            return manifest
+        if update:
+            return manifest.with_record(key, read_lines(update[0]))
+        if not is_probes and any(one.unit == key.unit for one in left):
+            return manifest
+        manifest = manifest.without(key.unit)
+        is_given_up = is_probes and self._baseline.has(key) and PROBES not in manifest.corpora
+        return replace(manifest, probes=False) if is_given_up else manifest
+
+    def _take_back(self, present: Baseline, corpora: Iterable[str]) -> None:
+        """Undoes `begin` for those languages of these corpora in which nothing has been recorded.
+
+        So a run with a misspelt detector, for example, leaves nothing behind.
+        """
+        before, manifest = self._baseline.manifest or Manifest(), present.manifest or Manifest()
+        for name in corpora:
+            for language in set(self._gated.of(name).languages) - set(before.of(name).languages):
+                if not manifest.has_recorded(Unit(name, language)):
+                    manifest = manifest.without(Unit(name, language))
+        self._write_manifest(manifest)
+
+    def _check_unchanged(self, key: ItemKey, present: Baseline) -> None:
+        if present.record(key) != self._baseline.record(key):
+            raise BaselineError(
+                f"{present.path(file_of_item(key))}: not updated, "
+                "because the run was compared with another file. It changed meanwhile."
+            )
+
+    @contextmanager
+    def _locked(self) -> Iterator[Baseline]:
+        """Opens the folder as it is now. Shards that record side by side share files, so they take turns."""
+        from filelock import FileLock
+
+        user = os.getuid() if hasattr(os, "getuid") else ""
+        with FileLock(Path(tempfile.gettempdir(), f"piiguard-{user}.lock")):
+            yield open_baseline(self.folder)
+
+    def _write_manifest(self, manifest: Manifest) -> None:
+        has_records = any(self.folder.glob("*/*.txt"))
+        self._write(MANIFEST, manifest.text if manifest.corpora or has_records else None)
+
+    def _write(self, name: str, text: str | None) -> None:
+        """Writes a file, or deletes it for None, together with the folders that this leaves empty."""
+        path = self.folder / name
+        try:
+            if text is None:
+                path.unlink(missing_ok=True)
+                with suppress(OSError):
+                    for folder in path.parents[: name.count("/") + 2]:
+                        folder.rmdir()
+                return
+            data = text.encode(errors="backslashreplace")
+            if path.is_file() and path.read_bytes() == data:
+                return
+            collection = SnapshotCollection(location=str(path))
+            collection.add(Snapshot(name=path.stem, data=data))
             path.parent.mkdir(parents=True, exist_ok=True)
             _Extension.write_snapshot_collection(snapshot_collection=collection)
             path.chmod(path.parent.stat().st_mode & 0o666)  # syrupy's temporary file is private
         except OSError as error:
             raise BaselineError(f"{path}: the baseline cannot be written: {error.strerror}") from None
 
-    def remove_unfinished(self, key: ItemKey) -> None:
-        """Deletes what a killed update left beside this file. Another folder may be a running shard's."""
-        for path in self.path(key).parent.glob(".syrupy-*.tmp"):
-            with suppress(OSError):
-                path.unlink()
 
-    def pinned(self, corpus: str) -> str | None:
-        """The version of a built-in corpus that the baseline was recorded on."""
-        for name in self._names(_file_name(corpus)):
-            if version := corpus_version_in(self._read(name) or ""):
-                return version
-        return self.usual_versions.get(corpus)
-
-    @cached_property
-    def keys(self) -> list[ItemKey]:
-        """Of every file, as it is before the run."""
-        return [key_of_file(name) for name in self._names("*")]
-
-    def record(self, key: ItemKey) -> Record | None:
-        """None for a file that is no baseline."""
-        try:
-            return loads(self.read(key) or "", "")
-        except HalfMerged as merge:
-            return merge.sides[0]
-        except BaselineError:
-            return None
-
-    def delete(self, key: ItemKey) -> None:
-        try:
-            self.path(key).unlink()
-            if trace := self._trace_of(key):
-                trace.unlink(missing_ok=True)
-        except OSError as error:
-            raise BaselineError(
-                f"{self.path(key)}: the baseline cannot be deleted: {error.strerror}"
-            ) from None
-
-    def stale(self, keys: list[ItemKey]) -> list[str]:
-        """Files beside those of `keys` that belong to no item."""
-        paths = set(map(self.path, keys))
-        found = {path for folder in {path.parent for path in paths} for path in folder.glob("*.txt")}
-        return sorted(relative(path) for path in found - paths)
-
-
-def _name(key: ItemKey) -> str:
-    return "/".join(map(_file_name, key)) + ".txt"
-
-
-def _file_name(name: str) -> str:
-    return quote(name, safe="") if name.strip(".") else name.replace(".", "%2E")
+def _by_file(keys: Iterable[ItemKey]) -> dict[str, list[ItemKey]]:
+    files: dict[str, list[ItemKey]] = {}
+    for key in keys:
+        files.setdefault(file_of_item(key), []).append(key)
+    return files

@@ -1,4 +1,4 @@
-"""Scheduling under pytest-xdist."""
+"""Deals the gate's items out to the workers of pytest-xdist."""
 
 from typing import Any
 
@@ -15,7 +15,10 @@ class _ByLanguage(LoadScopeScheduling):  # type: ignore[misc]
         return "::".join(nodeid.split("::")[:3]) if nodeid.startswith(_OURS) else nodeid
 
     def remove_node(self, node: Any) -> str | None:
-        """What killed one worker, such as a model too large for memory, would kill each replacement too."""
+        """Gives up the gate's other items when one has killed its worker.
+
+        The cause, such as a model too large for memory, would kill each replacement too.
+        """
         workload = self.assigned_work[node]
         pending = (nodeid for unit in workload.values() for nodeid, done in unit.items() if not done)
         crashed: str = next(pending, "")
@@ -29,5 +32,7 @@ class _ByLanguage(LoadScopeScheduling):  # type: ignore[misc]
 
 
 def scheduler_for(config: pytest.Config, log: Any) -> Any:
-    """Replaces only the default. A mode that the user chose for their own tests stays."""
+    """Gives our scheduler in place of xdist's default. A mode that the user chose for their own tests
+    stays.
+    """
     return _ByLanguage(config, log) if config.getvalue("dist") == "load" else None

@@ -1,24 +1,33 @@
-"""Gives made-up texts to a detector, within a budget, and outlives those that hang or break it."""
+"""Gives made-up texts to a detector, within a budget, and survives those that hang or break it.
+
+`GuardedDetector` wraps the detector for the whole search. It counts calls, remembers answers and notes
+failures, and it uses an `Alarm` to interrupt a call that takes too long.
+
+A service charges for calls, so `Batches` tries many values in one call, each on a line of its own. Such a
+text is called a batch.
+"""
 
 import re
 import time
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import partial
 from typing import NamedTuple, TypeVar
 
+from ..detectors.timeouts import Alarm, Hang
 from ..model import Prediction, Range
 from ..text.characters import is_telling
-from .alarm import Alarm, Overdue
-from .loaded.stand_ins import StandIns
+from .loaded.entries import StandIns
 from .results import Probe, Trouble
+from .surroundings import USUAL_AFTER, USUAL_BEFORE, framed
 
 T = TypeVar("T")
 
 Detect = Callable[[list[str]], Sequence[Sequence[Prediction]]]
-"""A detector in one language: one list of predictions for each text."""
+"""This is a detector in one language. It returns one list of predictions for each text."""
 
 PATIENCE = 5.0
-"""Seconds that a short text may take. A detector that is slow on every text gets longer."""
+"""A short text may take this many seconds. A detector that is slow on every text gets longer."""
 
 _PATIENCE_OF_A_GATE = 3_600
 _HARMLESS = "Nothing to see here."
@@ -31,8 +40,15 @@ _SAFE_LENGTH = 32
 _RUN = re.compile(r"\w+")
 
 
+LONGEST_CALL = 1_000
+"""A batch holds at most this many characters."""
+
+# No pattern should run from one line into the next, as one with `\s` would over a line break alone.
+BETWEEN = "\n;\n"
+
+
 class Progress(NamedTuple):
-    """How far a search is, in patterns or in calls."""
+    """Says how far a search is, in patterns or in calls."""
 
     done: int
     total: int
@@ -40,11 +56,16 @@ class Progress(NamedTuple):
 
 
 class Stop(Exception):
-    """The search cannot go on. What it has found still stands."""
+    """Signals that the search cannot go on. What it has found still stands."""
 
 
-class Asker:
-    """Asks about each text once. A failure that does not depend on the text is the caller's to see."""
+class GuardedDetector:
+    """Wraps a detector so that the search can ask it about any text.
+
+    It asks about each text once, and raises `Stop` when the budget is spent. A text on which the detector
+    hangs or raises becomes a `Trouble`, and after a hang similar texts are left out. If the detector raises
+    on a harmless text too, the failure does not depend on the text, and the exception reaches the caller.
+    """
 
     def __init__(
         self, detect: Detect, alarm: Alarm, budget: int | None, patience: float, stand_ins: StandIns
@@ -54,7 +75,7 @@ class Asker:
         self.failures = 0
         self.troubles: list[Trouble] = []
         self.origin = ""
-        """What the texts are being made from, for a `Trouble`."""
+        """This names what the texts are being made from, so that a `Trouble` can say so."""
         self._detect, self._alarm = detect, alarm
         self._patience, self._usual_time = patience, 0.0
         self._answers: dict[str, Sequence[Prediction]] = {}
@@ -72,20 +93,21 @@ class Asker:
         self._call(_HARMLESS.lower())
         self._usual_time = time.monotonic() - started
 
-    def ask(self, text: str, *, is_sheet: bool = False) -> Sequence[Prediction]:
-        """Nothing counts as masked in a text on which the detector hangs or raises, or is likely to hang.
+    def ask(self, text: str, *, is_batch: bool = False) -> Sequence[Prediction]:
+        """Returns the detector's predictions for a text.
 
-        A sheet holds many values, so a hang on it does not tell which texts to avoid.
+        Nothing counts as masked in a text on which the detector hangs or raises, or is likely to hang.
+        `is_batch` says that the text holds many values, so a hang on it does not tell which texts to avoid.
         """
         if text not in self._answers:
-            predictions = self.guarded(self._call, text, is_sheet=is_sheet)
+            predictions = self.guarded(self._call, text, is_batch=is_batch)
             if predictions is not None:
                 self._safe_characters.update(text)
             self._answers[text] = predictions or []
         return self._answers[text]
 
     def is_risky(self, text: str) -> bool:
-        """Whether a text is like one that hung the detector."""
+        """Tells whether a text is like one that hung the detector, or its origin has hung it too often."""
         if not self._hangs:
             return False
         return (
@@ -95,25 +117,26 @@ class Asker:
             or not self._risky_characters.isdisjoint(text)
         )
 
-    def guarded(self, function: Callable[[str], T], text: str, *, is_sheet: bool = False) -> T | None:
-        """Runs the detector, or a part of it, and notes the text if it hangs or raises.
+    def guarded(self, function: Callable[[str], T], text: str, *, is_batch: bool = False) -> T | None:
+        """Runs the detector, or a part of it, on a text, and returns the result.
 
-        This is the one place where stand-ins become the real characters again.
+        It returns None if the text is too risky to try, or if the call hangs or raises, which it notes. This
+        is the one place where stand-ins become the real characters for the detector.
         """
-        if not is_sheet and self.is_risky(text):
+        if not is_batch and self.is_risky(text):
             return None
         seconds = self._seconds_for(text)
         try:
-            return self._alarm.within(seconds, function, self.stand_ins.real(text))
+            return self._alarm.within(seconds, partial(function, self.stand_ins.real(text)))
         except Stop:
             raise
-        except Overdue:
+        except Hang:
             self._note(text, f"hung: no answer in {seconds:.2g} s")
             self._check_health()
             self._hangs += 1
             if self._hangs >= _MOST_HANGS:
                 raise Stop(f"the detector hung on {_MOST_HANGS} texts") from None
-            if not is_sheet:
+            if not is_batch:
                 self._avoid(text)
         except Exception as error:
             if function == self._call:
@@ -122,11 +145,15 @@ class Asker:
         return None
 
     def _seconds_for(self, text: str) -> float:
+        """Returns how long a text may take. After the first hang the limit is a fifth of the patience."""
         patience = self._patience / 5 if self._hangs else self._patience
         return max(patience, self._usual_time * _SLOWER_THAN_USUAL * (1 + len(text) / _USUAL_LENGTH))
 
     def _avoid(self, text: str) -> None:
-        """The cause is most often a long word or text, on which a pattern backtracks, or a new character."""
+        """Guesses why a text hung the detector, so that `is_risky` knows others like it.
+
+        The cause is most often a long word or text, on which a pattern backtracks, or a new character.
+        """
         self._hangs_of[self.origin] += 1
         if _longest_run(text) > _SAFE_RUN:
             self._risky_run = max(_longest_run(text) * 2 // 3, _SAFE_RUN)
@@ -144,13 +171,15 @@ class Asker:
         return predictions
 
     def _check_health(self) -> None:
+        """Tries a harmless text. A hang on it stops the search, and an exception is let through."""
         try:
-            self._alarm.within(max(self._patience, self._seconds_for(_HARMLESS)), self._call, _HARMLESS)
-        except Overdue:
+            seconds = max(self._patience, self._seconds_for(_HARMLESS))
+            self._alarm.within(seconds, partial(self._call, _HARMLESS))
+        except Hang:
             raise Stop("the detector no longer answers") from None
 
     def _note(self, text: str, what: str) -> None:
-        """Keeps the shortest text for each origin and kind of trouble."""
+        """Records a failure, keeping the shortest text for each origin and kind of trouble."""
         self.failures += 1
         trouble = Trouble(self.stand_ins.with_holes(text), what, self.origin)
         for number, known in enumerate(self.troubles):
@@ -160,17 +189,20 @@ class Asker:
         self.troubles.append(trouble)
 
 
-def patient_asker(detect: Detect, alarm: Alarm) -> Asker:
-    """Makes an asker for replaying, which has no budget and decides nothing by the clock."""
-    return Asker(detect, alarm, None, _PATIENCE_OF_A_GATE, StandIns())
+def for_replay(detect: Detect, alarm: Alarm) -> GuardedDetector:
+    """Wraps a detector for replaying, with no budget and so much time that the clock decides nothing."""
+    return GuardedDetector(detect, alarm, None, _PATIENCE_OF_A_GATE, StandIns())
 
 
 def _longest_run(text: str) -> int:
     return max(map(len, _RUN.findall(text)), default=0)
 
 
-def telling(text: str, spans: Iterable[Range | Prediction]) -> set[int]:
-    """The offsets of the letters and digits within some spans."""
+def letters_in(text: str, spans: Iterable[Range | Prediction]) -> set[int]:
+    """Returns the offsets of the letters and digits within some spans.
+
+    Only those tell a reader anything, so the search compares these offsets and not the spans themselves.
+    """
     offsets: set[int] = set()
     for start, end, *_ in spans:
         offsets.update(at for at in range(max(start, 0), min(end, len(text))) if is_telling(text[at]))
@@ -178,6 +210,7 @@ def telling(text: str, spans: Iterable[Range | Prediction]) -> set[int]:
 
 
 def probe_of(text: str, predictions: Iterable[Prediction], origin: str) -> Probe:
+    """Makes a probe of a text and its predictions, merging those that overlap or touch."""
     merged: list[Range] = []
     for start, end in sorted((one.start, one.end) for one in predictions):
         if merged and start <= merged[-1][1]:
@@ -185,3 +218,91 @@ def probe_of(text: str, predictions: Iterable[Prediction], origin: str) -> Probe
             end = max(end, earlier_end)
         merged.append((start, end))
     return Probe(text, tuple(merged), origin)
+
+
+class BatchLine(NamedTuple):
+    """Holds a value with its context word and its surroundings, as one line of a batch."""
+
+    value: str
+    context: str = ""
+    before: str = USUAL_BEFORE
+    after: str = USUAL_AFTER
+
+    def text_and_offset(self) -> tuple[str, int]:
+        """Returns the text of the line, and the offset of the value in it."""
+        return framed(self.context, self.before, self.value, self.after)
+
+
+class LineResult(NamedTuple):
+    """Says what the detector masked of the value on one line."""
+
+    label: str
+    """The whole value was masked under this label. It is empty if the value was not masked whole."""
+    parts: list[str]
+    """These parts were masked, of a value that was not masked whole."""
+
+
+class Batches:
+    """Asks the detector about lines in batches, to save calls, and remembers the result for each line."""
+
+    def __init__(self, detector: GuardedDetector) -> None:
+        self.most_lines = LONGEST_CALL
+        """A batch holds at most this many lines. At first only its length in characters limits it."""
+        self._detector = detector
+        self._answers: dict[BatchLine, LineResult] = {}
+
+    def answers(self, lines: Sequence[BatchLine]) -> list[LineResult]:
+        """Returns the result for each line, asking only about those that are new."""
+        new = [line for line in dict.fromkeys(lines) if line not in self._answers]
+        for batch in batches_of(new, self.most_lines):
+            self._ask(batch)
+        return [self._answers[line] for line in lines]
+
+    def _ask(self, batch: list[BatchLine]) -> None:
+        """Asks about one batch. If the detector fails on it, each half is tried by itself."""
+        self._answers |= dict.fromkeys(batch, LineResult("", []))
+        batch = [line for line in batch if not self._detector.is_risky(text_of([line]))]
+        if not batch:
+            return
+        text = text_of(batch)
+        failures = self._detector.failures
+        predictions = self._detector.ask(text, is_batch=len(batch) > 1)
+        if self._detector.failures > failures and len(batch) > 1:  # find the line that it cannot take
+            self._ask(batch[: len(batch) // 2])
+            self._ask(batch[len(batch) // 2 :])
+            return
+        offset = 0
+        for line in batch:
+            written, start = line.text_and_offset()
+            self._answers[line] = _answer(text, offset + start, offset + start + len(line.value), predictions)
+            offset += len(written) + len(BETWEEN)
+
+
+def batches_of(lines: Iterable[BatchLine], most_lines: int) -> Iterator[list[BatchLine]]:
+    """Yields the lines in batches of at most `most_lines` lines and `LONGEST_CALL` characters."""
+    batch: list[BatchLine] = []
+    length = 0
+    for line in lines:
+        needed = len(line.text_and_offset()[0]) + len(BETWEEN)
+        if batch and (len(batch) == most_lines or length + needed > LONGEST_CALL):
+            yield batch
+            batch, length = [], 0
+        batch.append(line)
+        length += needed
+    if batch:
+        yield batch
+
+
+def text_of(batch: Iterable[BatchLine]) -> str:
+    """Joins the lines of a batch into the text that the detector gets."""
+    return BETWEEN.join(line.text_and_offset()[0] for line in batch)
+
+
+def _answer(text: str, start: int, end: int, predictions: Sequence[Prediction]) -> LineResult:
+    """Returns the result for the value from `start` to `end`, by the prediction that fits it best."""
+    touching = [one for one in predictions if one.start < end and one.end > start]
+    touching.sort(key=lambda one: (abs(one.start - start) + abs(one.end - end), one.label))
+    for one in touching:
+        if one.start <= start and end <= one.end and letters_in(text, [(start, end)]):
+            return LineResult(one.label or "masked", [])
+    return LineResult("", [text[max(one.start, start) : min(one.end, end)] for one in touching])

@@ -1,62 +1,76 @@
-"""The search for one pattern's probes: for each goal, a text that the detector masks only thanks to it."""
+"""Searches for one pattern's probes: for each goal, a text that the detector masks only thanks to it.
+
+`PatternSearch` leads that search. It draws a `CandidateText` for a goal, and `Trials` answers the questions
+about it: does the pattern match it, and does the detector mask it? `proofs` then decides whether it is the
+best probe of that goal so far.
+"""
 
 from collections import Counter
 from collections.abc import Sequence
 from random import Random
 
-from .asking import Asker
-from .drawing import Drawer, Drawn, Wishes
-from .examples import ENOUGH, Examples
-from .goals import Goal, branches_of, goals_of, surroundings_of
+from .asking import GuardedDetector
+from .drawing import Drawer, Drawn, DrawOptions
+from .examples import ENOUGH_EXAMPLES, ExampleSearch
 from .matching import Match
-from .neighbours import Neighbours
+from .neighbours import Neighbours, probe_with, several_values
 from .patterns import Constant, Pattern
 from .proofs import Proofs
-from .results import BlindSpot, Exclusion, Probe
-from .several import probe_with, several_values
-from .tree import Chars, Choice, Node
-from .trials import Candidate, Example, Trials
+from .results import BlindSpot, ExclusionProbe, Probe
+from .tree import Alternation, Chars, Goal, Node, branches_of, goals_of, surroundings_of
+from .trials import CandidateText, MaskedExample, Trials
 
 _ATTEMPTS = {"match": 30, "case": 12, "alternative": 18, "count": 12, "member": 6, "before": 6, "after": 6}
+"""A goal of each kind gets at most this many draws."""
 _ATTEMPTS_IN_A_LONG_LIST = 3
 _LONG_LIST = 50
 _MOST_REFUSALS = {"member": 3, "before": 3, "after": 3}
 _MOST_REFUSALS_OF_A_STRUCTURE = 6
 _REPAIRS_FOR_ONE_CHANCE = 3
 _MOST_REPAIRS = 120
-_FAILURES_OF_A_DEAD_PART = 4
+_FAILURES_OF_AN_UNNEEDED_PART = 4
 _VALUES_FOR_SURROUNDINGS = 6
 _CALLS_FOR_NEIGHBOURS = 2_000
 
 
-class Cover:
-    def __init__(self, pattern: Pattern, asker: Asker) -> None:
+class PatternSearch:
+    """Searches for the probes of one pattern, until they cover its goals.
+
+    `begin` comes first, and the other steps make sense only if it finds an example. They are separate methods
+    so that `making` can divide the calls among all patterns. The results are in `probes`, `entries` and
+    `exclusions`. Draws are seeded by the pattern's source or outline, so they are the same in every run.
+    """
+
+    def __init__(self, pattern: Pattern, detector: GuardedDetector) -> None:
         self.pattern = pattern
         self._root = pattern.root
         self._random = Random(pattern.shown)
         self._drawer = Drawer(self._root, self._random)
-        self._trials = Trials(pattern, asker)
-        self._examples = Examples(self._trials)
+        self._trials = Trials(pattern, detector)
+        self._examples = ExampleSearch(self._trials)
         self._proofs = Proofs(self._trials)
         self._failures: Counter[Node] = Counter()
         self._around: list[Probe] = []
         self.entries: list[Probe] = []
-        """For a loaded entry, its plainest form."""
-        self.exclusions: list[Exclusion] = []
+        """For a loaded entry, this holds the probe of its plainest form."""
+        self.exclusions: list[ExclusionProbe] = []
 
     @property
-    def examples(self) -> list[Candidate]:
-        """Masked values in the usual surroundings, the shortest first."""
+    def examples(self) -> list[CandidateText]:
+        """Returns masked values in the usual surroundings, the shortest first."""
         found = [one.candidate for one in self._examples.found]
-        usual = dict.fromkeys(Candidate(one.drawn, context=one.context) for one in found[:ENOUGH])
+        usual = dict.fromkeys(
+            CandidateText(one.drawn, context=one.context) for one in found[:ENOUGH_EXAMPLES]
+        )
         return sorted(usual, key=lambda one: len(one.text))
 
     @property
     def probes(self) -> list[Probe]:
+        """Returns the probes that have been found so far, each once."""
         return list(dict.fromkeys([*self._proofs.best.values(), *self._examples.probes, *self._around]))
 
     def begin(self, calls: int) -> bool:
-        """Finds the first examples. False if the detector masks no match."""
+        """Looks for the first examples within some calls, and tells whether the detector masks any match."""
         self._trials.allow(calls)
         self._examples.search(self._drawer)
         if self._examples.found and self.pattern.has_holes:
@@ -64,22 +78,24 @@ class Cover:
         return bool(self._examples.found)
 
     def try_several_values(self) -> None:
+        """Makes the probes that hold a value alone, many values, and a value after a refused match."""
         refused = [one._replace(context=self._examples.context) for one in self._examples.refused]
         for row in several_values(self.examples, refused):
             self.try_row(row)
 
-    def try_row(self, row: Sequence[Candidate], only_last: bool = False) -> None:
-        """Keeps the probe of some values in one text, of which the last is this pattern's."""
-        name = self._trials.asker.origin = self.pattern.regex.name
-        if probe := probe_with(row, self._trials.asker, name, only_last):
+    def try_row(self, row: Sequence[CandidateText], only_last: bool = False) -> None:
+        """Keeps the probe of some values in one text, if the last is masked. That one is this pattern's."""
+        name = self._trials.detector.origin = self.pattern.regex.name
+        if probe := probe_with(row, self._trials.detector, name, only_last):
             self._around.append(probe)
 
     def try_neighbours(self, constants: Sequence[Constant], calls: int) -> None:
+        """Makes probes next to the values that the detector refuses, which its constants help to find."""
         self._trials.allow(min(calls, _CALLS_FOR_NEIGHBOURS))
         recognizer = self.pattern.regex.recognizer
         own = map(Constant, recognizer.constants if recognizer else ())
         examples = self.examples
-        neighbours = Neighbours(self._trials, examples[len(examples) // 2], self._examples.is_picky)
+        neighbours = Neighbours(self._trials, examples[len(examples) // 2], self._examples.refuses_many)
         try:
             neighbours.search([*constants, *own])
         finally:
@@ -87,9 +103,11 @@ class Cover:
             self.exclusions += neighbours.exclusions
 
     def _try_as_an_entry(self) -> None:
-        """Tries the entry as it is written, and in each letter case."""
+        """Tries a loaded entry in its plainest form, and in each letter case."""
         trials, plain = self._trials, self.examples[0]
-        shortest = plain._replace(drawn=self._drawer.draw(Goal(self._root, "match"), Wishes(shortest=True)))
+        shortest = plain._replace(
+            drawn=self._drawer.draw(Goal(self._root, "match"), DrawOptions(shortest=True))
+        )
         plain = shortest if trials.is_masked(shortest) else plain
         self.entries.append(trials.probe(plain))
         for change in (str.lower, str.upper, str.title):
@@ -97,15 +115,23 @@ class Cover:
             if len(recased.text) == len(plain.text) and trials.is_masked(recased):
                 self._around.append(trials.probe(recased))
 
-    def is_rival_of(self, other: "Cover") -> bool:
-        """Whether what this pattern matches is likely to be masked, and so hides a loss in the other."""
+    def may_hide_loss_in(self, other: "PatternSearch") -> bool:
+        """Tells whether this pattern's matches are likely to be masked, and so hide a loss in the other.
+
+        Only patterns of the same recognizer count, or two that have none. It is true of a search and itself,
+        since `Proofs` needs to know which patterns come before its own.
+        """
         recognizer = self.pattern.regex.recognizer
-        is_sure = recognizer is not None or not self._examples.is_picky
+        is_sure = recognizer is not None or not self._examples.refuses_many
         return self is other or (recognizer is other.pattern.regex.recognizer and is_sure)
 
-    def search(self, rivals: Sequence[Pattern], calls: int) -> None:
+    def pursue_goals(self, overlapping: Sequence[Pattern], calls: int) -> None:
+        """Looks for a probe of each goal and each context word, within some calls.
+
+        `overlapping` are the patterns that may mask the same characters, with this one among them.
+        """
         self._trials.allow(calls)
-        self._proofs.rivals = rivals
+        self._proofs.overlapping = overlapping
         goals = goals_of(self._root) + self._possible_surroundings()
         for goal in goals:
             self._proofs.add(goal)
@@ -114,20 +140,23 @@ class Cover:
             self._pursue(goal)
             self._proofs.close(goal)
         if not self._trials.is_spent():
-            self._examples.cover_context_words()
+            self._examples.try_context_words()
 
     def blind_spot(self) -> BlindSpot | None:
+        """Returns the pattern's blind spot, if it has one and calls are left to find it."""
         return None if self._trials.is_spent() else self._examples.blind_spot()
 
     def _possible_surroundings(self) -> list[Goal]:
+        """Returns the goals of those surroundings in which the pattern matches some drawn value."""
         goals = []
         for branch in branches_of(self._root):
             values = [
-                self._drawer.draw(Goal(branch, "match"), Wishes()) for _ in range(_VALUES_FOR_SURROUNDINGS)
+                self._drawer.draw(Goal(branch, "match"), DrawOptions())
+                for _ in range(_VALUES_FOR_SURROUNDINGS)
             ]
             for goal in surroundings_of(branch):
                 for value in values:
-                    candidate = Candidate(value).aimed_at(goal)
+                    candidate = CandidateText(value).aimed_at(goal)
                     match = self._trials.match(candidate)
                     if match and goal in self._proofs.used(candidate, match):
                         goals.append(goal)
@@ -135,6 +164,7 @@ class Cover:
         return goals
 
     def _pursue(self, goal: Goal) -> None:
+        """Draws candidates for a goal until it is settled, or the attempts or the calls run out."""
         trials, proofs, refusals = self._trials, self._proofs, 0
         for attempt in range(self._attempts(goal)):
             if proofs.is_settled(goal) or trials.is_spent():
@@ -148,52 +178,63 @@ class Cover:
                 refusals += 1
                 if refusals >= _MOST_REFUSALS.get(goal.kind, _MOST_REFUSALS_OF_A_STRUCTURE):
                     break
-            elif (example := proofs.learn(valid, goal)) and self._examples.is_picky:
+            elif (example := proofs.learn(valid, goal)) and self._examples.refuses_many:
                 self._examples.found.append(example)
         if not proofs.is_settled(goal):
             self._failures[goal.node] += 1
 
-    def _repaired(self, candidate: Candidate, match: Match, goal: Goal) -> Candidate | None:
-        if not self._examples.is_picky:
+    def _repaired(self, candidate: CandidateText, match: Match, goal: Goal) -> CandidateText | None:
+        """Returns a valid candidate close to a refused one, if a checksum seems to be why it was refused."""
+        if not self._examples.refuses_many:
             return None
-        tries = min(round(self._examples.rarity * _REPAIRS_FOR_ONE_CHANCE), _MOST_REPAIRS)
+        tries = min(round(self._examples.matches_per_example * _REPAIRS_FOR_ONE_CHANCE), _MOST_REPAIRS)
         return self._trials.repair(candidate, match, goal, self._random, tries)
 
     def _attempts(self, goal: Goal) -> int:
-        """Fewer for a part that the detector never seems to need, and for each of hundreds of words."""
-        node = goal.node
-        is_dead = self._failures[node] >= _FAILURES_OF_A_DEAD_PART and node not in self._proofs.examples
-        if isinstance(node, Choice) and len(node.alternatives) > _LONG_LIST:
-            return _ATTEMPTS_IN_A_LONG_LIST
-        return 1 if is_dead and not isinstance(node, Choice) else _ATTEMPTS[goal.kind]
+        """Returns how many draws a goal gets.
 
-    def _candidate(self, goal: Goal, attempt: int) -> Candidate:
-        """Attempts take turns: a fresh value, one built like a good one, and a good one with one change."""
+        They are fewer for a part that the detector never seems to need, and for each of hundreds of words.
+        """
+        node = goal.node
+        seems_unneeded = (
+            self._failures[node] >= _FAILURES_OF_AN_UNNEEDED_PART and node not in self._proofs.examples
+        )
+        if isinstance(node, Alternation) and len(node.alternatives) > _LONG_LIST:
+            return _ATTEMPTS_IN_A_LONG_LIST
+        return 1 if seems_unneeded and not isinstance(node, Alternation) else _ATTEMPTS[goal.kind]
+
+    def _candidate(self, goal: Goal, attempt: int) -> CandidateText:
+        """Draws the candidate for one attempt at a goal.
+
+        Attempts take turns: a fresh value, one built like a good one, and a good one with one change.
+        """
         good = self._proofs.examples.get(goal.node) or self._proofs.examples.get(self._root)
         example = self._random.choice(good) if good else None
-        candidate = Candidate(self._drawer.draw(goal, self._wishes(goal, attempt, example)))
+        candidate = CandidateText(self._drawer.draw(goal, self._draw_options(goal, attempt, example)))
         has_missed = self._proofs.misses[goal] > 0
-        if example and has_missed and attempt % 3:  # a rival may mask it in all other surroundings
+        if example and has_missed and attempt % 3:  # another pattern may mask it everywhere else
             candidate = example.candidate._replace(drawn=candidate.drawn)
         elif attempt < 2 or has_missed:
             candidate = self._in_open_surroundings(candidate)
         return candidate._replace(context=self._examples.context).aimed_at(goal)
 
-    def _wishes(self, goal: Goal, attempt: int, example: Example | None) -> Wishes:
-        wishes = Wishes(other_scripts=not goal.text.isascii() and goal.kind == "member")
-        wishes.other_case = goal.kind == "case" or (attempt == 0 and self._random.random() < 0.15)
+    def _draw_options(self, goal: Goal, attempt: int, example: MaskedExample | None) -> DrawOptions:
+        """Returns the options of the draw for one attempt: which goals to add, and what to imitate."""
+        options = DrawOptions(other_scripts=not goal.text.isascii() and goal.kind == "member")
+        options.other_case = goal.kind == "case" or (attempt == 0 and self._random.random() < 0.15)
         if attempt < 2 or attempt % 3 == 0:
-            wishes.open_goals = self._proofs.open
+            options.open_goals = self._proofs.open
         if attempt % 3 == 1 and example:
             decisions = example.decisions.items()
-            wishes.like = {node: made for node, made in decisions if not isinstance(node, Chars)}
+            options.like = {node: made for node, made in decisions if not isinstance(node, Chars)}
         elif attempt == 2 and example:
-            wishes.like = example.decisions
-        elif attempt % 3 == 2 and self._examples.is_picky:
-            wishes.like = self._random.choice(self._examples.found).decisions
-        return wishes
+            options.like = example.decisions
+        elif attempt % 3 == 2 and self._examples.refuses_many:
+            options.like = self._random.choice(self._examples.found).decisions
+        return options
 
-    def _in_open_surroundings(self, candidate: Candidate) -> Candidate:
+    def _in_open_surroundings(self, candidate: CandidateText) -> CandidateText:
+        """Puts a candidate into surroundings that still lack a probe, so that it may serve those too."""
         match = self._trials.match(candidate)
         waiting = self._proofs.open.get(self._proofs.branch_of(match), []) if match else []
         for side in ("before", "after"):

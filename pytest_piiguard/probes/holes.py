@@ -1,4 +1,8 @@
-"""Holes stand in a stored text where the detector's own characters stood, as `Ⓐⓐⓐ-⑨⑨` does for `Ann-42`."""
+"""Makes and fills holes, the signs that take the place of loaded characters in a stored text.
+
+A hole tells only whether its character was a capital, another letter, a digit or something else. So `Ann-42`
+is stored as `Ⓐⓐⓐ-⑨⑨`.
+"""
 
 CAPITAL, LETTER, DIGIT, OTHER = HOLES = "Ⓐ", "ⓐ", "⑨", "⊛"
 
@@ -14,7 +18,7 @@ def needs_hole(character: str) -> bool:
 
 
 def hole_for(character: str) -> str:
-    """Gives the hole that stands for a character: `hole_for("Ż")` is `"Ⓐ"`."""
+    """Returns the hole that stands for a character: `hole_for("Ż")` is `"Ⓐ"`."""
     if character.isalpha():
         return CAPITAL if character.isupper() else LETTER
     return DIGIT if character.isdecimal() else OTHER
@@ -26,6 +30,7 @@ def with_holes(text: str) -> str:
 
 
 def has_holes(text: str) -> bool:
+    """Tells whether a text has any hole."""
     return any(hole in text for hole in HOLES)
 
 

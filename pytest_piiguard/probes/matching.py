@@ -1,54 +1,58 @@
-"""Matches a tree as `re` would, but tells which freedoms a match used, and can forbid one of them.
+"""Matches a tree as `re` would, but tells which decisions a match took, and can forbid one goal.
 
-That is how the search knows that a text needs a freedom: without it, less of the text would match.
+That is how the search knows that a text needs a goal: without it, less of the text would match. Editing the
+pattern and compiling it again would not tell which goals a match used.
 """
 
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, NamedTuple
 
-from .goals import Goal
-from .tree import Anchor, Backreference, Chars, Choice, Look, Node, Repeat, Series
+from .tree import Alternation, Anchor, Backreference, Chars, Goal, Look, Node, Repeat, Series
 
 _MOST_STEPS = 100_000
-_MOST_STEPS_WITHOUT_A_FREEDOM = 15_000
+_MOST_STEPS_WITH_A_GOAL_FORBIDDEN = 15_000
 
 # Backtracking returns to earlier states, so what a state holds is never changed: a list is a chain of
 # (item, rest) pairs that ends in None.
 Chain = tuple[Any, Any] | None
 _State = tuple[Chain, int, Chain, dict[int, str]]
-"""What is left to match, the offset, the trail so far, and the groups."""
+"""A state holds what is left to match, the offset, the trail so far, and the groups."""
 
 
 class TooSlow(Exception):
-    """The pattern backtracks without end on this text."""
+    """Signals that matching was given up, because the pattern backtracks too much on this text."""
 
 
-class Step(NamedTuple):
-    """A decision that a match took."""
+class MatchStep(NamedTuple):
+    """Holds one decision that a match took."""
 
     node: Node
     number: int
-    """The alternative of a `Choice`, the count of a `Repeat`, or the offset of a `Chars`."""
+    """This is the alternative of an `Alternation`, the count of a `Repeat`, or the offset of a `Chars`."""
 
 
 @dataclass
 class Match:
+    """Holds where a pattern matched, and how."""
+
     start: int
     end: int
     trail: Chain
+    """This chains the decisions that the match took, the latest first."""
 
     @cached_property
-    def steps(self) -> list[Step]:
+    def steps(self) -> list[MatchStep]:
+        """Returns the decisions in the order in which they were taken."""
         steps, link = [], self.trail
         while link:
             (node, number), link = link
-            steps.append(Step(node, number))
+            steps.append(MatchStep(node, number))
         return steps[::-1]
 
 
 class _Again(NamedTuple):
-    """A `Repeat` that is under way."""
+    """Marks a `Repeat` that is under way. It has had `done` rounds, and the last began at offset `since`."""
 
     repeat: Repeat
     done: int
@@ -56,21 +60,21 @@ class _Again(NamedTuple):
 
 
 class _Close(NamedTuple):
-    """The end of a capturing group."""
+    """Marks the end of a capturing group that began at `start`."""
 
     number: int
     start: int
 
 
 class Matcher:
-    """One text, and at most one freedom that is forbidden in it.
+    """Matches trees against one text, in which the goal `without` is forbidden if it is given.
 
     A goal of the surroundings forbids a match to start or to end at the offset `edge`.
     """
 
     def __init__(self, text: str, without: Goal | None = None, edge: int = -1) -> None:
         self._text = text
-        self._steps_left = _MOST_STEPS_WITHOUT_A_FREEDOM if without else _MOST_STEPS
+        self._steps_left = _MOST_STEPS_WITH_A_GOAL_FORBIDDEN if without else _MOST_STEPS
         kind = without.kind if without else ""
         self._without = without
         self._node = without.node if without and kind in ("alternative", "count", "member") else None
@@ -79,7 +83,10 @@ class Matcher:
         self._no_end = edge if kind == "after" else -1
 
     def find_all(self, root: Series, start: int = 0, stop: int | None = None) -> list[Match]:
-        """The matches that begin from `start` and before `stop`."""
+        """Returns the matches that begin from `start` and before `stop`, apart from empty ones.
+
+        It raises `TooSlow` if that takes too many steps.
+        """
         matches = []
         whole = _chained(root.parts, None, forward=True)
         while start < (stop or len(self._text)):
@@ -94,6 +101,11 @@ class Matcher:
     def _run(
         self, to_do: Chain, start: int, trail: Chain, groups: dict[int, str], no_end: int, forward: bool
     ) -> Match | None:
+        """Returns the first match of the parts `to_do` at `start` that does not end at `no_end`, or None.
+
+        It backtracks with a stack of states. A `break` gives up the current state, and goes on with the one
+        that was pushed last. A lookbehind is matched with `forward` false, from right to left.
+        """
         text = self._text
         states: list[_State] = [(to_do, start, trail, groups)]
         while states:
@@ -119,7 +131,7 @@ class Matcher:
                     to_do = _chained(node.parts, to_do, forward)
                 elif kind is _Close:
                     groups = {**groups, node.number: text[min(node.start, at) : max(node.start, at)]}
-                elif kind is Choice:
+                elif kind is Alternation:
                     for number in reversed(self._alternatives(node, at, forward)):
                         states.append(
                             ((node.alternatives[number], to_do), at, ((node, number), trail), groups)
@@ -153,8 +165,9 @@ class Matcher:
         return self._run((look.body, None), at, trail, groups, -1, look.ahead)
 
     def _takes(self, chars: Chars, character: str) -> bool:
+        """Tells whether a part matches a character, given what is forbidden."""
         if self._keeps_case:
-            return chars.is_written(character)
+            return chars.contains(character)
         if chars is self._node and self._without and chars.spelling(character) == self._without.text:
             return False
         return chars.accepts(character)
@@ -162,7 +175,8 @@ class Matcher:
     def _forbids(self, number: int) -> bool:
         return self._without is not None and self._without.number == number
 
-    def _alternatives(self, choice: Choice, at: int, forward: bool) -> list[int]:
+    def _alternatives(self, choice: Alternation, at: int, forward: bool) -> list[int]:
+        """Returns the numbers of the alternatives that are allowed, and that may match at an offset."""
         character = self._text[at : at + 1] if forward else ""
         if character not in choice.starting_with:
             choice.starting_with[character] = [
@@ -175,12 +189,14 @@ class Matcher:
 
 
 def _may_start(node: Node, character: str) -> bool:
+    """Tells whether a part may begin with a character. In any doubt it says yes."""
     while isinstance(node, Series) and node.parts:
         node = node.parts[0]
     return not character or not isinstance(node, Chars) or node.accepts(character)
 
 
 def _chained(parts: list[Node], rest: Chain, forward: bool) -> Chain:
+    """Returns a chain of some parts and then `rest`, with the parts in the order of matching."""
     for part in reversed(parts) if forward else parts:
         rest = (part, rest)
     return rest

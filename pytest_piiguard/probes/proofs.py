@@ -1,4 +1,9 @@
-"""Keeps, for each goal of a pattern, the probe that shows it best."""
+"""Keeps, for each goal of a pattern, the probe that shows it best.
+
+A text shows a goal if a letter or a digit of it would leak without that goal. That the match used the goal is
+not enough: the pattern may match the text in another way too, or something else may mask the same characters.
+`ProofStrength` ranks these cases, and `Proofs` keeps the strongest probe of each goal.
+"""
 
 import re
 from collections import Counter
@@ -8,90 +13,99 @@ from functools import partial
 from typing import NamedTuple
 
 from ..model import Range
-from .asking import telling
-from .goals import Goal, branches_of
+from .asking import letters_in
 from .matching import Match, Matcher, TooSlow
 from .patterns import Pattern
 from .results import Probe
-from .tree import Chars, Choice, Node, Repeat
-from .trials import Candidate, Example, Trials
+from .tree import Alternation, Chars, Goal, Node, Repeat, branches_of
+from .trials import CandidateText, MaskedExample, Trials
 
-_MOST_MISSES_AS_A_PASSENGER = 6
-_MOST_OVERLAPS = 3
-_MOST_OVERLAPS_OF_A_PATTERN = 20
+_MOST_MISSES_AS_AN_EXTRA_GOAL = 6
+_MOST_INCONCLUSIVE = 3
+_MOST_INCONCLUSIVE_FOR_A_MATCH = 20
 
 
-class Proof(IntEnum):
-    """How well a probe shows a goal."""
+class ProofStrength(IntEnum):
+    """Ranks how well a probe shows a goal."""
 
     NONE = 0
     USED = 1
-    """The match used it, but could have done without."""
+    """The match used the goal, but could have done without."""
     NEEDED = 2
-    """Without it this pattern would lose a character, which something else may still mask."""
+    """Without the goal this pattern would lose a character, which something else may still mask."""
     ALONE = 3
-    """Without it the detector would lose a character."""
+    """Without the goal the detector would lose a character."""
 
 
-class Hope(NamedTuple):
-    """What a text proves, if the detector masks one of some offsets."""
+class PossibleProof(NamedTuple):
+    """Says how well a text shows a goal, provided that the detector masks one of the offsets `at_stake`.
 
-    proof: Proof
+    It is worked out from the patterns alone, so a text that can prove nothing new costs no further call.
+    """
+
+    strength: ProofStrength
     at_stake: set[int]
 
 
-class Rivalry(NamedTuple):
-    """The offsets that other patterns match in a text."""
+class PatternOverlap(NamedTuple):
+    """Holds the offsets of the letters and digits that other patterns match in a text."""
 
     shared: set[int]
-    left_to_them: set[int]
-    """Those that an earlier pattern is sure to mask, so that its probes stand for this one's."""
+    left_to_earlier: set[int]
+    """An earlier pattern is sure to mask these, so its probes stand for this one's."""
 
 
 class Proofs:
+    """Tracks how well each goal of one pattern has been shown, and by which probe."""
+
     def __init__(self, trials: Trials) -> None:
-        self.rivals: Sequence[Pattern] = ()
-        """The patterns that may mask the same characters, with this one among them."""
+        self.overlapping: Sequence[Pattern] = ()
+        """These patterns may mask the same characters. This one is among them."""
         self.best: dict[Goal, Probe] = {}
         self.open: dict[Node, list[Goal]] = {}
-        """The goals that any draw should take along."""
+        """This lists, for each part, the goals that any draw should take up if it can."""
         self.misses: Counter[Goal] = Counter()
-        """How often a text used a goal without the detector needing it."""
-        self.examples: dict[Node, list[Example]] = {}
-        """Those in which the detector needs a part."""
+        """This counts how often a text used a goal without the detector needing it."""
+        self.examples: dict[Node, list[MaskedExample]] = {}
+        """This lists, for each part, the examples in which the detector needs it."""
         self._trials = trials
         self._root = trials.pattern.root
         self._branches = branches_of(self._root)
-        self._proofs: dict[Goal, Proof] = {}
-        self._overlaps: Counter[Goal] = Counter()
+        self._strengths: dict[Goal, ProofStrength] = {}
+        self._inconclusive: Counter[Goal] = Counter()
+        """This counts how often the characters at stake were unmasked, or had another label too."""
 
     def add(self, goal: Goal) -> None:
-        self._proofs[goal] = Proof.NONE
+        """Registers a goal that has no probe yet."""
+        self._strengths[goal] = ProofStrength.NONE
         self.open.setdefault(goal.node, []).append(goal)
 
     def close(self, goal: Goal) -> None:
+        """Takes a goal off the open ones, so that only a draw that aims at it can still improve its probe."""
         if goal in self.open[goal.node]:
             self.open[goal.node].remove(goal)
 
     def is_settled(self, goal: Goal) -> bool:
-        most = _MOST_OVERLAPS_OF_A_PATTERN if goal.kind == "match" else _MOST_OVERLAPS
-        return self._proofs[goal] is Proof.ALONE or self._overlaps[goal] >= most
+        """Tells whether a goal has the strongest proof, or has had too many inconclusive texts to go on."""
+        most = _MOST_INCONCLUSIVE_FOR_A_MATCH if goal.kind == "match" else _MOST_INCONCLUSIVE
+        return self._strengths[goal] is ProofStrength.ALONE or self._inconclusive[goal] >= most
 
     def branch_of(self, match: Match) -> Node:
+        """Returns the branch of the pattern that a match went through."""
         return self._branches[match.steps[0].number if len(self._branches) > 1 else 0]
 
-    def used(self, candidate: Candidate, match: Match) -> dict[Goal, None]:
-        """The goals that a match made use of, in order."""
-        text, start = candidate.written()
+    def used(self, candidate: CandidateText, match: Match) -> dict[Goal, None]:
+        """Returns the goals that a match made use of, in order, as the keys of a dict."""
+        text, start = candidate.text_and_offset()
         used = [Goal(self._root, "match")]
         for node, number in match.steps:
-            if isinstance(node, Choice):
+            if isinstance(node, Alternation):
                 used.append(Goal(node, "alternative", number))
             elif isinstance(node, Repeat):
                 used.append(Goal(node, "count", number))
             elif isinstance(node, Chars):
                 used.append(Goal(node, "member", text=node.spelling(text[number])))
-                if node.ignores_case and not node.is_written(text[number]):
+                if node.ignores_case and not node.contains(text[number]):
                     used.append(Goal(self._root, "case"))
         if match.start == start and len(candidate.drawn.lead) != 1:
             used.append(Goal(self.branch_of(match), "before", text=candidate.before))
@@ -99,61 +113,69 @@ class Proofs:
             used.append(Goal(self.branch_of(match), "after", text=candidate.after))
         return dict.fromkeys(used)
 
-    def learn(self, candidate: Candidate, aim: Goal | None = None) -> Example | None:
-        """Makes a valid candidate the probe of each goal that it shows better than any before."""
+    def learn(self, candidate: CandidateText, aim: Goal | None = None) -> MaskedExample | None:
+        """Makes a valid candidate the probe of each goal that it shows better than any before.
+
+        It looks at the open goals, and at `aim`. It returns the candidate as an example if the text promised
+        a better proof and the detector masks something in it.
+        """
         match = self._trials.match(candidate)
-        hopes = self._hopes(candidate, match, aim) if match else {}
-        if not match or not hopes:
+        possible_proofs = self._possible_proofs(candidate, match, aim) if match else {}
+        if not match or not possible_proofs:
             return None
         text = candidate.text
-        masked = telling(text, self._trials.own_predictions(text))
+        masked = letters_in(text, self._trials.own_predictions(text))
         masked_anyway = self._masked_under_other_labels(text, match)
-        probe, example = self._trials.probe(candidate), Example.of(candidate, match)
-        for goal, (proof, at_stake) in hopes.items():
+        probe, example = self._trials.probe(candidate), MaskedExample.of(candidate, match)
+        for goal, (strength, at_stake) in possible_proofs.items():
             if at_stake.isdisjoint(masked):
-                proof = Proof.NONE
-                self._overlaps[goal] += 1
-            elif proof is Proof.ALONE and at_stake & masked <= masked_anyway:
-                proof = Proof.NEEDED
-                self._overlaps[goal] += 1
-            if proof > self._proofs[goal]:
-                self._proofs[goal], self.best[goal] = proof, probe
-            if proof is Proof.ALONE:
+                strength = ProofStrength.NONE
+                self._inconclusive[goal] += 1
+            elif strength is ProofStrength.ALONE and at_stake & masked <= masked_anyway:
+                strength = ProofStrength.NEEDED
+                self._inconclusive[goal] += 1
+            if strength > self._strengths[goal]:
+                self._strengths[goal], self.best[goal] = strength, probe
+            if strength is ProofStrength.ALONE:
                 self.examples.setdefault(goal.node, []).append(example)
             if self.is_settled(goal):
                 self.close(goal)
         return example if masked else None
 
-    def _hopes(self, candidate: Candidate, match: Match, aim: Goal | None) -> dict[Goal, Hope]:
-        """The goals for which the candidate would be a better probe."""
+    def _possible_proofs(
+        self, candidate: CandidateText, match: Match, aim: Goal | None
+    ) -> dict[Goal, PossibleProof]:
+        """Returns the goals for which the candidate would be a better probe, and counts the misses."""
         text = candidate.text
-        rivalry = self._rivalry(text)
-        hopes = {}
+        overlap = self._overlap(text)
+        possible_proofs = {}
         for goal in self.used(candidate, match):
             if goal != aim and goal not in self.open.get(goal.node, ()):
                 continue
-            hope = self._hope(text, match, goal, rivalry)
-            if hope.proof > self._proofs[goal]:
-                hopes[goal] = hope
-            if hope.proof is not Proof.ALONE:
+            possible = self._possible_proof(text, match, goal, overlap)
+            if possible.strength > self._strengths[goal]:
+                possible_proofs[goal] = possible
+            if possible.strength is not ProofStrength.ALONE:
                 self.misses[goal] += 1
-                if self.misses[goal] >= _MOST_MISSES_AS_A_PASSENGER:
+                if self.misses[goal] >= _MOST_MISSES_AS_AN_EXTRA_GOAL:
                     self.close(goal)
-        return hopes
+        return possible_proofs
 
-    def _hope(self, text: str, match: Match, goal: Goal, rivalry: Rivalry) -> Hope:
-        matched = telling(text, [(match.start, match.end)])
-        if matched <= rivalry.left_to_them:
-            return Hope(Proof.USED if goal.kind == "match" else Proof.NONE, matched)
+    def _possible_proof(self, text: str, match: Match, goal: Goal, overlap: PatternOverlap) -> PossibleProof:
+        """Works out how well a text would show a goal, from what the patterns would match without it."""
+        matched = letters_in(text, [(match.start, match.end)])
+        if matched <= overlap.left_to_earlier:
+            return PossibleProof(ProofStrength.USED if goal.kind == "match" else ProofStrength.NONE, matched)
         lost = matched - self._matched_without(text, goal, match)
-        if lost - rivalry.shared:
-            return Hope(Proof.ALONE, lost - rivalry.shared)
-        if lost - rivalry.left_to_them:
-            return Hope(Proof.NEEDED, lost)
+        if lost - overlap.shared:
+            return PossibleProof(ProofStrength.ALONE, lost - overlap.shared)
+        if lost - overlap.left_to_earlier:
+            return PossibleProof(ProofStrength.NEEDED, lost)
         is_structure = goal.kind in ("alternative", "count")
-        return Hope(Proof.USED if is_structure and not lost else Proof.NONE, matched)
+        return PossibleProof(ProofStrength.USED if is_structure and not lost else ProofStrength.NONE, matched)
 
     def _matched_without(self, text: str, goal: Goal, match: Match) -> set[int]:
+        """Returns the letters and digits that the pattern still matches there when a goal is forbidden."""
         if goal.kind == "match":
             return set()
         edge = match.start if goal.kind == "before" else match.end
@@ -161,29 +183,37 @@ class Proofs:
             matches = Matcher(text, goal, edge).find_all(self._root, match.start, match.end)
         except TooSlow:
             return set()
-        return telling(text, [(one.start, one.end) for one in matches])
+        return letters_in(text, [(one.start, one.end) for one in matches])
 
-    def _rivalry(self, text: str) -> Rivalry:
+    def _overlap(self, text: str) -> PatternOverlap:
+        """Returns what the overlapping patterns match in a text."""
         shared: set[int] = set()
-        left_to_them: set[int] = set()
+        left_to_earlier: set[int] = set()
         pattern, is_earlier = self._trials.pattern, True
-        for rival in self.rivals:
-            if rival is pattern:
+        for other in self.overlapping:
+            if other is pattern:
                 is_earlier = False
-            elif rival.quick:
-                offsets = telling(text, self._trials.asker.guarded(partial(_spans, rival.quick), text) or [])
+            elif other.compiled:
+                offsets = letters_in(
+                    text, self._trials.detector.guarded(partial(_spans, other.compiled), text) or []
+                )
                 shared |= offsets
-                if is_earlier and pattern.regex.recognizer and rival.regex.score >= pattern.regex.score:
-                    left_to_them |= offsets
-        return Rivalry(shared, left_to_them)
+                if is_earlier and pattern.regex.recognizer and other.regex.score >= pattern.regex.score:
+                    left_to_earlier |= offsets
+        return PatternOverlap(shared, left_to_earlier)
 
     def _masked_under_other_labels(self, text: str, match: Match) -> set[int]:
-        """Such as by a language model. The prediction that is nearest to the match is taken to be its own."""
+        """Returns the letters and digits that are masked under another label, as by a language model.
+
+        The prediction that is nearest to the match is taken to be the pattern's own.
+        """
         own = self._trials.own_predictions(text)
         if not own:
             return set()
         nearest = min(own, key=lambda one: abs(one.start - match.start) + abs(one.end - match.end))
-        return telling(text, [one for one in self._trials.asker.ask(text) if one.label != nearest.label])
+        return letters_in(
+            text, [one for one in self._trials.detector.ask(text) if one.label != nearest.label]
+        )
 
 
 def _spans(pattern: re.Pattern[str], text: str) -> list[Range]:

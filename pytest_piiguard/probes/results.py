@@ -1,4 +1,4 @@
-"""What making probes gives back."""
+"""Defines what the search for probes returns: `SearchResult`, and the things that it lists."""
 
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, NamedTuple
@@ -12,37 +12,41 @@ if TYPE_CHECKING:
 
 
 class Probe(NamedTuple):
-    """A made-up text, and what the detector masked in it."""
+    """Holds a made-up text, and what the detector masked in it."""
 
     text: str
     masked: tuple[Range, ...]
-    """Sorted, and without overlaps."""
+    """These stretches were masked. They are sorted, and do not overlap."""
     origin: str
-    """The name of the pattern that it came from, or the label under which a black box masked it."""
+    """This is the name of the pattern that it came from, or the label under which a black box masked it."""
     values: tuple[Range, ...] = ()
-    """Where the values stand that were drawn from a pattern."""
+    """The values that were drawn from a pattern stand at these offsets."""
     start: int = 0
     """What stands before this offset is not pinned."""
 
 
-class Exclusion(NamedTuple):
-    """A way to make a masked neighbour of a loaded text that the detector leaves alone."""
+class ExclusionProbe(NamedTuple):
+    """Describes how to make a masked neighbour of a loaded text that the detector leaves alone.
+
+    The neighbour itself would give the loaded text away, so only the edit that makes it is stored.
+    """
 
     origin: str
     edit: str
+    """This names the edit, such as "longer at the end"."""
     before: str
     after: str
-    """The made-up text on each side of it."""
+    """`before` and `after` are the made-up text on each side of the neighbour."""
     following: str
-    """If it is not empty, the text stays as it is, and this value after it must be masked."""
+    """If this is not empty, the loaded text is not edited, and this value after it must be masked."""
 
 
 class BlindSpot(NamedTuple):
-    """A value that is masked, and ordinary ways to write it that are not."""
+    """Holds a value that the detector masks, and the ordinary ways to write it that it does not mask."""
 
     value: str
     misses: tuple[str, ...]
-    """Such as "in lower case"."""
+    """Each is a phrase for the report, such as "in lower case"."""
     origin: str
 
     def __str__(self) -> str:
@@ -52,16 +56,19 @@ class BlindSpot(NamedTuple):
 
 
 class Trouble(NamedTuple):
-    """A text on which the detector hung or raised. It is no probe, since no gate could replay it."""
+    """Holds a text on which the detector hung or raised. It is no probe, since no gate could replay it."""
 
     text: str
     what: str
-    """Such as "hung: no answer in 5 s". An exception's message is not kept: it may quote a loaded word."""
+    """This says what happened, such as "hung: no answer in 5 s".
+
+    An exception's message is not kept, since it may quote a loaded word.
+    """
     origin: str
 
     @property
     def kind(self) -> str:
-        """Such as "hung" or "raised ValueError"."""
+        """Returns what happened without its details, such as "hung" or "raised ValueError"."""
         return self.what.partition(":")[0]
 
     def __str__(self) -> str:
@@ -69,7 +76,7 @@ class Trouble(NamedTuple):
 
 
 class Unparsed(NamedTuple):
-    """A pattern from which no text can be made."""
+    """Names a pattern that could not be parsed, so that no text can be made from it."""
 
     name: str
     reason: str
@@ -79,18 +86,18 @@ class Unparsed(NamedTuple):
 
 
 @dataclass
-class Findings:
-    """The probes of one detector in one language, and what the search for them showed."""
+class SearchResult:
+    """Holds the probes of one detector in one language, and what else the search for them showed."""
 
     probes: list[Probe] = field(default_factory=list)
     references: list["Reference"] = field(default_factory=list)
-    exclusions: list[Exclusion] = field(default_factory=list)
+    exclusions: list[ExclusionProbe] = field(default_factory=list)
     blind_spots: list[BlindSpot] = field(default_factory=list)
     troubles: list[Trouble] = field(default_factory=list)
     unparsed: list[Unparsed] = field(default_factory=list)
     unprobed: list[tuple[str, str]] = field(default_factory=list)
-    """The name and the title of each pattern that got no probe."""
+    """This lists the name and the title of each pattern that got no probe."""
     calls: int = 0
-    """How many texts the detector was given."""
+    """The detector was given this many texts."""
     stopped: str = ""
-    """Why the search ended early, if it did."""
+    """This says why the search ended early. It is empty if the search ran to its end."""

@@ -1,4 +1,8 @@
-"""Public and made-up values from which a search can start. None comes from the user's corpora."""
+"""Supplies seeds: public and made-up values from which a search can start.
+
+A black box is searched from these alone. The search from a pattern falls back on them for checks that no
+drawn value meets, such as a hash. None of them comes from the user's corpora.
+"""
 
 import hashlib
 import re
@@ -56,7 +60,7 @@ _PREFIXES = (
 
 @cache
 def seeds() -> tuple[str, ...]:
-    """Values of many kinds, most with a right checksum."""
+    """Returns values of many kinds, most with a right checksum. They are the same in every run."""
     random = Random(0)
     values = [*_forms(random), *corpus_contexts(), *_examples_of_stdnum(), *_ibans(random)]
     values += [*_bitcoin_addresses(random), *phone_numbers()]
@@ -64,13 +68,13 @@ def seeds() -> tuple[str, ...]:
 
 
 def common_values() -> list[str]:
-    """One value of each well-known form."""
+    """Returns one value of each well-known form."""
     return list(seeds()[: len(_all_forms())])
 
 
 @cache
 def corpus_contexts() -> dict[str, str]:
-    """The built-in corpus's values, a few of each shape, each with the words that stand before it."""
+    """Maps the built-in corpus's values, a few of each shape, to the words that stand before them."""
     corpus = open_frozen(_CORPUS)
     contexts: dict[str, str] = {}
     counts: dict[tuple[str, str], int] = {}
@@ -88,7 +92,7 @@ def corpus_contexts() -> dict[str, str]:
 
 @cache
 def phone_numbers() -> tuple[str, ...]:
-    """The example numbers of every region, written for home and for abroad."""
+    """Returns the example numbers of every region, as they are dialled at home and from abroad."""
     numbers = []
     for region in sorted(phonenumbers.SUPPORTED_REGIONS):
         for kind in (phonenumbers.PhoneNumberType.MOBILE, phonenumbers.PhoneNumberType.FIXED_LINE):
@@ -100,7 +104,7 @@ def phone_numbers() -> tuple[str, ...]:
 
 
 def random_values(random: Random) -> Iterator[str]:
-    """Runs of letters and digits such as ids are made of, without end."""
+    """Yields runs of letters and digits such as ids are made of, without end."""
     while True:
         digits = "9" * random.choice([*range(3, 20), *range(6, 14)])
         kind = random.random()
@@ -123,7 +127,10 @@ def random_values(random: Random) -> Iterator[str]:
 
 
 def repaired(value: str) -> str:
-    """The value with an IBAN's check digits put right, if it looks like one. Trying finds one in 97."""
+    """Returns the value with its check digits put right if it looks like an IBAN, and else as it is.
+
+    Trying at random would find the right digits only once in 97 times.
+    """
     found = _IBAN.fullmatch(value)
     return found[1] + iban.calc_check_digits(value) + found[2] if found else value
 
@@ -134,10 +141,12 @@ def _all_forms() -> list[str]:
 
 
 def _forms(random: Random) -> list[str]:
+    """Returns three random values of each form, with all forms once before any comes again."""
     return [_filled(form, random) for form in _all_forms() * 3]
 
 
 def _filled(form: str, random: Random) -> str:
+    """Returns a random value of a form."""
     alphabets = {
         "9": string.digits,
         "A": string.ascii_uppercase,
@@ -149,7 +158,7 @@ def _filled(form: str, random: Random) -> str:
 
 
 def _examples_of_stdnum() -> list[str]:
-    """The valid numbers in python-stdnum's documentation."""
+    """Returns the valid numbers in python-stdnum's documentation."""
     values = []
     for path in sorted(Path(str(files("stdnum"))).rglob("*.py")):
         source = path.read_text(encoding="utf-8")
@@ -159,7 +168,7 @@ def _examples_of_stdnum() -> list[str]:
 
 
 def _ibans(random: Random) -> list[str]:
-    """Two for each country, one of them in groups."""
+    """Returns a random IBAN for each country, once plain and once in groups."""
     values = []
     registry = (files("stdnum") / "iban.dat").read_text(encoding="utf-8")
     for country, layout in re.findall(r'^(\w\w) .*bban="(.*?)"', registry, re.MULTILINE):
@@ -172,6 +181,7 @@ def _ibans(random: Random) -> list[str]:
 
 
 def _bitcoin_addresses(random: Random) -> list[str]:
+    """Returns Bitcoin addresses with right checksums, which are hashes and cannot be found by trying."""
     values = []
     for version in [b"\0", b"\5"] * 20:
         payload = version + random.randbytes(20)

@@ -1,4 +1,7 @@
-"""Watches a detector at work, to see which code it runs and which regular expressions it calls."""
+"""Watches a detector at work, to see which code it runs and which regular expressions it calls.
+
+It also tells whose code a module is (`role_of`), which decides how far `discovery` follows it.
+"""
 
 import re
 import sys
@@ -25,7 +28,13 @@ Role = Literal["project", "library", "adapter", "tool"]
 
 
 def role_of(module: str, file: str | None) -> Role:
-    """Whose code it is: the user's, a library's that may detect, ours around a detector, or plumbing."""
+    """Tells whose code a module is.
+
+    - "project" is the user's own code.
+    - "library" is an installed package that may detect something, or one of the built-in detectors.
+    - "adapter" is this plugin's code around a detector.
+    - "tool" is the standard library, or a package that is known not to say what is masked.
+    """
     package = module.partition(".")[0]
     if package == _PACKAGE:
         return "library" if module.startswith(_OWN_DETECTORS) else "adapter"
@@ -37,17 +46,18 @@ def role_of(module: str, file: str | None) -> Role:
 
 
 def file_of(module: str) -> str | None:
-    """Gives the file of an imported module. It never wakes one that loads lazily."""
+    """Returns the file of an imported module, if it has one. It never wakes a module that loads lazily."""
     file = getattr(sys.modules.get(module), "__dict__", {}).get("__file__")
     return file if isinstance(file, str) else None
 
 
 def role_of_globals(names: dict[str, Any]) -> Role:
+    """Tells whose code a module is, given its globals."""
     return role_of(str(names.get("__name__", "")), names.get("__file__"))
 
 
 def is_compiled(value: object) -> bool:
-    """Whether it is a compiled pattern of text, from `re` or from the `regex` package."""
+    """Tells whether a value is a compiled pattern of text, from `re` or from the `regex` package."""
     kind = type(value)
     is_pattern = kind is re.Pattern or (kind.__name__ == "Pattern" and str(kind.__module__).endswith("regex"))
     return is_pattern and isinstance(getattr(value, "pattern", None), str)
@@ -55,14 +65,17 @@ def is_compiled(value: object) -> bool:
 
 @dataclass
 class Trace:
+    """Records what the project's code and its libraries did while they were watched."""
+
     code: dict[CodeType, dict[str, Any]] = field(default_factory=dict)
-    """The functions that ran, each with its module's globals."""
+    """This maps each function that ran to its module's globals."""
     objects: dict[int, object] = field(default_factory=dict)
-    """Those whose methods ran, by their `id`."""
+    """This holds the objects whose methods ran, by their `id`."""
     calls: dict[Any, CodeType] = field(default_factory=dict)
-    """The compiled patterns that were called, each with its first caller."""
+    """This maps each compiled pattern that was called to its first caller."""
 
     def watch(self, work: Callable[[], object]) -> None:
+        """Does some work under a profiler, which also sees the threads that the work starts."""
         earlier, earlier_in_threads = sys.getprofile(), threading.getprofile()
         threading.setprofile(self._on_event)
         sys.setprofile(self._on_event)

@@ -7,46 +7,46 @@ from random import Random
 from typing import NamedTuple
 
 from ..model import Prediction, Range
-from .asking import Asker, probe_of, telling
+from .asking import GuardedDetector, letters_in, probe_of
 from .drawing import Decisions, Drawn
-from .goals import Goal
-from .loaded.stand_ins import StandIns
+from .loaded.entries import StandIns
 from .matching import Match, Matcher, TooSlow
 from .patterns import Pattern
 from .results import Probe
 from .seeds import repaired
 from .surroundings import USUAL_AFTER, USUAL_BEFORE, framed
-from .tree import Chars, Node
+from .tree import Chars, Goal, Node
 
 
-class Candidate(NamedTuple):
-    """A drawn value in its surroundings."""
+class CandidateText(NamedTuple):
+    """Holds a drawn value in its surroundings, as a text that may become a probe."""
 
     drawn: Drawn
     before: str = USUAL_BEFORE
     after: str = USUAL_AFTER
     context: str = ""
 
-    def written(self) -> tuple[str, int]:
-        """The text, and the offset at which the match should start."""
+    def text_and_offset(self) -> tuple[str, int]:
+        """Returns the text, and the offset at which the match should start."""
         text, start = framed(self.context, self.before, "".join(self.drawn), self.after)
         return text, start + len(self.drawn.lead)
 
     @property
     def text(self) -> str:
-        return self.written()[0]
+        """Returns the whole text, with its context word and surroundings."""
+        return self.text_and_offset()[0]
 
     def value_place(self, stand_ins: StandIns) -> Range:
-        """Where the value stands, together with any loaded characters that its lookarounds ask for."""
+        """Returns where the value stands, with any loaded characters that its lookarounds ask for."""
         lead, value, tail = self.drawn
-        _, start = self.written()
+        _, start = self.text_and_offset()
         before, after = (len(one) if stand_ins.are_in(one) else 0 for one in (lead, tail))
         return start - before, start + len(value) + after
 
-    def aimed_at(self, goal: Goal) -> "Candidate":
-        """With the surroundings that a goal asks for, if it asks for any.
+    def aimed_at(self, goal: Goal) -> "CandidateText":
+        r"""Returns the candidate with the surroundings that a goal asks for, if it asks for any.
 
-        They take the place of a single character that was drawn for a boundary, such as `(?=\\W|$)`.
+        They take the place of a single character that was drawn for a boundary, such as `(?=\W|$)`.
         """
         lead, value, tail = self.drawn
         if goal.kind == "before":
@@ -56,14 +56,15 @@ class Candidate(NamedTuple):
         return self
 
 
-class Example(NamedTuple):
-    """A candidate that the detector masks, and the decisions that lead to it."""
+class MaskedExample(NamedTuple):
+    """Holds a candidate that the detector masks, and the decisions with which a draw can imitate it."""
 
-    candidate: Candidate
+    candidate: CandidateText
     decisions: Decisions
 
     @classmethod
-    def of(cls, candidate: Candidate, match: Match) -> "Example":
+    def of(cls, candidate: CandidateText, match: Match) -> "MaskedExample":
+        """Makes an example of a candidate, reading the decisions from the pattern's match on it."""
         text = candidate.text
         decisions: dict[Node, list[int | str]] = {}
         for node, number in match.steps:
@@ -72,58 +73,71 @@ class Example(NamedTuple):
 
 
 class Trials:
-    def __init__(self, pattern: Pattern, asker: Asker) -> None:
-        self.pattern, self.asker = pattern, asker
+    """Tries candidates against one pattern and against the detector, and counts the pattern's calls.
+
+    There are three questions about a candidate. The pattern may `match` it. It `is_valid` if it also passes
+    the checks behind the pattern, such as a checksum. It `is_masked` if the whole detector masks it, which
+    may take a context word too.
+    """
+
+    def __init__(self, pattern: Pattern, detector: GuardedDetector) -> None:
+        self.pattern, self.detector = pattern, detector
         self._recognizer = pattern.regex.recognizer
-        self._last_call = asker.calls
+        self._last_call = detector.calls
         self._matches: dict[str, list[Match]] = {}
 
     def allow(self, calls: int) -> None:
-        """Begins a turn of some calls."""
-        self.asker.origin = self.pattern.regex.name
-        self._last_call = self.asker.calls + calls
+        """Begins a step of this pattern's search, which may make some calls."""
+        self.detector.origin = self.pattern.regex.name
+        self._last_call = self.detector.calls + calls
 
     def is_spent(self) -> bool:
-        return self.asker.calls >= self._last_call
+        """Tells whether the calls that were allowed for this step have been made."""
+        return self.detector.calls >= self._last_call
 
-    def match(self, candidate: Candidate) -> Match | None:
-        """The pattern's match on the value."""
-        text, start = candidate.written()
+    def match(self, candidate: CandidateText) -> Match | None:
+        """Returns the pattern's first match that overlaps the candidate's value, or None."""
+        text, start = candidate.text_and_offset()
         if text not in self._matches:
             try:
                 self._matches = {text: Matcher(text).find_all(self.pattern.root)}
             except TooSlow:
-                self.asker.ask(text)  # it may hang the detector too, which its owner should hear of
+                self.detector.ask(text)  # it may hang the detector too, which its owner should hear of
                 return None
         end = start + len(candidate.drawn.value)
         return next((one for one in self._matches[text] if one.start < end and one.end > start), None)
 
     def own_predictions(self, text: str) -> list[Prediction]:
-        """Without those that another recognizer is known to have made."""
+        """Returns the predictions for a text, without those that another recognizer is known to have made."""
         foreign = self._recognizer.foreign_labels if self._recognizer else frozenset()
-        return [one for one in self.asker.ask(text) if one.label not in foreign]
+        return [one for one in self.detector.ask(text) if one.label not in foreign]
 
-    def is_masked(self, candidate: Candidate) -> bool:
-        text, start = candidate.written()
-        masked = telling(text, self.own_predictions(text))
+    def is_masked(self, candidate: CandidateText) -> bool:
+        """Tells whether the detector masks any letter or digit of the value, other recognizers aside."""
+        text, start = candidate.text_and_offset()
+        masked = letters_in(text, self.own_predictions(text))
         return not masked.isdisjoint(range(start, start + len(candidate.drawn.value)))
 
     @property
     def runs_alone(self) -> bool:
+        """Tells whether the pattern's recognizer can be run by itself, which costs no call."""
         return bool(self._recognizer and self._recognizer.find)
 
-    def is_valid(self, candidate: Candidate) -> bool:
-        """Whether the value passes the checks behind the pattern."""
+    def is_valid(self, candidate: CandidateText) -> bool:
+        """Tells whether the value passes the checks behind the pattern.
+
+        Unless the pattern's recognizer runs alone, the only sign of that is that the value is masked.
+        """
         if not (self._recognizer and self._recognizer.find):
             return self.is_masked(candidate)
-        text, start = candidate.written()
-        spans = self.asker.guarded(self._recognizer.find, text) or []
-        return not telling(text, spans).isdisjoint(range(start, start + len(candidate.drawn.value)))
+        text, start = candidate.text_and_offset()
+        spans = self.detector.guarded(self._recognizer.find, text) or []
+        return not letters_in(text, spans).isdisjoint(range(start, start + len(candidate.drawn.value)))
 
     def repair(
-        self, candidate: Candidate, match: Match, goal: Goal, random: Random, tries: int
-    ) -> Candidate | None:
-        """A valid candidate that differs in a character or two, as a checksum asks."""
+        self, candidate: CandidateText, match: Match, goal: Goal, random: Random, tries: int
+    ) -> CandidateText | None:
+        """Returns a valid candidate that differs in a character or two, as a checksum asks, or None."""
         for value in islice(_repairs(candidate, match, goal, random), tries):
             changed = candidate._replace(drawn=candidate.drawn._replace(value=value))
             if self.is_spent():
@@ -132,13 +146,18 @@ class Trials:
                 return changed
         return None
 
-    def probe(self, candidate: Candidate) -> Probe:
-        probe = probe_of(candidate.text, self.asker.ask(candidate.text), self.pattern.regex.name)
-        return probe._replace(values=(candidate.value_place(self.asker.stand_ins),))
+    def probe(self, candidate: CandidateText) -> Probe:
+        """Makes a probe of a candidate, with all that the detector masks in it."""
+        probe = probe_of(candidate.text, self.detector.ask(candidate.text), self.pattern.regex.name)
+        return probe._replace(values=(candidate.value_place(self.detector.stand_ins),))
 
 
-def _repairs(candidate: Candidate, match: Match, goal: Goal, random: Random) -> Iterator[str]:
-    text, start = candidate.written()
+def _repairs(candidate: CandidateText, match: Match, goal: Goal, random: Random) -> Iterator[str]:
+    """Yields changed values that may meet a checksum, and that leave the goal's character alone.
+
+    An IBAN's check digits come first, then each last character, then random changes without end.
+    """
+    text, start = candidate.text_and_offset()
     value = candidate.drawn.value
     free: dict[int, str] = {}
     for node, at in match.steps:

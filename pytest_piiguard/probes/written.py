@@ -23,27 +23,31 @@ _FORMAT_FIELD = re.compile(r"%(?:\(\w+\))?[sd]|\{\w*\}|\$\{?\w+\}?")
 _BETWEEN_ITEMS = re.compile(r"[\s,|]+")
 _OPERATOR = r"\\[bBdDsSwWAZ]|\(\?[a-zA-Z]*[:=!)]|\(\?<[=!]|\{[\d,]+\}|[|?*+^$()\[\]]"
 _TOKEN = re.compile(rf"({_OPERATOR})|\\?(.)", re.DOTALL)
-"""Takes a pattern apart into operators, in the first group, and characters, in the second."""
+"""This takes a pattern apart into operators, in the first group, and characters, in the second."""
 _SYNTAX = re.compile(r"\\[a-zA-Z]|(?<!\\)[|()\[\]]|\{[\d,]+\}|^(?:\w-\w)+$")
-"""A string with this is a part of a pattern, and no word or phrase."""
+"""A string that matches this is a part of a pattern, and no word or phrase."""
 
 Uncommitted = Callable[[Sequence[Path]], Collection[Path]]
-"""Picks out those of the project's files that are kept out of its repository."""
+"""Such a function picks out those of the project's files that are kept out of its repository."""
 
 
 class _Code(NamedTuple):
-    """What one source file holds."""
+    """Holds what is written in one source file, or in several together."""
 
     strings: frozenset[str]
-    """Its strings, and the parts that formatting or splitting makes of them."""
+    """These are its strings, and the parts that formatting or splitting makes of them."""
     names: frozenset[str]
-    """Its identifiers and whole numbers."""
+    """These are its identifiers and whole numbers."""
     imports: tuple[tuple[int, str], ...]
-    """The modules that it may import, each with the number of dots before it."""
+    """These are the modules that it may import, each with the number of dots before it."""
 
 
 class Written:
-    """The detector's source code. `files` are those that it reaches, each with its module's name."""
+    """Tells whether something stands in the detector's source code.
+
+    `files` are those that the detector reaches, each with its module's name. The files that they import count
+    too, and are read only when they are needed.
+    """
 
     def __init__(self, files: Mapping[str, str], uncommitted: Uncommitted = lambda files: ()) -> None:
         self._files, self._uncommitted = files, uncommitted
@@ -68,6 +72,7 @@ class Written:
         )
 
     def has_number(self, number: int) -> bool:
+        """Tells whether a whole number stands in the code."""
         return str(number) in self._imported.names
 
     def has_name(self, name: str) -> bool:
@@ -76,11 +81,12 @@ class Written:
 
     @cached_property
     def _reached(self) -> _Code:
+        """Returns what the files that the detector reaches hold."""
         return self._together(self._files)
 
     @cached_property
     def _imported(self) -> _Code:
-        """With the modules that those files import, from which a pattern or a part of one may come."""
+        """Returns what those files and their imports hold, since a pattern may come from an import."""
         return self._together(_with_imports(self._files))
 
     @cached_property
@@ -88,11 +94,15 @@ class Written:
         return [one for one in self._imported.strings if len(one) > 1 and _SYNTAX.search(one)]
 
     def _has_phrase(self, phrase: str) -> bool:
-        """A single letter or digit does not count, or any word could be put together from such."""
+        """Tells whether a run of plain characters is a whole string of the code, or a standard alphabet.
+
+        A single letter or digit does not count, or any word could be put together from such.
+        """
         is_single = len(phrase) == 1 and phrase.isalnum()
         return not is_single and (phrase in self._imported.strings or phrase in _OF_THE_STANDARD_LIBRARY)
 
     def _together(self, files: Mapping[str, str]) -> _Code:
+        """Merges what some files hold. A file that is not committed gives its names but not its strings."""
         own = [Path(file) for file, module in files.items() if role_of(module, file) == "project"]
         left_out = self._uncommitted(own)
         strings: set[str] = set()
@@ -106,7 +116,7 @@ class Written:
 
 
 def _phrases(source: str, covered: bytes | bytearray) -> Iterator[str]:
-    """Gives the runs of plain characters in a pattern, unescaped, apart from those that are `covered`."""
+    """Yields the runs of plain characters in a pattern, unescaped, apart from those that are `covered`."""
     phrase = ""
     for token in _TOKEN.finditer(source):
         if token[1] or covered[token.start()]:
@@ -118,7 +128,7 @@ def _phrases(source: str, covered: bytes | bytearray) -> Iterator[str]:
 
 
 def _with_imports(files: Mapping[str, str]) -> dict[str, str]:
-    """Adds what the project's files import, and what a library's files import of that same library."""
+    """Returns the files with those that they import. From a library, only that same library is followed."""
     found = dict(files)
     waiting = list(files.items())
     for file, module in waiting:
@@ -143,6 +153,7 @@ def _code_in(file: str) -> _Code:
 
 @lru_cache(maxsize=1024)
 def _parsed(source: bytes) -> _Code:
+    """Returns what a Python source holds, without its docstrings. Each string counts in lower case too."""
     try:
         nodes = list(ast.walk(ast.parse(source)))
     except (SyntaxError, ValueError):  # the file was edited after it had been imported
@@ -168,7 +179,7 @@ def _parsed(source: bytes) -> _Code:
 
 
 def _split_strings(nodes: Sequence[ast.AST]) -> set[ast.AST]:
-    """Gives the strings that the code splits into items, at once or by way of a variable."""
+    """Returns the strings that the code splits into items, at once or by way of a variable."""
     split: set[ast.AST] = set()
     for node in nodes:
         if isinstance(node, ast.Attribute) and node.attr in ("split", "splitlines"):

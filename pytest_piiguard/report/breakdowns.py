@@ -1,4 +1,4 @@
-"""Slices of a run's documents: by tag, by kind of hard negative, by label, by script and by domain."""
+"""Breaks a run's figures down by tag, kind of hard negative, label, script and domain, for the HTML page."""
 
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
@@ -12,26 +12,28 @@ from ..gate.evidence import Evidence, HardNegative, Sample
 from ..model import Unit
 from ..scoring.exact import added_up, f1_of
 from ..scoring.statistics import Rate
-from .pooling import pooled
+from .schema import pooled
 
 NO_GOLD = "(no gold value)"
 _TELLING = 4
-"""About one tag in 30,000 scores so high by chance."""
+"""A tag with this score is taken to go with misses. About one tag in 30,000 scores so high by chance."""
 
 
 class Slices(NamedTuple):
-    """The recall of one cell, as a whole and by tag."""
+    """Holds the recall of one cell, as a whole and by tag."""
 
     whole: Rate
     by_tag: dict[Tag, Rate]
 
 
 class TagRate(NamedTuple):
+    """Holds the recall of the values that have one tag."""
+
     name: str
     value: str
     rate: Rate
     score: float
-    """By how many standard deviations its values are missed more than others of their cells."""
+    """This says by how many standard deviations they are missed more than the others of their cells."""
 
     @property
     def is_telling(self) -> bool:
@@ -39,6 +41,8 @@ class TagRate(NamedTuple):
 
 
 class Confusion(NamedTuple):
+    """Counts the values of one entity by the label that they got: the same, none, or another."""
+
     entity: str
     total: int
     same: int
@@ -47,13 +51,18 @@ class Confusion(NamedTuple):
 
 
 class NegativeKind(NamedTuple):
+    """Says how many hard negatives of one kind were masked, and how many as an identifier."""
+
     kind: str
     masked: Rate
     as_identifier: Rate | None
 
 
 class Means(NamedTuple):
-    """Each corpus and language counts once, whatever its size."""
+    """Holds the mean figures of a script family or a domain.
+
+    Each corpus and language counts once, whatever its size.
+    """
 
     name: str
     over: Sequence[str]
@@ -64,7 +73,7 @@ class Means(NamedTuple):
 
 
 def gated_only(evidence: Evidence, entities: Collection[str]) -> Evidence:
-    """Without the values of other entities, and the predictions that lie on them or name them."""
+    """Removes the values of other entities, and the predictions that name them or lie only on them."""
     others: set[str] = set()
     for sample in evidence.documents:
         others.update(gold.entity for gold in sample.gold if gold.entity not in entities)
@@ -85,7 +94,7 @@ def gated_only(evidence: Evidence, entities: Collection[str]) -> Evidence:
 
 
 def recall_by_tag(evidence: Evidence, match: str) -> dict[str, Slices]:
-    """For each entity, the recall of its values that have each tag."""
+    """Returns, for each entity, the recall of its values that have each tag."""
     totals: Counter[tuple[str, int]] = Counter()
     counts: Counter[tuple[str, Tag, int]] = Counter()
     for sample in evidence.documents:
@@ -129,7 +138,7 @@ def most_telling_first(cells: Iterable[Slices]) -> list[TagRate]:
 
 
 def by_name(ranked: Iterable[TagRate]) -> dict[str, list[TagRate]]:
-    """The names and their values keep the order of the ranking."""
+    """Groups ranked tags by name. The names and their values keep the order of the ranking."""
     names: dict[str, list[TagRate]] = {}
     for one in ranked:
         names.setdefault(one.name, []).append(one)
@@ -137,7 +146,7 @@ def by_name(ranked: Iterable[TagRate]) -> dict[str, list[TagRate]]:
 
 
 def negatives_by_kind(samples: Iterable[Sample]) -> list[NegativeKind]:
-    """The worst first."""
+    """Returns a row for each kind of hard negative, starting with the kind that is most often masked."""
     by_kind: dict[str, list[HardNegative]] = {}
     for sample in samples:
         for negative in sample.negatives:
@@ -151,7 +160,11 @@ def negatives_by_kind(samples: Iterable[Sample]) -> list[NegativeKind]:
 
 
 def confusion(samples: Iterable[Sample]) -> list[Confusion]:
-    """A value counts once: under its own entity if any prediction on it has that, else under the first."""
+    """Counts the labels that the values of each entity got, and those of predictions on no gold value.
+
+    A value counts once: under its own entity if any prediction on it has that, and else under its first
+    label.
+    """
     seen: defaultdict[str, Counter[str | None]] = defaultdict(Counter)
     for sample in samples:
         covered = bytearray(len(sample.text))
@@ -174,7 +187,7 @@ def confusion(samples: Iterable[Sample]) -> list[Confusion]:
 
 
 def means(documents: Mapping[Unit, Evidence], match: str) -> dict[str, list[Means]]:
-    """By script family and by domain; the worst first."""
+    """Returns the mean figures by script family and by domain, each with the lowest recall first."""
     by_script: defaultdict[str, defaultdict[str, list[Sample]]] = defaultdict(lambda: defaultdict(list))
     by_domain: defaultdict[str, defaultdict[str, list[Sample]]] = defaultdict(lambda: defaultdict(list))
     for unit, evidence in documents.items():

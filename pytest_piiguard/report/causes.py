@@ -1,24 +1,59 @@
-"""Finds the few causes behind a run's regressions, across its items."""
+"""Groups a run's losses by their likely cause, and names each group for --piiguard-cause.
+
+One edit to a detector often breaks many items. `causes_of` finds the few groups behind them, so that a user
+can look at each group and accept it by itself.
+
+A `Selector` is the name of a group. `NIP,PESEL:context=bare@3f9a2c1e` means the losses in NIP and PESEL that
+have the tag context=bare. Further rules after a `/` take losses out again, and `all` stands for every loss.
+After the `@` comes a digest of the losses that were shown, so the same words never accept another set.
+"""
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from hashlib import sha256
 from itertools import zip_longest
 from typing import NamedTuple
+from urllib.parse import quote, unquote
 
-from ..gate.entries import FaultEntry
-from ..gate.kinds.base import Scored
-from ..model import Tags
+from ..errors import ConfigError
+from ..gate.checks.base import Scored
+from ..gate.items import FaultEntry
+from ..gate.verdict import Verdict
+from ..model import ItemKey, Tags
 from ..text.printing import counted, listed
 from .excerpts import Example
 from .explain import EXAMPLES, Explanation, losses_of
-from .selectors import Selector, digest_of
-from .separation import Case, Rule, rules_for
+from .separation import Observation, Rule, rules_for
+from .wording import wording_of
+
+_ALL = "all"
+
+
+class Selector(NamedTuple):
+    """Names the losses of one cause and no others. Its text is the value of --piiguard-cause."""
+
+    rule: Rule | None = None
+    """This picks the losses. None picks every loss."""
+    but: tuple[Rule, ...] = ()
+    """These take losses out again, because they belong to other causes."""
+    digest: str = ""
+
+    def picks(self, entity: str, tags: Tags) -> bool:
+        if self.rule is None:
+            return True
+        return self.rule.picks(entity, tags) and not any(one.picks(entity, tags) for one in self.but)
+
+    def __str__(self) -> str:
+        if self.rule is None:
+            return f"{_ALL}@{self.digest}"
+        excluded = [one._replace(entities=one.entities & self.rule.entities) for one in self.but]
+        return "/".join(map(_rule_text, [self.rule, *excluded])) + f"@{self.digest}"
 
 
 class Loss(NamedTuple):
-    """One fault that is worse than the baseline."""
+    """Holds one fault that is worse than the baseline, with its tags and its item's explanation."""
 
     explanation: Explanation
     fault: FaultEntry
@@ -31,24 +66,27 @@ class Loss(NamedTuple):
 
 @dataclass(frozen=True)
 class Cause:
-    """Losses that have an entity or a tag in common, and so most likely one cause."""
+    """Holds losses that have an entity or a tag in common, and so most likely have one cause."""
 
     rule: Rule
     losses: Sequence[Loss]
     exposed: int
-    """How many values like these could have got worse."""
+    """This counts the values like these that could have got worse, including those that did."""
     selector: Selector
-    """Names exactly these losses to --piiguard-cause."""
+    """This names exactly these losses to --piiguard-cause."""
 
     @cached_property
     def items(self) -> list[Scored]:
-        """Those with the most losses first."""
+        """Returns the items that the losses are in, starting with the one that has the most."""
         items = {loss.item.key: loss.item for loss in self.losses}
         return [items[key] for key, _ in Counter(loss.item.key for loss in self.losses).most_common()]
 
     @property
     def headline(self) -> str:
-        """Such as "12 values newly leak; all have context=bare, as do 3 that held"."""
+        """Says what got worse, and what sets it apart.
+
+        An example is "12 values newly leak; all have context=bare, as do 3 that held".
+        """
         what = losses_of([(loss.item, loss.fault) for loss in self.losses], self._match)
         held = self.exposed - len(self.losses)
         if self.rule.tag:
@@ -60,7 +98,7 @@ class Cause:
 
     @property
     def extent(self) -> str:
-        """Such as "in PESEL (9), NIP (3); pl; 2 items"."""
+        """Says where the losses are, as in "in PESEL (9), NIP (3); pl; 2 items"."""
         sizes = Counter(loss.item.entity for loss in self.losses).most_common()
         entities = listed([f"{entity} ({size})" for entity, size in sizes], 6)
         languages = listed(sorted({loss.item.language for loss in self.losses}), 8)
@@ -68,13 +106,17 @@ class Cause:
 
     @property
     def advice(self) -> str | None:
-        return next((item.advice for item in self.items if item.advice), None)
+        """Returns the first hint that any of the items has."""
+        return next(filter(None, (wording_of(item).advice for item in self.items)), None)
 
     @property
     def examples(self) -> list[tuple[Scored, Example]]:
-        """One of each entity in turn. Within an entity, what leaks the most characters comes first."""
+        """Returns a few examples, taking one from each entity in turn.
+
+        Within an entity, new leaks come first, and among them those that are wholly visible.
+        """
         by_entity: dict[str, list[Loss]] = {item.entity: [] for item in self.items}
-        for loss in sorted(self.losses, key=_plainness, reverse=True):
+        for loss in sorted(self.losses, key=_rank_as_example, reverse=True):
             by_entity[loss.item.entity].append(loss)
         turns = zip_longest(*(losses[:EXAMPLES] for losses in by_entity.values()))
         chosen = [loss for turn in turns for loss in turn if loss][:EXAMPLES]
@@ -86,7 +128,10 @@ class Cause:
 
 
 def causes_of(explanations: Iterable[Explanation]) -> list[Cause]:
-    """Of the items that regressed, the largest first. Items of different kinds share no cause."""
+    """Returns the causes behind the items that regressed, the largest first.
+
+    Items of different checks never share a cause.
+    """
     by_kind: dict[str, list[Explanation]] = {}
     for one in explanations:
         if can_be_accepted_by_cause(one.item):
@@ -96,25 +141,40 @@ def causes_of(explanations: Iterable[Explanation]) -> list[Cause]:
 
 
 def together(causes: Sequence[Cause]) -> Cause:
+    """Joins all of a run's causes into one, whose selector picks every loss."""
     losses = [loss for cause in causes for loss in cause.losses]
     everything = Rule(frozenset(loss.item.entity for loss in losses))
-    selector = Selector(digest=digest_of((loss.item.key, loss.fault) for loss in losses))
+    selector = Selector(digest=digest_of_losses((loss.item.key, loss.fault) for loss in losses))
     return Cause(everything, losses, sum(cause.exposed for cause in causes), selector)
 
 
 def can_be_accepted_by_cause(item: Scored) -> bool:
-    """An item that has also lost evidence, or has a looser policy, is looked at by itself."""
+    """Tells whether an item has regressed, is not yet recorded, and has nothing else to accept.
+
+    An item that has also lost evidence, or has a looser policy, must be looked at by itself.
+    """
     baseline = item.baseline
-    return baseline.standing == "regressed" and not (baseline.recorded or baseline.gone or baseline.obstacle)
+    return baseline.standing is Verdict.REGRESSED and not (
+        baseline.recorded or baseline.gone or baseline.obstacle
+    )
+
+
+def selected_faults(selector: Selector, explanation: Explanation) -> list[FaultEntry]:
+    """Returns those losses of one item that the selector picks."""
+    item = explanation.item
+    return [one for one in item.baseline.worse if selector.picks(item.entity, explanation.tags_of(one))]
 
 
 def _causes(explanations: Sequence[Explanation], is_only_kind: bool) -> list[Cause]:
+    """Finds the causes among the items of one check. `is_only_kind` says that no other check has any."""
     losses, held = [], []
     for one in explanations:
         worse = one.item.baseline.worse
         losses += [Loss(one, fault, one.tags_of(fault)) for fault in worse]
-        held += [Case(one.item.entity, one.with_unit(tags), broke=False) for tags in one.held_beside(worse)]
-    rules = rules_for([*held, *(Case(one.item.entity, one.tags, broke=True) for one in losses)])
+        held += [
+            Observation(one.item.entity, one.with_unit(tags), broke=False) for tags in one.held_beside(worse)
+        ]
+    rules = rules_for([*held, *(Observation(one.item.entity, one.tags, broke=True) for one in losses)])
     causes = []
     for number, rule in enumerate(rules):
         selector = Selector(rule, but=tuple(one for one in rules[:number] if one.entities & rule.entities))
@@ -123,18 +183,51 @@ def _causes(explanations: Sequence[Explanation], is_only_kind: bool) -> list[Cau
         if len(rules) == 1 and is_only_kind:
             selector = Selector()
         if own:
-            digest = digest_of((loss.item.key, loss.fault) for loss in own)
+            digest = digest_of_losses((loss.item.key, loss.fault) for loss in own)
             causes.append(Cause(rule, own, exposed, selector._replace(digest=digest)))
     return causes
 
 
-def _plainness(loss: Loss) -> tuple[bool, bool]:
-    """A value that was masked and is now wholly visible shows a cause best."""
+def _rank_as_example(loss: Loss) -> tuple[bool, bool]:
+    """Ranks a loss as an example. A value that was masked and is now wholly visible shows a cause best."""
     fault = loss.fault
     return fault.loss == "new leak", list(fault.visible) == [(fault.start, fault.end)]
 
 
-def selected_faults(selector: Selector, explanation: Explanation) -> list[FaultEntry]:
-    """Those losses of one item that belong to a cause."""
-    item = explanation.item
-    return [one for one in item.baseline.worse if selector.picks(item.entity, explanation.tags_of(one))]
+def read_selector(text: str) -> Selector:
+    """Parses the value of --piiguard-cause."""
+    rules, _, digest = text.rpartition("@")
+    if not rules or not digest:
+        raise ConfigError("--piiguard-cause takes what a failure prints, such as PESEL:context=bare@3f9a2c1e")
+    if rules == _ALL:
+        return Selector(digest=digest)
+    rule, *but = map(_parse_rule, rules.split("/"))
+    return Selector(rule, tuple(but), digest)
+
+
+def digest_of_losses(losses: Iterable[tuple[ItemKey, FaultEntry]]) -> str:
+    """Returns a short digest of a set of losses.
+
+    It depends on places alone, as a baseline does, so it gives nothing of a value away.
+    """
+    rows = sorted(ascii((*key, *one.where, *one.visible, one.missed, one.alarm)) for key, one in losses)
+    return sha256("\n".join(rows).encode()).hexdigest()[:8]
+
+
+def _rule_text(rule: Rule) -> str:
+    tag = f":{_escaped([rule.tag])}={_escaped(rule.values)}" if rule.tag else ""
+    return _escaped(rule.entities) + tag
+
+
+def _parse_rule(text: str) -> Rule:
+    entities, _, tag = text.partition(":")
+    name, _, values = tag.partition("=")
+    return Rule(_unescaped(entities), unquote(name, errors="surrogatepass"), _unescaped(values))
+
+
+def _escaped(names: Iterable[str]) -> str:
+    return ",".join(quote(name, safe="", errors="surrogatepass") for name in sorted(names))
+
+
+def _unescaped(text: str) -> frozenset[str]:
+    return frozenset(unquote(name, errors="surrogatepass") for name in text.split(","))

@@ -1,4 +1,7 @@
-"""Users' text in Markdown, where it must stay text: no link, image, mention, tag or new table cell."""
+"""Escapes users' text for Markdown.
+
+The text must stay text. It may not become a link, an image, a mention, a tag or a new table cell.
+"""
 
 import re
 from itertools import groupby
@@ -6,7 +9,7 @@ from itertools import groupby
 from ..text.printing import printable
 
 COMMENT_LIMIT = 65_000
-"""In UTF-8 bytes. GitHub refuses a comment of more than 65,536 characters."""
+"""This is in UTF-8 bytes. GitHub refuses a comment of more than 65,536 characters."""
 
 _WORD = r"[^\W_]+(?:[_'-][^\W_]+)*"
 _NUMBER = r"[-+]?\d[\d.,/%-]*"
@@ -17,11 +20,12 @@ _JOINER = re.compile(r"((?<![\x00-\x7f\d])[\u200c\u200d])")
 
 
 def legible(text: str) -> str:
-    """As printable(), but Persian and Hindi keep their joiners, without which they are misspelt."""
+    """Escapes text as `printable` does, but keeps the joiners that Persian and Hindi spelling needs."""
     return "".join(part if at % 2 else printable(part) for at, part in enumerate(_JOINER.split(text)))
 
 
 def code(text: str) -> str:
+    """Puts text in a code span, with more backticks around it than any run of them inside it."""
     text = legible(text)
     ticks = "`" * (1 + max(map(len, re.findall("`+", text)), default=0))
     pad = " " * (text[:1] in "` " or text[-1:] in "` ")
@@ -29,7 +33,7 @@ def code(text: str) -> str:
 
 
 def prose(text: str) -> str:
-    """Plain words and numbers stay as they are. All else goes into code spans, where nothing acts."""
+    """Keeps plain words and numbers as they are, and puts all else in code spans, where no markup acts."""
     text = legible(text).strip()
     if _OPENS_A_BLOCK.match(text):
         return code(text)
@@ -38,6 +42,7 @@ def prose(text: str) -> str:
 
 
 def _quoted(text: str) -> str:
+    """Puts text in a code span, but leaves a final comma, semicolon or colon outside it."""
     return code(text[:-1]) + text[-1] if len(text) > 1 and text[-1] in ",;:" else code(text)
 
 
@@ -46,13 +51,17 @@ def table_row(cells: list[str]) -> str:
 
 
 def fenced(lines: list[str]) -> str:
+    """Puts shell commands in a code block that no backticks inside them can close."""
     text = "\n".join(map(printable, lines))
     ticks = "`" * max(3, 1 + max(map(len, re.findall("`+", text)), default=0))
     return f"{ticks}sh\n{text}\n{ticks}"
 
 
 def within_limit(blocks: list[str], notice: str) -> str:
-    """Leaves out whole blocks, so that no code span is cut open."""
+    """Joins as many blocks as fit in a comment, and ends with `notice` if some did not.
+
+    It leaves out whole blocks, so that no code span is cut open.
+    """
     kept, room = [], COMMENT_LIMIT - len(notice.encode()) - 2
     for block in blocks:
         if (size := len(block.encode()) + 2) <= room:

@@ -1,31 +1,31 @@
-"""The line around a value, cut into the pieces that each output marks in its own way."""
+"""Cuts the line around a fault into marked and unmarked pieces, which each output shows in its own way."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
-from unicodedata import category, combining
 
 from ..gate.evidence import Sample
 from ..model import Place, Range
+from ..text.offsets import grapheme_widths
 from ..text.printing import around
 
 _LONGEST_LETTER = 8
-_VIRAMA = 9
-"""The combining class of the signs that join two Indic consonants into one letter."""
 
 
 class Piece(NamedTuple):
+    """Holds a stretch of an excerpt, and says whether it is to be highlighted."""
+
     text: str
     is_marked: bool = False
 
 
 class Example(NamedTuple):
-    """One fault, to be shown in its document."""
+    """Holds one fault, to be shown in its document."""
 
     place: Place
     marked: Sequence[Range]
-    """The characters to look at."""
+    """These are the characters to look at."""
     sample: Sample | None
-    """None if the report does not hold the document."""
+    """This is the document, or None if the report does not hold it."""
     remark: str = ""
 
     @property
@@ -34,7 +34,10 @@ class Example(NamedTuple):
         return f"{origin}{self.place.document} {self.place.start}-{self.place.end}"
 
     def pieces(self, context: int = 40, ellipsis: str = "…") -> list[Piece]:
-        """With `context` characters on each side, and of a long value at most three times as many."""
+        """Returns the line in pieces, with `context` characters on each side of the value.
+
+        A long value is cut short after three times as many. Without a document there are no pieces.
+        """
         if self.sample is None:
             return []
         text, start = self.sample.text, self.place.start
@@ -53,21 +56,15 @@ class Example(NamedTuple):
         return [piece for piece in pieces if piece.text]
 
     def bracketed(self) -> str:
-        """The line as plain text: `PESEL: ⟦85031412347⟧`."""
+        """Returns the line as plain text, as in `PESEL: ⟦85031412347⟧`."""
         return "".join(f"⟦{text}⟧" if is_marked else text for text, is_marked in self.pieces())
 
 
 def _whole_letters(text: str, start: int, end: int) -> Range:
     """Widens a range so that it parts no letter from its accent or vowel sign."""
-    low, high = start, end
-    while start - low < _LONGEST_LETTER and _is_inside_a_letter(text, low):
-        low -= 1
-    while high - end < _LONGEST_LETTER and _is_inside_a_letter(text, high):
-        high += 1
-    return low, high
-
-
-def _is_inside_a_letter(text: str, at: int) -> bool:
-    if not 0 < at < len(text):
-        return False
-    return category(text[at]).startswith("M") or (combining(text[at - 1]) == _VIRAMA and text[at].isalpha())
+    first = max(start - _LONGEST_LETTER, 0)
+    near = text[first : end + _LONGEST_LETTER].replace(
+        "\r", " "
+    )  # a line ends before its "\n", also after "\r"
+    borders = [first, *(first + at for at, ends in enumerate(grapheme_widths(near), 1) if ends)]
+    return max(at for at in borders if at <= start), min((at for at in borders if at >= end), default=end)

@@ -1,20 +1,24 @@
-"""Works out what happened to one item. The terminal, Markdown and HTML only lay this out."""
+"""Works out what happened to one item: what changed, which faults make it red, and what they share.
+
+The terminal, Markdown and HTML only lay this out.
+"""
 
 from collections import Counter
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Collection, Hashable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from ..gate.entries import FailedFloor, FaultEntry, Rules
+from ..config.floors import Tag
+from ..gate.checks.base import Scored
 from ..gate.evidence import Evidence
-from ..gate.kinds.base import Change, Scored
+from ..gate.items import FailedFloor, FaultEntry, Rules
+from ..gate.verdict import Remedy, Verdict
 from ..model import Tags
-from ..scoring.figures import beside_limit, figure, limit_text
-from ..scoring.statistics import Rate
+from ..scoring.statistics import Rate, beside_limit, figure, limit_text
 from ..text.printing import counted
 from .excerpts import Example
-from .tags import shared_tags
+from .wording import Change, Wording, wording_of
 
 UNRECORDED = Change(
     "In new or edited documents", ("fault in new or edited documents", "faults in new or edited documents")
@@ -22,16 +26,14 @@ UNRECORDED = Change(
 FIXES = Change("Fixes", ("fix", "fixes"))
 EXAMPLES = 3
 
-_STANDINGS = {
-    "missing": "no baseline",
-    # For reports of release 0.1.0, which give no cause.
-    "damaged": "the baseline file is damaged",
-    "not comparable": "not comparable: the baseline is for another corpus version or match",
-}
+_SHARED_BY_ALL = 4
+_SHARED_BY_MANY = 2
+_LEAST_GAP = 0.2
+"""A tag that only some failing values have is named if its share of them is higher by this much."""
 
 
-class Finding(NamedTuple):
-    """Some faults of one item, and what they share."""
+class Faults(NamedTuple):
+    """Holds some faults of one item, the tags that they share in words, and a few examples."""
 
     faults: Sequence[FaultEntry]
     why: str
@@ -39,13 +41,14 @@ class Finding(NamedTuple):
 
 
 class Move(NamedTuple):
-    """A rate in the baseline and in this run."""
+    """Holds one rate as it was in the baseline and as it is in this run."""
 
     name: str
     was: Rate
     now: Rate
 
     def text(self, arrow: str) -> str:
+        """Writes both figures, with a third decimal place if two would hide the change."""
         places = 2 if self.was == self.now or figure(self.was.value) != figure(self.now.value) else 3
         was, now = figure(self.was.value, places), figure(self.now.value, places)
         return f"{self.name} {was} {arrow} {now}, {self.now.hits}/{self.now.total}"
@@ -53,47 +56,55 @@ class Move(NamedTuple):
 
 @dataclass(frozen=True)
 class Explanation:
-    """All that any output says of an item. Each part is worked out when it is first asked for."""
+    """Holds all that any output says of an item. Each part is worked out when it is asked for."""
 
     item: Scored
     evidence: Evidence
     rules: Rules
-    most_examples: int | None
 
     @cached_property
-    def changes(self) -> dict[Change, Finding]:
-        """How the item differs from its baseline."""
+    def wording(self) -> Wording[Any]:
+        return wording_of(self.item)
+
+    @cached_property
+    def changes(self) -> dict[Change, Faults]:
+        """Returns the faults in which the item differs from its baseline, by the sort of change."""
         baseline = self.item.baseline
         faults: dict[Change, list[FaultEntry]] = {}
         for fault in baseline.worse:
-            faults.setdefault(self.item.change_in(fault), []).append(fault)
+            faults.setdefault(self.wording.change_in(fault), []).append(fault)
         faults |= {UNRECORDED: list(baseline.unrecorded), FIXES: baseline.fixes}
-        return {change: self._finding(own, change == FIXES) for change, own in faults.items() if own}
+        return {change: self._described(own, change == FIXES) for change, own in faults.items() if own}
 
     @cached_property
-    def culprits(self) -> Finding:
-        """The faults that make the item red: those that its baseline does not excuse, or else a floor's."""
+    def failing_faults(self) -> Faults:
+        """Returns the faults that make the item red.
+
+        Those are the ones that its baseline does not excuse, or else the ones behind its first broken floor.
+        """
         baseline = self.item.baseline
         if (
             baseline.worse
-            and baseline.standing in ("regressed", "damaged", "must pass")
+            and baseline.standing.remedy in (Remedy.ACCEPT, Remedy.MEND)
             and not baseline.passed
         ):
-            return self._finding(baseline.worse)
-        if baseline.unrecorded and baseline.standing != "not comparable" and not baseline.passed:
-            return self._finding(baseline.unrecorded)
-        return self._finding(self._behind(self.item.floors_failed[0]) if self.item.floors_failed else ())
+            return self._described(baseline.worse)
+        if baseline.unrecorded and baseline.standing is not Verdict.NOT_COMPARABLE and not baseline.passed:
+            return self._described(baseline.unrecorded)
+        return self._described(
+            self._faults_behind(self.item.floors_failed[0]) if self.item.floors_failed else ()
+        )
 
     @property
     def losses(self) -> str:
-        """What got worse, as "2 values newly leak, 1 value leaks more"."""
+        """Says what got worse, as in "2 values newly leak, 1 value leaks more"."""
         return losses_of([(self.item, fault) for fault in self.item.baseline.worse], self.rules.match)
 
     @property
     def moves(self) -> list[Move]:
-        """Empty if there was no baseline."""
+        """Returns the item's rates beside those of its baseline. There are none if it had no baseline."""
         old, moves = self.item.baseline.counts, []
-        for name, hits, total in self.item.tracked(self.rules.match):
+        for name, hits, total in self.wording.tracked(self.rules.match):
             now = Rate(getattr(self.item, hits), getattr(self.item, total))
             if old and total in old and now.total:
                 moves.append(Move(name, Rate(old.get(hits, 0), old.get(total, 0)), now))
@@ -101,12 +112,19 @@ class Explanation:
 
     @property
     def baseline_problem(self) -> str:
-        """What is wrong with the baseline that no list of faults shows."""
+        """Says what is wrong with the baseline, beyond what a list of faults shows. It may be empty."""
         baseline = self.item.baseline
-        return "" if baseline.passed else baseline.cause or _STANDINGS.get(baseline.standing, "")
+        return (
+            ""
+            if baseline.passed
+            else "no baseline"
+            if baseline.standing is Verdict.MISSING
+            else baseline.cause
+        )
 
     @property
     def floor_problems(self) -> list[str]:
+        """Says of each broken floor why it does not hold."""
         return [self._floor_problem(floor) for floor in self.item.floors_failed]
 
     def _floor_problem(self, floor: FailedFloor) -> str:
@@ -128,63 +146,98 @@ class Explanation:
         side = "over" if floor.is_ceiling else "under"
         return f"{name} {beside_limit(Rate(floor.hits, floor.total), floor.limit)} is {side} the {limit}"
 
-    def _behind(self, floor: FailedFloor) -> Sequence[FaultEntry]:
+    def _faults_behind(self, floor: FailedFloor) -> Sequence[FaultEntry]:
+        """Returns the faults that count against a floor. There are none if it failed for lack of data."""
         if floor.cause != "beyond":
             return ()
-        faults = self.item.faults_behind(floor, self.rules.match)
+        faults = self.wording.faults_behind(floor, self.rules.match)
         if not floor.tag:
             return faults
         name, _, value = floor.tag.partition("=")
-        return [one for one in faults if self._cases.get(self.item.case_of(one), {}).get(name) == value]
+        return [one for one in faults if self._cases.get(self.wording.case_of(one), {}).get(name) == value]
 
     @cached_property
     def _cases(self) -> Mapping[Hashable, Tags]:
-        return self.item.cases(self.evidence)
+        return self.wording.cases(self.evidence)
 
     def tags_of(self, fault: FaultEntry) -> Tags:
-        """Those of what the fault is in, with the item's corpus and language."""
-        return self.with_unit(self._cases.get(self.item.case_of(fault), {}))
+        """Returns the tags of the value or document that a fault is in, with its corpus and language."""
+        return self.with_unit(self._cases.get(self.wording.case_of(fault), {}))
 
     def with_unit(self, tags: Tags) -> Tags:
+        """Adds the item's corpus and language to some tags."""
         return {**tags, "corpus": self.item.corpus, "language": self.item.language}
 
     def held_beside(self, faults: Sequence[FaultEntry]) -> list[Tags]:
-        """The tags of what is sound. What was faulty already could not break, so it tells nothing."""
-        faulty = set(map(self.item.case_of, [*faults, *(self.item.faults or ())]))
+        """Returns the tags of each value or document that has none of these faults, and no other.
+
+        What was faulty already could not break, so it tells nothing about the cause.
+        """
+        faulty = set(map(self.wording.case_of, [*faults, *(self.item.faults or ())]))
         return [tags for case, tags in self._cases.items() if case not in faulty]
 
-    def _finding(self, faults: Sequence[FaultEntry], fixed: bool = False) -> Finding:
-        cases = set(map(self.item.case_of, faults))
+    def _described(self, faults: Sequence[FaultEntry], fixed: bool = False) -> Faults:
+        """Describes some faults by the tags that they share, and picks examples.
+
+        Faults are set against what held. If they are `fixed`, they are set against the faults that remain.
+        """
+        cases = set(map(self.wording.case_of, faults))
         tagged = [self._cases[case] for case in cases if case in self._cases]
         if fixed:
-            unfixed = set(map(self.item.case_of, self.item.faults or ())) - cases
+            unfixed = set(map(self.wording.case_of, self.item.faults or ())) - cases
             others = [self._cases[case] for case in unfixed if case in self._cases]
         else:
             others = self.held_beside(faults)
         why = shared_tags(tagged, others)
         if why and len(tagged) < len(cases):
-            why = f"of the {self.item.cases_are}, {why}"
-        return Finding(faults, why, [self.example(fault, fixed) for fault in faults[: self.most_examples]])
+            why = f"of the {self.wording.cases_are}, {why}"
+        return Faults(faults, why, [self.example(fault, fixed) for fault in faults[:EXAMPLES]])
 
     def example(self, fault: FaultEntry, fixed: bool = False) -> Example:
         sample = self.evidence.by_id.get(fault.document)
-        remark = self.item.remark(fault, sample, self.rules.match, fixed)
+        remark = self.wording.remark(fault, sample, self.rules.match, fixed)
         return Example(fault.where, fault.visible or [(fault.start, fault.end)], sample, remark)
+
+
+def explain(item: Scored, evidence: Evidence, rules: Rules) -> Explanation:
+    """Starts the explanation of an item. `evidence` is that of its corpus and language."""
+    return Explanation(item, wording_of(item).evidence_beside(evidence), rules)
 
 
 def losses_of(losses: Sequence[tuple[Scored, FaultEntry]], match: str) -> str:
     """Counts faults by how they got worse: "2 values newly leak, 1 value leaks more"."""
     sizes: Counter[Change] = Counter()
     for item, _ in losses:
-        for change in item.changes:  # which puts them in order
+        for change in wording_of(item).changes:  # which puts them in order
             sizes[change] = 0
-    sizes.update(item.change_in(fault) for item, fault in losses)
+    sizes.update(wording_of(item).change_in(fault) for item, fault in losses)
     clauses = [counted(size, *(change.clause or change.noun)) for change, size in sizes.items() if size]
     return ", ".join(clauses).format(match=match)
 
 
-def explain(
-    item: Scored, evidence: Evidence, rules: Rules, most_examples: int | None = EXAMPLES
-) -> Explanation:
-    """`evidence` is that of the item's corpus and language. None for `most_examples` gives them all."""
-    return Explanation(item, item.evidence_beside(evidence), rules, most_examples)
+def shared_tags(failing: Collection[Tags], sound: Collection[Tags]) -> str:
+    """Names the tags that best set the failing values apart from the sound ones.
+
+    Tags are ranked by the gap between their shares of the two. An example is "all 5 have context=bare; 3 of 5
+    have spelling=dashed".
+    """
+    total, others = len(failing), len(sound)
+    if not total or not others:
+        return ""
+    among, elsewhere = _counts(failing), _counts(sound)
+    lift = {tag: count / total - elsewhere[tag] / others for tag, count in among.items()}
+    telling = sorted((tag for tag in among if lift[tag] > 0), key=lambda tag: (-lift[tag], tag))
+    parts = []
+    if common := ["=".join(tag) for tag in telling if among[tag] == total]:
+        who = f"all {total} have" if total > 1 else "it has"
+        parts.append(f"{who} {', '.join(common[:_SHARED_BY_ALL])}")
+    frequent = [tag for tag in telling if 2 < among[tag] < total and lift[tag] >= _LEAST_GAP]
+    parts += [f"{among[tag]} of {total} have {'='.join(tag)}" for tag in frequent[:_SHARED_BY_MANY]]
+    return "; ".join(parts)
+
+
+def _counts(values: Collection[Tags]) -> Counter[Tag]:
+    counts: Counter[Tag] = Counter()
+    for tags in values:
+        counts.update(tags.items())
+    return counts

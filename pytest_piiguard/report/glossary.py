@@ -1,4 +1,4 @@
-"""What the tags of the built-in corpora and of the carriers mean."""
+"""Says what the tags of the built-in corpora and of the carriers mean, for the HTML page."""
 
 from ..config.floors import Tag
 
@@ -105,7 +105,11 @@ _OF_VALUES = {
 
 
 class Glossary:
-    """The meanings that hold in one corpus. The tags of a user's own corpus mean what the user says."""
+    """Gives the meanings that hold in one corpus.
+
+    The tags of a user's own corpus mean what the user says, so they do not get the built-in corpora's
+    meanings.
+    """
 
     def __init__(self, is_built_in: bool, is_carried: bool, is_pinned: bool) -> None:
         self._of_values = _OF_VALUES if is_built_in else {}
@@ -115,9 +119,10 @@ class Glossary:
             self._of_names[name] = f"{meaning}; or {own}" if own else meaning
 
     def of_name(self, name: str) -> str:
-        """Empty if it is not known."""
+        """Returns the meaning of a tag's name, or "" if it is not known."""
         return self._of_names.get(name, "")
 
     def of_tag(self, tag: Tag) -> str:
+        """Returns the meaning of a tag with this value, or else that of its name."""
         name, _ = tag
         return self._of_values.get(tag) or self.of_name(name)

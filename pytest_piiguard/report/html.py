@@ -1,26 +1,34 @@
-"""HTML pages: one file each, which asks the network for nothing."""
+"""Renders a run or a sheet as an HTML page, from the templates in `page/`.
 
+A page is one file, and asks the network for nothing. The filters at the end show users' text: escaped, and in
+the direction in which it is read.
+"""
+
+import re
 from base64 import b64encode
 from collections import ChainMap
+from collections.abc import Sequence
 from hashlib import sha256
 from pathlib import Path
 from typing import Any
+from unicodedata import bidirectional
+from urllib.parse import quote, urlencode
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
 
 from ..entities import GROUP_OF
-from ..scoring.figures import figure
+from ..model import Range
+from ..scoring.statistics import figure
 from ..text.printing import counted, printable
-from .coverage import covers, stands_for
-from .first_recording import fitting_config
-from .markup import direction, excerpt, link, natural
-from .payload import payloads
-from .pooling import speed
-from .provenance import WHOLE
+from .escaping import legible
+from .excerpts import Piece
+from .findings import Findings, covers, stands_for
+from .item_views import payloads
 from .run_view import RunView
-from .schema import Report
+from .schema import WHOLE, speed
 from .sheets import Sheet
+from .summary import fitting_config
 
 _FOLDER = Path(__file__).parent / "page"
 _RUN_SCRIPTS = (
@@ -33,11 +41,14 @@ _RUN_SCRIPTS = (
     "panel.js",
     "run.js",
 )
-"""They are joined into one module, and each uses only those before it."""
+"""These are joined into one module, and each uses only those before it."""
+
+_NUMBER = re.compile(r"\+?\d+(?:[-‐-–/. ]\d+)+")
+"""This matches a number in groups. In right-to-left text, a browser would let the groups swap places."""
 
 
-def run_page(report: Report) -> str:
-    view = RunView(report)
+def run_page(findings: Findings) -> str:
+    report, view = findings.report, RunView(findings)
     packed, cap = payloads(view.contents, view.match)
     is_partial = report.provenance is not None and WHOLE not in report.provenance.extent
     return _render(
@@ -61,13 +72,14 @@ def sheet_page(sheet: Sheet) -> str:
 
 
 def _render(template: str, script: str, **values: Any) -> str:
+    """Fills in a template, with the style and the script inside the page."""
     environment = Environment(
         loader=FileSystemLoader(_FOLDER),
         autoescape=True,
         undefined=StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,
-        finalize=_inert,
+        finalize=_printable_value,
     )
     for function in (counted, direction, excerpt, figure, natural, speed):
         environment.filters[function.__name__] = function
@@ -82,7 +94,8 @@ def _render(template: str, script: str, **values: Any) -> str:
     return page.render(values, policy=Markup(policy), style=Markup(style), script=Markup(script))
 
 
-def _inert(value: object) -> object:
+def _printable_value(value: object) -> object:
+    """Escapes the unprintable characters of each plain string that a template prints. Markup stays as is."""
     return printable(value) if type(value) is str else value
 
 
@@ -92,3 +105,56 @@ def _asset(name: str) -> str:
 
 def _hash(text: str) -> str:
     return f"'sha256-{b64encode(sha256(text.encode()).digest()).decode()}'"
+
+
+def link(**parts: object) -> str:
+    """Returns an address within the page, as for `link(item="core::pl::PESEL")`.
+
+    `page/address.js` names the parts.
+    """
+    return "#" + urlencode(parts, safe=":", errors="replace", quote_via=quote)
+
+
+def direction(text: str) -> str:
+    """Returns "rtl" if over a quarter of the words have right-to-left letters, and otherwise "ltr".
+
+    dir="auto" would not do, since a Persian message may start with a Latin address or key.
+    """
+    words = [kinds for word in text.split() if (kinds := {*map(bidirectional, word)} & {"L", "R", "AL"})]
+    return "rtl" if 4 * sum(kinds != {"L"} for kinds in words) > len(words) else "ltr"
+
+
+def natural(text: str) -> Markup:
+    """Returns a user's text as HTML, with nothing marked."""
+    return excerpt([Piece(text)], "")
+
+
+def excerpt(pieces: Sequence[Piece], style: str) -> Markup:
+    """Returns pieces of text as HTML, in which the marked ones have the class `style`."""
+    text = "".join(piece.text for piece in pieces)
+    marked: list[Range] = []
+    at = 0
+    for piece in pieces:
+        if piece.is_marked:
+            marked.append((at, at + len(piece.text)))
+        at += len(piece.text)
+    if direction(text) == "ltr":
+        return _stretch(text, 0, len(text), marked, style)
+    html, done = Markup(), 0
+    for number in _NUMBER.finditer(text):
+        html += _stretch(text, done, number.start(), marked, style)
+        html += Markup('<bdo dir="ltr">{}</bdo>').format(_stretch(text, *number.span(), marked, style))
+        done = number.end()
+    return html + _stretch(text, done, len(text), marked, style)
+
+
+def _stretch(text: str, start: int, end: int, marked: Sequence[Range], style: str) -> Markup:
+    """Returns `text[start:end]` as HTML, with the marked ranges highlighted."""
+    html = Markup()
+    for first, last in marked:
+        first, last = max(first, start), min(last, end)
+        if first < last:
+            html += legible(text[start:first])
+            html += Markup('<mark class="{}">{}</mark>').format(style, legible(text[first:last]))
+            start = last
+    return html + legible(text[start:end])

@@ -3,28 +3,25 @@
 from collections.abc import Iterator, Sequence
 
 from ..corpus.base import corpus_title
-from ..gate.kinds.base import Listing
-from ..gate.kinds.cell import CellItem
-from ..gate.kinds.false_alarms import FalseAlarmsItem
-from ..scoring.figures import figure
-from ..scoring.statistics import Rate
+from ..gate.checks.cells import CellItem
+from ..gate.checks.false_alarms import FalseAlarmsItem
+from ..scoring.statistics import Rate, figure
 from ..text.printing import clipped, counted
 from .causes import Cause
-from .coverage import covers, stands_for
 from .escaping import code, fenced, prose, table_row, within_limit
 from .excerpts import Example
-from .findings import Changed, findings_of
-from .pooling import pooled, pooled_precision, speed
-from .provenance import WHOLE
-from .schema import Report
+from .findings import Changed, Findings, covers, stands_for
+from .schema import WHOLE, Report, pooled, pooled_precision, speed
+from .wording import Listing
 
 _ITEMS_WITH_EXAMPLES = 8
 _ITEMS = 30
 _CAUSES = 6
 
 
-def markdown(report: Report) -> str:
-    findings = findings_of(report)
+def markdown(findings: Findings) -> str:
+    """Returns the summary of a run, cut down to fit a comment on GitHub."""
+    report = findings.report
     verdict = "✅ piiguard passed" if report.passed else "❌ piiguard failed"
     blocks = [f"## {verdict}: {code(clipped(report.detector.name))}", prose(findings.headline)]
     if report.provenance and WHOLE not in report.provenance.extent:
@@ -48,7 +45,7 @@ def markdown(report: Report) -> str:
         blocks.append(_list("Notes", [prose(clipped(note, 400)) for note in report.notes]))
     blocks += map(_listing, report.listings)
     if report.runs:
-        table = "\n".join(_standing(report))
+        table = "\n".join(_figures_table(report))
         blocks.append(f"<details><summary>Where the detector stands</summary>\n\n{table}\n\n</details>")
     facts = [
         f"- {title}: {prose(clipped('; '.join(lines), 2000))}" for title, lines in stands_for(report).items()
@@ -82,6 +79,7 @@ def _example(example: Example) -> str:
 
 
 def _changed(changed: Changed, with_examples: bool) -> str:
+    """Lays out the changes of one sort in one item, as an entry of a list."""
     lines = [f"**{changed.size}** in {code(clipped(changed.item.id))}"]
     if facts := "; ".join(filter(None, [changed.movement, clipped(changed.why)])):
         lines[0] += f": {prose(facts)}"
@@ -93,13 +91,14 @@ def _changed(changed: Changed, with_examples: bool) -> str:
 
 
 def _listing(listing: Listing) -> str:
-    """The first column names a row and the last flags it. Those between hold figures."""
+    """Lays out a check's table. The first column names a row, the last flags it, and the rest are figures."""
     head, *rows = [table_row(list(map(clipped, row))) for row in listing.rows]
     rule = "|---|" + "--:|" * (len(listing.rows[0]) - 2) + "---|"
     return "\n".join([f"### {listing.title}\n", head, rule, *rows])
 
 
-def _standing(report: Report) -> Iterator[str]:
+def _figures_table(report: Report) -> Iterator[str]:
+    """Yields the table of recall, precision, false alarms and speed for each corpus and language."""
     head = ["Corpus", "Language", f"Recall ({report.settings.match})", "Precision", "Hard negatives masked"]
     yield table_row([*head, "ms per 1,000 characters"])
     yield "|---|---|--:|--:|--:|--:|"

@@ -1,19 +1,23 @@
-"""Joins the reports of shards into the report that one run would have written."""
+"""Joins the reports of shards into the report that one run would have written.
+
+Shards are refused if they disagree on the code, the detector, its versions, the settings or the documents.
+"""
 
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from itertools import combinations
 
 from ..errors import ConfigError
-from ..gate.entries import Item, RunEntry, Unscored
+from ..gate.items import Item, RunEntry, Unscored
 from ..model import ItemKey, Unit
-from .commands import shared_command
-from .provenance import joined
-from .schema import Report, Versions, build_report, versions_in
+from .schema import Report, Versions, build_report, joined_provenance, shared_command, versions_in
 
 
 def merge(reports: Mapping[str, Report], *, partial: bool = False) -> Report:
-    """`reports` are by file name. Unless `partial`, what every shard left out counts as "not run"."""
+    """Joins reports, which are given by their file names.
+
+    An item that every shard left out counts as "not run", unless `partial` is set.
+    """
     (first_name, first), *_ = reports.items()
     _check_code(reports)
     items: dict[ItemKey, Item] = {}
@@ -39,7 +43,9 @@ def merge(reports: Mapping[str, Report], *, partial: bool = False) -> Report:
     for key in items:
         left_out -= {key.prefix(depth) for depth in (1, 2, 3)}
     provenances = [report.provenance for report in reports.values() if report.provenance]
-    provenance = joined(provenances, is_complete=not left_out) if len(provenances) == len(reports) else None
+    provenance = (
+        joined_provenance(provenances, is_complete=not left_out) if len(provenances) == len(reports) else None
+    )
     if not partial:
         items |= {key: Unscored.of(key, "not run") for key in map(_pattern_of, left_out)}
         left_out.clear()
@@ -50,7 +56,7 @@ def merge(reports: Mapping[str, Report], *, partial: bool = False) -> Report:
 
 
 def _check_code(reports: Mapping[str, Report]) -> None:
-    """A green shard of other code says nothing of this code."""
+    """Refuses shards that ran different code, since a green shard of other code says nothing of this code."""
     known = {name: report.provenance for name, report in reports.items() if report.provenance}
     for (first, ours), (second, theirs) in combinations(known.items(), 2):
         if difference := ours.other_code_than(theirs):
@@ -58,6 +64,7 @@ def _check_code(reports: Mapping[str, Report]) -> None:
 
 
 def _add(name: str, item: Item, items: dict[ItemKey, Item]) -> None:
+    """Adds an item to `items`. A result replaces "not run", and two results that differ are an error."""
     earlier = items.setdefault(item.key, item)
     if earlier.status == "not run":
         items[item.key] = item
@@ -66,12 +73,13 @@ def _add(name: str, item: Item, items: dict[ItemKey, Item]) -> None:
 
 
 def _pattern_of(id: str) -> ItemKey:
-    """The key of an item, or with "*" for what the id of a corpus or a language leaves open."""
+    """Turns an id into a key. The id of a corpus or a language gets "*" for the parts that it leaves open."""
     _, corpus, language, entity, *_ = [*id.split("::"), "*", "*"]
     return ItemKey(corpus, language, entity)
 
 
 def _check_corpus(name: str, run: RunEntry, earlier: Iterable[RunEntry]) -> None:
+    """Refuses a run whose corpus has another version, or other documents, in an earlier report."""
     for other in earlier:
         if other.corpus == run.corpus and other.corpus_version != run.corpus_version:
             raise ConfigError(
@@ -82,7 +90,7 @@ def _check_corpus(name: str, run: RunEntry, earlier: Iterable[RunEntry]) -> None
 
 
 def _check_versions(name: str, versions: Versions, earlier: Iterable[Versions]) -> None:
-    """The model may differ between languages. Nothing else may differ between shards."""
+    """Refuses versions that differ between shards. Only the model may differ, and only between languages."""
     for other in earlier:
         for key in sorted(versions.by_name.keys() & other.by_name.keys()):
             ours, theirs = versions.by_name[key], other.by_name[key]

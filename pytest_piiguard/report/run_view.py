@@ -1,87 +1,88 @@
-"""Gathers what the HTML page of a run lays out."""
+"""Works out the sections of a run's HTML page, so that the templates only have to lay them out."""
 
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
 from ..corpus.base import corpus_title
-from ..gate.entries import Item
+from ..gate.checks import CHECKS
+from ..gate.checks.base import Scored
+from ..gate.checks.cells import CellItem
+from ..gate.checks.pinned import PinnedItem
+from ..gate.checks.valid_results import ValidResultsItem
 from ..gate.evidence import Evidence
-from ..gate.kinds.base import Listing, Scored
-from ..gate.kinds.cell import CellItem
-from ..gate.kinds.pinned import PinnedItem
-from ..gate.kinds.valid_results import ValidResultsItem
+from ..gate.items import Item
 from ..model import Unit
 from . import breakdowns
 from .breakdowns import Confusion, Means, NegativeKind, Slices, TagRate
 from .causes import Cause
 from .excerpts import Example
-from .findings import findings_of
-from .first_recording import still_leaking
+from .findings import Findings
 from .glossary import OF_CARRIERS, Glossary
-from .heatmap import Heatmap, heatmap, is_on_map
-from .item_views import item_views
-from .kinds import KINDS
-from .payload import Contents
-from .schema import Report
+from .item_views import Heatmap, PageContents, heatmap, is_on_map, item_views
+from .summary import still_leaking
+from .wording import Listing, flag, wording_for, wording_of
 
 _CHIEF_TAGS = 3
 
 
 class Group(NamedTuple):
-    """A cause, with what the page says of it."""
+    """Holds a cause, with what the page says of it."""
 
     cause: Cause
     examples: Sequence[tuple[Scored, Example]]
     meanings: dict[str, list[str]]
-    """Each with those of its tags that mean it."""
+    """This maps each meaning to those of the cause's tags that have it."""
     languages: Sequence[str]
     command: str | None
 
 
 class CorpusView(NamedTuple):
+    """Holds the heat map and the breakdowns of one corpus."""
+
     name: str
     title: str
     map: Heatmap
     glossary: Glossary
     chief_tags: Sequence[TagRate]
-    """Those that most surely go with a miss, one of each name."""
+    """These are the few tags that most surely go with a miss, at most one of each name."""
     tags: dict[str, list[TagRate]]
     carrier_tags: dict[str, list[TagRate]]
     negatives: Sequence[NegativeKind]
     confusion: Sequence[Confusion] | None
-    """None if the detector gives no labels."""
+    """This is None if the detector gives no labels."""
 
 
-class KindView(NamedTuple):
-    """The items of a kind that is not on the map."""
+class CheckView(NamedTuple):
+    """Holds the table of a check that is not on the heat map, with the check's items."""
 
     listing: Listing
     by_row: dict[str, Scored]
-    """The item that a row of the listing is about, by the row's name."""
+    """This maps the name of a row in the table to the item that the row is about."""
     others: Sequence[Scored]
-    """Those that have no row of their own."""
+    """These are the items that have no row of their own."""
     is_carrier: bool
 
 
-def _kind_view(listing: Listing, items: Sequence[Scored]) -> KindView:
+def _check_view(listing: Listing, items: Sequence[Scored]) -> CheckView:
+    """Matches the rows of a check's table to its items, by the name in each row's first column."""
     by_name = {}
     for item in items:
         for name in (str(item.unit), "::".join(item.unit), f"{item.language}::{item.entity}"):
             by_name[name] = item
     by_row = {name: by_name[name.strip()] for name, *_ in listing.rows if name.strip() in by_name}
     with_a_row = {item.key for item in by_row.values()}
-    others = [item for item in items if item.key not in with_a_row]
-    return KindView(listing, by_row, others, is_carrier=isinstance(items[0], ValidResultsItem))
+    others = sorted((item for item in items if item.key not in with_a_row), key=flag, reverse=True)
+    return CheckView(listing, by_row, others, is_carrier=isinstance(items[0], ValidResultsItem))
 
 
 class RunView:
-    """The parts of the page. Each is worked out when a template first asks for it."""
+    """Gives the templates the parts of the page. Most are worked out only when a template asks for them."""
 
-    def __init__(self, report: Report) -> None:
-        self.report = report
+    def __init__(self, findings: Findings) -> None:
+        self.report = report = findings.report
         self.match = report.settings.match
-        self.findings = findings_of(report)
+        self.findings = findings
         self.languages = sorted({item.language for item in report.items})
         self._items: dict[Unit, list[Item]] = {}
         for item in report.items:
@@ -92,7 +93,7 @@ class RunView:
 
     @cached_property
     def leaks(self) -> str:
-        """What a green run leaves visible all the same."""
+        """Says how many values leak, which they may do in a green run too. It is empty if none does."""
         if first := still_leaking(self.report):
             return first
         cells = self.report.of(CellItem)
@@ -107,7 +108,7 @@ class RunView:
 
     @property
     def mode(self) -> str:
-        """What the map shows at first: what got worse, if anything did."""
+        """Returns what the map shows at first: the change if anything got worse, and otherwise recall."""
         on_map = [item for item in self.report.scored if is_on_map(item, self.match)]
         return "change" if any(item.baseline.worse and item.baseline.counts for item in on_map) else "recall"
 
@@ -139,12 +140,12 @@ class RunView:
         return [self._corpus(name, [item for item in items if item.corpus == name]) for name in names]
 
     @cached_property
-    def kinds(self) -> list[KindView]:
+    def kinds(self) -> list[CheckView]:
         views = []
-        for kind in KINDS:
-            items = self.report.of(kind)
-            if items and (listing := kind.listing(items)):
-                views.append(_kind_view(listing, items))
+        for check in CHECKS:
+            items = self.report.of(check)
+            if items and (listing := wording_for(check).listing(items)):
+                views.append(_check_view(listing, items))
         return views
 
     @property
@@ -152,7 +153,8 @@ class RunView:
         return breakdowns.means(self._gated, self.match)
 
     @cached_property
-    def contents(self) -> dict[Unit, Contents]:
+    def contents(self) -> dict[Unit, PageContents]:
+        """Returns, for each corpus and language, the data that the page's scripts open on demand."""
         views = item_views(self.findings)
         linked: dict[Unit, set[str]] = {unit: set() for unit in self._items}
         for item, example in self._examples():
@@ -162,7 +164,7 @@ class RunView:
             slices = self._slices.get(unit, {})
             rates = {entity: breakdowns.most_telling_first([own]) for entity, own in slices.items()}
             rates[""] = breakdowns.most_telling_first(slices.values())
-            contents[unit] = Contents(
+            contents[unit] = PageContents(
                 self._documents(unit),
                 {item.entity: views[item.key] for item in items},
                 rates,
@@ -176,6 +178,7 @@ class RunView:
         return any(sample.private for own in self.contents.values() for sample in own.evidence.documents)
 
     def _examples(self) -> Iterator[tuple[Scored, Example]]:
+        """Yields every example that the page shows."""
         for group in self.groups:
             yield from group.examples
         for found in self.findings.changes.values():
@@ -183,14 +186,15 @@ class RunView:
                 yield from ((changed.item, example) for example in changed.examples)
 
     def _documents(self, unit: Unit) -> Evidence:
-        """Those of the run, or those that an item brings, as pinned text does."""
+        """Returns the documents of the run, or else those that an item brings, as pinned text does."""
         evidence = self.report.evidence(unit)
         for item in self._items[unit]:
             if isinstance(item, Scored) and not evidence.documents:
-                evidence = item.evidence_beside(evidence)
+                evidence = wording_of(item).evidence_beside(evidence)
         return evidence
 
     def _gated_evidence(self, unit: Unit) -> Evidence:
+        """Returns a unit's documents, without the entities that the config leaves out of the gate."""
         evidence, provenance = self.report.evidence(unit), self.report.provenance
         if provenance is None or provenance.entities is None:
             return evidence

@@ -10,18 +10,18 @@ from math import log
 from typing import NamedTuple
 
 from ..config.floors import Tag
-from ..gate.kinds.pinned import LABEL, PATTERN
+from ..gate.pinned.replay import LABEL, PATTERN
 from ..model import Tags
 
 _MOST_TAGS = 12
-_TELLING = 20
-"""The least G statistic of a group. One tag in 100,000 reaches it by chance."""
+_LEAST_SCORE = 20
+"""A group needs at least this G statistic. One tag in 100,000 reaches it by chance."""
 _MOST_NAMED = 3
-"""So many entities that broke whatever their tags are a group each. More are likely to share a cause."""
+"""Up to this many entities that broke whatever their tags get a group each. More likely share a cause."""
 
 
-class Case(NamedTuple):
-    """A value that could have got worse."""
+class Observation(NamedTuple):
+    """Holds a value that could have got worse, and says whether it did."""
 
     entity: str
     tags: Tags
@@ -37,15 +37,15 @@ class Rule(NamedTuple):
 
     @property
     def condition(self) -> str:
-        """Its tag in words, such as "form=dashed or dotted"."""
+        """Returns the rule's tag in words, such as "form=dashed or dotted"."""
         return f"{self.tag}={' or '.join(sorted(self.values))}"
 
     def picks(self, entity: str, tags: Tags) -> bool:
         return entity in self.entities and (not self.tag or tags.get(self.tag) in self.values)
 
 
-def rules_for(cases: Sequence[Case]) -> list[Rule]:
-    """Each broken case belongs to the first of these rules that picks it."""
+def rules_for(cases: Sequence[Observation]) -> list[Rule]:
+    """Returns the rules that explain the broken values. Each belongs to the first rule that picks it."""
     rules: list[Rule] = []
     named: set[str] = set()
     unsearched = cases
@@ -62,8 +62,8 @@ def rules_for(cases: Sequence[Case]) -> list[Rule]:
     return rules + _by_entity(cases, rules, named)
 
 
-def _by_entity(cases: Sequence[Case], rules: Sequence[Rule], named: set[str]) -> list[Rule]:
-    """Rules for what no tag explains. `named` holds the entities that tags explain in part."""
+def _by_entity(cases: Sequence[Observation], rules: Sequence[Rule], named: set[str]) -> list[Rule]:
+    """Returns rules for what no tag explains. `named` holds the entities that tags explain in part."""
     broken: Counter[str] = Counter()
     sound: Counter[str] = Counter()
     for case in cases:
@@ -79,9 +79,10 @@ def _by_entity(cases: Sequence[Case], rules: Sequence[Rule], named: set[str]) ->
 
 
 def _add(rule: Rule, rules: list[Rule]) -> None:
-    """Another value of the same tag, in entities that it already explains, is the same cause.
+    """Adds a rule, or merges it into an earlier one with the same tag.
 
-    The patterns of a detector are edited one by one, so the first few of those stay apart.
+    Another value of a tag, in entities that the tag already explains, is the same cause. But the patterns of
+    a detector are edited one by one, so the first few of those stay apart.
     """
     alike = [earlier for earlier in rules if earlier.tag == rule.tag]
     if rule.tag in (PATTERN, LABEL) and len(alike) <= _MOST_NAMED:
@@ -94,7 +95,8 @@ def _add(rule: Rule, rules: list[Rule]) -> None:
     rules.append(rule)
 
 
-def _best_rule(cases: Sequence[Case]) -> Rule | None:
+def _best_rule(cases: Sequence[Observation]) -> Rule | None:
+    """Returns the rule for the tag with the highest score over all entities, or None if it may be chance."""
     counts: dict[str, _Counts] = {}
     for case in cases:
         counts.setdefault(case.entity, _Counts()).add(case)
@@ -104,21 +106,21 @@ def _best_rule(cases: Sequence[Case]) -> Rule | None:
             if (score := own.separation(tag)) is not None:
                 scores.setdefault(tag, {})[entity] = score
     best = max(sorted(scores), key=lambda tag: sum(scores[tag].values()), default=None)
-    if best is None or sum(scores[best].values()) < _TELLING:
+    if best is None or sum(scores[best].values()) < _LEAST_SCORE:
         return None
     name, value = best
     return Rule(frozenset(scores[best]), name, frozenset([value]))
 
 
 class _Counts:
-    """The cases of one entity, and those of them that broke, in all and by tag."""
+    """Counts the values of one entity, and those of them that broke, in all and by tag."""
 
     def __init__(self) -> None:
         self.total = self.broken = 0
         self.total_with: Counter[Tag] = Counter()
         self.broken_with: Counter[Tag] = Counter()
 
-    def add(self, case: Case) -> None:
+    def add(self, case: Observation) -> None:
         self.total += 1
         self.total_with.update(case.tags.items())
         if case.broke:
@@ -126,15 +128,23 @@ class _Counts:
             self.broken_with.update(case.tags.items())
 
     def separation(self, tag: Tag) -> float | None:
-        """The G statistic of the tag against breaking. None if the tag does not explain this entity."""
+        """Returns the G statistic of the tag against breaking, or None if it does not explain this entity.
+
+        Values with the tag must break over twice as often as the others. If the score is low, they must also
+        be most of those that broke.
+        """
         broken, total = self.broken_with[tag], self.total_with[tag]
         other_broken, others = self.broken - broken, self.total - total
         if not others or broken / total <= 2 * other_broken / others:
             return None
-        score = 2 * (_fit(broken, total) + _fit(other_broken, others) - _fit(self.broken, self.total))
-        return score if score >= _TELLING or broken > other_broken else None
+        score = 2 * (
+            _log_likelihood(broken, total)
+            + _log_likelihood(other_broken, others)
+            - _log_likelihood(self.broken, self.total)
+        )
+        return score if score >= _LEAST_SCORE or broken > other_broken else None
 
 
-def _fit(hits: int, total: int) -> float:
-    """The log-likelihood of these counts under their own rate."""
+def _log_likelihood(hits: int, total: int) -> float:
+    """Returns the log-likelihood of these counts under their own rate."""
     return sum(count * log(count / total) for count in (hits, total - hits) if count)

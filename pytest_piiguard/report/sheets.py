@@ -1,4 +1,7 @@
-"""Titled tables of plain text, which can be shown on a terminal, as Markdown and as HTML."""
+"""Defines sheets, which are titled tables of plain text, and lays them out for a terminal and as Markdown.
+
+`html.sheet_page` shows the same sheet as a page.
+"""
 
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
@@ -9,19 +12,24 @@ from .escaping import prose, table_row, within_limit
 _GAP = "  "
 
 
-class Point(NamedTuple):
+class ChartPoint(NamedTuple):
+    """Holds one point of a chart. The `chosen` one is highlighted."""
+
     x: float
     y: float
     label: str
     chosen: bool = False
 
 
-class Curve(NamedTuple):
-    """Only HTML draws it, so the table beside it holds the same figures."""
+class Chart(NamedTuple):
+    """Holds the points of a line chart and the names of its axes.
+
+    Only HTML draws it, so the table beside it must hold the same figures.
+    """
 
     x: str
     y: str
-    points: Sequence[Point]
+    points: Sequence[ChartPoint]
 
 
 class Table(NamedTuple):
@@ -29,9 +37,9 @@ class Table(NamedTuple):
     head: Sequence[str]
     rows: Sequence[Sequence[str]]
     notes: Sequence[str] = ()
-    curve: Curve | None = None
+    curve: Chart | None = None
     section: str = ""
-    """What it shares with its neighbours, such as a corpus."""
+    """This names what the table shares with its neighbours, such as a corpus."""
 
     @property
     def heading(self) -> str:
@@ -39,14 +47,17 @@ class Table(NamedTuple):
 
 
 class Sheet(NamedTuple):
+    """Holds the whole output of a command such as `piiguard compare`."""
+
     title: str
     notes: Sequence[str]
     tables: Sequence[Table]
     lead: Sequence[str] = ()
-    """What the tables come to. It stands before the notes."""
+    """This says what the tables come to. It stands before the notes."""
 
 
 def as_text(sheet: Sheet, width: int) -> str:
+    """Lays out a sheet for a terminal that is `width` columns wide."""
     blocks = ["\n".join(map(printable, [sheet.title, *sheet.lead, *sheet.notes]))]
     for table in sheet.tables:
         lines = [printable(f"== {table.heading}"), *_columns(table, width), *map(printable, table.notes)]
@@ -55,6 +66,7 @@ def as_text(sheet: Sheet, width: int) -> str:
 
 
 def as_markdown(sheet: Sheet) -> str:
+    """Lays out a sheet as Markdown, cut down to fit a comment on GitHub."""
     notes = [f"- {prose(note)}" for note in (*sheet.lead, *sheet.notes)]
     blocks = [f"## {prose(sheet.title)}", "\n".join(notes)]
     for table in sheet.tables:
@@ -70,7 +82,7 @@ def as_markdown(sheet: Sheet) -> str:
 
 
 def _columns(table: Table, width: int) -> Iterator[str]:
-    """Columns that do not fit go on below, with the first one repeated."""
+    """Yields a table's lines. Columns that do not fit go on below, with the first one repeated."""
     if not table.rows:
         return
     rows = [list(map(printable, row)) for row in (table.head, *table.rows)]

@@ -1,26 +1,49 @@
-"""The terminal's summary of a run: its tables, and the lines under them."""
+"""Lays out the summary that ends a run on the terminal: its tables, and the notes under them.
 
+After a first recording, the notes also say how much still leaks, and offer a config that fits the detector.
+"""
+
+import json
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
+from math import floor
 
-from ..gate.entries import Unscored
-from ..gate.kinds.cell import CellItem
+from ..corpus.base import corpus_title
+from ..entities import IDENTIFIER
+from ..gate.checks.cells import CellItem
+from ..gate.checks.false_alarms import FalseAlarmsItem
+from ..gate.items import Item, RunEntry, Unscored
+from ..gate.verdict import Verdict
+from ..scoring.statistics import Rate, percent, rate_columns
 from ..text.printing import LISTED, counted, listed, printable
-from .first_recording import fitting_config, still_leaking
-from .schema import Report
-from .tables import tables
+from .schema import Report, pooled, pooled_precision, speed
+from .wording import flag
 
 _HINTS = 2
 _ALIKE_NOTES = 3
 
+_TableRow = Sequence[str] | str
+"""A row is a sequence of cells, or a plain string that spans the columns."""
+
+_MOST_ROWS = 36
+_MOST_UNMAPPED = 8
+_COLUMNS = {
+    "PERSON": "person", "EMAIL": "email", "PHONE": "phone", "ADDRESS": "address", "DATE_OF_BIRTH": "birth",
+    "URL": "url", "IP_ADDRESS": "ip", "SECRET": "secret", "BANK_ACCOUNT": "bank", "CREDIT_CARD": "card",
+}  # fmt: skip
+
+_PROTECTED = 0.9
+_MOST_OFFERED = 40
+
 
 def summary(report: Report, update_command: str, verbose: bool) -> list[str]:
+    """Returns the lines of the summary. Long lists are cut short unless it is `verbose`."""
     most = None if verbose else LISTED
     lines = [
         *(report.notes if verbose else _folded_notes(report)),
         *_on_runs(report, most),
-        *_lacking(report, most),
+        *_on_lacking_entities(report, most),
         *_hints(report, verbose),
         *_on_baselines(report, update_command, verbose),
         *filter(None, [still_leaking(report)]),
@@ -31,7 +54,10 @@ def summary(report: Report, update_command: str, verbose: bool) -> list[str]:
 
 
 def _folded_notes(report: Report) -> list[str]:
-    """A note that many languages have, such as "no table for fi", stands once and names them."""
+    """Returns the report's notes, with those that differ only in their language joined into one.
+
+    A note such as "no table for fi" may come from many languages. It then stands once and names them.
+    """
     languages: dict[tuple[str, ...], dict[str, str]] = {}
     for run in report.runs:
         for note in run.notes:
@@ -46,6 +72,7 @@ def _folded_notes(report: Report) -> list[str]:
 
 
 def _on_runs(report: Report, most: int | None) -> Iterator[str]:
+    """Yields notes on a detector without labels, on the cache, and on labels that no table maps."""
     runs = report.runs
     if not all(run.labelled for run in runs):
         yield "this detector gives no labels, so precision, found and typed are unavailable"
@@ -60,8 +87,11 @@ def _on_runs(report: Report, most: int | None) -> Iterator[str]:
             yield f"{whose} labels in no table, each its own entity: {listed(sorted(labels), most)}"
 
 
-def _lacking(report: Report, most: int | None) -> Iterator[str]:
-    """One line for a corpus that brings its own entities, of which a detector may know few."""
+def _on_lacking_entities(report: Report, most: int | None) -> Iterator[str]:
+    """Yields a line for each corpus that brings entities of which the detector masks nothing.
+
+    Such a corpus may have many entities of its own, and a detector may know few of them.
+    """
     masked: dict[str, Counter[str]] = {}
     brought: set[tuple[str, str]] = set()
     for run in report.runs:
@@ -75,7 +105,7 @@ def _lacking(report: Report, most: int | None) -> Iterator[str]:
 
 
 def _hints(report: Report, verbose: bool) -> Iterator[str]:
-    """Those that a line of `labels` would settle come first."""
+    """Yields the hints of cells that are at zero. Those that a line of `labels` would settle come first."""
     cells: dict[str, list[str]] = {}
     for cell in report.of(CellItem):
         if cell.hint:
@@ -88,12 +118,15 @@ def _hints(report: Report, verbose: bool) -> Iterator[str]:
 
 
 def _on_baselines(report: Report, update_command: str, verbose: bool) -> Iterator[str]:
+    """Yields notes on what has changed since the baseline, and on what is or is not recorded."""
     baselines = [item.baseline for item in report.scored]
     if changes := sorted(change for baseline in baselines for change in baseline.versions_changed):
         yield f"since the baseline: {listed(changes, None if verbose else 4)}"
     if recorded := [baseline for baseline in baselines if baseline.recorded]:
         yield f"{counted(len(recorded), 'baseline')} recorded"
-    waiting = [baseline for baseline in baselines if not baseline.recorded and baseline.standing == "held"]
+    waiting = [
+        baseline for baseline in baselines if not baseline.recorded and baseline.standing is Verdict.HELD
+    ]
     if better := sum(len(baseline.better) for baseline in waiting):
         yield f"{counted(better, 'improvement')} not yet recorded; to record: {update_command}"
     if worse := sum(len(baseline.worse) for baseline in waiting):
@@ -104,3 +137,164 @@ def _on_unscored(report: Report, most: int | None) -> Iterator[str]:
     for status in ("error", "not run"):
         if names := ["::".join(item.unit) for item in report.of(Unscored) if item.status == status]:
             yield f"{status}: {counted(len(names), 'item')} of {listed(names, most)}"
+
+
+def tables(report: Report, verbose: bool) -> list[str]:
+    """Returns the table of recall and precision, and then that of each check that has its own."""
+    lines = _recall_and_precision(report, verbose) if report.runs else []
+    for listing in report.listings:
+        lines += _aligned(listing.rows, str.ljust, "  ")
+    return lines
+
+
+def _recall_and_precision(report: Report, verbose: bool) -> list[str]:
+    """Lays out a row for each cell if that fits a screen, and else one for each corpus and language."""
+    fits = len(report.of(CellItem)) + 2 * len(report.runs) <= _MOST_ROWS
+    if not (verbose or fits or len(report.runs) == 1):
+        return _by_language(report)
+    rows: list[_TableRow] = [["", f"recall ({report.settings.match})", "95%", "precision", "95%", ""]]
+    for run in report.runs:
+        rows += _rows_of(run, report, verbose)
+    return _aligned(rows, str.ljust, "  ")
+
+
+def _rows_of(run: RunEntry, report: Report, verbose: bool) -> Iterator[_TableRow]:
+    """Yields the rows of one corpus and language.
+
+    Unless it is `verbose`, many unmapped labels share one row, and the entities that `_on_lacking_entities`
+    is about get none. A failed cell always has its row.
+    """
+    title = f"{corpus_title(run.corpus, run.corpus_version)} {run.language}"
+    yield f"{title}: {run.documents} documents, {speed(run)} ms per 1,000 characters"
+    cells = report.of(CellItem, run.unit)
+    folded = [cell for cell in cells if cell.entity in run.unmapped_gold and not flag(cell)]
+    if verbose or len(folded) <= _MOST_UNMAPPED:
+        folded = []
+    lacking = [
+        cell for cell in cells if cell.entity in run.groups and not (cell.masked or flag(cell) or verbose)
+    ]
+    for cell in cells:
+        if cell not in folded and cell not in lacking:
+            precision = rate_columns(cell.precision.rate) if cell.precision else ("unavailable", "")
+            yield [f"  {cell.entity}", *rate_columns(cell.recall.rate), *precision, flag(cell)]
+    if folded:
+        recall = rate_columns(pooled(cell.recall for cell in folded)).rate
+        yield f"  {len(folded)} labels in no table: recall {recall} together (-v shows each)"
+    for alarms in report.of(FalseAlarmsItem, run.unit):
+        negatives = " ".join(rate_columns(alarms.negatives_rate.rate, 3)).rstrip()
+        overmasked = " ".join(rate_columns(alarms.overmasked_rate.rate, 3)).rstrip()
+        yield f"  false alarms: negatives {negatives}, overmasked {overmasked}  {flag(alarms)}"
+
+
+def _by_language(report: Report) -> list[str]:
+    """Lays out the short table, with a row for each corpus and language, and its key."""
+    used: set[str] = set()
+    for run in report.runs:
+        used.update(_column(run, cell) for cell in report.of(CellItem, run.unit))
+    columns = [name for name in (*_COLUMNS.values(), "ids", "other") if name in used]
+    rows: list[_TableRow] = [["", *columns, "neg", "ms"]]
+    corpus = None
+    for run in report.runs:
+        if run.corpus != corpus:
+            corpus = run.corpus
+            rows.append(corpus_title(corpus, run.corpus_version))
+        cells = report.of(CellItem, run.unit)
+        row = [run.language]
+        for column in columns:
+            row.append(_pooled(run, [cell for cell in cells if _column(run, cell) == column]))
+        alarms = report.of(FalseAlarmsItem, run.unit)
+        row.append(_mark(alarms) + percent(alarms[0].negatives_rate.value) if alarms else "")
+        rows.append([*row, speed(run)])
+    key = f"recall ({report.settings.match})/precision in %; neg: % of hard negatives masked; "
+    key += "ms per 1,000 characters; !: red; -v: counts"
+    return [key, *_aligned(rows, str.rjust, " ")]
+
+
+def _column(run: RunEntry, cell: CellItem) -> str:
+    return _COLUMNS.get(cell.entity) or ("ids" if run.group_of(cell.entity) == IDENTIFIER else "other")
+
+
+def _pooled(run: RunEntry, cells: Sequence[CellItem]) -> str:
+    if not cells:
+        return ""
+    recall = percent(pooled(cell.recall for cell in cells).value)
+    precision = percent(pooled_precision(run, cells).value) if run.labelled else "n/a"
+    return f"{_mark(cells)}{recall}/{precision}"
+
+
+def _mark(items: Sequence[Item]) -> str:
+    return "!" if any(flag(item) for item in items) else ""
+
+
+def _aligned(rows: Sequence[_TableRow], pad: Callable[[str, int], str], gap: str) -> list[str]:
+    safe = [printable(row) if isinstance(row, str) else list(map(printable, row)) for row in rows]
+    columns = zip(*(row for row in safe if not isinstance(row, str)), strict=True)
+    widths = [max(map(len, column)) for column in columns]
+    lines = [row if isinstance(row, str) else gap.join(map(pad, row, widths)) for row in safe]
+    return [line.rstrip() for line in lines]
+
+
+def still_leaking(report: Report) -> str:
+    """Says how many values leak in the cells that this run recorded for the first time, if any do."""
+    rates = _masked(_new_cells(report))
+    total = pooled(rates.values())
+    if total.hits == total.total:
+        return ""
+    leaking = sorted(
+        (name for name, rate in rates.items() if rate.hits < rate.total),
+        key=lambda name: rates[name].hits - rates[name].total,
+    )
+    shares = [f"{name} {percent(1 - rates[name].hits / rates[name].total)}%" for name in leaking]
+    return (
+        f"recorded as it stands: {total.total - total.hits} of {total.total} values still leak "
+        f"({listed(shares, 6)}); the gate now fails only if more do"
+    )
+
+
+def fitting_config(report: Report) -> Iterator[str]:
+    """Yields lines that offer a config, if this run recorded all of its cells for the first time.
+
+    The config has the `entities` that the detector protects, and floors just under its figures for those.
+    """
+    cells = _new_cells(report)
+    rates = _masked(cells)
+    protected = [name for name, rate in rates.items() if rate.hits >= _PROTECTED * rate.total]
+    if not 0 < len(protected) <= _MOST_OFFERED or len(cells) < len(report.of(CellItem)):
+        return
+    lines = []
+    if len(protected) < len(rates):
+        lines.append(f"entities = {json.dumps(protected, ensure_ascii=False)}")
+    for corpus in dict.fromkeys(cell.corpus for cell in cells):
+        own = [cell for cell in cells if cell.corpus == corpus and cell.entity in protected]
+        if own and (limit := _floor_under(own, report.settings.bound)) > 0:
+            lines.append(f'floors.{json.dumps(corpus, ensure_ascii=False)}."*"."*" = {{ recall = {limit} }}')
+    if lines:
+        is_narrower = len(protected) < len(rates)
+        aim = "gate only the entities that it masks at 90% or more" if is_narrower else "set floors that fit"
+        yield f"to {aim}, add to [tool.piiguard]:"
+        yield from (f"  {line}" for line in lines)
+    if len(protected) < len(rates):
+        yield "  and record again with --piiguard-accept, which deletes the other baselines"
+
+
+def _new_cells(report: Report) -> list[CellItem]:
+    """Returns the cells that this run recorded for the first time."""
+    return [
+        one
+        for one in report.of(CellItem)
+        if one.baseline.standing is Verdict.MISSING and one.baseline.recorded
+    ]
+
+
+def _masked(cells: Sequence[CellItem]) -> dict[str, Rate]:
+    """Returns the share of values that are masked, by entity."""
+    by_entity: dict[str, list[Rate]] = {}
+    for cell in sorted(cells, key=lambda cell: cell.entity):
+        by_entity.setdefault(cell.entity, []).append(Rate(cell.masked, cell.gold))
+    return {entity: pooled(rates) for entity, rates in by_entity.items()}
+
+
+def _floor_under(cells: Sequence[CellItem], bound: str) -> float:
+    """Returns a floor 0.01 under the lowest recall of these cells, rounded down to two places."""
+    lowest = min(min(cell.recall.interval) if bound == "lower" else cell.recall.value or 0 for cell in cells)
+    return (floor(lowest * 100) - 1) / 100

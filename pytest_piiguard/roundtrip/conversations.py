@@ -1,5 +1,8 @@
 """Takes one conversation, or two that interleave, through a pseudonymiser turn by turn.
 
+Over several turns a person must keep one placeholder, earlier placeholders must still be restored, and one
+conversation must never get the names of another. `Play` runs the turns and has those checks.
+
 Each line of such a document is a turn, and begins with the number of its conversation: `2: Jan pisze.`
 """
 
@@ -11,99 +14,10 @@ from typing import NamedTuple
 
 from ..errors import PiiguardError
 from ..model import Document, Range, Span
-from .flaws import WHOLE_HISTORY, Flaw
-from .subject import Masked, Memory, Subject
-from .trip import NO_PLACEHOLDER, Trip, plain_words
+from .subject import WHOLE_HISTORY, MaskedText, Memory, Subject
+from .trip import NO_PLACEHOLDER, Flaw, Trip, plain_words
 
 _TURN = re.compile(r"^(?P<conversation>\d): (?P<text>.*)$", re.MULTILINE)
-
-
-class _Excerpt(NamedTuple):
-    """Some turns as a document of their own."""
-
-    document: Document
-    found: list[Range]
-    """Where the pseudonymiser is told that the names are."""
-
-
-def _excerpt(document: Document, found: Sequence[Range], turns: Sequence[Range]) -> _Excerpt:
-    text = ""
-    spans: list[Span] = []
-    ranges: list[Range] = []
-    for first, last in turns:
-        shift = len(text) - first
-        for span in document.spans:
-            if first <= span.start < last:
-                spans.append(span._replace(start=span.start + shift, end=span.end + shift))
-        for start, end in found:
-            if start < last and first < end:  # a detector's span may run over the turn's edge
-                ranges.append((max(start, first) + shift, min(end, last) + shift))
-        text += document.text[first:last] + "\n"
-    return _Excerpt(replace(document, text=text.removesuffix("\n"), spans=tuple(spans)), ranges)
-
-
-class _Conversation:
-    """One conversation as far as it has come."""
-
-    masked: Masked
-    """All of its turns as the model has seen them, and the way back with the latest vault."""
-    trip: Trip
-
-    def __init__(self, number: str, subject: Subject, document: Document, found: Sequence[Range]) -> None:
-        self.number, self._subject, self._document, self._found = number, subject, document, found
-        self._memory = Memory()
-        self._turns: list[Range] = []
-
-    def say(self, turn: Range) -> None:
-        """A pseudonymiser that can keep nothing between calls is sent the earlier turns again."""
-        goes_alone = bool(self._turns) and self._subject.turns != WHOLE_HISTORY
-        self._turns.append(turn)
-        so_far = _excerpt(self._document, self._found, self._turns)
-        sent = _excerpt(self._document, self._found, [turn]) if goes_alone else so_far
-        masked = self._mask(sent, self._memory)
-        self.masked = masked._replace(text=f"{self.masked.text}\n{masked.text}") if goes_alone else masked
-        self.trip = Trip(self._subject, so_far.document, so_far.found, self.masked)
-
-    def as_one_text(self) -> Trip:
-        """The same turns, masked in one call as a new conversation."""
-        whole = _excerpt(self._document, self._found, self._turns)
-        return Trip(self._subject, whole.document, whole.found, self._mask(whole, Memory()))
-
-    def placed(self, flaw: Flaw) -> Flaw:
-        """A flaw in a mention, with the offsets that the mention has in the corpus."""
-        in_corpus = [span for span in self._document.spans if span.tags["conversation"] == self.number]
-        starts = [span.start for span in self.trip.document.spans]
-        shift = in_corpus[starts.index(flaw.start)].start - flaw.start
-        visible = tuple((start + shift, end + shift) for start, end in flaw.visible)
-        return Flaw(flaw.start + shift, flaw.end + shift, flaw.remark, visible)
-
-    def _mask(self, excerpt: _Excerpt, memory: Memory) -> Masked:
-        return self._subject.mask(excerpt.document.text, self._document.language, excerpt.found, memory)
-
-
-class _FirstProblem:
-    """What a check that runs after every turn met first. An exception waits, so that it spoils no other."""
-
-    def __init__(self, look: Callable[[], Iterator[str]]) -> None:
-        self._look, self._remark = look, ""
-        self._error: Exception | None = None
-
-    def look(self, when: str) -> None:
-        if self._remark or self._error:
-            return
-        try:
-            if remark := next(self._look(), ""):
-                self._remark = f"{when}: {remark}"
-        except TimeoutError:  # another call might hang too
-            raise
-        except Exception as error:
-            self._error = error
-
-    def flaws(self, document: Document) -> Iterator[Flaw]:
-        if self._error:
-            raise self._error
-        if self._remark:
-            yield Flaw(0, len(document.text), self._remark)
 
 
 class Play:
@@ -125,35 +39,42 @@ class Play:
             self._crossed.look(f"after turn {line}")
 
     def no_leak(self) -> Iterator[Flaw]:
+        """Yields a flaw for each mention that can still be read in its masked turn."""
         for conversation in self._conversations.values():
-            yield from map(conversation.placed, conversation.trip.no_leak())
+            yield from map(conversation.in_corpus_offsets, conversation.trip.no_leak())
 
     def one_placeholder(self) -> Iterator[Flaw]:
-        """Mentions that share a placeholder in one text must do so over turns too."""
+        """Yields a flaw for each person whose placeholder changes between turns.
+
+        Only mentions that share a placeholder when masked as one text must do so over turns too.
+        """
         for conversation in self._conversations.values():
             trip, whole = conversation.trip, conversation.as_one_text()
             for mentions in trip.people.values():
-                if parted := _parted(mentions, whole, trip):
-                    remark = ", ".join(map(trip.shown, parted))
-                    yield conversation.placed(Flaw(mentions[0].start, mentions[0].end, remark))
+                if split := _split_pair(mentions, whole, trip):
+                    remark = ", ".join(map(trip.shown, split))
+                    yield conversation.in_corpus_offsets(Flaw(mentions[0].start, mentions[0].end, remark))
 
     def not_merged(self) -> Iterator[Flaw]:
+        """Yields a flaw if two people in one conversation share a placeholder."""
         for conversation in self._conversations.values():
             for flaw in conversation.trip.not_merged():
                 yield Flaw(0, len(self._document.text), flaw.remark)
                 return
 
     def restored(self) -> Iterator[Flaw]:
+        """Yields a flaw if a reply after some turn was not restored, or if no name was replaced at all."""
         if any(one.trip.placeholders for one in self._conversations.values()):
             yield from self._unrestored.flaws(self._document)
         else:
             yield Flaw(0, len(self._document.text), NO_PLACEHOLDER)
 
     def isolated(self) -> Iterator[Flaw]:
+        """Yields a flaw if one conversation restored a name that only the other has met."""
         yield from self._crossed.flaws(self._document)
 
     def _own_replies(self) -> Iterator[str]:
-        """Each conversation gets a reply with all of its placeholders so far."""
+        """Sends each conversation a reply with all of its placeholders so far, and yields what goes wrong."""
         for conversation in self._conversations.values():
             if conversation.trip.placeholders:
                 try:
@@ -164,7 +85,10 @@ class Play:
                     yield f"restore no longer knows {error}"
 
     def _swapped_replies(self) -> Iterator[str]:
-        """Each conversation gets the other's placeholders, as if a user had guessed them, and its own."""
+        """Yields a remark for each placeholder that is restored to a name from the other conversation.
+
+        Each conversation gets the other's placeholders, as if a user had guessed them, and its own.
+        """
         for one, other in permutations(self._conversations.values(), 2):
             secret = _words_only_in(other.trip, one.trip)
             for placeholder in dict.fromkeys([*other.trip.placeholders, *one.trip.placeholders]):
@@ -183,10 +107,111 @@ TURN_CHECKS: Mapping[str, Callable[[Play], Iterator[Flaw]]] = {
     "turns_restored": Play.restored,
     "isolated": Play.isolated,
 }
+"""This maps the name of each check of a conversation to the method that makes it."""
 
 
-def _parted(mentions: Sequence[Span], whole: Trip, in_turns: Trip) -> Sequence[Span]:
-    """Two mentions that have one placeholder in `whole`, and two `in_turns`. A miss is a leak instead."""
+class _Excerpt(NamedTuple):
+    """Holds some turns as a document of their own."""
+
+    document: Document
+    found: list[Range]
+    """These are the ranges in which the pseudonymiser is told that the names are."""
+
+
+def _excerpt(document: Document, found: Sequence[Range], turns: Sequence[Range]) -> _Excerpt:
+    """Joins some turns into a document, and moves the gold spans and the `found` ranges with them."""
+    text = ""
+    spans: list[Span] = []
+    ranges: list[Range] = []
+    for first, last in turns:
+        shift = len(text) - first
+        for span in document.spans:
+            if first <= span.start < last:
+                spans.append(span._replace(start=span.start + shift, end=span.end + shift))
+        for start, end in found:
+            if start < last and first < end:  # a detector's span may run over the turn's edge
+                ranges.append((max(start, first) + shift, min(end, last) + shift))
+        text += document.text[first:last] + "\n"
+    return _Excerpt(replace(document, text=text.removesuffix("\n"), spans=tuple(spans)), ranges)
+
+
+class _Conversation:
+    """Holds one conversation as far as it has come."""
+
+    masked: MaskedText
+    """This holds all of its turns as the model has seen them, and restores with the latest vault."""
+    trip: Trip
+
+    def __init__(self, number: str, subject: Subject, document: Document, found: Sequence[Range]) -> None:
+        self.number, self._subject, self._document, self._found = number, subject, document, found
+        self._memory = Memory()
+        self._turns: list[Range] = []
+
+    def say(self, turn: Range) -> None:
+        """Masks the next turn, and brings `masked` and `trip` up to date.
+
+        A pseudonymiser that can keep nothing between calls is sent the earlier turns again.
+        """
+        goes_alone = bool(self._turns) and self._subject.turns != WHOLE_HISTORY
+        self._turns.append(turn)
+        so_far = _excerpt(self._document, self._found, self._turns)
+        sent = _excerpt(self._document, self._found, [turn]) if goes_alone else so_far
+        masked = self._mask(sent, self._memory)
+        self.masked = masked._replace(text=f"{self.masked.text}\n{masked.text}") if goes_alone else masked
+        self.trip = Trip(self._subject, so_far.document, so_far.found, self.masked)
+
+    def as_one_text(self) -> Trip:
+        """Returns the trip of the same turns, masked in one call as a new conversation."""
+        whole = _excerpt(self._document, self._found, self._turns)
+        return Trip(self._subject, whole.document, whole.found, self._mask(whole, Memory()))
+
+    def in_corpus_offsets(self, flaw: Flaw) -> Flaw:
+        """Returns a flaw in a mention, with the offsets that the mention has in the corpus."""
+        in_corpus = [span for span in self._document.spans if span.tags["conversation"] == self.number]
+        starts = [span.start for span in self.trip.document.spans]
+        shift = in_corpus[starts.index(flaw.start)].start - flaw.start
+        visible = tuple((start + shift, end + shift) for start, end in flaw.visible)
+        return Flaw(flaw.start + shift, flaw.end + shift, flaw.remark, visible)
+
+    def _mask(self, excerpt: _Excerpt, memory: Memory) -> MaskedText:
+        return self._subject.mask(excerpt.document.text, self._document.language, excerpt.found, memory)
+
+
+class _FirstProblem:
+    """Keeps the first problem that a check meets, for a check that runs after every turn.
+
+    An exception is kept until the flaws are asked for, so that it spoils no other check.
+    """
+
+    def __init__(self, look: Callable[[], Iterator[str]]) -> None:
+        self._look, self._remark = look, ""
+        self._error: Exception | None = None
+
+    def look(self, when: str) -> None:
+        """Runs the check, unless it has met a problem already. `when` names the turn."""
+        if self._remark or self._error:
+            return
+        try:
+            if remark := next(self._look(), ""):
+                self._remark = f"{when}: {remark}"
+        except TimeoutError:  # another call might hang too
+            raise
+        except Exception as error:
+            self._error = error
+
+    def flaws(self, document: Document) -> Iterator[Flaw]:
+        """Yields the problem as a flaw of the whole document, or raises the exception that was kept."""
+        if self._error:
+            raise self._error
+        if self._remark:
+            yield Flaw(0, len(document.text), self._remark)
+
+
+def _split_pair(mentions: Sequence[Span], whole: Trip, in_turns: Trip) -> Sequence[Span]:
+    """Returns two mentions that have one placeholder in `whole` and two `in_turns`, if there are any.
+
+    A mention that was not replaced is left out, as it counts as a leak instead.
+    """
     hidden = [span for span in mentions if whole.identity(span) and in_turns.identity(span)]
     for one, other in combinations(hidden, 2):
         if whole.identity(one) == whole.identity(other) and in_turns.identity(one) != in_turns.identity(
@@ -197,7 +222,7 @@ def _parted(mentions: Sequence[Span], whole: Trip, in_turns: Trip) -> Sequence[S
 
 
 def _words_only_in(theirs: Trip, ours: Trip) -> set[str]:
-    """Those of the names of the people whom only the other conversation has met."""
+    """Returns the words in the names of the people whom only the other conversation has met."""
     words: set[str] = set()
     for span in theirs.document.spans:
         if span.tags["person"] not in ours.people:
@@ -205,8 +230,11 @@ def _words_only_in(theirs: Trip, ours: Trip) -> set[str]:
     return words - plain_words(ours.document.text)
 
 
-def _unless_refused(masked: Masked, placeholder: str) -> str:
-    """A restore may raise on a placeholder that is not its own, and that gives nothing away."""
+def _unless_refused(masked: MaskedText, placeholder: str) -> str:
+    """Returns what a placeholder is restored to, or the empty string if the pseudonymiser refuses.
+
+    A restore may raise on a placeholder that is not its own, and that gives nothing away.
+    """
     try:
         return masked.restore(f"- {placeholder};").removeprefix("- ").removesuffix(";")
     except (OSError, PiiguardError):  # these are no answer

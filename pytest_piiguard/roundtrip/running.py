@@ -1,80 +1,89 @@
-"""Takes the documents of one language through a pseudonymiser. Its failure is an error, never a result."""
+"""Takes the documents of one language through a pseudonymiser, and gathers the results by check.
+
+A failure of the pseudonymiser is an error, and never a result.
+"""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 
+from ..detectors.base import Setup
+from ..detectors.calling import Progress, Stopped, guarded, no_progress
 from ..entities import REDACTED, Labels
 from ..errors import DetectorError
-from ..gate import runner
-from ..model import Document, Range
+from ..model import Document, Prediction, Range
 from .conversations import TURN_CHECKS, Play
-from .flaws import Attempt, Flaw, RoundTrips, applies, is_conversation
 from .subject import Subject
-from .trip import CHECKS, Trip
+from .trip import CHECKS, Attempt, Flaw, RoundTrips, Trip, applies, is_conversation
 
 
 @dataclass(frozen=True)
 class Spans:
-    """Where the names are, for a pseudonymiser that does not look for them itself."""
+    """Says where the names are, for a pseudonymiser that does not look for them itself."""
 
     source: str
     ranges: Sequence[Sequence[Range]]
-    versions: Mapping[str, str]
+    setup: Setup
 
 
 @dataclass(frozen=True)
-class Run:
-    """One pseudonymiser over the documents of one language."""
+class RoundTripRun:
+    """Holds what one pseudonymiser made of the documents of one language."""
 
     results: Mapping[str, RoundTrips | DetectorError]
-    """By check. A restore that raises on a reply spoils only the check that sent one."""
+    """These are by check, so a restore that raises on a reply spoils only the check that sent one."""
     spans: str
-    versions: Mapping[str, str]
+    setup: Setup
     turns: str
-    """How the pseudonymiser learnt of a conversation's earlier turns."""
+    """This says how the pseudonymiser learnt of a conversation's earlier turns."""
     pseudonymiser: str = ""
 
 
 def gold_spans(documents: Sequence[Document]) -> Spans:
+    """Takes the gold values as the names, for a run without a detector."""
     ranges = []
     for document in documents:
         ranges.append([(span.start, span.end) for span in document.spans])
-    return Spans("gold", ranges, {})
+    return Spans("gold", ranges, Setup({}))
 
 
-def detected_spans(name: str, run: runner.Run, labels: Labels) -> Spans:
-    ranges = []
-    for found in run.predictions:
-        ranges.append([(one.start, one.end) for one in found if labels[one.label] in ("PERSON", REDACTED)])
-    return Spans(name, ranges, run.setup.versions)
+def names_among(predictions: Sequence[Sequence[Prediction]], labels: Labels) -> list[list[Range]]:
+    """Picks, for each document, what a detector has called a person or a redactor has hidden."""
+    return [
+        [(one.start, one.end) for one in found if labels[one.label] in ("PERSON", REDACTED)]
+        for found in predictions
+    ]
 
 
-def run(
+def run_round_trip(
     subject: Subject,
     documents: Sequence[Document],
     find: Callable[[Sequence[Document]], Spans] = gold_spans,
-    progress: runner.Progress = runner.no_progress,
-) -> Run:
-    """Every check runs, selected or not, so that one that keeps state always sees the same calls."""
+    progress: Progress = no_progress,
+) -> RoundTripRun:
+    """Runs every check on the documents, which are all in one language.
+
+    Checks that are not selected run too, so that a pseudonymiser with state always sees the same calls.
+    `find` says where the names are, if the pseudonymiser needs to be told.
+    """
     language = documents[0].language
     versions = partial(subject.versions, language)
-    runner.guarded(versions, f"the pseudonymiser could not be loaded for {language}", private=False)
-    spans = find(documents) if subject.takes_spans else Spans("own", [()] * len(documents), {})
-    tally = _Tally()
+    guarded(versions, f"the pseudonymiser could not be loaded for {language}", private=False)
+    spans = find(documents) if subject.takes_spans else Spans("own", [()] * len(documents), Setup({}))
+    attempts = _AttemptsByCheck()
     for done, (document, ranges) in enumerate(zip(documents, spans.ranges, strict=True)):
         progress(done, len(documents))
         if is_conversation(document):
-            play = runner.guarded(partial(Play, subject, document, ranges), _failed(document), private=False)
-            tally.add(document, {check: partial(flaws, play) for check, flaws in TURN_CHECKS.items()})
+            play = guarded(partial(Play, subject, document, ranges), _failed(document), private=False)
+            attempts.add(document, {check: partial(flaws, play) for check, flaws in TURN_CHECKS.items()})
         else:
-            trip = runner.guarded(partial(Trip, subject, document, ranges), _failed(document), private=False)
-            tally.add(document, {check: partial(flaws, trip) for check, flaws in CHECKS.items()})
-    all_versions = {**spans.versions, **versions(), "spans": spans.source}
-    return Run(tally.results, f"{spans.source} spans", all_versions, subject.turns)
+            trip = guarded(partial(Trip, subject, document, ranges), _failed(document), private=False)
+            attempts.add(document, {check: partial(flaws, trip) for check, flaws in CHECKS.items()})
+    setup = spans.setup._replace(versions={**spans.setup.versions, **versions(), "spans": spans.source})
+    return RoundTripRun(attempts.results, f"{spans.source} spans", setup, subject.turns)
 
 
-class _Tally:
+class _AttemptsByCheck:
     """Gathers each check's attempts, up to its first error."""
 
     def __init__(self) -> None:
@@ -83,16 +92,21 @@ class _Tally:
 
     @property
     def results(self) -> dict[str, RoundTrips | DetectorError]:
+        """Maps each check to its error if it had one, and else to its attempts."""
         return {check: self._errors.get(check) or RoundTrips(own) for check, own in self._attempts.items()}
 
     def add(self, document: Document, checks: Mapping[str, Callable[[], Iterable[Flaw]]]) -> None:
+        """Runs on a document each check that applies to it and has not raised before.
+
+        An error ends only its own check. After a time-out or an exit, nothing more is run.
+        """
         for check, flaws in checks.items():
             attempts = self._attempts.setdefault(check, [])
             if check in self._errors or not applies(check, document):
                 continue
             try:
-                found: list[Flaw] = runner.guarded(partial(list, flaws()), _failed(document), private=False)
-            except runner.Stopped:
+                found: list[Flaw] = guarded(partial(list, flaws()), _failed(document), private=False)
+            except Stopped:
                 raise
             except DetectorError as error:
                 self._errors[check] = error

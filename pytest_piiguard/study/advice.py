@@ -1,6 +1,7 @@
-"""Zero-shot or fine-tune? The heuristic of Uppala's evaluation of OpenAI Privacy Filter, section 4.3.
+"""Advises whether to use a zero-shot detector or to fine-tune one, for `piiguard advise`.
 
-Every figure here is that paper's span F1. The user's own measurements take the place of its branches.
+It follows the heuristic in section 4.3 of Uppala's evaluation of OpenAI Privacy Filter, and every figure here
+is that paper's span F1. Where the user has measurements, they take the place of the paper's.
 """
 
 from collections.abc import Mapping, Sequence
@@ -8,32 +9,36 @@ from dataclasses import dataclass
 from enum import StrEnum
 from typing import Any, Literal, NamedTuple
 
-from ..scoring.figures import figure
+from ..scoring.statistics import figure
 from ..text.printing import counted
 
 ENOUGH = 0.6
-"""The F1 at which the paper recommends zero-shot use."""
+"""The paper recommends zero-shot use from this F1 on."""
 PER_CLASS_FROM = 2000
 
 SCRIPTS: Mapping[str, float | None] = {
     "latin": 0.212, "devanagari": 0.268, "bengali": 0.198, "cjk": 0.138, "arabic": 0.038, "cyrillic": 0.027,
     "other": None,
 }  # fmt: skip
-"""Privacy Filter on MultiCoNER's persons."""
-
-
-class Domain(NamedTuple):
-    zero_shot: str
-    crossover: int
-    """0 where the heuristic has no branch."""
-    curve: str
-    caveat: str = ""
-
+"""This is Privacy Filter's F1 on MultiCoNER's persons, by script."""
 
 _EXTRAPOLATION = "the paper itself calls its {} an extrapolation that needs validation"
 _MEDICAL = _EXTRAPOLATION.format("medical and legal branch")
 _NON_LATIN = _EXTRAPOLATION.format("non-Latin branch")
 _EXPLORATORY = "the paper calls its non-English curves exploratory: one data set, binary labels"
+_KIJI = {"fr": "0.756 against 0.620", "de": "0.828 against 0.601", "es": "0.760 against 0.645"}
+
+
+class Domain(NamedTuple):
+    """Holds what the paper found for one kind of text."""
+
+    zero_shot: str
+    crossover: int
+    """Fine-tuning is ahead from this many examples. It is 0 where the heuristic has no branch."""
+    curve: str
+    caveat: str = ""
+
+
 DOMAINS: Mapping[str, Domain] = {
     "pii": Domain("0.855 on AI4Privacy and 0.559 on Nemotron", 500, "0.888 against 0.855 on AI4Privacy"),
     "support": Domain(
@@ -48,10 +53,11 @@ DOMAINS: Mapping[str, Domain] = {
     ),
     "news": Domain("0.569 on CoNLL and 0.397 on MultiCoNER, where GLiNER has 0.754", 0, ""),
 }  # fmt: skip
-_KIJI = {"fr": "0.756 against 0.620", "de": "0.828 against 0.601", "es": "0.760 against 0.645"}
 
 
-class Verdict(StrEnum):
+class Recommendation(StrEnum):
+    """Says what the user should do. The values are printed."""
+
     ZERO_SHOT = "use the zero-shot detector"
     FINE_TUNE = "fine-tune"
     LABEL = "label more documents, then fine-tune"
@@ -59,40 +65,49 @@ class Verdict(StrEnum):
 
 
 class Reason(NamedTuple):
+    """Holds one reason for the advice, and says what it rests on."""
+
     basis: Literal["measured", "paper", "extrapolation"]
     text: str
 
 
 class Advice(NamedTuple):
-    verdict: Verdict
+    verdict: Recommendation
     labels: str | None
-    """What to fine-tune with."""
+    """This says which labels to fine-tune with, if fine-tuning is the advice."""
     reasons: Sequence[Reason]
 
 
 @dataclass(frozen=True)
 class Situation:
+    """Holds what the user has: how many labelled documents, of what kind, and any measurements."""
+
     examples: int
     script: str | None = None
     domain: str | None = None
-    """Needed unless there is a curve."""
+    """This is needed unless there is a curve."""
     language: str | None = None
     zero_shot: tuple[str, float] | None = None
-    """What the user measured, and its F1."""
+    """This names what the user measured, and gives its F1."""
     curve: Mapping[str, Any] | None = None
     enough: float = ENOUGH
 
 
 def advise(situation: Situation) -> Advice:
+    """Returns what to do, with the reasons.
+
+    It advises fine-tuning if that is ahead with the user's examples, and measuring if that is not known.
+    Otherwise it advises the zero-shot detector if that is good enough, and more labelling if it is not.
+    """
     reasons: list[Reason] = []
     usable = _zero_shot_is_usable(situation, reasons)
     ahead = (_ahead_by_curve if situation.curve else _ahead_by_paper)(situation, reasons)
     if ahead:
         labels = (_labels_by_curve if situation.curve else _labels_by_paper)(situation, reasons)
-        return Advice(Verdict.FINE_TUNE, labels, reasons)
+        return Advice(Recommendation.FINE_TUNE, labels, reasons)
     if ahead is None:
-        return Advice(Verdict.MEASURE, None, reasons)
-    return Advice(Verdict.ZERO_SHOT if usable else Verdict.LABEL, None, reasons)
+        return Advice(Recommendation.MEASURE, None, reasons)
+    return Advice(Recommendation.ZERO_SHOT if usable else Recommendation.LABEL, None, reasons)
 
 
 def advice_text(advice: Advice) -> list[str]:
@@ -108,6 +123,7 @@ def advice_text(advice: Advice) -> list[str]:
 
 
 def _zero_shot_is_usable(situation: Situation, reasons: list[Reason]) -> bool:
+    """Tells whether the zero-shot detector is good enough, and adds the reason to `reasons`."""
     measured, curve = situation.zero_shot, situation.curve
     if curve and not measured:
         measured = f"{curve['zero_shot']['detector']} on {curve['corpus']}", curve["zero_shot"]["f1"]["value"]
@@ -129,7 +145,7 @@ def _zero_shot_is_usable(situation: Situation, reasons: list[Reason]) -> bool:
 
 
 def _ahead_by_paper(situation: Situation, reasons: list[Reason]) -> bool | None:
-    """Whether fine-tuning wins with these examples, if that is known."""
+    """Tells whether fine-tuning wins with these examples, by the paper. None means that it does not say."""
     assert situation.domain
     domain, examples, language = DOMAINS[situation.domain], situation.examples, situation.language
     caveats = []
@@ -160,6 +176,7 @@ def _labels_by_paper(situation: Situation, reasons: list[Reason]) -> str:
 
 
 def _ahead_by_curve(situation: Situation, reasons: list[Reason]) -> bool | None:
+    """Tells whether fine-tuning wins, by the user's curve. None means that the curve ends too early."""
     assert situation.curve
     curve, examples = situation.curve, situation.examples
     model, detector = curve["recipe"]["model"], curve["zero_shot"]["detector"]
@@ -177,6 +194,7 @@ def _ahead_by_curve(situation: Situation, reasons: list[Reason]) -> bool | None:
 
 
 def _labels_by_curve(situation: Situation, reasons: list[Reason]) -> str:
+    """Returns the best labels at the largest size that is ahead and that the user has the examples for."""
     assert situation.curve
     crossovers = _crossovers(situation.curve)
     ahead = [
@@ -194,4 +212,5 @@ def _labels_by_curve(situation: Situation, reasons: list[Reason]) -> str:
 
 
 def _crossovers(curve: Mapping[str, Any]) -> dict[str, int]:
+    """Returns, for each kind of labels that gets ahead, the size from which it is."""
     return {labels: one["ahead"] for labels, one in curve["crossover"].items() if one["ahead"]}

@@ -1,117 +1,118 @@
-"""What the change of a project's baselines between two commits means, as tables for a reviewer."""
+"""Tells a reviewer what the change of a project's baselines between two commits means.
+
+It compares the stored records, and runs no detector. An example shows its text only if the document is in a
+built-in corpus or in the baseline itself.
+"""
 
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import replace
 from functools import cache
 from itertools import zip_longest
 from typing import NamedTuple
 from urllib.parse import unquote
 
-from ..corpus.store import frozen_versions, open_frozen
+from ..baseline.acceptances import ACCEPTED, read_acceptance
+from ..baseline.changes import Changes, fixes_among, losses_in, version_changes
+from ..baseline.folder import Baseline
+from ..baseline.record import Fault, Record, Unsettled
+from ..corpus.store import is_frozen, open_frozen
 from ..errors import BaselineError
-from ..gate import acceptances
-from ..gate.baseline import Fault, HalfMerged, Record, key_of_file, loads
-from ..gate.changes import Changes, compare, fixes_among, losses_in, version_changes
+from ..gate.checks import CHECKS, check_of
 from ..gate.evidence import Sample
-from ..gate.pinned.difference import difference
-from ..model import PINNED, Document, ItemKey
+from ..model import Document, ItemKey
 from ..report.excerpts import Example
-from ..report.kinds import KINDS, kind_of
-from ..report.separation import Case, rules_for
+from ..report.separation import Observation, rules_for
 from ..report.sheets import Sheet, Table
+from ..report.wording import wording_for
 from ..text.printing import counted, listed
 
 Files = Mapping[str, bytes]
-"""The files of a baseline folder, by their paths in it."""
+"""This holds the files of a baseline folder, by their paths in it."""
 
 _MOST_ROWS = 40
 
 
 class _Changed(NamedTuple):
-    """An item whose baseline is in both commits, and differs."""
+    """Holds an item whose baseline is in both commits, and differs."""
 
     key: ItemKey
     old: Record
     new: Record
     changes: Changes
     texts: Mapping[str, Document] = {}
-    """Those that the baseline itself holds, as that of probes does."""
+    """These are the documents that the baseline itself holds, as that of probes does."""
 
 
 def diff_sheet(ref: str, before: Files, after: Files, examples: int) -> Sheet:
-    by_detector: dict[str, list[str]] = {}
-    for path in sorted({*before, *after}):
-        if _lines(before.get(path)) != _lines(after.get(path)):
-            by_detector.setdefault(path.partition("/")[0], []).append(path)
+    """Compares two states of a project's baseline folder. They may be in different formats."""
     notes: list[str] = []
     tables: list[Table] = []
-    for folder, paths in by_detector.items():
-        diff, name = _Diff(ref, paths, before, after), unquote(folder)
-        notes += [f"{name}: {note}" for note in diff.notes()]
-        tables += [
-            table._replace(title=f"{name}: {table.title}") for table in diff.tables(examples) if table.rows
-        ]
+    for folder in sorted({path.partition("/")[0] for path in (*before, *after) if "/" in path}):
+        old, new = _within(folder, before), _within(folder, after)
+        if old != new:
+            diff, name = _Diff(Baseline(old, f"{ref}:{folder}"), Baseline(new, folder)), unquote(folder)
+            notes += [f"{name}: {note}" for note in diff.notes()]
+            tables += [
+                table._replace(title=f"{name}: {table.title}")
+                for table in diff.tables(examples)
+                if table.rows
+            ]
     return Sheet(f"Baselines since {ref}", notes or ["No baseline has changed."], tables)
 
 
-class _Diff:
-    """The changed files of one detector, sorted by what became of them."""
+def _within(folder: str, files: Files) -> dict[str, str]:
+    """Returns the text of the files in one detector's folder, with their line endings made alike."""
+    own = {
+        path.removeprefix(f"{folder}/"): data for path, data in files.items() if path.startswith(f"{folder}/")
+    }
+    return {name: "\n".join(data.decode(errors="replace").splitlines()) for name, data in own.items()}
 
-    def __init__(self, ref: str, paths: Sequence[str], before: Files, after: Files) -> None:
+
+class _Diff:
+    """Sorts the items of one detector by what became of their records."""
+
+    def __init__(self, before: Baseline, after: Baseline) -> None:
         self._changed: list[_Changed] = []
         self._added: dict[ItemKey, Record] = {}
-        self._removed: list[ItemKey] = []
-        self._remarks: list[str] = []
-        for path in paths:
-            _, *parts = path.split("/")
-            if len(parts) == len(ItemKey._fields) and path.endswith(".txt"):
-                key = key_of_file("/".join(parts))
-                old = self._record(before.get(path), f"{ref}:{path}")
-                self._sort(key, old, self._record(after.get(path), path), is_deleted=path not in after)
-            elif parts[:1] == [acceptances.FOLDER] and path in after:
-                self._remarks.append(
-                    f"accepted because: {acceptances.read_acceptance(after[path], path).reason}"
-                )
-            else:
-                old_lines, new_lines = set(_lines(before.get(path))), set(_lines(after.get(path)))
-                added, removed = len(new_lines - old_lines), len(old_lines - new_lines)
-                self._remarks.append(
-                    f"{'/'.join(parts) or path}: {counted(added, 'line')} added, {removed} removed"
-                )
+        self._removed = sorted(set(before.keys).difference(after.keys))
+        self._remarks = [
+            f"not compared: {error}" for side in (before, after) for error in side.unreadable().values()
+        ]
+        for name, text in after.files.items():
+            if name.startswith(f"{ACCEPTED}/") and text != before.files.get(name):
+                reason = read_acceptance(text.encode(), after.path(name)).reason
+                self._remarks.append(f"accepted because: {reason}")
+        for key in sorted(after.keys):
+            self._classify(key, self._record(before, key), self._record(after, key))
 
-    def _record(self, data: bytes | None, path: str) -> Record | None:
-        if data is None:
-            return None
+    def _record(self, baseline: Baseline, key: ItemKey) -> Record | None:
+        """Reads an item's record, or returns None. If it is unreadable, a remark says why."""
         try:
-            return loads(data.decode(errors="replace"), path)
-        except BaselineError as error:
-            if isinstance(error, HalfMerged) and len(error.sides) == 1:
-                return error.sides[0]
-            self._remarks.append(f"not compared: {error}")
+            found = baseline.read(key)
+        except BaselineError as error:  # its manifest is damaged or gone
+            found = error
+        if isinstance(found, Unsettled) and not found.has_markers:
+            return found.sides[0]
+        if isinstance(found, Unsettled | BaselineError):
+            self._remarks.append(f"not compared: {found.message if isinstance(found, Unsettled) else found}")
             return None
+        return found
 
-    def _sort(self, key: ItemKey, old: Record | None, new: Record | None, is_deleted: bool) -> None:
-        if is_deleted:
-            self._removed.append(key)
-        elif new and not old:
+    def _classify(self, key: ItemKey, old: Record | None, new: Record | None) -> None:
+        """Files an item as added, changed or not comparable. One that is unchanged is left out."""
+        if new and not old:
             self._added[key] = new
         elif old and new and old.corpus != new.corpus:
             self._remarks.append(f"moved from {old.corpus} to {new.corpus}, whose values cannot be compared")
-        elif old and new and key.entity == PINNED:
-            if pinned := difference(key, old, new):
-                self._changed.append(_Changed(key, old, new, pinned.changes, pinned.texts))
-            else:
-                self._remarks.append(f"not compared: the pins of {key.id} were edited by hand")
-        elif old and new:
-            new = new if kind_of(key).is_for_an_entity else replace(new, evidence="document")
-            self._changed.append(_Changed(key, old, new, compare(old, new)))
+        elif old and new and old != new:
+            changes, texts = check_of(key).compare_records(key, old, new)
+            self._changed.append(_Changed(key, old, new, changes, {one.id: one for one in texts}))
 
     def notes(self) -> Iterator[str]:
-        yield self._in_all()
+        yield self._totals()
         versions: set[str] = set()
         for one in self._changed:
-            versions.update(version_changes(one.old.versions, one.new.versions))
+            versions.update(version_changes(one.old.setup, one.new.setup))
             if one.old.match != one.new.match:
                 versions.add(f"match {one.old.match} -> {one.new.match}")
         if versions:
@@ -127,11 +128,14 @@ class _Diff:
             yield f"{counted(len(self._added), 'item')} newly gated, with {counted(faults, 'known fault')}"
         yield from dict.fromkeys(self._remarks)
 
-    def _in_all(self) -> str:
+    def _totals(self) -> str:
+        """Counts the losses that were accepted, the faults in new documents, and the fixes."""
         sizes: Counter[str] = Counter()
         for one in self._changed:
-            sizes.update(_sorts(one).values())
-        plurals = {"lost match": "lost matches"} | dict(kind.changes[-1].noun for kind in KINDS)
+            sizes.update(_loss_names(one).values())
+        plurals = {"lost match": "lost matches"} | dict(
+            wording_for(check).changes[-1].noun for check in CHECKS
+        )
         parts = [counted(size, sort, plurals.get(sort, "")) for sort, size in sizes.most_common()]
         worse = f"{', '.join(parts)} accepted" if parts else "nothing got worse"
         if unrecorded := sum(len(one.changes.unrecorded) for one in self._changed):
@@ -139,10 +143,10 @@ class _Diff:
         return f"{worse}; {counted(sum(len(_fixes(one)) for one in self._changed), 'fix', 'fixes')}"
 
     def _groups(self) -> Iterator[str]:
-        """The tags that set the new leaks apart. Only the documents of a built-in corpus are at hand."""
-        cases: list[Case] = []
+        """Names the tags that set the new leaks apart. Only a built-in corpus has its documents at hand."""
+        cases: list[Observation] = []
         for one in self._changed:
-            if one.changes.worse and kind_of(one.key).is_for_an_entity:
+            if one.changes.worse and check_of(one.key).is_for_an_entity:
                 cases += _cases(one)
         broken = [case for case in cases if case.broke]
         for rule in rules_for(cases):
@@ -166,10 +170,10 @@ class _Diff:
 
 
 def _examples(changed: Sequence[_Changed], most: int) -> Table:
-    """One of each item in turn."""
+    """Makes the table of newly excused faults, taking one from each item in turn."""
     queues = []
     for one in changed:
-        sorts = _sorts(one) | dict.fromkeys(one.changes.unrecorded, "in a new document")
+        sorts = _loss_names(one) | dict.fromkeys(one.changes.unrecorded, "in a new document")
         queues.append([(one, fault, sort) for fault, sort in sorts.items()])
     faults = [entry for turn in zip_longest(*queues) for entry in turn if entry]
     rows = []
@@ -184,10 +188,10 @@ def _examples(changed: Sequence[_Changed], most: int) -> Table:
     return Table("what is now excused", ["where", "what", "text, with the place in brackets"], rows, more)
 
 
-def _sorts(changed: _Changed) -> dict[Fault, str]:
-    """How each of an item's faults got worse."""
+def _loss_names(changed: _Changed) -> dict[Fault, str]:
+    """Says how each of an item's faults got worse, such as "new leak"."""
     losses = losses_in(changed.changes)
-    other = kind_of(changed.key).changes[-1].noun[0]
+    other = wording_for(check_of(changed.key)).changes[-1].noun[0]
     return {fault: losses.get(fault) or other for fault in changed.changes.worse}
 
 
@@ -195,7 +199,11 @@ def _fixes(changed: _Changed) -> list[Fault]:
     return fixes_among(changed.changes.better, changed.changes.worse)
 
 
-def _cases(changed: _Changed) -> Iterator[Case]:
+def _cases(changed: _Changed) -> Iterator[Observation]:
+    """Yields the item's values that got worse or held.
+
+    Those with an older fault tell nothing about the cause, and are left out.
+    """
     key = changed.key
     worse = {fault.where for fault in changed.changes.worse}
     faulty = {fault.where for fault in changed.new.faults}
@@ -204,17 +212,13 @@ def _cases(changed: _Changed) -> Iterator[Case]:
             place = (document.id, span.start, span.end)
             if span.entity == key.entity and (place in worse or place not in faulty):
                 tags = {**document.tags, **span.tags, "corpus": key.corpus, "language": key.language}
-                yield Case(key.entity, tags, broke=place in worse)
+                yield Observation(key.entity, tags, broke=place in worse)
 
 
 @cache
 def _public_documents(version: str, language: str) -> dict[str, Document]:
-    """By id. Empty unless the version is that of a built-in corpus."""
-    if version not in frozen_versions().get(version.partition("@")[0], ()):
+    """Returns the documents of a built-in corpus by id. For any other corpus there are none."""
+    if not is_frozen(version):
         return {}
     corpus = open_frozen(version)
     return {one.id: one for one in corpus.documents(language)} if language in corpus.entities else {}
-
-
-def _lines(data: bytes | None) -> list[bytes]:
-    return (data or b"").splitlines()

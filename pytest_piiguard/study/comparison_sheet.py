@@ -1,27 +1,23 @@
-"""The tables of `piiguard compare`."""
+"""Puts a comparison of detectors into the sentences and tables of `piiguard compare`."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import groupby, zip_longest
 from pathlib import PurePath
 
-from ..gate.entries import Unscored
-from ..gate.kinds.false_alarms import FalseAlarmsItem
+from ..gate.checks.false_alarms import FalseAlarmsItem
+from ..gate.items import Unscored
 from ..model import Place
-from ..report.coverage import covers
 from ..report.excerpts import Example
-from ..report.pooling import pooled, speed
-from ..report.schema import Report
+from ..report.findings import covers
+from ..report.schema import Report, pooled, speed
 from ..report.sheets import Sheet, Table
-from ..scoring.figures import figure, signed, with_interval
-from ..scoring.statistics import RESAMPLES, Rate
+from ..scoring.statistics import RESAMPLES, Rate, figure, signed, with_interval
 from ..text.printing import counted, listed
-from .comparison import ALL, Comparison, Leak, compare
-from .measures import Difference, Measure
-from .pairing import Paired, Scope, pair
+from .comparison import ALL, DetectorComparison, Difference, Leak, Measure, Paired, Scope, compare, pair
 
 
 def comparison_sheet(reports: Mapping[str, Report], scope: Scope, match: str, examples: int) -> Sheet:
-    """`reports` are by file name. Each is compared with the first."""
+    """Compares each report with the first, corpus by corpus. `reports` are given by their file names."""
     names, paired = _names(reports), pair(reports, scope)
     tables: list[Table] = []
     lead: list[str] = []
@@ -31,8 +27,8 @@ def comparison_sheet(reports: Mapping[str, Report], scope: Scope, match: str, ex
     ):
         parts = list(group)
         title, comparison = parts[0].runs[0].corpus_version or parts[0].corpus, compare(parts, match)
-        lead += _choice(title, names, comparison, match)
-        findings += _in_short(title, names, comparison, match)
+        lead += _who_does_better(title, names, comparison, match)
+        findings += _main_differences(title, names, comparison, match)
         own = [
             *_measures(names, comparison, match),
             _overlap(names, comparison),
@@ -61,6 +57,7 @@ def comparison_sheet(reports: Mapping[str, Report], scope: Scope, match: str, ex
 
 
 def _names(reports: Mapping[str, Report]) -> list[str]:
+    """Returns a distinct name for each report: its detector's, or else its file's stem, or else its path."""
     detectors = [report.detector.name for report in reports.values()]
     choices = (detectors, [PurePath(name).stem for name in reports], list(reports))
     return next(names for names in choices if len(set(names)) == len(names))
@@ -72,6 +69,7 @@ def _covers(name: str, report: Report) -> str:
 
 
 def _versions(names: Sequence[str], reports: Sequence[Report]) -> Iterator[str]:
+    """Yields a line for each detector on the versions in which it differs from the others."""
     versions = [{"detector": one.detector.name, **one.detector.versions} for one in reports]
     for name, own in zip(names, versions, strict=True):
         differing = [key for key in own if any(other.get(key) != own[key] for other in versions)]
@@ -79,8 +77,10 @@ def _versions(names: Sequence[str], reports: Sequence[Report]) -> Iterator[str]:
             yield f"{name} ran with {'; '.join(shown)}"
 
 
-def _choice(title: str, names: Sequence[str], comparison: Comparison, match: str) -> Iterator[str]:
-    """For each detector beside the first, which of the two does better, in plain counts."""
+def _who_does_better(
+    title: str, names: Sequence[str], comparison: DetectorComparison, match: str
+) -> Iterator[str]:
+    """Says, for each detector after the first, which of the two does better, in plain counts."""
     missing = "leaks fewer values" if match == "masked" else f"has fewer values that are not {match}"
     recall, negatives = comparison.entities.get(ALL), comparison.negatives.get("masked")
     for at, name in enumerate(names[1:], 1):
@@ -103,7 +103,10 @@ def _choice(title: str, names: Sequence[str], comparison: Comparison, match: str
 def _who_has_fewer(
     measure: Measure | None, names: Sequence[str], at: int, what: str, hits_are_faults: bool
 ) -> str:
-    """Such as "rules leaks fewer values (12 against 40 of 500)". Empty if one of them has no figure."""
+    """Says which of two detectors has fewer faults, as in "rules leaks fewer values (12 against 40 of 500)".
+
+    It is empty if one of them has no figure.
+    """
     if measure is None:
         return ""
     faults, total = {}, 0
@@ -121,7 +124,10 @@ def _who_has_fewer(
     return f"{best} {what} ({faults[best]} against {faults[other]} of {total})"
 
 
-def _in_short(title: str, names: Sequence[str], comparison: Comparison, match: str) -> Iterator[str]:
+def _main_differences(
+    title: str, names: Sequence[str], comparison: DetectorComparison, match: str
+) -> Iterator[str]:
+    """Yields a line for each detector after the first, with its main differences and their intervals."""
     headlines = [
         (f"recall ({match})", comparison.entities.get(ALL), 1),
         ("hard negatives masked", comparison.negatives.get("masked"), -1),
@@ -142,7 +148,9 @@ def _in_short(title: str, names: Sequence[str], comparison: Comparison, match: s
             yield f"On {title}, {name}: {'; '.join(parts)}"
 
 
-def _measures(names: Sequence[str], comparison: Comparison, match: str) -> Iterator[Table]:
+def _measures(names: Sequence[str], comparison: DetectorComparison, match: str) -> Iterator[Table]:
+    """Yields the tables that have a column for each detector and for each difference."""
+
     def table(title: str, what: str, measures: Mapping[str, Measure], note: str, good: int = 1) -> Table:
         rows = [
             [
@@ -178,6 +186,7 @@ def _measures(names: Sequence[str], comparison: Comparison, match: str) -> Itera
 
 
 def _difference(difference: Difference | None, good: int) -> str:
+    """Writes a difference with its interval. `good` is 1 if higher is better, and -1 if lower is."""
     if difference is None:
         return "n/a"
     if not difference.changed:
@@ -192,7 +201,8 @@ def _rate(rate: Rate) -> str:
     return with_interval(rate.value, rate.interval, rate)
 
 
-def _overlap(names: Sequence[str], comparison: Comparison) -> Table:
+def _overlap(names: Sequence[str], comparison: DetectorComparison) -> Table:
+    """Makes the table of which detector leaks what, and of what they would mask together."""
     rows = [
         [entity, *(str(one.only[at]) for at in range(len(names))), str(one.every), _rate(one.union)]
         for entity, one in comparison.overlaps.items()
@@ -206,7 +216,10 @@ def _overlap(names: Sequence[str], comparison: Comparison) -> Table:
 
 
 def _examples(name: str, leaks: Sequence[Leak], most: int) -> Table:
-    """Takes one of each entity in turn, from the entity with the most."""
+    """Makes the table of values that only one detector leaks.
+
+    It takes one from each entity in turn, starting with the entity that has the most.
+    """
     by_entity: dict[str, list[Leak]] = {}
     for leak in leaks:
         by_entity.setdefault(leak.gold.entity, []).append(leak)
@@ -221,6 +234,7 @@ def _examples(name: str, leaks: Sequence[Leak], most: int) -> Table:
 
 
 def _costs(names: Sequence[str], parts: Sequence[Paired], reports: Sequence[Report]) -> Table:
+    """Makes the table of each detector's overmasking and speed."""
     rows = []
     for at, (name, report) in enumerate(zip(names, reports, strict=True)):
         runs = [part.runs[at] for part in parts]

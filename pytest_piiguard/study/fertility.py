@@ -1,4 +1,7 @@
-"""How finely a tokenizer cuts each language and script, beside a detector's F1 there."""
+"""Measures how finely a tokenizer cuts each language and script, and shows a detector's F1 beside that.
+
+A tokenizer's *fertility* is the number of tokens that it makes of a word, on average.
+"""
 
 import re
 from collections import Counter
@@ -12,35 +15,34 @@ from ..errors import ConfigError, hub_advice
 from ..gate.evidence import script_of
 from ..model import Document, Unit
 from ..report.sheets import Sheet, Table
-from ..scoring.figures import figure
-from ..scoring.statistics import Interval, rate_difference
+from ..scoring.statistics import Interval, figure, rate_difference
 
 if TYPE_CHECKING:
     from tokenizers import Tokenizer
 
 TOKENIZER = "openai/privacy-filter"
-"""Its tokenizer is o200k_base."""
+"""This is the default model, whose tokenizer is o200k_base."""
 _FILE = "tokenizer.json"
 _AT_ONCE = 1_000
 _LONGEST_WORDS = 12
-"""Characters between spaces, on average. Above it, spaces do not mark words."""
+"""If more characters than this lie between spaces, on average, then spaces do not mark words."""
 _UNSPACED = ("CJK", "Hiragana", "Katakana", "Thai", "Lao", "Khmer", "Myanmar", "Tibetan")
 _SURROGATE = re.compile("[\ud800-\udfff]")
 
 
 class Fertility(NamedTuple):
-    """Of one corpus and language."""
+    """Holds the counts of one corpus and language."""
 
     script: str
     documents: int
     words: int
-    """What lies between whitespace."""
+    """A word is what lies between whitespace."""
     characters: int
-    """Code points other than whitespace."""
+    """A character is any code point other than whitespace."""
     tokens: int
     unknown: int
     interval: Interval
-    """Of tokens per word: the 95% bootstrap over documents."""
+    """This is the 95% interval of tokens per word, by a bootstrap over documents."""
 
     @property
     def per_word(self) -> float:
@@ -52,7 +54,10 @@ class Fertility(NamedTuple):
 
 
 def load_tokenizer(name: str) -> "Tokenizer":
-    """From a file, a folder or the Hugging Face Hub. It needs neither torch nor the model's weights."""
+    """Loads a tokenizer from a file, a folder or the Hugging Face Hub.
+
+    It needs neither torch nor the model's weights.
+    """
     with needs_extra("fertility", "piiguard fertility"):
         from huggingface_hub import hf_hub_download
         from tokenizers import Tokenizer
@@ -73,7 +78,10 @@ def load_tokenizer(name: str) -> "Tokenizer":
 
 
 def fertility(tokenizer: "Tokenizer", documents: Sequence[Document]) -> Fertility | None:
-    """Each document is tokenized whole, without special tokens. None if they hold only whitespace."""
+    """Counts the words and tokens of some documents, or returns None if they hold only whitespace.
+
+    Each document is tokenized whole, without special tokens.
+    """
     texts = [_SURROGATE.sub("\ufffd", one.text) for one in documents if one.text.strip()]
     if not texts:
         return None
@@ -98,7 +106,7 @@ def fertility(tokenizer: "Tokenizer", documents: Sequence[Document]) -> Fertilit
 def fertility_sheet(
     tokenizer: str, measured: Mapping[Unit, Fertility], reports: Mapping[str, Mapping[Unit, float]]
 ) -> Sheet:
-    """`reports` has each detector's F1 by exact match."""
+    """Makes the tables by language and by script. `reports` has each detector's F1 by exact match."""
     scores = [f"F1 {name}" for name in reports]
     languages = Table(
         "By language",
@@ -139,12 +147,16 @@ def fertility_sheet(
 
 
 def _mean(values: Sequence[float | None]) -> str:
-    """A mean of only some of the languages would not belong beside the others."""
+    """Writes the mean, or "-" if a value is missing.
+
+    A mean of only some of the languages could not be compared with the figures beside it.
+    """
     known = [one for one in values if one is not None]
     return figure(fmean(known), 3) if len(known) == len(values) else "-"
 
 
 def _warnings(measured: Mapping[Unit, Fertility]) -> list[str]:
+    """Warns of languages in which spaces do not mark words, or over 1% of the tokens are unknown."""
     lines = []
     for unit, one in measured.items():
         if one.script in _UNSPACED or one.characters > _LONGEST_WORDS * one.words:

@@ -1,4 +1,4 @@
-"""A `[tool.piiguard.floors]` table just under a run's figures, as TOML that can be pasted whole."""
+"""Proposes a `[tool.piiguard.floors]` table just under a run's figures, for `piiguard floors`."""
 
 import re
 from collections.abc import Iterator
@@ -6,16 +6,19 @@ from fractions import Fraction
 from math import ceil, floor
 
 from ..config.floors import CEILINGS
-from ..gate.entries import RateEntry, Unscored
-from ..gate.kinds.cell import CellItem
-from ..gate.kinds.false_alarms import FalseAlarmsItem
+from ..gate.checks.cells import CellItem
+from ..gate.checks.false_alarms import FalseAlarmsItem
+from ..gate.items import RateEntry, Unscored
 from ..report.schema import Report
-from ..scoring.figures import with_count
-from ..scoring.statistics import Rate
+from ..scoring.statistics import Rate, with_count
 from ..text.printing import printable
 
 
 def floors_table(report: Report, margin: float, protected: float) -> str:
+    """Returns the floors as TOML that can be pasted whole.
+
+    Each limit leaves `margin` of room. Comments list the cells whose share masked may be under `protected`.
+    """
     settings = report.settings
     lines = [
         _comment(f"Just under the figures of {report.detector.name}, with a margin of {margin:g}."),
@@ -33,6 +36,7 @@ def floors_table(report: Report, margin: float, protected: float) -> str:
 
 
 def _weak_cells(report: Report, protected: float) -> Iterator[str]:
+    """Yields lines on the cells whose share masked has a lower bound under `protected`, the worst first."""
     masked = {cell.id: Rate(cell.masked, cell.gold) for cell in report.of(CellItem) if cell.gold}
     weak = [id for id, rate in masked.items() if min(rate.interval) < protected]
     rule = f"the 95% lower bound of the share masked is under {protected:g}"
@@ -44,7 +48,10 @@ def _weak_cells(report: Report, protected: float) -> Iterator[str]:
 
 
 def _limits(item: CellItem | FalseAlarmsItem, bound: str, margin: float) -> Iterator[str]:
-    """Gives none that could never fail, and none with nothing to count, which would always fail."""
+    """Yields an item's floors or ceilings, such as "recall = 0.94".
+
+    It gives none that could never fail, and none with nothing to count, which would always fail.
+    """
     rates: dict[str, RateEntry | None]
     if isinstance(item, CellItem):
         rates = {"recall": item.recall, "precision": item.precision}
@@ -67,6 +74,7 @@ def _limits(item: CellItem | FalseAlarmsItem, bound: str, margin: float) -> Iter
 
 
 def _key(name: str) -> str:
+    """Writes a name as a TOML key, in quotes if it needs them."""
     if re.fullmatch(r"[A-Za-z0-9_-]+", name):
         return name
     plain = (one if one.isprintable() and one not in '"\\' else f"\\U{ord(one):08X}" for one in name)

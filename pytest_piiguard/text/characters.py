@@ -1,4 +1,4 @@
-"""What kind of thing a character is: a letter, a mark, punctuation, or part of a script."""
+"""Tells what kind of thing a character is: a letter, a mark, punctuation, or part of a script."""
 
 import re
 import unicodedata
@@ -20,7 +20,7 @@ _MAYBE_MARK = re.compile(r"[^\x00-\x7f\w]")
 
 
 class Translation(dict[int, str]):
-    """A table for `str.translate` that asks a function once for each character."""
+    """Serves as a table for `str.translate`, and asks a function once for each different character."""
 
     def __init__(self, translate: Callable[[str], str]) -> None:
         self._translate = translate
@@ -31,49 +31,58 @@ class Translation(dict[int, str]):
 
 
 def is_letter(character: str) -> bool:
-    """A letter, or a vowel sign or accent, which is part of a word too: `is_letter("ि")` is `True`."""
+    """Tells whether a character is a letter or a mark, both parts of a word: `is_letter("ि")` is `True`."""
     return unicodedata.category(character)[0] in "LM"
 
 
 def is_mark(character: str) -> bool:
-    """An accent or a vowel sign, which combines with the letter before it: `is_mark("ि")` is `True`."""
+    """Tells whether a character combines with the letter before it, as an accent or a vowel sign does.
+
+    For example, `is_mark("ि")` is `True`.
+    """
     return unicodedata.category(character)[0] == "M"
 
 
 def is_accent(character: str) -> bool:
-    """A Latin, Greek or Cyrillic mark, which a word can do without: `is_accent("ि")` is `False`."""
+    """Tells whether a character is a Latin, Greek or Cyrillic mark, which a word can do without.
+
+    A vowel sign is not one, so `is_accent("ि")` is `False`.
+    """
     return "\u0300" <= character <= "\u036f"
 
 
 def is_telling(character: str) -> bool:
-    """A letter, mark or digit, which must be masked: `is_telling("-")` is `False`."""
+    """Tells whether a character is a letter, a mark or a digit, and so must be masked in a value.
+
+    For example, `is_telling("-")` is `False`.
+    """
     return unicodedata.category(character)[0] in "LMN"
 
 
 def is_punctuation(character: str) -> bool:
-    """ASCII symbols count too: `is_punctuation("+")` is `True`."""
+    """Tells whether a character is punctuation or an ASCII symbol: `is_punctuation("+")` is `True`."""
     category = unicodedata.category(character)
     return category[0] == "P" or (category[0] == "S" and character.isascii())
 
 
 @cache
 def name_of(character: str) -> str:
-    """Its Unicode name as an identifier: `name_of("-")` is `"hyphen_minus"`."""
+    """Returns a character's Unicode name as an identifier: `name_of("-")` is `"hyphen_minus"`."""
     return unicodedata.name(character, f"u{ord(character):04x}").lower().replace(" ", "_").replace("-", "_")
 
 
 def script_of(character: str) -> str:
-    """The first word of its Unicode name: `script_of("ж")` is `"cyrillic"`."""
+    """Returns the first word of a character's Unicode name: `script_of("ж")` is `"cyrillic"`."""
     return name_of(character).partition("_")[0]
 
 
 def is_unspaced(character: str) -> bool:
-    """Of a script that puts no spaces between words: `is_unspaced("王")` is `True`."""
+    """Tells whether a character's script puts no spaces between words: `is_unspaced("王")` is `True`."""
     return script_of(character) in _UNSPACED_SCRIPTS
 
 
 def character_map(text: str) -> bytearray:
-    """`is_telling` for a whole text at once: `list(character_map("a-1"))` is `[1, 0, 1]`."""
+    """Applies `is_telling` to a whole text at once: `list(character_map("a-1"))` is `[1, 0, 1]`."""
     if text.isascii():
         return bytearray(text.replace("?", " "), "ascii").translate(_ASCII_MAP)
     # Whatever is not ASCII becomes "?" and counts, which is wrong only for the few that \w does not match.
@@ -84,6 +93,7 @@ def character_map(text: str) -> bytearray:
 
 
 def _shape(character: str) -> str:
+    """Returns "A" or "a" for a letter, "9" for a digit and "*" for a non-ASCII symbol. Any other stays."""
     category = unicodedata.category(character)
     if is_letter(character):
         return "A" if category == "Lu" else "a"
@@ -96,5 +106,5 @@ _SHAPES = Translation(_shape)
 
 
 def shape_of(text: str) -> str:
-    """The text with nothing left of what it says: `shape_of("Łódź 90-001")` is `"Aaaa 99-999"`."""
+    """Returns a text with nothing left of what it says: `shape_of("Łódź 90-001")` is `"Aaaa 99-999"`."""
     return text.translate(_SHAPES)

@@ -32,6 +32,7 @@ def without_added_escapes(text: str, reply: str) -> str:
 
 
 def _decoded(text: str, decode: Callable[[str], str], run: re.Match[str]) -> str:
+    """Decodes a run of escapes, unless the original text has the same run."""
     return run[0] if run[0] in text else decode(run[0])
 
 
@@ -41,11 +42,15 @@ def without_backslashes(text: str) -> str:
 
 
 def without_octal(text: str) -> str:
-    r"""Also reads bytes as git and PostgreSQL write them: `without_octal(r"Zo\303\253")` is `"Zoë"`."""
+    r"""Reads octal bytes, as git and PostgreSQL write them, besides what `without_backslashes` reads.
+
+    For example, `without_octal(r"Zo\303\253")` is `"Zoë"`.
+    """
     return without_backslashes(_OCTAL.sub(lambda match: f"\\x{int(match[1], 8):02x}", text))
 
 
 def _unescaped(escape: re.Match[str]) -> str:
+    """Returns the text that one match of `_BACKSLASH` stands for. Backslashes alone stand for nothing."""
     code_point, hex_bytes, control = escape.groups()
     if code_point:
         return chr(int(code_point, 16))

@@ -1,20 +1,50 @@
-"""Turns offsets that another program counted in its own unit into code points, as Python counts."""
+"""Works with ranges of a text, which are pairs of offsets.
 
-import unicodedata
-from collections.abc import Iterable
+It also converts offsets that another program counted in its own unit to code points, which Python counts.
+`widths_in` or `grapheme_widths` measures each character, and `code_points_at` makes a table of that.
+"""
+
+from collections.abc import Iterable, Iterator
 from itertools import accumulate
 from typing import Literal
 
-from .characters import is_mark
+from ..model import Range
 
-Unit = Literal["code-points", "utf-16", "utf-8"]
-
-_JOINER = "\u200d"
-_FLAG_LETTERS = frozenset(map(chr, range(0x1F1E6, 0x1F200)))
+OffsetUnit = Literal["code-points", "utf-16", "utf-8"]
 
 
-def widths_in(text: str, unit: Unit) -> list[int]:
-    """How many units each character takes: `widths_in("a😀", "utf-16")` is `[1, 2]`."""
+def united(ranges: Iterable[Range]) -> list[Range]:
+    """Sorts ranges, and joins those that overlap or touch.
+
+    For example, `united([(4, 6), (0, 2), (1, 3)])` is `[(0, 3), (4, 6)]`.
+    """
+    result: list[Range] = []
+    for start, end in sorted(ranges):
+        if result:
+            last_start, last_end = result[-1]
+            if start <= last_end:
+                result[-1] = (last_start, max(end, last_end))
+                continue
+        result.append((start, end))
+    return result
+
+
+def outside(whole: Range, holes: Iterable[Range]) -> Iterator[Range]:
+    """Yields the parts of a range that lie outside some holes, which must be sorted.
+
+    For example, `list(outside((0, 5), [(1, 2)]))` is `[(0, 1), (2, 5)]`.
+    """
+    start, end = whole
+    for low, high in holes:
+        if start < min(low, end):
+            yield start, min(low, end)
+        start = max(start, high)
+    if start < end:
+        yield start, end
+
+
+def widths_in(text: str, unit: OffsetUnit) -> list[int]:
+    """Returns how many units each character takes: `widths_in("a😀", "utf-16")` is `[1, 2]`."""
     if unit == "utf-16":
         return [2 if character > "\uffff" else 1 for character in text]
     if unit == "utf-8":
@@ -23,33 +53,23 @@ def widths_in(text: str, unit: Unit) -> list[int]:
 
 
 def grapheme_widths(text: str) -> list[int]:
-    r"""The same for what a reader sees as one character: `grapheme_widths("e\u0301a")` is `[0, 1, 1]`.
+    r"""Returns each character's width in graphemes, which are what a reader sees as one character.
 
-    It knows marks, emoji, flags and CRLF, but not the rules for Hangul letters and Indic conjuncts.
+    A grapheme counts at its last code point, so `grapheme_widths("e\u0301a")` is `[0, 1, 1]`.
     """
-    widths = [1] * len(text)
-    for index in range(1, len(text)):
-        before, character = text[index - 1], text[index]
-        is_flag = before in _FLAG_LETTERS and character in _FLAG_LETTERS
-        if is_flag:
-            joins = index == 1 or widths[index - 2] == 1  # they pair off
-        elif before in "\r\n":
-            joins = before + character == "\r\n"
-        else:
-            joins = _extends(character) or (before == _JOINER and unicodedata.category(character) == "So")
-        if joins:
-            widths[index - 1] = 0
+    import regex  # few runs need it
+
+    widths = [0] * len(text)
+    for letter in regex.finditer(r"\X", text):
+        widths[letter.end() - 1] = 1
     return widths
 
 
-def _extends(character: str) -> bool:
-    is_skin_tone = "\U0001f3fb" <= character <= "\U0001f3ff"
-    is_flag_tag = "\U000e0020" <= character <= "\U000e007f"
-    return is_mark(character) or character in (_JOINER, "\u200c") or is_skin_tone or is_flag_tag
-
-
 def code_points_at(widths: Iterable[int]) -> dict[int, int]:
-    """From offsets in units, between characters only: `code_points_at([2, 1])` is `{0: 0, 2: 1, 3: 2}`."""
+    """Maps offsets in another unit to code points, given the width of each character.
+
+    An offset inside a character is left out, so `code_points_at([2, 1])` is `{0: 0, 2: 1, 3: 2}`.
+    """
     code_points: dict[int, int] = {}
     for index, offset in enumerate(accumulate(widths, initial=0)):
         code_points.setdefault(offset, index)

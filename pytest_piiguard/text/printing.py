@@ -1,7 +1,16 @@
-"""Text for people to read. Users' text stays text: nothing in it can act on a terminal, or hide."""
+"""Prepares text for people to read.
 
-import unicodedata
+`printable` makes sure that nothing in a user's text can act on a terminal, or hide. `command_line` and
+`relative` write commands and paths that a person can paste into a shell, on Windows too. The rest helps to
+word and lay out messages.
+"""
+
+import os
+import re
+import shlex
+import sys
 from collections.abc import Iterable
+from pathlib import Path
 
 from ..model import Range
 
@@ -16,18 +25,18 @@ def printable(text: str) -> str:
 
 
 def printable_lines(text: str) -> str:
-    """`printable`, but line breaks stay."""
+    """Does what `printable` does, but keeps the line breaks."""
     return "\n".join(map(printable, text.split("\n")))
 
 
 def counted(count: int, one: str, many: str = "") -> str:
-    """A number with its noun: `counted(2, "leak")` is `"2 leaks"`."""
+    """Returns a number with its noun: `counted(2, "leak")` is `"2 leaks"`."""
     plural = many or f"{one}s"
     return f"{count} {one if count == 1 else plural}"
 
 
 def clipped(text: str, most: int = 200) -> str:
-    """At most so many characters: `clipped("abcdef", 4)` is `"abc…"`."""
+    """Cuts a text to at most so many characters: `clipped("abcdef", 4)` is `"abc…"`."""
     return text if len(text) <= most else text[: most - 1] + "…"
 
 
@@ -39,7 +48,7 @@ def around(text: str, start: int, end: int, context: int) -> Range:
 
 
 def listed(names: Iterable[str], most: int | None = LISTED) -> str:
-    """The first few of the distinct names: `listed(["a", "a", "b", "c"], 2)` is `"a, b and 1 more"`."""
+    """Lists the first few distinct names: `listed(["a", "a", "b", "c"], 2)` is `"a, b and 1 more"`."""
     distinct = list(dict.fromkeys(names))
     shown = distinct[:most]
     left_out = len(distinct) - len(shown)
@@ -47,7 +56,39 @@ def listed(names: Iterable[str], most: int | None = LISTED) -> str:
 
 
 def width(text: str) -> int:
-    """The columns that a text takes in a terminal: `width("王 é")` is `4`."""
-    spacing = [one for one in text if unicodedata.category(one) not in ("Mn", "Me")]
-    wide = [one for one in spacing if unicodedata.east_asian_width(one) in "WF"]
-    return len(spacing) + len(wide)
+    """Counts the columns that a printable text takes in a terminal: `width("王 é")` is `4`."""
+    from wcwidth import wcswidth  # only a failure needs it
+
+    return wcswidth(text)
+
+
+def command_line(words: Iterable[str]) -> str:
+    """Joins words into a command, and quotes those that need it.
+
+    For example, `command_line(["pytest", "-k", "pl"])` is `"pytest -k pl"`.
+    """
+    if sys.platform != "win32":
+        return shlex.join(words)
+    return " ".join(map(_quoted_for_windows, words))
+
+
+def command_words(line: str) -> list[str]:
+    """Splits a command into its words, which is the reverse of `command_line`."""
+    if sys.platform != "win32":
+        return shlex.split(line)
+    words = shlex.shlex(line, posix=True)
+    words.whitespace_split, words.commenters, words.escape, words.quotes = True, "", "", '"'
+    return list(words)
+
+
+def relative(path: Path | str, folder: Path | str = os.curdir) -> str:
+    """Returns a path as it is typed in a folder. On Windows, one on another drive stays whole."""
+    try:
+        return os.path.relpath(path, folder)
+    except ValueError:
+        return str(path)
+
+
+def _quoted_for_windows(word: str) -> str:
+    """Quotes a word for cmd.exe, which knows only double quotes and takes a backslash as part of a path."""
+    return word if re.fullmatch(r"[\w@+=:,./\\-]+", word) else '"' + word.replace('"', '""') + '"'

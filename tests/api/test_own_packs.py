@@ -6,7 +6,7 @@ import pytest
 from stdnum.pl import nip
 
 from pytest_piiguard import PiiCanary, PiiFaker, PiiguardError
-from pytest_piiguard.corpus.generate.world.entries import world_entities
+from pytest_piiguard.corpus.generate.world import world_entities
 
 STAFF = """
 extends = "pl"

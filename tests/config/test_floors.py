@@ -159,7 +159,7 @@ def test_paths_in_a_named_config_are_relative_to_it(project):
     folder = project.pytester.mkdir("ci")
     (folder / "gate.toml").write_text('[tool.piiguard]\ncorpora = ["../tickets.jsonl"]\nbaseline = "kept"')
     project.record("--piiguard-config=ci/gate.toml")
-    assert (folder / "kept/mine.detect/tickets/pl/PESEL.txt").is_file()
+    assert (folder / "kept/mine.detect/tickets/pl.txt").is_file()
 
 
 @pytest.mark.parametrize(("entity", "status"), [("NIP", 0), ("PESLE", 4)])

@@ -2,7 +2,7 @@
 
 import pytest
 
-from pytest_piiguard.config.limits import Limits
+from pytest_piiguard.config.settings import Limits
 from pytest_piiguard.corpus.limits import open_limits
 
 

@@ -98,8 +98,9 @@ def test_a_hidden_id_matches_its_line_in_an_older_baseline(project):
     marks = ["0-14 PERSON", "16-27 PESEL"]
     parts = ["Whitfield_Nora", "pl", "Aaaa Aaaaaaaaa, 99999999999", *marks]
     fingerprint = hashlib.sha256("\0".join(parts).encode()).hexdigest()[:12]
-    project.baseline().parent.mkdir(parents=True)
-    project.baseline().write_text(
+    old = project.baseline().with_suffix("") / "PESEL.txt"
+    old.parent.mkdir(parents=True)
+    old.write_text(
         "# pytest-piiguard baseline, format 1\ncorpus: own\nmatch: masked\ngold: 1\nmasked: 0\nlines: 2\n\n"
         f"Whitfield_Nora 16-27 leak=22-27\nseen Whitfield_Nora as {fingerprint}\n"
     )

@@ -4,11 +4,16 @@ from random import Random
 
 import pytest
 
+from freezing.cover import LONG, choose_quick
 from pytest_piiguard.corpus.base import entities_in
-from pytest_piiguard.corpus.generate.cover import LONG, choose_quick
-from pytest_piiguard.corpus.quick import FILE, quick_ids
-from pytest_piiguard.corpus.shipped import CORPORA
-from pytest_piiguard.corpus.store import frozen_versions, manifest_of, open_frozen
+from pytest_piiguard.corpus.store import (
+    CORPORA,
+    QUICK_FILE,
+    frozen_versions,
+    manifest_of,
+    open_frozen,
+    quick_ids,
+)
 from pytest_piiguard.errors import CorpusError
 from pytest_piiguard.model import Document, Span
 
@@ -23,7 +28,7 @@ def part_of(version, language):
 
 @pytest.mark.parametrize("version", VERSIONS)
 def test_every_frozen_corpus_has_a_quick_part_of_at_most_a_tenth(version):
-    assert (CORPORA / version / FILE).exists(), "run: python scripts/freeze.py quick"
+    assert (CORPORA / version / QUICK_FILE).exists(), "run: python scripts/freeze.py quick"
     languages = manifest_of(version)["languages"]
     assert quick_ids(version).keys() == languages.keys()
     for language, splits in languages.items():

@@ -8,8 +8,7 @@ import pytest
 from pytest_piiguard.corpus.generate.documents import generate
 from pytest_piiguard.corpus.generate.packs import pack_names, shipped_pack
 from pytest_piiguard.corpus.generate.stress.generation import stress_pack
-from pytest_piiguard.corpus.shipped import CORPORA
-from pytest_piiguard.corpus.store import manifest_of, open_frozen
+from pytest_piiguard.corpus.store import CORPORA, manifest_of, open_frozen
 
 # The sha256 of each version's uncompressed files, in the order of their names. These never change.
 RELEASED = {
@@ -33,12 +32,10 @@ def test_no_released_version_changes_by_a_byte():
     } == RELEASED
 
 
-@pytest.mark.parametrize(
-    ("number", "name"), [(number, name) for number in (1, 2) for name in pack_names(number)]
-)
-def test_core_is_what_the_packs_generate(number, name):
+@pytest.mark.parametrize("name", pack_names())
+def test_core_is_what_the_packs_generate(name):
     """So the packs' tests speak for the frozen corpus. A change to a pack needs a new version."""
-    pack, version = shipped_pack(name), f"core@{number}"
+    pack, version = shipped_pack(name), "core@2"
     documents = generate(pack, manifest_of(version)["seed"])
     for split in ("test", "dev"):
         assert open_frozen(version, split).documents(pack.language) == [

@@ -9,7 +9,7 @@ from types import SimpleNamespace
 
 from pytest_piiguard.detectors.base import Spec
 from pytest_piiguard.entities import Labels
-from pytest_piiguard.gate import runner
+from pytest_piiguard.gate.detection import load_detector, run_detector
 from pytest_piiguard.model import Document
 
 HANG_UP = object()
@@ -71,11 +71,13 @@ def completion(content, finish_reason="stop", **message):
 
 
 def load(kind, argument="", **options):
-    return runner.load_detector(Spec(kind, str(argument), options, device="cpu"))
+    return load_detector(Spec(kind, str(argument), options, device="cpu"))
 
 
 def run(detector, *texts, language="en"):
-    return runner.run(detector, [Document(f"d{n}", language, text) for n, text in enumerate(texts)], Labels())
+    return run_detector(
+        detector, [Document(f"d{n}", language, text) for n, text in enumerate(texts)], Labels()
+    )
 
 
 def found(detector, text, language="en"):

@@ -27,7 +27,7 @@ def site(tmp_path, monkeypatch):
 
 def test_it_is_gated_under_its_name_with_its_options_and_its_package_version(project, site):
     project.record(detector="acme")
-    assert (project.path / "piiguard-baseline/acme/tickets/pl/PESEL.txt").is_file()
+    assert (project.path / "piiguard-baseline/acme/tickets/pl.txt").is_file()
     install(site, "acme_pii", MODULE, "acme = acme_pii:create", version="2.0")
     project.config("detectors.acme.count = 3")
     project.run(detector="acme").stdout.fnmatch_lines(["*1 value newly leaks*", "*acme_pii 1.0 -> 2.0*"])

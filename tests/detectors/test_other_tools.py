@@ -152,7 +152,8 @@ def with_library(folder, source):
     start = (
         f"import json, sys; sys.path[:0] = [{str(ROOT)!r}, {f'{sys.prefix}/releases/{folder}'!r}]\n"
         "from pytest_piiguard.detectors.user import UserDetector\n"
-        "def spans(target, text): return UserDetector(target).detect_batch([text], 'en')[0]\n"
+        "def spans(target, text): return UserDetector(target).answer([Document('', 'en', text)])[0].predictions\n"
+        "from pytest_piiguard.model import Document\n"
     )
     return json.loads(subprocess.check_output([sys.executable, "-c", start + source], text=True))
 

@@ -8,7 +8,7 @@ import pytest
 
 from pytest_piiguard.detectors import presidio
 from pytest_piiguard.detectors.base import Spec
-from pytest_piiguard.detectors.presidio import models
+from pytest_piiguard.detectors.presidio import plan as models
 from pytest_piiguard.errors import ConfigError, DetectorError
 
 POLISH = [
@@ -63,7 +63,7 @@ def test_polish_names_places_phones_and_pesel(polish):
 
 
 def test_a_batch_gives_what_presidio_gives_one_call_at_a_time(polish):
-    from pytest_piiguard.detectors.presidio import guards
+    from pytest_piiguard.detectors.presidio import detector as guards
 
     texts = [*POLISH * 3, "Jan Nowak. " * 300]  # the long text splits the batch
     with guards.analyzing():
@@ -96,7 +96,7 @@ def test_a_version_is_never_borrowed_from_a_copy_that_was_not_imported(monkeypat
 def test_stock_english_equals_presidio_out_of_the_box_on_any_language():
     from presidio_analyzer import AnalyzerEngine
 
-    from pytest_piiguard.detectors.presidio import guards
+    from pytest_piiguard.detectors.presidio import detector as guards
 
     texts = [*POLISH, "Mary Shelley of Microsoft flew to Paris on Monday; her SSN is 536-90-4399."]
     detector = load("pl", "en", kind="presidio-en")

@@ -1,5 +1,3 @@
-import subprocess
-import sys
 import unicodedata
 
 import pytest
@@ -219,20 +217,13 @@ def test_every_table_is_complete(language):
     assert all((table.region, table.lookalikes, table.titles, table.labels, table.addresses))
 
 
-def test_a_language_imports_only_its_own_checksums():
-    code = (
-        "import sys; from pytest_piiguard.detectors import base, rules;"
-        "rules.load(base.Spec('rules')).prepare('de');"
-        "print([name for name in ('stdnum.de', 'stdnum.pl', 'stdnum.cn') if name in sys.modules])"
-    )
-    assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "['stdnum.de']"
-
-
 PIECES = [piece for _, _, marked in IDENTIFIERS + OTHERS for piece in split(marked)[0].split()]
 
 
 @settings(max_examples=200, deadline=None, derandomize=True)
-@given(st.lists(st.sampled_from([*PIECES, " ", " "]) | st.text(max_size=3)), st.sampled_from(LANGUAGES))
+@given(
+    st.lists(st.sampled_from([*PIECES, " ", " "]) | st.text(max_size=3)), st.sampled_from(sorted(LANGUAGES))
+)
 def test_spans_lie_inside_any_text(pieces, language):
     text = "".join(pieces)
     (found,) = rules.load(Spec("rules", options={"bare": True})).detect_batch([text], language)

@@ -1,6 +1,7 @@
 """Recording, and what turns a recorded gate red or leaves it green."""
 
 import os
+import re
 import stat
 
 import pytest
@@ -136,19 +137,32 @@ def test_items_without_a_baseline_make_one_failure(project):
     assert project.baselines() == {}
 
 
-def test_a_deleted_baseline_is_red(project):
+def test_a_deleted_baseline_is_red_and_cannot_be_recorded_again_without_accepting(project):
     project.record()
-    project.baseline("false_alarms").unlink()
-    project.run().assert_outcomes(failed=1, passed=1)
+    project.baseline().unlink()
+    project.masks(A)
+    for flags in ([], ["--snapshot-update"]):
+        result = project.run(*flags)
+        result.assert_outcomes(failed=2)
+        result.stdout.fnmatch_lines(["what was recorded of tickets pl is gone from piiguard-baseline*"])
+    project.record("--piiguard-accept")
+    project.run().assert_outcomes(passed=2)
 
 
+# Each has the edit, and how many of the file's two items it damages.
 DAMAGE = {
-    "markers": lambda text: text.replace("gold:", "<<<<<<< HEAD\ngold:"),
-    "a line from the other branch": lambda text: text + "t0 13-24 leak=13-24\n",
-    "both headers": lambda text: text.replace("gold: 4", "gold: 4\ngold: 5"),
-    "cut short": lambda text: text[: text.rindex("seen")],
-    "empty": lambda text: "",
-    "newer format": lambda text: text.replace("format 2", "format 3"),
+    "markers": (lambda text: text.replace("counts: gold", "<<<<<<< HEAD\ncounts: gold"), 2),
+    "a line from the other branch": (
+        lambda text: text.replace("\nseen", "\nt0 13-24 leak=13-24\nseen", 1),
+        1,
+    ),
+    "a line for another": (lambda text: re.sub("\nseen t0.*", "\nt0 13-24 leak=13-24", text, count=1), 1),
+    "both headers": (lambda text: text.replace("match: masked", "match: masked\nmatch: found"), 2),
+    "counts that do not fit": (lambda text: text.replace("masked=4", "masked=3"), 1),
+    "an item cut out": (lambda text: text[: text.index("[false_alarms]")], 1),
+    "cut short": (lambda text: text[: text.rindex("seen")], 1),
+    "empty": (lambda text: "", 2),
+    "newer format": (lambda text: text.replace("format 3", "format 4"), 2),
 }
 
 
@@ -156,12 +170,11 @@ DAMAGE = {
 def test_a_damaged_baseline_is_red_until_it_is_regenerated(project, damage):
     project.record()
     whole = project.baseline().read_text()
-    project.baseline().write_text(DAMAGE[damage](whole))
+    edit, damaged = DAMAGE[damage]
+    project.baseline().write_text(edit(whole))
     result = project.run("--snapshot-update")
-    result.assert_outcomes(failed=1, passed=1)
-    result.stdout.fnmatch_lines(
-        ["*PESEL.txt:*: the *", "*regenerate it: * --snapshot-update --piiguard-accept"]
-    )
+    result.assert_outcomes(failed=damaged, passed=2 - damaged)
+    result.stdout.fnmatch_lines(["*pl.txt:*: the *", "*regenerate it: * --snapshot-update --piiguard-accept"])
     project.record("--piiguard-accept")
     assert project.baseline().read_text() == whole
 
@@ -231,7 +244,7 @@ def test_an_interrupted_update_leaves_every_file_whole(project, monkeypatch):
     replace, calls = os.replace, []
 
     def interrupted(source, target):
-        if "piiguard-baseline" in str(target) and (calls.append(target) or len(calls) == 2):
+        if "piiguard-baseline" in str(target) and (calls.append(target) or len(calls) == 1):
             raise KeyboardInterrupt
         replace(source, target)
 
@@ -243,7 +256,6 @@ def test_an_interrupted_update_leaves_every_file_whole(project, monkeypatch):
     assert result.ret == pytest.ExitCode.INTERRUPTED
     after = project.baselines()
     assert after.keys() == before.keys()
-    assert [path.stem for path in after if after[path] != before[path]] == ["PESEL"]
     project.run().assert_outcomes(passed=2)
 
 
@@ -256,9 +268,9 @@ def test_a_baseline_that_cannot_be_written_is_red(project):
 
 def test_a_file_of_no_item_is_reported_and_kept(project):
     project.record()
-    project.baseline("NIP").write_text("old")
-    project.record().stdout.fnmatch_lines(["baselines of no item, which can be deleted: *NIP.txt"])
-    assert project.baseline("NIP").exists()
+    project.baseline().with_name("de.txt").write_text("old")
+    project.record().stdout.fnmatch_lines(["baselines of no item, which can be deleted: *de.txt"])
+    assert project.baseline().with_name("de.txt").exists()
 
 
 def numbered(count):

@@ -6,10 +6,10 @@ from dataclasses import replace
 
 import pytest
 
-from pytest_piiguard.detectors.base import Detector, Setup, Spec
+from pytest_piiguard.detectors.base import Setup, SpanDetector, Spec
 from pytest_piiguard.entities import Labels
-from pytest_piiguard.gate import runner
 from pytest_piiguard.gate.cache import Cache
+from pytest_piiguard.gate.detection import run_detector
 from pytest_piiguard.model import Document, Prediction
 
 from ..plugin.test_workers import calls, counting
@@ -107,7 +107,7 @@ def test_a_damaged_cache_is_an_error(project):
     result.stdout.fnmatch_lines(["*the cache cannot be used*delete that file"])
 
 
-class Model(Detector):
+class Model(SpanDetector):
     def __init__(self, **versions):
         self.versions = {
             "transformers": "5",
@@ -127,7 +127,7 @@ class Model(Detector):
 def run_cached(folder, spec, model, document):
     cache = Cache(folder, spec)
     try:
-        return runner.run(model, [document], Labels(), cache=cache)
+        return run_detector(model, [document], Labels(), cache=cache)
     finally:
         cache.close()
 
@@ -165,13 +165,13 @@ def test_changing_any_one_part_of_the_key_reruns_the_detector(tmp_path, monkeypa
 WRITER = """
 import pathlib, sys
 from pytest_piiguard.detectors.base import Spec
-from pytest_piiguard.gate.cache import Cache, Shelf
-from pytest_piiguard.model import Document, Prediction
-shelf = Shelf(Cache(pathlib.Path(sys.argv[1]), Spec("rules")), "shared")
+from pytest_piiguard.gate.cache import Cache, CachedBatches
+from pytest_piiguard.model import Answer, Document, Prediction
+shelf = CachedBatches(Cache(pathlib.Path(sys.argv[1]), Spec("rules")), "shared")
 for number in range(300):
     batch = [Document("d", "pl", str(number))]
-    shelf.put(batch, [[Prediction(0, number, "X")]], 1.0)
-    assert shelf.get(batch) == ([[Prediction(0, number, "X")]], 1.0)
+    shelf.put(batch, [Answer([Prediction(0, number, "X")])], 1.0)
+    assert shelf.get(batch) == ([Answer([Prediction(0, number, "X")])], 1.0)
 """
 
 

@@ -1,14 +1,14 @@
 """A baseline while its corpus changes."""
 
-import re
 import shutil
 
 import pytest
 
-from pytest_piiguard.corpus import shipped
-from pytest_piiguard.corpus.store import freeze
+from freezing.files import freeze
+from pytest_piiguard.corpus import store as shipped
 from pytest_piiguard.model import Document, Span
 
+from ..support.old_formats import as_old_format
 from ..support.project import ORDER, PESELS, document, tickets
 
 A, B, C, D = PESELS
@@ -44,20 +44,14 @@ def test_documents_without_ids_are_told_apart(project):
 
 def takes_accept(project, message):
     """Red, still red and unrecorded after a plain update, and green for good once accepted."""
-    before = project.baselines()
+    before = project.recorded()
     result = project.run()
     assert result.ret == 1
     result.stdout.fnmatch_lines([message, "to accept: *--piiguard-accept"])
     assert project.run("--snapshot-update").ret == 1
-    assert project.baselines().get(project.baseline()) == before[project.baseline()]
+    assert project.recorded() == before
     project.record("--piiguard-accept")
     assert project.run().ret == 0
-
-
-def as_format_1(project):
-    for path in project.baselines():
-        text = re.sub(r" length=.*|configured_in: .*\n", "", path.read_text())
-        path.write_text(text.replace("format 2", "format 1"))
 
 
 def with_first(rows, **fields):
@@ -93,7 +87,7 @@ def test_losing_a_recorded_value_takes_accept(project, loss, prepare, format):
     project.corpus(prepare(tickets()))
     project.record()
     if format == 1:
-        as_format_1(project)
+        as_old_format(project, 1)
     project.masks(B, C, D)
     project.corpus(LOSSES[loss](prepare(tickets())))
     takes_accept(project, "1 recorded value is gone from the corpus*")
@@ -104,7 +98,7 @@ def test_losing_one_of_the_values_of_a_document_takes_accept(project, format):
     project.corpus([document("t", f"{A} i {B}", (A, "PESEL"), (B, "PESEL"))])
     project.record()
     if format == 1:
-        as_format_1(project)
+        as_old_format(project, 1)
     project.masks(B)
     project.corpus([document("t", f"{A} i {B}", (B, "PESEL"))])
     takes_accept(project, "1 recorded value is gone from the corpus*")
@@ -126,7 +120,7 @@ def test_an_export_without_an_entitys_labels_takes_accept(project, workers):
     project.corpus([{**row, "spans": []} for row in tickets()])
     project.run(*workers, subprocess=bool(workers)).assert_outcomes(failed=1, passed=1)
     takes_accept(project, "what was recorded is gone: tickets has no PESEL value left in 'pl'")
-    assert not project.baseline().exists()
+    assert not project.stored()
 
 
 def test_renaming_a_corpus_takes_accept(project):
@@ -154,7 +148,7 @@ def test_a_drop_on_edited_documents_takes_accept(project, edit, prepare, format)
     project.corpus(prepare(tickets()))
     project.record()
     if format == 1:
-        as_format_1(project)
+        as_old_format(project, 1)
     project.masks()
     project.corpus(reworded(prepare(tickets()), **edit))
     takes_accept(project, "4 *")
@@ -165,7 +159,7 @@ def test_an_edit_that_loses_nothing_is_green_though_it_moves_a_known_leak(projec
     project.masks(B, C, D, "reklamacji")
     project.record()
     if format == 1:
-        as_format_1(project)
+        as_old_format(project, 1)
     project.corpus(reworded(tickets(), prefix="Dzień dobry. "))
     assert project.run().ret == 0
 

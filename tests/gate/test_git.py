@@ -4,6 +4,8 @@ import subprocess
 
 import pytest
 
+from pytest_piiguard.baseline.git import ignored
+
 from ..report.support import printed
 from ..support.project import document
 
@@ -40,9 +42,9 @@ def merge_of_fixes(project, ours, theirs):
     return git(project, "merge", "theirs").returncode
 
 
-@pytest.mark.parametrize(("theirs", "conflicts"), [(VALUES[8:9], False), (VALUES[1:3], True)])
-def test_a_plain_update_settles_a_merge_and_cannot_accept_a_leak(repository, theirs, conflicts):
-    assert bool(merge_of_fixes(repository, VALUES[:1], theirs)) == conflicts
+@pytest.mark.parametrize("theirs", [VALUES[8:9], VALUES[1:3]])
+def test_a_plain_update_settles_a_merge_and_cannot_accept_a_leak(repository, theirs):
+    assert merge_of_fixes(repository, VALUES[:1], theirs) == 1
     before = repository.baselines()
     for lost in (VALUES[0], theirs[0], VALUES[-1]):
         repository.masks(*{VALUES[-1], VALUES[0], *theirs} - {lost})
@@ -51,9 +53,9 @@ def test_a_plain_update_settles_a_merge_and_cannot_accept_a_leak(repository, the
         result.stdout.fnmatch_lines(["*left visible*"])
         assert repository.baseline().read_bytes() == before[repository.baseline()]
     repository.masks(VALUES[-1], VALUES[0], *theirs)
-    assert repository.run().ret == conflicts
+    assert repository.run().ret == 1
     repository.record()
-    assert f"masked: {2 + len(theirs)}\n" in repository.baseline().read_text()
+    assert f" masked={2 + len(theirs)} " in repository.baseline().read_text()
 
 
 def test_diff_of_your_own_corpus_gives_places_and_reasons_but_no_value(repository, capsys):
@@ -91,3 +93,25 @@ def test_a_bad_ref_a_missing_repository_and_a_missing_git(project, capsys, monke
     assert "'mian' is no commit of the repository" in printed(capsys, "diff", "mian", status=2)
     monkeypatch.setenv("PATH", "")
     assert "needs git" in printed(capsys, "diff", status=2)
+
+
+def test_ignored_files_are_found_beside_submodules_links_and_odd_names(project):
+    def write(name, text=""):
+        (project.path / name).parent.mkdir(parents=True, exist_ok=True)
+        (project.path / name).write_text(text)
+        return project.path / name
+
+    git(project, "init")
+    write(".gitignore", "private*\n")
+    write("helpers/.gitignore", "local.py\n")
+    public = [write("app.py"), write("helpers/util.py"), write("../outside.py")]
+    for command in (["init"], ["add", "."], ["commit", "-m", "Start"]):
+        git(project, "-C", "helpers", *command)
+    assert git(project, "add", "helpers").returncode == 0
+    private = [
+        write(name) for name in ("private.py", 'private "ż".py', "helpers/local.py", "private/names.py")
+    ]
+    git(project, "-C", "private", "init")
+    (project.path / "link").symlink_to("private")
+    private.append(project.path / "link/names.py")
+    assert ignored(project.path, public + private) == set(private)

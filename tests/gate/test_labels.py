@@ -4,6 +4,7 @@ import pytest
 
 from pytest_piiguard import PiiguardError, evaluate
 
+from ..support.old_formats import as_old_format
 from ..support.project import PESELS, document
 
 NAME = "Łucja Whitfield"
@@ -92,4 +93,15 @@ def test_a_label_is_right_in_either_unicode_spelling(project, gold, given):
     project.masks(NAME, label=given)
     project.config("baseline = false")
     [cell] = project.report()["cells"]
-    assert (cell["entity"], cell["typed"], cell["precision"]["hits"]) == (gold, 1, 1)
+    assert (cell["entity"], cell["typed"], cell["precision"]["hits"]) == ("IMI\u0118", 1, 1)
+
+
+def test_an_item_that_was_recorded_under_a_decomposed_label_keeps_its_name(project):
+    label = "IMIE\u0328"
+    project.corpus([document("t", f"Pisze {NAME} z Radomia.", (NAME, label))])
+    project.masks(NAME, label=label)
+    project.config(f'labels = {{ "{label}" = "{label}" }}')
+    project.record()
+    as_old_format(project, 2)
+    project.config("")
+    project.run("-v").stdout.fnmatch_lines([f"*tickets::pl::{label} PASSED*", "*2 passed*"])

@@ -149,7 +149,7 @@ def test_limits_runs_only_when_named_and_a_model_or_a_service_gets_less(project)
 
 
 def test_a_report_with_limits_opens_again(project, guard):
-    from pytest_piiguard.report.codec import report_from
+    from pytest_piiguard.report.files import report_from
 
     guard(top=2_000)
     report = project.report(

@@ -4,9 +4,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from pytest_piiguard.entities import BLOCKED
-from pytest_piiguard.gate.blocking import joined, singles_of
-from pytest_piiguard.model import Document, Negative, Prediction, Span
+from pytest_piiguard.gate.detection import for_document, singles_of
+from pytest_piiguard.model import Answer, Document, Negative, Prediction, Refusal, Span
 from tests.detectors.support import Response, Server
 from tests.support.project import ALARMS, ITEM, ORDER, PESELS, document
 
@@ -153,15 +152,15 @@ def test_the_last_four_digits_may_stay_and_a_fifth_may_not(project):
 )
 def test_turning_a_policy_on_takes_accept(project, table, name, red):
     project.record()
-    before = project.baseline().read_text()
+    before = project.stored()
     project.config(table)
     for flags in ([], ["--snapshot-update"]):
         result = project.run(*flags)
         result.assert_outcomes(failed=red, passed=2 - red)
         result.stdout.fnmatch_lines([f"*recorded without this policy {name}", "*--piiguard-accept"])
-    assert project.baseline().read_text() == before
+    assert project.stored() == before
     project.record("--piiguard-accept")
-    assert f"with policy {name} = " in project.baseline().read_text()
+    assert f"policy {name} = " in project.baseline().read_text()
     assert project.run().ret == 0
 
 
@@ -178,8 +177,8 @@ def test_no_answer_covers_what_its_text_left_out(values, negatives):
         own = set(range(single.subject.start, single.subject.end)) if single.subject else set()
         shown = {offset for offset, one in enumerate(single.document.text) if one == text[offset]}
         assert shown == set(range(len(text))) - (marked - own)
-        for label in (BLOCKED, "X"):
-            answer = joined(single, [Prediction(0, len(text), label)])
+        for refusal in (Refusal.BLOCKED, None):
+            answer = for_document(single, Answer([Prediction(0, len(text), "X")], refusal)).predictions
             assert own <= {offset for one in answer for offset in range(one.start, one.end)} <= shown
 
 

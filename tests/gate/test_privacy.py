@@ -112,4 +112,4 @@ def test_terminal_escapes_stay_text(project):
     result.assert_outcomes(failed=2)
     assert "\\x1b[2J" in result.stdout.str()
     assert not set("\x1b\x07\u202e") & set(result.stdout.str())
-    assert {path.parent for path in project.baselines()} == {project.baseline().parent}
+    assert sorted(path.name for path in project.baselines()) == ["manifest.json", "pl.txt"]

@@ -5,8 +5,7 @@ import json
 import pytest
 
 from pytest_piiguard import cli
-from pytest_piiguard.corpus.quick import quick_ids
-from pytest_piiguard.corpus.store import open_frozen
+from pytest_piiguard.corpus.store import open_frozen, quick_ids
 
 from ..support.project import PESELS
 

@@ -2,13 +2,15 @@
 
 import pytest
 
+from pytest_piiguard.baseline.folder import open_baseline
+
 from ..support.project import PESELS, document, tickets
 
 NAMED = document("n", "Pisze Jan Kowalski.", ("Jan Kowalski", "PERSON"))
 
 
 def names(project):
-    return sorted(path.stem for path in project.baselines() if "tickets" in path.parts)
+    return [key.entity for key in open_baseline(project.baseline().parents[1]).keys]
 
 
 def test_other_entities_get_no_item_file_or_hint(project):
@@ -53,7 +55,7 @@ def test_nothing_excuses_a_fault_in_a_corpus_that_must_pass(project, config):
     result = project.run("piiguard::tickets", "--snapshot-update", "--piiguard-accept")
     result.assert_outcomes(passed=1, failed=1)
     result.stdout.fnmatch_lines(["1 leak; this corpus must pass*"])
-    assert not project.baseline().exists()
+    assert not project.stored()
 
 
 def test_a_leak_recorded_earlier_is_not_excused_and_a_deleted_incident_is_noticed(project):
@@ -91,7 +93,7 @@ def test_an_incident_outside_the_configured_languages_must_pass_too(project, fla
         ("IDENTIFIER", "core::en-GB::UK_NINO", "AWS_SECRET_KEY"),
         ("UK_NHS", "core::en-GB::UK_NHS", "US_ITIN"),
         ("aws_secret_key", "world::en::AWS_SECRET_KEY", "US_ITIN"),
-        ("PERSON", "tickets::en::NAME", "US_ITIN"),
+        ("PERSON", "tickets::en::PERSON", "US_ITIN"),
     ],
 )
 def test_a_name_in_entities_takes_in_all_that_it_stands_for(project, name, gated, left_out):

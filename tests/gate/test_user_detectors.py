@@ -87,7 +87,7 @@ def test_a_failing_batch_names_the_document(project, body, message):
 def test_a_detector_that_ends_the_process_with_success_is_red(project):
     project.detector("from os import _exit\ndef detect(text):\n    _exit(0)")
     result = project.run("--snapshot-update", subprocess=True)
-    assert (result.ret, project.baselines()) == (1, {})
+    assert (result.ret, project.baseline().exists()) == (1, False)
     result.stderr.fnmatch_lines(["piiguard: os._exit(0) was called *"])
 
 
@@ -132,7 +132,7 @@ def test_an_unknown_detector_gets_a_suggestion(project):
 def test_a_named_detector_has_its_options_and_its_own_baseline(project):
     project.config('[tool.piiguard.detectors.prod]\nkind = "rules"\nbare = true')
     project.record(detector="prod")
-    assert "bare" in (project.path / "piiguard-baseline/prod/tickets/pl/PESEL.txt").read_text()
+    assert "bare" in (project.path / "piiguard-baseline/prod/tickets/pl.txt").read_text()
     project.config('[tool.piiguard.detectors.prod]\nkind = "rules"\nbear = true')
     project.run(detector="prod").stdout.fnmatch_lines(["*pyproject.toml:6: *did you mean 'bare'?"])
 
@@ -201,7 +201,7 @@ def test_the_example_in_the_docs_runs(project):
 def test_a_presidio_engine_is_a_detector(project, engine):
     project.detector(
         "from presidio_analyzer import BatchAnalyzerEngine\n"
-        "from pytest_piiguard.detectors.presidio import engines\n"
+        "from pytest_piiguard.detectors.presidio import detector as engines\n"
         f"engine = engines.localized('pl', 'blank')\ndetect = {engine}"
     )
     assert project.report()["cells"][0]["typed"] == 4

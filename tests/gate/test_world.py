@@ -2,11 +2,14 @@
 
 import re
 
+import pytest
+
 from pytest_piiguard import evaluate, pii_corpus
 from pytest_piiguard.cli import main
 from pytest_piiguard.report.files import read_report
 from pytest_piiguard.study.thresholds import study
 
+from ..support.old_formats import as_old_format
 from ..support.project import document
 
 CPF = r"\d{3}\.?\d{3}\.?\d{3}-?\d\d"
@@ -70,13 +73,27 @@ def test_its_names_change_nothing_in_a_users_corpus(project):
     assert evaluate(finding(r"\d+", "ACCOUNT_NUMBER"), "tickets").counts("CH_AHV")["predicted"] == 0
 
 
-def test_a_users_corpus_that_is_called_world_keeps_its_items(project):
+@pytest.mark.parametrize(("file", "corpus"), [("world.jsonl", "world.jsonl"), ("world/a.jsonl", "world")])
+def test_a_users_corpus_that_was_recorded_as_world_keeps_its_items(project, file, corpus):
+    project.record()
+    as_old_format(project, 2)
+    folder = project.baseline().parents[1]
+    (folder / "tickets").rename(folder / "world")
     (project.path / "world").mkdir()
-    for file, corpus in (("world.jsonl", "world.jsonl"), ("world/a.jsonl", "world")):
-        (project.path / file).write_bytes((project.path / "tickets.jsonl").read_bytes())
-        project.config("", corpora=[corpus])
-        project.run("--collect-only", "-q").stdout.fnmatch_lines(["piiguard::world::pl::PESEL"])
+    (project.path / "tickets.jsonl").rename(project.path / file)
+    project.config("", corpora=[corpus])
+    for flags in ([], ["--snapshot-update"], []):
+        result = project.run("-v", *flags)
+        result.assert_outcomes(passed=2)
+        result.stdout.fnmatch_lines(["*piiguard::world::pl::PESEL PASSED*"])
     assert pii_corpus("pt", "BR_CPF", corpus="world@1")
+
+
+@pytest.mark.parametrize("name", ["core", "world", "limits", "probes"])
+def test_a_new_file_never_takes_the_name_of_a_built_in_corpus(project, name):
+    (project.path / "tickets.jsonl").rename(project.path / f"{name}.jsonl")
+    project.config("", corpora=[f"{name}.jsonl"])
+    project.run("--collect-only", "-q").stdout.fnmatch_lines([f"piiguard::own-{name}::pl::PESEL"])
 
 
 def test_thresholds_count_a_general_label_as_the_gate_does(project):

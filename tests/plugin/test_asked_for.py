@@ -191,7 +191,7 @@ glibc = pytest.mark.skipif(platform.libc_ver()[0] != "glibc", reason="only glibc
 def test_native_code_cannot_end_the_run_with_success(project, call, status):
     project.detector(f"import ctypes, threading\ndef detect(text):\n    {call}")
     result = project.run("--snapshot-update", subprocess=True)
-    assert (result.ret, project.baselines()) == (status, {})
+    assert (result.ret, project.baseline().exists()) == (status, False)
     assert ("exit(0) in native code was called" in result.stderr.str()) == (status == 1)
 
 

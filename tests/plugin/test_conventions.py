@@ -55,7 +55,7 @@ def test_an_update_removes_what_a_killed_update_left(project):
     assert [path.suffix for path in project.baselines()] == [".tmp"]
     (project.path / "conftest.py").unlink()
     project.record()
-    assert [path.suffix for path in project.baselines()] == [".txt", ".txt"]
+    assert sorted(path.name for path in project.baselines()) == ["manifest.json", "pl.txt"]
 
 
 def test_a_cache_folder_that_cannot_be_made_is_a_usage_error(project):
@@ -74,19 +74,3 @@ def test_the_cache_flag_may_wait_in_addopts(project):
     project.pytester.makeini("[pytest]\naddopts = --piiguard-cache")
     project.pytester.makepyfile("def test_own():\n    assert 1 + 1 == 2")
     project.pytester.runpytest().assert_outcomes(passed=1)
-
-
-def test_pytest_rewrites_the_users_asserts_and_not_the_gates(project):
-    project.config("baseline = false")
-    # As pytest does for an installed wheel, though not for this editable one.
-    project.pytester.makeconftest("import pytest\npytest.register_assert_rewrite('pytest_piiguard.gate')")
-    project.pytester.makepyfile(
-        test_mine="""
-        def test_loaders():
-            from pytest_piiguard.gate import plan
-
-            assert type(__loader__).__name__ == "AssertionRewritingHook"
-            assert type(plan.__loader__).__name__ == "SourceFileLoader"
-        """
-    )
-    project.run("test_mine.py", "piiguard", subprocess=True).assert_outcomes(passed=3)

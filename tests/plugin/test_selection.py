@@ -155,3 +155,15 @@ def test_a_conftest_may_ask_every_item_for_its_fixtures(project):
         "def pytest_collection_modifyitems(items):\n    items.sort(key=lambda item: 'db' in item.fixturenames)"
     )
     project.record().assert_outcomes(passed=2)
+
+
+def test_pytest_rewrites_the_users_asserts_and_not_the_gate_s(project):
+    project.pytester.makepyfile(
+        test_own="""
+        import sys
+        def test_own():
+            assert "@pytest_ar" in globals()
+            assert "@pytest_ar" not in vars(sys.modules["pytest_piiguard.gate.runner"])
+        """
+    )
+    project.record(subprocess=True).assert_outcomes(passed=3)

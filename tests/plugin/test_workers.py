@@ -7,7 +7,7 @@ from collections import Counter
 import pytest
 
 from pytest_piiguard.cli import main
-from pytest_piiguard.plugin.placement import worker_device
+from pytest_piiguard.plugin.hooks import worker_device
 
 from ..support.project import PESELS, tickets
 
@@ -67,7 +67,7 @@ def elsewhere(four, tmp_path):
 def test_a_worker_on_another_disk_reads_and_writes_the_controllers_baseline(four, elsewhere):
     arguments, host = elsewhere
     four.record(*arguments, subprocess=True)
-    assert len(four.baselines()) == 8
+    assert len(four.baselines()) == 5
     assert not (host / "piiguard-baseline").exists()
     (host / "mine.py").write_text("detect = lambda text: []")
     four.run(*arguments, "--snapshot-update", subprocess=True).assert_outcomes(failed=4, passed=4)

@@ -56,7 +56,7 @@ def test_a_detector_that_breaks_for_good_is_an_error():
         findings_of(detect)
 
 
-def test_another_alarm_is_set_again():
+def test_another_alarm_is_left_running():
     handler = signal.signal(signal.SIGALRM, signal.SIG_IGN)
     earlier, _ = signal.setitimer(signal.ITIMER_REAL, 500)
     try:

@@ -10,6 +10,7 @@ from pytest_piiguard.detectors.user import UserDetector
 from pytest_piiguard.probes.discovery import find_patterns
 from pytest_piiguard.probes.making import make_probes
 from pytest_piiguard.probes.patterns import Regex
+from tests.support.probing import predictions_of
 
 SOURCE = r"\bEMP-\d{6}\b"
 HEAD = f"import functools, json, pathlib, re, regex\nS = {SOURCE!r}\n"
@@ -28,7 +29,7 @@ def load(tmp_path, monkeypatch):
         monkeypatch.setattr(sys, "dont_write_bytecode", True)
         sys.modules.pop("app", None)
         detector = UserDetector(importlib.import_module("app").detect)
-        detect = functools.partial(detector.detect_batch, language="en")
+        detect = functools.partial(predictions_of, detector)
         return find_patterns(detector, detect, module="app", **options), detect
 
     yield load
@@ -216,3 +217,11 @@ def test_the_e_mail_recognizer_is_never_run_outside_the_adapter_that_keeps_it_of
     patterns = find_patterns([EmailRecognizer(), UsSsnRecognizer()])
     alone = {one.regex.recognizer.name for one in patterns.readable if one.regex.recognizer.find}
     assert alone == {"UsSsnRecognizer"}
+
+
+def test_a_code_point_that_does_not_exist_makes_a_pattern_unparsed():
+    patterns = find_patterns(
+        None, given=[Regex("wide", r"\x{110000}"), Regex("plain", r"[\x{41}-\u{5a}]\x{2e}")]
+    )
+    assert [one.name for one in patterns.unparsed] == ["wide"]
+    assert [one.regex.name for one in patterns.readable] == ["plain"]

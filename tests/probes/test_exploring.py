@@ -3,9 +3,9 @@ from functools import cache
 import pytest
 from stdnum import luhn
 
+from pytest_piiguard.probes.asking import LONGEST_CALL
 from pytest_piiguard.probes.making import make_probes
 from pytest_piiguard.probes.patterns import Patterns
-from pytest_piiguard.probes.sheets import LONGEST_CALL
 from tests.support.probing import batched, loses, masking
 
 SOURCE = r"\b[A-H]{2}[-/ ]?\d{5,7}\b"

@@ -4,10 +4,10 @@ from random import Random
 import pytest
 import regex
 
-from pytest_piiguard.probes.drawing import Drawer, Wishes
-from pytest_piiguard.probes.goals import Goal
+from pytest_piiguard.probes.drawing import Drawer, DrawOptions
 from pytest_piiguard.probes.matching import Matcher, TooSlow
 from pytest_piiguard.probes.parsing import parse
+from pytest_piiguard.probes.tree import Goal
 
 SOURCES = [
     r"\b[a-c]{1,3}-?\d+\b",
@@ -29,7 +29,7 @@ def test_it_matches_what_the_regex_package_matches(source):
     drawer = Drawer(root, random)
     for _ in range(300):
         noise = "".join(random.choices("abcAB12 -.:\nЖ", k=random.randrange(6)))
-        text = noise[:2] + "".join(drawer.draw(Goal(root, "match"), Wishes())) + noise[2:]
+        text = noise[:2] + "".join(drawer.draw(Goal(root, "match"), DrawOptions())) + noise[2:]
         expected = [found.span() for found in regex.finditer(source, text) if found[0]]
         assert [(one.start, one.end) for one in Matcher(text).find_all(root)] == expected, text
         matched += bool(expected)

@@ -36,11 +36,16 @@ def test_it_is_green(released, pytester, flags, passed):
     assert "not yet recorded" not in result.stdout.str()
 
 
-def test_its_baselines_still_catch_a_leak(released, pytester, tmp_path, monkeypatch):
+@pytest.mark.parametrize("rewritten", [False, True], ids=["as it is", "in format 3"])
+def test_its_baselines_still_catch_a_leak(released, pytester, tmp_path, monkeypatch, rewritten):
     broken = shutil.copytree(released, tmp_path / "broken")
+    monkeypatch.chdir(broken)
+    if rewritten:
+        for flags in (["--snapshot-update"], []):
+            pytester.runpytest_subprocess(GATE, *flags).assert_outcomes(passed=38)
+        assert (broken / "piiguard-baseline/privacy.detect/manifest.json").exists()
     source = broken / "privacy.py"
     source.write_bytes(source.read_bytes().replace(b"{WORD} {WORD}", b"(?!Nora){WORD} {WORD}"))
-    monkeypatch.chdir(broken)
     result = pytester.runpytest_subprocess(GATE, "piiguard::tickets", "piiguard::notes")
     result.assert_outcomes(failed=2, passed=7)
     assert result.stdout.str().count("1 value newly leaks") >= 2

@@ -198,8 +198,11 @@ def test_it_is_green_in_a_new_process_with_workers(copy, pytester):
     assert contents(copy) == contents(RECORDED)
 
 
+@pytest.mark.parametrize("rewritten", [False, True], ids=["as it is", "in format 3"])
 @pytest.mark.parametrize(("gate", "name", "old", "new", "lost"), EDITS.values(), ids=EDITS)
-def test_an_edit_that_leaks_turns_it_red(copy, report, gate, name, old, new, lost):
+def test_an_edit_that_leaks_turns_it_red(copy, run, report, gate, name, old, new, lost, rewritten):
+    if rewritten:
+        assert_green(run(gate, "--snapshot-update"), gate)
     edit(name, old, new)
     before = contents(copy)
     result, written = report(gate)
@@ -210,8 +213,10 @@ def test_an_edit_that_leaks_turns_it_red(copy, report, gate, name, old, new, los
 
 
 @pytest.mark.parametrize("gate", GATES)
-def test_it_can_be_recorded_again_without_accepting_anything(run, gate):
+def test_it_is_rewritten_in_format_3_without_accepting_anything(copy, run, gate):
     assert_green(run(gate, "--snapshot-update"), gate)
+    (manifest,) = copy.glob("piiguard-baseline/*/manifest.json")
+    assert not [*manifest.parent.glob("*/*/*.txt"), *manifest.parent.glob("*.txt")]
     assert_green(run(gate), gate)
 
 
@@ -224,7 +229,7 @@ def test_a_recording_takes_loaded_text_out_of_its_probes_and_pins_it_by_referenc
     Path("privacy.py").write_bytes(Path("privacy.py").read_bytes().replace(b"RULES", b"RENAMED"))
     edit("rules.json", "{6}", "{6,7}")
     run("patterns", "--snapshot-update")
-    assert "EMP" not in probes.read_text(encoding="utf-8")
+    assert "EMP" not in (probes.parents[1] / "pinned.txt").read_text(encoding="utf-8")
     run("patterns").stdout.no_fnmatch_line("probes: *--snapshot-update*")
     edit("rules.json", r"B\\d{2}", r"B0\\d")
     assert run("patterns", f"piiguard::{PROBES}").ret == 1

@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from pytest_piiguard.scoring.figures import figure, limit_text, percent, signed
+from pytest_piiguard.scoring.statistics import figure, limit_text, percent, signed
 
 from ..support.project import ORDER, PESELS, document
 from .support import EVERY_FORMAT, MARKDOWN, Parsed, printed, row

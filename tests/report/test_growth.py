@@ -4,9 +4,10 @@ import sys
 
 from pytest_piiguard.gate.evidence import Sample
 from pytest_piiguard.model import Document, Place, Prediction, Span
-from pytest_piiguard.report.codec import report_from
 from pytest_piiguard.report.excerpts import Example
 from pytest_piiguard.report.failure import example_lines
+from pytest_piiguard.report.files import report_from
+from pytest_piiguard.report.findings import Findings
 from pytest_piiguard.report.markdown import markdown
 from pytest_piiguard.scoring.scorer import score
 
@@ -41,8 +42,8 @@ def test_the_findings_of_a_red_run(project):
         project.record("--piiguard-accept")
         project.masks()
         report = report_from(project.report())
-        assert f"{count} new leaks" in markdown(report)
-        return lines_run(markdown, report)
+        assert f"{count} new leaks" in markdown(Findings(report))
+        return lines_run(lambda report: markdown(Findings(report)), report)
 
     assert work(400) <= 5 * work(100)
 

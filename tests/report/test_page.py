@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from pytest_piiguard.report import payload
+from pytest_piiguard.report import item_views as payload
 
 from ..support.project import ORDER, PESELS, document, tickets
 from .support import EVERY_FORMAT, open_cell, printed, texts

@@ -8,7 +8,7 @@ from pytest_piiguard.model import Place
 from pytest_piiguard.report.breakdowns import Slices, most_telling_first
 from pytest_piiguard.report.excerpts import Example
 from pytest_piiguard.report.glossary import OF_CORPORA
-from pytest_piiguard.report.heatmap import rate_text
+from pytest_piiguard.report.item_views import rate_text
 from pytest_piiguard.scoring.statistics import Rate
 
 from ..support.project import ORDER, PESELS, document

@@ -5,8 +5,8 @@ from random import Random
 from hypothesis import given
 from hypothesis import strategies as st
 
-from pytest_piiguard.report.selectors import Selector, read_selector
-from pytest_piiguard.report.separation import Case, Rule, rules_for
+from pytest_piiguard.report.causes import Selector, read_selector
+from pytest_piiguard.report.separation import Observation, Rule, rules_for
 
 
 def cases(breaks):
@@ -15,7 +15,7 @@ def cases(breaks):
         for _ in range(200):
             tags = {"context": random.choice(["bare", "cue", "label"]), "form": random.choice("abcd")}
             tags["genre"] = "letter" if tags["context"] == "bare" or random.random() < 0.3 else "chat"
-            yield Case(entity, tags, breaks(entity, tags, random))
+            yield Observation(entity, tags, breaks(entity, tags, random))
 
 
 def rule(entities, tag="", *values):

@@ -3,8 +3,8 @@
 import gzip
 import json
 
-from pytest_piiguard.corpus import shipped
-from pytest_piiguard.report.codec import report_from
+from pytest_piiguard.corpus import store as shipped
+from pytest_piiguard.report.files import report_from
 from pytest_piiguard.study.thresholds import study
 
 from ..support.project import document

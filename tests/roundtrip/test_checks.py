@@ -18,7 +18,7 @@ TAG = re.compile(r"<PERSON_(\d+)>")
 
 
 def failing(target):
-    results = running.run(Subject(target), DOCUMENTS).results
+    results = running.run_round_trip(Subject(target), DOCUMENTS).results
     return {
         check if not isinstance(result, Exception) else f"{check} raises"
         for check, result in results.items()
@@ -94,7 +94,7 @@ def test_a_placeholder_that_stood_for_half_a_name_may_come_back_as_that_half(nam
             lambda text: text.replace("<P>-<P>", "Ida Kos-Lipska").replace("<P>", name),
         )
     )
-    assert running.run(subject, [document]).results["restored_reply"].rate().hits == passes
+    assert running.run_round_trip(subject, [document]).results["restored_reply"].rate().hits == passes
 
 
 class WithForms:

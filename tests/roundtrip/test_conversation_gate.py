@@ -10,9 +10,6 @@ from pytest_piiguard.cli import main
 
 GUIDE = Path(__file__).parents[2] / "docs" / "guide" / "conversations.md"
 FLAG, POLISH, UPDATE = "--piiguard-roundtrip=privacy:names", "--piiguard-lang=pl", "--snapshot-update"
-HOW_TO_MOVE = (
-    "to move on to the newer roundtrip@2, run once with --piiguard-corpus=roundtrip@2 --snapshot-update"
-)
 SOUND = re.search(r"\$ cat privacy.py\n(.*?)\$ pytest", GUIDE.read_text(encoding="utf-8"), re.DOTALL)[1]
 RESTARTING = SOUND.replace("len(vault) + 1", "spans.index((start, end)) + 1")
 SHARED = SOUND.replace("vault = {} if vault is None else vault", "vault = ALL") + "ALL = {}\n"
@@ -45,10 +42,9 @@ def run(project, short):
     return run
 
 
-def check(result, version, says_how=False):
+def check(result, version):
     result.assert_outcomes(passed={1: 6, 2: 11}[version])
     result.stdout.fnmatch_lines([f"piiguard: *; roundtrip@{version};*"])
-    assert [line for line in result.outlines if "move on" in line] == ([HOW_TO_MOVE] if says_how else [])
 
 
 def test_a_first_recording_takes_the_conversations_and_so_does_a_second_pseudonymiser(run):
@@ -57,13 +53,13 @@ def test_a_first_recording_takes_the_conversations_and_so_does_a_second_pseudony
     check(run(UPDATE, flags=["--piiguard-roundtrip=exact", POLISH]), 2)
 
 
-def test_a_recorded_project_stays_and_is_told_how_to_move(project, run):
+def test_a_recorded_project_stays_until_it_names_the_next_version(project, run):
     check(run(UPDATE, "--piiguard-corpus=roundtrip@1", source=RELEASED), 1)
     before = project.baselines()
-    check(run(source=RELEASED), 1, says_how=True)
-    check(run(UPDATE, source=RELEASED), 1, says_how=True)
+    check(run(source=RELEASED), 1)
+    check(run(UPDATE, source=RELEASED), 1)
     assert project.baselines() == before
-    check(run(*HOW_TO_MOVE.partition(" with ")[2].split(), source=RELEASED), 2)
+    check(run(UPDATE, "--piiguard-corpus=roundtrip@2", source=RELEASED), 2)
     moved = run(source=RELEASED)
     check(moved, 2)
     moved.stdout.fnmatch_lines(
@@ -86,23 +82,18 @@ def test_moving_hides_no_loss(run):
 
 
 @pytest.mark.parametrize(
-    ("config", "corpora", "version", "says_how"),
+    ("config", "corpora", "version"),
     [
-        ("floors.roundtrip.pl.restored = { rate = 1 }", ["core"], 1, True),
-        ("floors.roundtrip.pl.isolated = { rate = 1 }", ["core"], 2, False),
-        ("floors.core.pl.PESEL = { recall = 1 }", ["core"], 2, False),
-        ("", ["roundtrip@1"], 1, False),
-        ("baseline = false", ["core", "roundtrip@2"], 2, False),
+        ("floors.roundtrip.pl.restored = { rate = 1 }", ["core"], 2),
+        ("floors.roundtrip.pl.isolated = { rate = 1 }", ["core"], 2),
+        ("floors.core.pl.PESEL = { recall = 1 }", ["core"], 2),
+        ("", ["roundtrip@1"], 1),
+        ("baseline = false", ["core", "roundtrip@2"], 2),
     ],
 )
-def test_what_the_config_asks_for(project, run, config, corpora, version, says_how):
+def test_what_the_config_asks_for(project, run, config, corpora, version):
     project.config(config, corpora)
-    check(run(UPDATE), version, says_how)
-
-
-def test_a_project_with_a_detectors_baseline_takes_nothing_unasked(project, run):
-    project.record()
-    check(run(UPDATE), 1, says_how=True)
+    check(run(UPDATE), version)
 
 
 def test_a_released_pseudonymiser_that_keeps_only_its_last_call_can_be_recorded(run):
@@ -146,4 +137,4 @@ def test_a_vault_that_is_no_longer_passed_on_does_not_pass_on_the_old_baseline(r
 def test_workers_agree_on_the_version_of_a_first_recording(project):
     arguments = ["--piiguard-roundtrip=exact", "-n2", UPDATE]
     project.pytester.runpytest_subprocess(*arguments).assert_outcomes(passed=22)
-    assert all(b"corpus: roundtrip@2" in text for text in project.baselines().values())
+    assert all(b"roundtrip@2" in text for text in project.baselines().values())

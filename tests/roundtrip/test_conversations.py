@@ -9,12 +9,12 @@ import pytest
 
 from pytest_piiguard import Pseudonymiser
 from pytest_piiguard.config.floors import CONVERSATION_CHECKS
-from pytest_piiguard.corpus.quick import quick_ids
-from pytest_piiguard.corpus.store import open_frozen
+from pytest_piiguard.corpus.store import open_frozen, quick_ids
+from pytest_piiguard.detectors.base import Setup
 from pytest_piiguard.errors import DetectorError
 from pytest_piiguard.roundtrip import running
-from pytest_piiguard.roundtrip.flaws import is_conversation
 from pytest_piiguard.roundtrip.subject import Subject
+from pytest_piiguard.roundtrip.trip import is_conversation
 
 TAG = re.compile(r"<PERSON_\w+>")
 INFLECTED = Pseudonymiser("inflected")
@@ -28,7 +28,7 @@ DOCUMENTS = conversations("pl", "dev")[:30]
 
 
 def results(target, documents=DOCUMENTS):
-    return running.run(Subject(target), documents).results
+    return running.run_round_trip(Subject(target), documents).results
 
 
 def failing(target, documents=DOCUMENTS):
@@ -268,8 +268,8 @@ def test_a_span_that_runs_over_a_turn_is_cut_to_it():
         return text
 
     document = DOCUMENTS[0]
-    everything = running.Spans("all", [[(0, len(document.text))]], {})
-    running.run(Subject((mask, lambda text: text)), [document], lambda _: everything)
+    everything = running.Spans("all", [[(0, len(document.text))]], Setup({}))
+    running.run_round_trip(Subject((mask, lambda text: text)), [document], lambda _: everything)
     turns = [line[3:] for line in document.text.splitlines()]
     assert seen[: len(turns)] == [(turn, [(0, len(turn))]) for turn in turns]
 

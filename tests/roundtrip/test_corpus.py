@@ -7,11 +7,9 @@ import morfeusz2
 import pymorphy3
 import pytest
 
-from pytest_piiguard.corpus.generate.conversations import generate_conversations
-from pytest_piiguard.corpus.generate.people import generate_people, people_packs
-from pytest_piiguard.corpus.quick import quick_ids
-from pytest_piiguard.corpus.shipped import CORPORA
-from pytest_piiguard.corpus.store import manifest_of, open_frozen
+from freezing.conversations import generate_conversations
+from freezing.people import generate_people, people_packs
+from pytest_piiguard.corpus.store import CORPORA, manifest_of, open_frozen, quick_ids
 from pytest_piiguard.text.folding import unaccented
 
 every_language = pytest.mark.parametrize("language", ["pl", "uk"])

@@ -46,7 +46,7 @@ def test_inflected_meets_its_targets_on_two_workers(project):
     result = project.pytester.runpytest_subprocess(
         "--piiguard-roundtrip=inflected", "-n2", "--piiguard-report=report.json"
     )
-    result.assert_outcomes(passed=12)
+    result.assert_outcomes(passed=22)
     items = {(one["language"], one["entity"]): one for one in report(project)["round_trips"]}
     assert (items["pl", "restored"]["passed"], items["uk", "not_merged"]["documents"]) == (600, 300)
     assert items["pl", "one_placeholder"]["by_people"]["1"]["hits"] >= 285
@@ -54,14 +54,12 @@ def test_inflected_meets_its_targets_on_two_workers(project):
 
 def test_record_regress_and_accept(project, run, short):
     missing = run(FLAG, POLISH)
-    missing.assert_outcomes(failed=1, skipped=5)
+    missing.assert_outcomes(failed=1, skipped=10)
     missing.stdout.fnmatch_lines([f"to record: pytest {FLAG} {POLISH} piiguard --snapshot-update"])
     run(FLAG, POLISH, "--snapshot-update").assert_outcomes(passed=11)
     run(FLAG, POLISH).assert_outcomes(passed=11)
     recorded = project.baselines()
-    assert {path.parent.relative_to(project.path).as_posix() for path in recorded} == {
-        "piiguard-baseline/names.pair/roundtrip/pl"
-    }
+    assert project.path / "piiguard-baseline/names.pair/roundtrip/pl.txt" in recorded
 
     worse = run(FLAG, POLISH, ITEM, "--snapshot-update", strategy="exact")
     worse.assert_outcomes(failed=1)
@@ -78,8 +76,8 @@ def test_record_regress_and_accept(project, run, short):
     run(FLAG, POLISH, ITEM, strategy="exact").assert_outcomes(passed=1)
     run(FLAG, POLISH, ITEM).stdout.fnmatch_lines(["* improvements not yet recorded*", "*1 passed*"])
 
-    path = next(path for path in recorded if path.stem == "one_placeholder")
-    path.write_text(re.sub(r"passed: \d+", "passed: 39", path.read_text()))
+    path = next(path for path in recorded if path.stem == "pl")
+    path.write_text(re.sub(r"passed=\d+", "passed=39", path.read_text()))
     run(FLAG, POLISH, ITEM).stdout.fnmatch_lines(["*counts do not match its lines*", "*1 failed*"])
 
 
@@ -95,7 +93,7 @@ def test_a_mention_that_leaks_more_is_a_regression(run, short):
 def test_a_floor_holds_while_updating(project, run, short):
     project.config('floors.roundtrip.pl.one_placeholder = { "relation=couple" = { rate = 0.9 } }')
     result = run(FLAG, POLISH, "--snapshot-update", "--piiguard-accept", strategy="exact")
-    result.assert_outcomes(passed=5, failed=1)
+    result.assert_outcomes(passed=10, failed=1)
     result.stdout.fnmatch_lines(
         [
             "rate at relation=couple 0.000 (0/*) is under the floor 0.90",
@@ -146,7 +144,7 @@ def test_a_failure_is_an_error_and_reaches_no_baseline(project, run, short, firs
 
 def test_a_missing_attribute_is_one_failure(run):
     result = run("--piiguard-roundtrip=names:nothing")
-    result.assert_outcomes(failed=1, skipped=11)
+    result.assert_outcomes(failed=1, skipped=21)
     result.stdout.fnmatch_lines(
         ["the pseudonymiser could not be loaded: the module 'names' has no 'nothing'"]
     )
@@ -158,8 +156,11 @@ def test_beside_a_detector_it_takes_its_spans(project, run, short):
     )
     project.masks("Jan", label="PERSON")
     both = ("--piiguard=mine:detect", FLAG)
-    run(*both, "--snapshot-update", "--piiguard-report=report.json").assert_outcomes(passed=8)
-    assert {path.parts[-4] for path in project.baselines()} == {"mine.detect", "names.pair"}
+    run(*both, "--snapshot-update", "--piiguard-report=report.json").assert_outcomes(passed=13)
+    assert {path.name for path in (project.path / "piiguard-baseline").iterdir()} == {
+        "mine.detect",
+        "names.pair",
+    }
     leaks = next(one for one in report(project)["round_trips"] if one["entity"] == "no_leak")
     assert (leaks["spans"], leaks["passed"], len(report(project)["cells"])) == ("mine.detect spans", 0, 1)
     # Gold spans would pass for an improvement.

@@ -4,23 +4,22 @@ import gzip
 import json
 import re
 import sys
-from hashlib import sha256
 from importlib.util import find_spec
 from pathlib import Path
-from random import Random
 
 import pytest
 
-from pytest_piiguard import entities
-from pytest_piiguard.corpus.generate.world.entries import world_entities
+from pytest_piiguard import pii_corpus
+from pytest_piiguard.corpus.generate.world import world_entities
 from pytest_piiguard.entities import GROUP_OF, LABEL_SOURCES, Labels, broader, labels_of, listed_entity
 from pytest_piiguard.model import Document, Prediction, Span
 from pytest_piiguard.scoring.scorer import score
 
+from ..support.old_formats import as_old_format
 from ..support.project import PESELS, document
 
 VENDORS = Path(sys.prefix, "releases/vendors")
-SOURCES = [source for source in LABEL_SOURCES if source != "renamed"]
+SOURCES = [source for source in LABEL_SOURCES if source != "common"]
 
 
 def presidios():
@@ -58,9 +57,9 @@ def test_each_label_has_one_entity_which_exists_and_keeps_its_group():
         assert GROUP_OF[broader(name)] == entity.format.group, name
 
 
-def test_the_labels_that_rename_are_those_of_the_first_release():
-    table = json.dumps(sorted(labels_of("renamed").items()))
-    assert sha256(table.encode()).hexdigest()[:12] == "4bc00307edb2"
+def test_no_other_table_changes_what_a_common_label_is():
+    for label, entity in labels_of("common").items():
+        assert Labels()[label] == entity, label
 
 
 def cell(gold, label, table=None, tags=None):
@@ -83,10 +82,11 @@ def test_a_label_counts_as_what_it_means(gold, label):
 
 
 def test_what_gets_less_credit():
-    assert cell("PATIENT", "DOCTOR") == cell("PESEL", "DRIVER_ID") == ["masked", "found", "correct"]
+    assert cell("PESEL", "DRIVER_ID") == ["masked", "found", "correct"]
     assert cell("PERSON", "ORG") == cell("PERSON", "DOCUMENT_TYPE/HR/RESUME") == ["masked"]
     assert cell("PERSON", "NAME", {"NAME": "NAME"}) == ["masked"]
-    assert cell("PERSON", "NAME", {"*": "ignore"}) == []
+    assert cell("PERSON", "NAME", {"NAM*": "ignore"}) == cell("PERSON", "AGE", {"*": "ignore"}) == []
+    assert "typed" in cell("PERSON", "NAME", {"*": "ignore"})
 
 
 @pytest.mark.parametrize(("gold", "label"), [("BR_CPF", "BRCPFNumber"), ("IT_VAT", "IT_VAT_CODE")])
@@ -95,55 +95,40 @@ def test_in_world_a_label_means_its_countrys_entity(gold, label):
     assert cell("AR_DNI", label, tags={"group": "IDENTIFIER"}) == ["masked", "found", "correct"]
 
 
-def test_no_recall_or_precision_is_lower_than_without_the_tables(monkeypatch):
-    names = [
-        "PERSON",
-        "PER",
-        "NAME",
-        "PATIENT",
-        "PESEL",
-        "ID",
-        "UK_NHS",
-        "US_NPI",
-        "DRIVER_ID",
-        "ORG",
-        "AGE",
-        "KUNDE",
-    ]
-    for seed in range(300):
-        rng = Random(seed)
-        spans = tuple(Span(at, at + 4, Labels()[rng.choice(names)]) for at in range(0, 30, 10))
-        documents = [Document("d", "en", "abcd efgh " * 4, spans)]
-        starts = rng.choices(range(0, 40, 5), k=5)
-        predictions = [[Prediction(at, at + 4, rng.choice(names)) for at in starts]]
-        new = score(documents, predictions)
-        with monkeypatch.context() as patch:
-            patch.setattr(entities, "listed_entity", lambda label: "")
-            old = score(documents, predictions)
-        assert (new.cells.keys(), new.false_alarms.strays) == (old.cells.keys(), old.false_alarms.strays)
-        for entity, before in old.cells.items():
-            after = new.cells[entity].counts
-            assert all(after[name] >= count for name, count in before.counts.items()), seed
-            assert before.precision.total in (0, after["predicted"]), seed
-
-
-def test_a_project_recorded_without_the_tables_keeps_its_items_and_stays_green(project, monkeypatch):
+@pytest.fixture
+def named(project):
     rows = [
         document("a", f"Anna Nowak ma PESEL {PESELS[0]}.", ("Anna Nowak", "NAME"), (PESELS[0], "PESEL")),
-        document("b", "Jan Lis pisze o zamówieniu 77.", ("Jan Lis", "PERSON")),
+        document("b", "Jan Lis pisze o zamówieniu 77.", ("Jan Lis", "PATIENT")),
     ]
     project.corpus(rows)
     project.detector(
-        "FOUND = {'A': [(0, 10, 'NAME'), (20, 31, 'PESEL')], 'J': [(0, 7, 'PER'), (8, 13, 'PERSON_NAME'), (27, 29, 'UUID')]}\n"
+        "FOUND = {'A': [(0, 10, 'NAME'), (20, 31, 'PESEL')], 'J': [(0, 7, 'PER')]}\n"
         "def detect(text): return FOUND[text[0]]"
     )
-    project.config('match = "typed"\nfloors.tickets.pl."*" = { recall = 1, precision = 1 }')
-    with monkeypatch.context() as patch:
-        patch.setattr(entities, "listed_entity", lambda label: "")
-        assert "in no table" in project.record().stdout.str()
-    recorded = project.baselines()
-    result = project.run("--snapshot-update")
-    result.assert_outcomes(passed=4)
-    assert "in no table" not in result.stdout.str()
-    assert project.baselines() == recorded
-    assert project.baseline("NAME").is_file()
+    return project
+
+
+def cells_of(project, *flags):
+    report = project.report(*flags)
+    assert report["passed"]
+    return {cell["entity"]: cell["typed"] for cell in report["cells"]}
+
+
+def test_every_known_gold_label_gives_the_item_of_its_entity(named):
+    assert cells_of(named, "--snapshot-update") == {"PERSON": 2, "PESEL": 1}
+
+
+def test_a_gold_label_that_a_floor_names_keeps_its_item(named):
+    named.config("baseline = false\nfloors.tickets.pl.PATIENT = { recall = 1 }")
+    assert cells_of(named) == {"PATIENT": 1, "PERSON": 1, "PESEL": 1}
+
+
+def test_gold_labels_that_were_recorded_under_their_own_names_keep_them(named):
+    named.config('match = "typed"\nfloors.tickets.pl = { NAME.recall = 1, PATIENT.recall = 1 }')
+    named.record()
+    as_old_format(named, 2)
+    named.config('match = "typed"')
+    for flags in ([], ["--snapshot-update"], []):
+        assert cells_of(named, *flags) == {"NAME": 1, "PATIENT": 1, "PESEL": 1}
+    assert [case.value for case in pii_corpus("pl", "NAME", corpus="tickets")] == ["Anna Nowak"]

@@ -2,16 +2,18 @@
 
 import sys
 import unicodedata
+from dataclasses import replace
 
 from hypothesis import given
 from hypothesis import strategies as st
 
+from benchmarks.fault_injection import measured
+from pytest_piiguard.baseline.changes import compare
+from pytest_piiguard.baseline.folder import Baseline, Contents, text_of
+from pytest_piiguard.baseline.lines import paragraphs_of
+from pytest_piiguard.baseline.manifest import Manifest
 from pytest_piiguard.entities import Labels, group_of
-from pytest_piiguard.gate.baseline import dumps, loads
-from pytest_piiguard.gate.changes import compare
-from pytest_piiguard.gate.kinds.cell import cell_record
-from pytest_piiguard.gate.kinds.false_alarms import false_alarms_record
-from pytest_piiguard.model import Document, Negative, Prediction, Span
+from pytest_piiguard.model import Document, ItemKey, Negative, Prediction, Span
 from pytest_piiguard.scoring.scorer import score
 from pytest_piiguard.text.characters import character_map, shape_of
 
@@ -89,12 +91,17 @@ def test_counts_follow_the_rules(case):
     }
 
 
+def records_of(document, predictions, match="masked"):
+    items = measured("any", [document], [predictions], "any@1", match)
+    return {key.entity: one.record for key, one in items.items()}
+
+
 @given(cases())
 def test_a_cell_regresses_exactly_when_a_character_is_newly_visible(case):
     document, before, after = case
-    old, new = (score([document], [predictions]) for predictions in (before, after))
-    for entity in old.cells:
-        records = [cell_record(one.cells[entity], "core@1", "masked", {}) for one in (old, new)]
+    old, new = (records_of(document, predictions) for predictions in (before, after))
+    for entity in old.keys() - {"false_alarms"}:
+        records = [old[entity], new[entity]]
         gold = {
             i
             for span in document.spans
@@ -107,18 +114,20 @@ def test_a_cell_regresses_exactly_when_a_character_is_newly_visible(case):
 @given(cases(), st.sampled_from(["masked", "typed"]))
 def test_a_baseline_reads_back_as_it_was_written(case, match):
     document, predictions, _ = case
-    scores = score([document], [predictions])
-    terms = ("core@1", match, {"a model": "x = 1\n2", "empty": ""})
-    records = [cell_record(cell, *terms) for cell in scores.cells.values()]
-    for record in (*records, false_alarms_record(scores, *terms)):
-        assert loads(dumps(record), "file") == record
+    for entity, record in records_of(document, predictions, match).items():
+        key, record = (
+            ItemKey("any", "en", entity),
+            replace(record, versions={"a model": "x = 1 2", "empty": ""}),
+        )
+        text = text_of(Contents([{key: paragraphs_of(key, record)}]))
+        assert Baseline({"any/en.txt": text, "manifest.json": Manifest().text}).read(key) == record
 
 
 @given(cases())
 def test_fewer_predictions_never_make_a_new_false_alarm(case):
     document, kept, dropped = case
-    old, new = (score([document], [predictions]) for predictions in (kept + dropped, kept))
-    assert not compare(*(false_alarms_record(one, "core@1", "masked", {}) for one in (old, new))).worse
+    old, new = (records_of(document, predictions)["false_alarms"] for predictions in (kept + dropped, kept))
+    assert not compare(old, new).worse
 
 
 def test_characters_are_the_categories_l_m_and_n_for_every_code_point():

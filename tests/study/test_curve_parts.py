@@ -19,13 +19,10 @@ from pytest_piiguard.errors import CorpusError
 from pytest_piiguard.gate.evidence import Gold, Predicted, Sample
 from pytest_piiguard.model import Document, Span
 from pytest_piiguard.report.sheets import as_text
-from pytest_piiguard.study.curve.frames import Frames
-from pytest_piiguard.study.curve.plot import plot
 from pytest_piiguard.study.curve.recipe import Recipe, Step
-from pytest_piiguard.study.curve.results import crossover, measure
-from pytest_piiguard.study.curve.split import Split, divide
-from pytest_piiguard.study.curve.summary import Curve, curve_sheet
-from pytest_piiguard.study.curve.tagging import UNSCORED, Tagger
+from pytest_piiguard.study.curve.split import Frames, Split, divide
+from pytest_piiguard.study.curve.summary import Curve, crossover, curve_sheet, measure, plot
+from pytest_piiguard.study.curve.training import UNSCORED, Tagger
 
 from ..support.project import DATA, needs_data
 

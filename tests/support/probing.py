@@ -2,8 +2,9 @@
 
 import re
 
-from pytest_piiguard.model import Prediction
-from pytest_piiguard.probes.asking import telling
+from pytest_piiguard.detectors.calling import ask
+from pytest_piiguard.model import Document, Prediction
+from pytest_piiguard.probes.asking import letters_in
 from pytest_piiguard.probes.discovery import find_patterns
 from pytest_piiguard.probes.making import make_probes
 
@@ -33,5 +34,11 @@ def findings_of(detect, **options):
 def loses(findings, detect):
     """Whether a detector leaves visible a letter or a digit that a probe pinned."""
     return any(
-        not telling(one.text, one.masked) <= telling(one.text, detect(one.text)) for one in findings.probes
+        not letters_in(one.text, one.masked) <= letters_in(one.text, detect(one.text))
+        for one in findings.probes
     )
+
+
+def predictions_of(detector, texts):
+    """Runs a detector in English. It stands here because discovery reads the file of each function that runs."""
+    return [one.predictions for one in ask(detector, [Document("", "en", text) for text in texts])]

@@ -5,6 +5,9 @@ from pathlib import Path
 
 import pytest
 
+from pytest_piiguard.baseline.folder import file_of_item, open_baseline
+from pytest_piiguard.model import ItemKey
+
 ROOT = Path(__file__).parents[2]
 DATA = ROOT.parent / "shared" / "data"
 needs_data = pytest.mark.skipif(not DATA.is_dir(), reason="the public data folder is absent")
@@ -87,8 +90,20 @@ class Project:
         self.run("--piiguard-report=report.json", *arguments, **options)
         return json.loads((self.path / "report.json").read_text())
 
-    def baseline(self, entity="PESEL"):
-        return self.path / "piiguard-baseline" / "mine.detect" / "tickets" / "pl" / f"{entity}.txt"
+    def baseline(self):
+        """Gives the file that holds the items of the tickets."""
+        return self.path / "piiguard-baseline" / "mine.detect" / "tickets" / "pl.txt"
+
+    def recorded(self, entity="PESEL"):
+        """Gives the record of one item of the tickets, in whichever format it is stored."""
+        return open_baseline(self.baseline().parents[1]).read(ItemKey("tickets", "pl", entity))
+
+    def stored(self, entity="PESEL", corpus="tickets", language="pl", detector="mine.detect"):
+        """Gives the lines of one item's record, or "" if it has none."""
+        key = ItemKey(corpus, language, entity)
+        baseline = open_baseline(self.path / "piiguard-baseline" / detector)
+        (paragraphs,) = baseline.contents(file_of_item(key)).of(key)
+        return "".join(f"{line}\n" for paragraph in paragraphs or () for line in paragraph)
 
     def baselines(self):
         files = (self.path / "piiguard-baseline").rglob("*")

@@ -34,7 +34,7 @@ class Recipe(NamedTuple):
         assert (RELEASES / self.release).is_dir(), "run scripts/setup, which installs the libraries"
         (folder / "guard.py").write_text(self.source, encoding="utf-8")
         (folder / "app.py").write_text(APP)
-        (folder / "guards.py").write_bytes((ROOT / "tests/redaction/carriers/guards.py").read_bytes())
+        (folder / "guards.py").write_bytes((ROOT / "tests/carriers/guards.py").read_bytes())
         paths = [str(ROOT), *([str(RELEASES / self.release)] if self.release else [])]
         ours = {
             name: value

@@ -5,7 +5,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from pytest_piiguard.text import shell
+from pytest_piiguard.text import printing as shell
 
 WORDS = [
     "pytest",

@@ -1,64 +1,97 @@
-"""The pattern language of language packs: text with `{...}` holes. `docs/reference/packs.md` describes it."""
+"""Parses the patterns of language packs, which are text with `{...}` holes.
+
+A parsed pattern is a tuple of parts. A part is plain text, or one of the classes here, each of which is a
+kind of hole. `writer` fills them, and `docs/reference/packs.md` describes the syntax.
+
+The `repr` of a parsed pattern seeds the `stress` corpus, so the names of these classes and fields must stay.
+"""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Mapping
 from typing import NamedTuple
 
+from ...text.folding import unaccented
+
+FILTERS: Mapping[str, Callable[[str], str]] = {
+    "lower": str.lower,
+    "upper": str.upper,
+    "capital": lambda text: text[:1].upper() + text[1:],
+    "initial": lambda text: text[:1],
+    "ascii": unaccented,
+    "slug": lambda text: re.sub(r"[^a-z0-9]", "", unaccented(text).lower()),
+}
+"""These are the filters that a pattern may apply to a list's entry, as in `{city:ascii:lower}`."""
+
+
 CONTEXTS = ("cue", "bare")
+"""A slot may say that a nearby word tells what its value is ("cue"), or that none does ("bare")."""
+
+_TOKEN = re.compile(r"\\.|\{\[[^\]]+\]:\d+(?:-\d+)?\}|[{}|]|[^\\{}|]+", re.DOTALL)
+_CHARACTERS = re.compile(r"\{\[(.+)\]:(\d+)(?:-(\d+))?\}", re.DOTALL)
 
 
 class Choice(NamedTuple):
+    """Stands for one of several patterns, as in `{Hello|Dear {name}}`."""
+
     options: tuple["Pattern", ...]
 
 
 class Number(NamedTuple):
+    """Stands for a number in a range, padded with zeros to `width`, as in `{01-28}`."""
+
     low: int
     high: int
     width: int
 
 
 class Characters(NamedTuple):
+    """Stands for some random characters of an alphabet, as in `{[a-f]:2-4}`."""
+
     alphabet: str
     least: int
     most: int
 
 
 class ListEntry(NamedTuple):
+    """Stands for an entry of one of the pack's lists, perhaps through filters, as in `{city:lower}`."""
+
     name: str
     filters: tuple[str, ...]
 
 
 class Ending(NamedTuple):
+    """Stands for a word's ending in the grammatical case that is being written, as in `Kowal{~ski}`."""
+
     paradigm: str
 
 
 class SchemeValue(NamedTuple):
+    """Stands for a valid identifier that one of the `schemes` makes, as in `{@pl.pesel}`."""
+
     name: str
 
 
 class Slot(NamedTuple):
-    """A gold value, or a hard negative if its name starts with "!"."""
+    """Stands for a gold value, as in `{PERSON gen}`, or a hard negative, as in `{!order_number}`."""
 
     name: str
     words: tuple[str, ...] = ()
-    """A context or a grammatical case."""
+    """Each of these is a context or a grammatical case."""
     wanted: tuple[tuple[str, str], ...] = ()
-    """Tags that the form must have."""
+    """The form must have these tags. Commas separate the values that a tag may have."""
 
     @property
     def case(self) -> str:
+        """Gives the grammatical case that the slot asks for, or "" if it asks for none."""
         return next((word for word in self.words if word not in CONTEXTS), "")
 
 
 Part = str | Choice | Number | Characters | ListEntry | Ending | SchemeValue | Slot
 Pattern = tuple[Part, ...]
 
-_TOKEN = re.compile(r"\\.|\{\[[^\]]+\]:\d+(?:-\d+)?\}|[{}|]|[^\\{}|]+", re.DOTALL)
-_CHARACTERS = re.compile(r"\{\[(.+)\]:(\d+)(?:-(\d+))?\}", re.DOTALL)
-
 
 def parse(text: str) -> Pattern:
-    """Raises ValueError, with the cause, for a malformed pattern."""
+    """Parses a pattern. If it is malformed, this raises ValueError with the cause."""
     open_holes: list[list[list[Part]]] = [[[]]]  # for each open brace, its alternatives so far
     for token in _TOKEN.findall(text):
         alternatives = open_holes[-1]
@@ -81,7 +114,7 @@ def parse(text: str) -> Pattern:
 
 
 def parts_of(pattern: Pattern) -> Iterator[Part]:
-    """Every part, also those inside alternatives."""
+    """Yields every part of a pattern, also those inside alternatives."""
     for part in pattern:
         yield part
         if isinstance(part, Choice):
@@ -90,6 +123,7 @@ def parts_of(pattern: Pattern) -> Iterator[Part]:
 
 
 def _characters(ranges: str, least: int, most: int) -> Characters:
+    """Makes the part for `{[ranges]:least-most}`, with ranges such as "a-f" written out."""
     alphabet = re.sub(r"(.)-(.)", lambda m: "".join(map(chr, range(ord(m[1]), ord(m[2]) + 1))), ranges)
     if not alphabet or least > most:
         raise ValueError(f"{{[{ranges}]:...}} has a range that runs backwards")
@@ -97,6 +131,7 @@ def _characters(ranges: str, least: int, most: int) -> Characters:
 
 
 def _hole(alternatives: list[list[Part]]) -> Part:
+    """Makes the part for what stands between a pair of braces, which is already split at each "|"."""
     if len(alternatives) > 1:
         return Choice(tuple(map(tuple, alternatives)))
     if len(alternatives[0]) != 1 or not isinstance(inside := alternatives[0][0], str):

@@ -1,4 +1,13 @@
-"""CoNLL and IOB files: a token a line, a sentence a document."""
+"""Reads CoNLL and IOB files, in which each line is a token with its tag, and each sentence is a document.
+
+    # text = Call Nora.
+    Call  O
+    Nora  B-PER
+    .     O
+
+The columns differ from file to file, so `layout_of` first finds those of the token and the tag. The comments
+`# text` and `# sent_id` are optional, and give a sentence's exact text and its id.
+"""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -9,12 +18,10 @@ from statistics import mode
 from typing import NamedTuple
 
 from ...errors import CorpusError
-from . import limits
-from .files import Line, lines_of
-from .reading import Reading
+from .files import SENTENCE_LINES, BadRow, NumberedLine, lines_of
+from .reading import CorpusReading
 from .records import Draft
-from .tokens import aligned, joined, marks_of
-from .values import BadRow
+from .tokens import align_tokens, join_tokens, marks_from_tags
 
 TAG = re.compile(r"O|[BIESLU]-\S+", re.IGNORECASE)
 _SPACE = "[ \u00a0]"
@@ -28,33 +35,31 @@ _HEADING = re.compile(
 _CHUNKS = {"NP", "VP", "PP"}
 _SAMPLE_LINES = 5000
 
-Sentence = list[Line]
-"""Its lines, comments included."""
+Sentence = list[NumberedLine]
+"""A sentence is the list of its lines, comments included."""
 
 
 class Layout(NamedTuple):
-    """How many columns a file has, and the indexes of the two that are read."""
+    """Holds how many columns a file has, and the indexes of the two that are read."""
 
     width: int
     token: int
     tag: int
 
 
-def read_conll(text: str, path: Path, reading: Reading) -> None:
+def read_conll(text: str, path: Path, reading: CorpusReading) -> None:
+    """Adds each sentence of a file to the reading."""
     if layout := layout_of(text, path, reading.table.columns):
         for sentence in sentences_of(text, path, layout):
             first = next(line for line in sentence if _is_token(line.text, layout))
             reading.take(path, first.number, partial(draft_of, sentence, layout))
 
 
-def cells_of(line: str) -> list[str]:
-    """Where there are tabs, a token may hold a space."""
-    line = line.strip(" \t")
-    return [cell.strip(" ") for cell in line.split("\t")] if "\t" in line else re.split(" +", line)
-
-
 def layout_of(text: str, path: Path, columns: Sequence[int] = ()) -> Layout | None:
-    """None for a file without tokens. `columns` are those of the token and the tag, counted from 1."""
+    """Works out a file's columns from its first lines, or returns None for a file without tokens.
+
+    `columns` are the user's choice of the token's and the tag's column, counted from 1.
+    """
     lines = (line for line in _lines(text, path) if not line.text.startswith(("#", "-DOCSTART")))
     if not (sample := list(islice(lines, _SAMPLE_LINES))):
         return None
@@ -72,6 +77,10 @@ def layout_of(text: str, path: Path, columns: Sequence[int] = ()) -> Layout | No
 
 
 def sentences_of(text: str, path: Path, layout: Layout) -> Iterator[Sentence]:
+    """Yields the sentences of a file.
+
+    A sentence ends at a blank line, at a DOCSTART line, or at a comment that gives the next one's text or id.
+    """
     sentence: Sentence = []
     has_tokens, previous = False, 0
     for number, line in _lines(text, path):
@@ -82,12 +91,12 @@ def sentences_of(text: str, path: Path, layout: Layout) -> Iterator[Sentence]:
                 yield sentence
             sentence, has_tokens = [], False
         if not is_marker:
-            sentence.append(Line(number, line))
+            sentence.append(NumberedLine(number, line))
             has_tokens = has_tokens or _is_token(line, layout)
-            if len(sentence) > limits.SENTENCE_LINES:
+            if len(sentence) > SENTENCE_LINES:
                 raise CorpusError(
                     f"{path}:{sentence[0].number}: the sentence is longer than the limit of "
-                    f"{limits.SENTENCE_LINES:,} lines; a blank line ends one"
+                    f"{SENTENCE_LINES:,} lines; a blank line ends one"
                 )
         previous = number
     if has_tokens:
@@ -95,6 +104,7 @@ def sentences_of(text: str, path: Path, layout: Layout) -> Iterator[Sentence]:
 
 
 def draft_of(sentence: Sentence, layout: Layout) -> Draft:
+    """Makes a draft of a sentence. Its text is that of its `# text` comment, or else its tokens joined."""
     fields: dict[str, str] = {}
     tokens, tags, numbers = [], [], []
     for number, line in sentence:
@@ -109,23 +119,36 @@ def draft_of(sentence: Sentence, layout: Layout) -> Draft:
             tags.append(cells[layout.tag])
             numbers.append(number)
     if "text" in fields:
-        text, ranges = fields["text"], aligned(tokens, fields["text"], numbers)
+        text, ranges = fields["text"], align_tokens(tokens, fields["text"], numbers)
     else:
-        text, ranges = joined(tokens)
+        text, ranges = join_tokens(tokens)
     # A task of its own: a sentence that recurs under the same id counts again, as in published counts.
-    return Draft(text, marks_of(tags, ranges), id=fields.get("sent_id", ""), task=object())
+    return Draft(text, marks_from_tags(tags, ranges), id=fields.get("sent_id", ""), task=object())
 
 
-def _lines(text: str, path: Path) -> Iterator[Line]:
+def cells_of(line: str) -> list[str]:
+    """Splits a line into its columns, at tabs if it has any and else at spaces.
+
+    So where there are tabs, a token may hold a space.
+    """
+    line = line.strip(" \t")
+    return [cell.strip(" ") for cell in line.split("\t")] if "\t" in line else re.split(" +", line)
+
+
+def _lines(text: str, path: Path) -> Iterator[NumberedLine]:
+    """Yields the lines that are not blank, without a first line that only names the columns."""
     for index, (number, line) in enumerate(lines_of(text, path)):
         line = line.strip(" \t")
         is_heading = index == 0 and len(line) < 200 and _HEADING.fullmatch(line)
         if not is_heading:
-            yield Line(number, line)
+            yield NumberedLine(number, line)
 
 
 def _is_token(line: str, layout: Layout) -> bool:
-    """ "#" is a token too, so a line is a comment only if it has no tag."""
+    """Tells whether a line is a token and not a comment.
+
+    "#" is a token too, so a line that starts with it is a comment only if it has no tag.
+    """
     if not line.startswith("#"):
         return True
     cells = cells_of(line)
@@ -134,7 +157,7 @@ def _is_token(line: str, layout: Layout) -> bool:
 
 
 def _tag_column(columns: Sequence[Sequence[str]], where: str) -> int:
-    """The column that mostly holds tags, other than CoNLL-2003's chunk tags."""
+    """Returns the index of the column that mostly holds tags, other than CoNLL-2003's chunk tags."""
     tagged = {}  # for each such column, its labels
     for index, cells in enumerate(columns[1:], 1):
         if len(list(filter(TAG.fullmatch, cells))) >= len(cells) / 2:

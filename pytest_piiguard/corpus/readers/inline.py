@@ -1,4 +1,10 @@
-"""Text with marks in it: `Call [Nora Whitfield](PERSON) about order [40017723519](!order)`."""
+"""Reads text in which the values are marked in place, as Markdown marks a link.
+
+    Call [Nora Whitfield](PERSON) about order [40017723519](!order)
+
+A label that starts with "!" is the kind of a hard negative. What looks like a mistyped mark is an error,
+since its value would otherwise pass for clean text.
+"""
 
 import re
 from collections.abc import Iterator
@@ -7,15 +13,13 @@ from itertools import accumulate
 from pathlib import Path
 
 from ...entities import GROUP_OF
-from . import limits
-from .files import Line, lines_of
-from .reading import Reading
-from .records import Draft, Mark
-from .values import BadRow
+from .files import DOCUMENT_CHARACTERS, TOO_LONG, BadRow, NumberedLine, lines_of
+from .reading import CorpusReading
+from .records import Draft, LabelledRange
 
 _LABEL = r"\( *(?P<label>!? *[^\W\d][\w-]*) *\)"
 _LINK = r"\((?!!|[A-Z_]+(?:\.\)|[/#@]|:(?!//)))[^\s()]*[./:#@][^\s()]*\)"
-_MEANT = rf"(?:[!！]\w+|[A-Z][A-Z_]+|(?i:{'|'.join(GROUP_OF)}))"
+_LIKELY_LABEL = rf"(?:[!！]\w+|[A-Z][A-Z_]+|(?i:{'|'.join(GROUP_OF)}))"
 MARK = re.compile(rf"\]{_LABEL}")
 
 _TOKEN = re.compile(
@@ -23,37 +27,42 @@ _TOKEN = re.compile(
     rf"|\]{_LABEL}"
     # What was probably meant as a mark: a label that is none, a space before it, the brackets swapped,
     # or the brackets of a Chinese keyboard.
-    rf"|(?P<slip>\](?!{_LINK})\(|[\]】］]\s*[(（]{_MEANT}[)）]|(?<=\))\[{_MEANT}\](?!\())"
+    rf"|(?P<slip>\](?!{_LINK})\(|[\]】］]\s*[(（]{_LIKELY_LABEL}[)）]|(?<=\))\[{_LIKELY_LABEL}\](?!\())"
     r"|(?P<open>\[)|\]"
 )
 _RULE = re.compile(r"^---+[ \t]*(?:\n|\Z)", re.MULTILINE)
 _HOW = r"a mark is [value](ENTITY) or [value](!kind), and a bracket that is only text is \[ or \]"
 
 
-def read_inline(text: str, path: Path, reading: Reading) -> None:
+def read_inline(text: str, path: Path, reading: CorpusReading) -> None:
+    """Adds each document of a file with inline marks to the reading."""
     for line, marked in _documents(re.sub("\r\n?", "\n", text), path):
         reading.take(path, line, partial(_draft, marked, line))
 
 
-def _documents(text: str, path: Path) -> Iterator[Line]:
-    """Each line, or in a file that has lines of "---", what stands between them."""
+def _documents(text: str, path: Path) -> Iterator[NumberedLine]:
+    """Yields the marked text of each document, with the line on which it starts.
+
+    A document is a line or, in a file that has lines of "---", what stands between those.
+    """
     if not _RULE.search(text):
         for number, content in lines_of(text, path):
-            yield Line(number, content.strip(" \t"))
+            yield NumberedLine(number, content.strip(" \t"))
         return
     line = 1
     for part in _RULE.split(text):
         if marked := part.strip(" \t\n"):
-            yield Line(line + part.count("\n", 0, part.index(marked)), marked)
+            yield NumberedLine(line + part.count("\n", 0, part.index(marked)), marked)
         line += part.count("\n") + 1
 
 
 def _draft(marked: str, line: int) -> Draft:
-    if len(marked) > limits.DOCUMENT_CHARACTERS:
-        raise BadRow(limits.TOO_LONG)
+    """Takes the marks out of a text, and returns the plain text with the ranges that they enclosed."""
+    if len(marked) > DOCUMENT_CHARACTERS:
+        raise BadRow(TOO_LONG)
     pieces: list[str] = []  # of the text, in which a mark's own brackets and label are left empty
     opened: list[int] = []  # of each "[" that is still open, its piece
-    found: list[Mark] = []  # with offsets that count pieces
+    found: list[LabelledRange] = []  # with offsets that count pieces
     position = 0
     while match := _TOKEN.search(marked, position):
         pieces.append(marked[position : match.start()])
@@ -62,12 +71,12 @@ def _draft(marked: str, line: int) -> Draft:
             piece = slashes[: len(slashes) // 2] + marked[position : position + len(slashes) % 2]
             position += len(slashes) % 2
         elif match["slip"] or (match["label"] and not opened):
-            raise _slip("a mark is malformed", match, line)
+            raise _malformed("a mark is malformed", match, line)
         elif match["label"]:
             pieces[opened[-1]] = piece = ""
             if pieces[-1] in GROUP_OF and not match["label"].isupper():  # the value would become a label
-                raise _slip("a mark has its label first", match, line)
-            found.append(Mark(opened.pop(), len(pieces), match["label"].replace(" ", "")))
+                raise _malformed("a mark has its label first", match, line)
+            found.append(LabelledRange(opened.pop(), len(pieces), match["label"].replace(" ", "")))
         elif match["open"]:
             opened.append(len(pieces))
         elif opened:
@@ -77,7 +86,7 @@ def _draft(marked: str, line: int) -> Draft:
     starts = [0, *accumulate(map(len, pieces))]
     spans, negatives = [], []
     for mark in found:
-        placed = Mark(starts[mark.start], starts[mark.end], mark.label.removeprefix("!"))
+        placed = LabelledRange(starts[mark.start], starts[mark.end], mark.label.removeprefix("!"))
         if mark.label.startswith("!"):
             negatives.append(placed)
         else:
@@ -85,5 +94,6 @@ def _draft(marked: str, line: int) -> Draft:
     return Draft("".join(pieces), spans, negatives)
 
 
-def _slip(cause: str, match: re.Match[str], first_line: int) -> BadRow:
+def _malformed(cause: str, match: re.Match[str], first_line: int) -> BadRow:
+    """Returns the error for a mistyped mark, with the line on which it stands."""
     return BadRow(f"{cause}; {_HOW}", first_line + match.string.count("\n", 0, match.start()))

@@ -1,32 +1,50 @@
-"""Label Studio: a task with `data` and `annotations`, or in JSON-MIN and CSV a row for each annotation."""
+"""Reads the exports of Label Studio.
+
+In its full JSON export a row is a task, with the text under `data` and a list of `annotations`. Each
+annotation has a list of results, some of which are spans. In JSON-MIN and CSV a row is flat, and holds one
+annotation.
+"""
 
 import re
 from collections.abc import Iterable
 from itertools import chain
 from typing import Any
 
-from .metadata import id_of, language_of
+from .files import BadRow
 from .reading import DISAGREE, labelled_ranges
-from .records import UNLABELLED, Draft, Fields, LeftOut, Mark, checked_mark, field_key, mark_of, object_of
-from .values import BadRow
+from .records import (
+    UNLABELLED,
+    Draft,
+    Fields,
+    LabelledRange,
+    LeftOut,
+    checked_mark,
+    field_key,
+    id_of,
+    language_of,
+    mark_of,
+    object_of,
+)
 
 _BOOKKEEPING = {"id", "annotator", "annotationid", "createdat", "updatedat", "leadtime", "language", "lang"}
-"""Fields that never hold the text, as `field_key` spells them."""
+"""These fields never hold the text. They are spelt as `field_key` spells them."""
 _ADDRESS = re.compile(r"(?:(?:https?|s3|gs|azure-blob)://|/data/)\S+")
 _SPAN_CELL = re.compile(r"""\s*\[\s*\{.*["'](?:start|labels)["']\s*:""", re.DOTALL | re.IGNORECASE)
 
 
-def recognise(row: Fields) -> bool:
+def is_label_studio(row: Fields) -> bool:
+    """Tells whether a row is a task of Label Studio, or a flat row of one of its annotations."""
     is_task = isinstance(row.get("data"), dict) and (
         row.has("annotations", "completions") or "text" not in row
     )
     return is_task or row.has("annotation_id", "lead_time")
 
 
-def read(row: Fields) -> Draft:
+def read_label_studio(row: Fields) -> Draft:
+    """Makes a draft of a task or a flat row. Where annotations differ, the spans of all of them count."""
     is_task = isinstance(row.get("data"), dict)
     data = row.inner("data") if is_task else row
-    annotations, targets = _of_task(row) if is_task else ([_of_flat_row(row)], set())
+    annotations, targets = _annotations_of_task(row) if is_task else ([_marks_of_flat_row(row)], set())
     text = _text(data, targets)
     marks = list(chain.from_iterable(annotations))
     if _ADDRESS.fullmatch(text) and not any(mark.value and mark.value in text for mark in marks):
@@ -38,8 +56,12 @@ def read(row: Fields) -> Draft:
     )
 
 
-def _of_task(task: Fields) -> tuple[list[list[Mark]], set[str]]:
-    """The spans of each annotation that counts, and what they label. Predictions are not gold."""
+def _annotations_of_task(task: Fields) -> tuple[list[list[LabelledRange]], set[str]]:
+    """Returns the marks of each annotation that counts, and the names of the texts that they label.
+
+    Cancelled annotations do not count, and if some are marked as ground truth, only those do. Predictions are
+    not gold.
+    """
     given = [object_of(one, "an annotation") for one in task.listed("annotations", "completions")]
     done = [one for one in given if not (_is_true(one, "was_cancelled") or _is_true(one, "skipped"))]
     if not done:
@@ -64,17 +86,19 @@ def _is_true(fields: Fields, name: str) -> bool:
 
 
 def _is_span(result: Fields) -> bool:
-    """Choices and relations are not, even where they are about a span."""
+    """Tells whether a result labels a span. Choices and relations do not, even where they are about one."""
     kind = str(result.get("type") or "labels").strip().lower()
     return kind.endswith("labels") or "labels" in result.inner("value")
 
 
 def _region(result: Fields) -> str | None:
+    """Returns the offsets that a result is about, such as "5-9", or None if it has none."""
     value = result.inner("value")
     return f"{value.get('start')}-{value.get('end')}" if "start" in value else None
 
 
-def _of_flat_row(row: Fields) -> list[Mark]:
+def _marks_of_flat_row(row: Fields) -> list[LabelledRange]:
+    """Returns the marks in all of a flat row's fields, or raises LeftOut if nobody labelled the row."""
     if _is_true(row, "was_cancelled"):
         raise LeftOut(UNLABELLED)
     controls = ["spans"] if "spans" in row.names else [key for key in row if _holds_spans(row.get(key))]
@@ -85,14 +109,15 @@ def _of_flat_row(row: Fields) -> list[Mark]:
 
 
 def _holds_spans(value: Any) -> bool:
+    """Tells whether a field holds a list of spans, either parsed or as the text of a cell."""
     if isinstance(value, str):
         return bool(_SPAN_CELL.match(value))
     first = value[0] if isinstance(value, list) and value else None
     return isinstance(first, dict) and Fields(first).has("start", "labels")
 
 
-def _marks(values: Iterable[Any]) -> list[Mark]:
-    """A mark for each label of each result's value."""
+def _marks(values: Iterable[Any]) -> list[LabelledRange]:
+    """Returns a mark for each label of each result's value."""
     marks = []
     for value in values:
         if isinstance(value, list | tuple):
@@ -109,7 +134,11 @@ def _marks(values: Iterable[Any]) -> list[Mark]:
 
 
 def _text(data: Fields, targets: set[str]) -> str:
-    """The project chooses the key of the text, and the export does not say which it is."""
+    """Returns the text that was labelled.
+
+    The project chooses the key of the text, and the export does not say which it is. So this takes the field
+    that the user names, or the one that the results point to, or the only string, or else "text".
+    """
     if len(targets) > 1:
         raise BadRow("the task labels more than one text")
     strings = []

@@ -1,32 +1,46 @@
-"""Gathers the documents of a corpus: checks each, joins the rows of a task, and counts what is left out."""
+"""Turns the drafts that a format's reader makes into the documents of a corpus.
+
+`CorpusReading` checks each draft's offsets, joins the rows of one task, and counts what is left out.
+
+Once all rows are read, it checks the gold labels. A label becomes part of an item's id and of a baseline, so
+one that is or quotes the labelled text would give a value away.
+"""
 
 import re
 from collections import Counter
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import asdict, replace
+from functools import cache, partial
 from pathlib import Path
 
 from ...config.settings import CorpusTable
+from ...entities import LABEL_WORDS, Labels
 from ...errors import CorpusError
 from ...model import Document, Negative, Span
+from ...text.folding import quotes, words_of
 from ..metadata import with_metadata_hidden
-from . import limits, offsets
-from .gold_labels import note_doubtful_labels, with_free_labels_hidden, with_one_spelling, with_true_labels
-from .notes import Notes
-from .records import Draft, LeftOut, Mark, field_key
-from .values import BadRow
+from .files import DOCUMENT_CHARACTERS, DOCUMENTS, TOO_LONG, BadRow
+from .records import Draft, LabelledRange, LeftOut, Notes, disputes, drift, field_key, place
 
 DISAGREE = "with annotations that differ, of which every span counts"
 _SPACES = re.compile(r"[^\S\r\n]")
 _ID_HIDDEN = "with an id that holds a value, or a hash of one or of the text, and is not used"
+_LIKE_A_LABEL = re.compile(r"[^\W\d]+(?:[.-][^\W\d]+)*")
+_SHIFT = 2
+"""Wrong offsets may miss the value that a label quotes by this many characters."""
 
 
-def labelled_ranges(marks: Iterable[Mark | Span]) -> frozenset[tuple[int, int, str]]:
-    """What two annotations of one text must share to agree."""
+def labelled_ranges(marks: Iterable[LabelledRange | Span]) -> frozenset[tuple[int, int, str]]:
+    """Returns the offsets and labels of some marks. Two annotations of a text agree if these are equal."""
     return frozenset((start, end, label) for start, end, label, *_ in marks)
 
 
-class Reading:
+class CorpusReading:
+    """Gathers the documents of one file or folder, and the notes on them.
+
+    A reader calls `take` for each row, and `documents` gives the result at the end.
+    """
+
     def __init__(self, root: Path, table: CorpusTable) -> None:
         self.table = table
         self.names = {ours: theirs for ours, theirs in asdict(table.fields).items() if theirs}
@@ -39,10 +53,14 @@ class Reading:
         self._tasks: dict[object, int] = {}
 
     def name_of(self, path: Path) -> str:
+        """Returns the name of a file within the corpus, as a document's origin has it."""
         return path.relative_to(self._folder).as_posix()
 
     def take(self, path: Path, line: int, draft: Callable[[], Draft]) -> None:
-        """Adds the document that `draft` makes of one row."""
+        """Adds the document that `draft` makes of one row.
+
+        A row that is left out is counted. A bad row is an error, unless `skip_bad_rows` has it counted too.
+        """
         origin = f"{self.name_of(path)}:{line}"
         try:
             self._add(draft(), origin)
@@ -53,20 +71,22 @@ class Reading:
             if not self.table.skip_bad_rows:
                 raise CorpusError(f"{path}:{line}: {error} (skip_bad_rows = true skips such rows)") from None
             self.notes.add("skipped as bad", f"{self.name_of(path)}:{line}: {error}", "row")
-        if len(self._documents) > limits.DOCUMENTS:
-            raise CorpusError(
-                f"{path}:{line}: more documents than the limit of {limits.DOCUMENTS:,} a corpus"
-            )
+        if len(self._documents) > DOCUMENTS:
+            raise CorpusError(f"{path}:{line}: more documents than the limit of {DOCUMENTS:,} a corpus")
 
     def documents(self) -> list[Document]:
-        """A tool's id that is not unique is dropped. The user's own is left for `identify` to refuse."""
+        """Returns the documents, with their labels checked and with revealing metadata hidden.
+
+        A tool's id that is not unique is dropped. The user's own is left for `identify` to refuse.
+        """
         counts = Counter(document.id for document in self._documents)
         for index in self._tasks.values():
             if (document := self._documents[index]).id and counts[document.id] > 1:
                 self._documents[index] = replace(document, id="")
         documents = with_free_labels_hidden(self._documents, self._with_free_labels, self.table, self.notes)
-        documents = with_one_spelling(documents, self.notes)
-        documents = with_metadata_hidden(with_true_labels(documents, self._folder, self.table, self.notes))
+        documents = with_metadata_hidden(
+            without_quoting_labels(documents, self._folder, self.table, self.notes)
+        )
         for document in documents:
             if document.hidden_id:
                 self.notes.add(_ID_HIDDEN, document.origin)
@@ -74,10 +94,11 @@ class Reading:
         return documents
 
     def _add(self, draft: Draft, origin: str) -> None:
-        if len(draft.text) > limits.DOCUMENT_CHARACTERS:
-            raise BadRow(limits.TOO_LONG)
+        """Checks a draft and makes it a document, or joins it to an earlier row of the same task."""
+        if len(draft.text) > DOCUMENT_CHARACTERS:
+            raise BadRow(TOO_LONG)
         given = [*draft.spans, *draft.negatives]
-        marks, counted = offsets.place(draft.text, given, draft.unit or self.table.offsets, draft.had_bom)
+        marks, counted = place(draft.text, given, draft.unit or self.table.offsets, draft.had_bom)
         count = len(draft.spans)
         spans = tuple(Span(one.start, one.end, one.label, one.tags) for one in marks[:count])
         negatives = tuple(Negative(one.start, one.end, one.label, one.tags) for one in marks[count:])
@@ -88,10 +109,10 @@ class Reading:
         if counted:
             self.notes.add(f"with offsets that count {counted}, as the spans' text shows", origin)
         elif not (draft.unit_known or self.table.offsets):
-            for note in offsets.disputes(draft.text, given):
+            for note in disputes(draft.text, given):
                 self.notes.add(note, origin)
-        if drift := offsets.drift(draft.text, marks):
-            self.notes.add(drift, origin)
+        if shifted := drift(draft.text, marks):
+            self.notes.add(shifted, origin)
         for note in draft.notes:
             self.notes.add(note, origin)
         index = len(self._documents)
@@ -107,6 +128,7 @@ class Reading:
             self._join(index, document, draft.partial)
 
     def _join(self, index: int, later: Document, partial: bool) -> None:
+        """Adds the marks of a later row to the document at `index`, and notes how the two relate."""
         first = self._documents[index]
         if partial:
             self.notes.add("joined to an earlier row of the same text", later.origin, "row")
@@ -121,3 +143,118 @@ class Reading:
             spans=first.spans + spans,
             negatives=first.negatives + later.negatives,
         )
+
+
+def without_quoting_labels(
+    documents: list[Document], folder: Path, table: CorpusTable, notes: Notes
+) -> list[Document]:
+    """Returns the documents in which no label quotes the labelled text.
+
+    Any other document is an error, or with `skip_bad_rows` is skipped and counted.
+    """
+    faults: dict[int, Span | Negative] = {}
+    for index, mark in _quoting_marks(documents, table.labels):
+        faults.setdefault(index, mark)
+    for index, mark in faults.items():
+        origin = documents[index].origin
+        what = "label of the span" if isinstance(mark, Span) else "kind of the negative"
+        cause = f"the {what} {mark.start}-{mark.end} is or quotes the labelled text"
+        if not table.skip_bad_rows:
+            raise CorpusError(
+                f'{folder / origin}: {cause}; give a kind of value, as in [5, 19, "PERSON"], '
+                "or if it is one, name it in this corpus's `labels`"
+            )
+        notes.add("skipped as bad", f"{origin}: {cause}", "row")
+    return [document for index, document in enumerate(documents) if index not in faults]
+
+
+def with_free_labels_hidden(
+    documents: list[Document], indexes: Collection[int], table: CorpusTable, notes: Notes
+) -> list[Document]:
+    """Replaces each label that quotes its value by OTHER, in the documents at `indexes`.
+
+    Their labels are free text, so such a label is no mistake.
+    """
+    documents = list(documents)
+    for index, mark in _quoting_marks(documents, table.labels) if indexes else ():
+        if index in indexes:
+            document = documents[index]
+            spans = [span._replace(entity="OTHER") if span == mark else span for span in document.spans]
+            documents[index] = replace(document, spans=tuple(spans))
+            notes.add("labelled OTHER, since the file's label repeats labelled text", document.origin, "span")
+    return documents
+
+
+def note_doubtful_labels(documents: Sequence[Document], table: Mapping[str, str], notes: Notes) -> None:
+    """Counts the marks that are given twice, and labels such as "PERSON." that just miss a known one."""
+    labels = Labels(table)
+    near_misses = cache(partial(_near_miss, labels))
+    for document in documents:
+        spans = Counter((span.start, span.end, labels[span.entity]) for span in document.spans)
+        negatives = Counter((negative.start, negative.end) for negative in document.negatives)
+        for _ in range(spans.total() - len(spans) + negatives.total() - len(negatives)):
+            notes.add("given twice, and counted once", document.origin, "span")
+        for span in document.spans:
+            if note := near_misses(span.entity):
+                notes.add(note, document.origin, "span")
+
+
+def _near_miss(labels: Labels, label: str) -> str:
+    """Returns a note if a label is unknown but would be known with a tidier spelling, and else ""."""
+    tidied = "_".join(words_of(label))
+    if labels.knows(label) or not labels.knows(tidied):
+        return ""
+    meant = labels[tidied]
+    return f"labelled {label!r}, an entity of its own; if {meant} is meant, map it in `labels`"
+
+
+def _quoting_marks(
+    documents: Sequence[Document], table: Mapping[str, str]
+) -> list[tuple[int, Span | Negative]]:
+    """Returns each mark whose label gives a value away, with the index of its document.
+
+    A label that quotes a value anywhere does so in all its uses, unless it looks like a label and mostly
+    stands on other text.
+    """
+    marks = list(_unknown_labels(documents, table))
+    uses: Counter[str] = Counter()
+    quoting: Counter[str] = Counter()
+    for index, mark, label in marks:
+        uses[label] += 1
+        if _is_quoted(documents[index].text, mark, label):
+            quoting[label] += 1
+    faults = []
+    for index, mark, label in marks:
+        # A HOSPITAL that mostly stands on other values is a true label, though one value is "hospital".
+        is_true = quoting[label] < uses[label] / 2 and _LIKE_A_LABEL.fullmatch(label)
+        if quoting[label] and not is_true:
+            faults.append((index, mark))
+    return faults
+
+
+def _unknown_labels(
+    documents: Sequence[Document], table: Mapping[str, str]
+) -> Iterator[tuple[int, Span | Negative, str]]:
+    """Yields the document's index, the mark and the label for each label that no table knows.
+
+    A label that the user's table or a built-in one names can give nothing away.
+    """
+    labels = Labels(table)
+    # A kind is printed as it stands, so no pattern can vouch for it.
+    kinds = Labels({label: entity for label, entity in table.items() if "*" not in label})
+    for index, document in enumerate(documents):
+        for span in document.spans:
+            if not labels.knows(span.entity):
+                yield index, span, span.entity
+        for negative in document.negatives:
+            if not kinds.knows(negative.kind):
+                yield index, negative, negative.kind
+
+
+def _is_quoted(text: str, mark: Span | Negative, label: str) -> bool:
+    """Tells whether a label quotes the text that its mark covers, or nearly covers."""
+    value = text[mark.start : mark.end]
+    if "".join(words_of(value)) in LABEL_WORDS:  # "password" as a DEFAULT_PASSWORD
+        return False
+    around = text[max(mark.start - _SHIFT, 0) : mark.end + _SHIFT]
+    return quotes(label, value) or (len(label) >= len(value) > _SHIFT and label in around)

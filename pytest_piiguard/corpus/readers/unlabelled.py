@@ -1,4 +1,8 @@
-"""Reads text that has no labels: lines, JSON Lines, CSV, or a folder of those."""
+"""Reads text that has no labels, from lines, JSON Lines, CSV, or a folder of those.
+
+Each line or row becomes a private document with no values. Its id is made from the shape of its text, so that
+a baseline can name it without giving the text away.
+"""
 
 import mimetypes
 import re
@@ -10,16 +14,11 @@ from pathlib import Path
 from ...config.settings import CorpusTable
 from ...errors import CorpusError
 from ...model import NO_TAGS, Document
-from ..identity import fingerprint_of_shape
-from . import limits
-from .csv_rows import DELIMITERS, HEADER_WITHIN, Header, cell_rows, row_of
-from .files import lines_of, read_text, suffix_of
+from ..base import fingerprint_of_shape
+from .files import DOCUMENT_CHARACTERS, DOCUMENTS, REPEATED, TOO_LONG, BadRow, lines_of, read_text, suffix_of
 from .formats import files_in
-from .json_rows import json_rows
-from .metadata import checked_code
-from .notes import Notes
-from .records import Fields, Row
-from .values import REPEATED, BadRow
+from .records import Fields, Notes, Row, checked_code
+from .rows import DELIMITERS, HEADER_WITHIN, CsvHeader, cell_rows, json_rows, row_of
 
 _FORMATS = {".json": "jsonl", ".jsonl": "jsonl", ".ndjson": "jsonl", ".csv": "csv", ".tsv": "csv"}
 _NO_TEXT = ("image/", "audio/", "video/", "application/pdf", "application/zip")
@@ -29,10 +28,13 @@ _LINE_END = re.compile(r"\r\n?")
 
 
 def read_unlabelled(path: Path, table: CorpusTable, language: str) -> tuple[list[Document], list[str]]:
-    """The texts in the order of the files, and notes for the summary. `language` is for rows with none."""
+    """Returns the documents in the order of the files, and the notes for the summary.
+
+    `language` is that of rows that name none.
+    """
     if table.format not in (None, "lines", *_FORMATS.values()):
         raise CorpusError(f'{path}: the format of unlabelled text is "lines", "jsonl" or "csv"')
-    reading = _Reading(path, table, language)
+    reading = _UnlabelledReading(path, table, language)
     if not path.is_dir():
         reading.read(path)
         return reading.documents, reading.notes.lines()
@@ -47,16 +49,19 @@ def read_unlabelled(path: Path, table: CorpusTable, language: str) -> tuple[list
     return reading.documents, [*notes, *reading.notes.lines()]
 
 
-class _Reading:
+class _UnlabelledReading:
+    """Gathers the documents and the notes of an unlabelled corpus, file by file."""
+
     def __init__(self, root: Path, table: CorpusTable, language: str) -> None:
         self._folder = root if root.is_dir() else root.parent
         self._table, self._language = table, language
         self._names = {"text": table.fields.text or "text", "language": table.fields.language or "language"}
-        self._twins: Counter[str] = Counter()
+        self._shape_counts: Counter[str] = Counter()
         self.documents: list[Document] = []
         self.notes = Notes(root.name)
 
     def read(self, path: Path) -> None:
+        """Adds a document for each row of a file that has any text."""
         name = path.relative_to(self._folder).as_posix()
         for line, row in self._rows(path):
             try:
@@ -67,12 +72,14 @@ class _Reading:
                         f"{path}:{line}: {error} (skip_bad_rows = true skips such rows)"
                     ) from None
                 self.notes.add("skipped as bad", f"{name}:{line}: {error}", "row")
-            if len(self.documents) > limits.DOCUMENTS:
-                raise CorpusError(
-                    f"{path}:{line}: more texts than the limit of {limits.DOCUMENTS:,} a corpus"
-                )
+            if len(self.documents) > DOCUMENTS:
+                raise CorpusError(f"{path}:{line}: more texts than the limit of {DOCUMENTS:,} a corpus")
 
     def _rows(self, path: Path) -> Iterator[Row]:
+        """Returns a file's rows, in the stated format or in that of its ending, and else as plain lines.
+
+        The number that log rotation appends, as in `app.jsonl.1`, is no part of the ending.
+        """
         text = read_text(path, self._table.encoding)
         suffix = suffix_of(Path(_ROTATED.sub("", path.name)))
         match self._table.format or _FORMATS.get(suffix):
@@ -83,6 +90,10 @@ class _Reading:
         return lines_of(text, path)
 
     def _add(self, row: object, origin: str) -> None:
+        """Adds the document of one row.
+
+        Its text is the row's field for that, or else all the row's values.
+        """
         if isinstance(row, BadRow):
             raise row
         language = self._language
@@ -94,19 +105,19 @@ class _Reading:
             elif self._table.fields.text:
                 raise BadRow(f'it has no field "{self._table.fields.text}"')
         text = row if isinstance(row, str) else "\n".join(_values_in(row))
-        if len(text) > limits.DOCUMENT_CHARACTERS:
-            raise BadRow(limits.TOO_LONG)
+        if len(text) > DOCUMENT_CHARACTERS:
+            raise BadRow(TOO_LONG)
         if not text.strip():
             self.notes.add("left out, having no text", origin, "row")
             return
         shape = fingerprint_of_shape(text)
-        self._twins[shape] += 1  # a carrier packs a text by its id, so other shapes must not move it
-        id = shape if self._twins[shape] == 1 else f"{shape}~{self._twins[shape]}"
+        self._shape_counts[shape] += 1  # a carrier packs a text by its id, so other shapes must not move it
+        id = shape if self._shape_counts[shape] == 1 else f"{shape}~{self._shape_counts[shape]}"
         self.documents.append(Document(id, language, text, (), (), NO_TAGS, True, shape, origin, NO_TAGS))
 
 
 def _values_in(value: object) -> Iterator[str]:
-    """The strings and whole numbers of a row that has no one field for its text."""
+    """Yields the strings and whole numbers of a row that has no one field for its text."""
     if value is REPEATED:
         raise BadRow("a field occurs twice")
     if isinstance(value, dict | list):
@@ -117,10 +128,10 @@ def _values_in(value: object) -> Iterator[str]:
 
 
 def _table_rows(text: str, path: Path, names: dict[str, str]) -> Iterator[Row]:
-    """By column, under a header that names the text. Without one, every row is a list of its cells."""
+    """Yields the rows of a CSV file, by column if a header names the text, and else as lists of cells."""
     columns: list[str] | None = None
     above: list[Row] | None = []  # rows of one cell, which are a title if a header follows
-    for number, cells in cell_rows(text, path, _layout_of(text, path, names)):
+    for number, cells in cell_rows(text, path, _csv_layout(text, path, names)):
         filled = [cell.strip() for cell in cells if cell.strip()]
         if not filled:
             continue
@@ -140,11 +151,15 @@ def _table_rows(text: str, path: Path, names: dict[str, str]) -> Iterator[Row]:
     yield from above or ()
 
 
-def _layout_of(text: str, path: Path, names: dict[str, str]) -> Header:
-    """The delimiter is the one that most of the first lines have outside their quoted cells."""
+def _csv_layout(text: str, path: Path, names: dict[str, str]) -> CsvHeader:
+    """Works out how the cells of a CSV file are separated, whether or not it has a header.
+
+    The delimiter is the one that most of the first lines have outside their quoted cells. A file whose first
+    line is only the name of the text's column has none.
+    """
     start = "\n".join(line.text for line in islice(lines_of(text, path), HEADER_WITHIN))
     if "text" in Fields({start.partition("\n")[0].strip('"'): None}, names):
-        return Header(1, _NO_DELIMITER, padded=False)
+        return CsvHeader(1, _NO_DELIMITER, padded=False)
     lines = re.sub(r'"[^"]*"', "", start).split("\n")
 
     def lines_with(delimiter: str) -> int:
@@ -152,4 +167,6 @@ def _layout_of(text: str, path: Path, names: dict[str, str]) -> Header:
 
     delimiter = max(DELIMITERS, key=lines_with)
     first = next((line for line in lines if delimiter in line), "")
-    return Header(1, delimiter, padded=bool(first) and first.count(delimiter) == first.count(f"{delimiter} "))
+    return CsvHeader(
+        1, delimiter, padded=bool(first) and first.count(delimiter) == first.count(f"{delimiter} ")
+    )

@@ -1,25 +1,30 @@
-"""The ways of a text through a gateway: to the provider in a request, or to the client in a reply.
+"""Chooses the route of a text through a gateway, and takes the text out at the other end.
 
-A request is laid out by the `messages` carrier, and a streamed reply is cut by the `stream` carrier.
+A text goes to the provider in a request, or to the client in a reply. A request is laid out by the `messages`
+carrier, and a streamed reply is cut by the `stream` carrier. The gateway's options are here too, since they
+say which sides are tested.
 """
 
 import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 from functools import partial
-from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple
+from types import MappingProxyType
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
+from ...carriers.base import Carrier, Returned, Shipment, pick
+from ...carriers.messages import MessagesCarrier
+from ...carriers.stream import StreamCarrier
+from ...carriers.templates import TEXT, Encoded, filled, read, strings_in
 from ...model import Document, Tags
-from ...redaction.carriers.base import Carrier, Returned, Shipment, pick
-from ...redaction.carriers.messages import MessagesCarrier
-from ...redaction.carriers.stream import StreamCarrier
-from ...redaction.carriers.templates import TEXT, Encoded, filled, read, strings_in
-from .options import SIDES, Side
+from ..base import Spec
 from .wire import Script
 
 if TYPE_CHECKING:
-    from .link import Seen
-    from .upstream import Arrival
+    from .link import Arrival, CallResult
+
+Side = Literal["request", "reply"]
+SIDES: tuple[Side, ...] = ("request", "reply")
 
 _MESSAGES, _STREAM = MessagesCarrier(), StreamCarrier()
 _ARGUMENTS = Encoded({"note": TEXT})
@@ -28,31 +33,61 @@ _ROUTES: Mapping[str, Tags] = {
     "reply": {"side": "reply", "streamed": "no", "place": "content"},
     "stream": {"side": "reply", "streamed": "yes", "place": "content", "chunks": "64", "ending": "kept"},
 }
-"""The plain way on each side, for a document whose id ends in "@" and one of these names."""
+"""These are the plain routes, for a document whose id ends in "@" and one of these names."""
+
+
+@dataclass(frozen=True)
+class GatewayOptions:
+    """Holds what the config can set for a gateway."""
+
+    model: str = "piiguard"
+    """This is the name of the model that the gateway routes to our upstream."""
+    upstream_port: int = 8765
+    sides: tuple[Side, ...] = SIDES
+    """These are the sides that the gateway is meant to guard."""
+    headers: Mapping[str, str] = field(default_factory=dict, repr=False)
+    timeout: float = 60.0
+    version: str = ""
+
+
+def options_of(spec: Spec) -> GatewayOptions:
+    """Reads and checks the options of a gateway."""
+    options = spec.read_options(GatewayOptions)
+    if not 0 < options.upstream_port < 2**16:
+        raise (spec.place / "upstream_port").error("must be between 1 and 65535")
+    if not options.sides:
+        raise (spec.place / "sides").error("is empty; leave the key out for its default")
+    return options
 
 
 class Call(NamedTuple):
-    """The text is in the messages or in the script. The other is left to `Link`, and is harmless."""
+    """Describes one call through the gateway.
+
+    The text is in the messages or in the script. The other is left to `Link`, and is harmless.
+    """
 
     streamed: bool
     messages: Sequence[Any] = ()
     script: Script | None = None
 
 
-Send = Callable[[Call], "Seen"]
+Send = Callable[[Call], "CallResult"]
 
 
 class GatewayCarrier(Carrier):
+    """Carries a document through a gateway, on one of the sides that it guards."""
+
     name = "gateway"
     tag_names = tuple(dict.fromkeys(("side", "streamed", *_MESSAGES.tag_names, *_STREAM.tag_names)))
-    plainest: ClassVar[Tags] = {}
-    """`exchange` takes that for the plain way on the first side."""
+    plainest = MappingProxyType({})
+    """This is empty, which `exchange` takes for the plain route on the first side."""
     plainest_is = "as one whole message"
 
     def __init__(self, sides: Sequence[Side]) -> None:
         self.sides = [side for side in SIDES if side in sides]
 
     def layout(self, document: Document) -> Tags:
+        """Returns the route of a document: the one that its id names, or else one picked by its id."""
         id = document.id
         _, at, name = id.rpartition("@")
         if at and name in _ROUTES and _ROUTES[name]["side"] in self.sides:
@@ -72,21 +107,24 @@ class GatewayCarrier(Carrier):
         return layout
 
     def on_every_route(self, document: Document) -> list[Document]:
+        """Returns a copy of the document for each plain route on the guarded sides."""
         names = [name for name, layout in _ROUTES.items() if layout["side"] in self.sides]
         return [replace(document, id=f"{document.id}@{name}") for name in names]
 
     def tagged(self, document: Document) -> Document:
+        """Returns the document with the tags that describe its route."""
         layout = self.layout(document)
         if layout.get("place") == "content" and _STREAM.layout(document).items() <= layout.items():
             document = _STREAM.tagged(document)
         return replace(document, tags={**document.tags, **layout})
 
     def pack(self, document: Document, layout: Tags) -> Shipment:
-        """A request. A reply may take two calls, so only `exchange` can make one."""
+        """Packs a document into a request. A reply may take two calls, so only `exchange` can make one."""
         shipment = _MESSAGES.pack(document, layout)
         return Shipment(Call(layout["streamed"] == "yes", shipment.payload), partial(_arrived, shipment))
 
     def exchange(self, document: Document, layout: Tags, send: Send) -> Returned:
+        """Sends a document on the route of a layout, and returns what came out at the other end."""
         layout = layout or _ROUTES[self.sides[0]]
         if layout["side"] == "request":
             return super().exchange(document, layout, send)
@@ -95,8 +133,11 @@ class GatewayCarrier(Carrier):
         return _in_a_tool_call(document, layout, send)
 
 
-def _arrived(shipment: Shipment, seen: "Seen") -> Returned:
-    """Whatever reached the provider is scored, even if the client was told of a refusal."""
+def _arrived(shipment: Shipment, seen: "CallResult") -> Returned:
+    """Takes the text out of the requests that reached the provider.
+
+    Whatever reached the provider is scored, even if the client was told of a refusal.
+    """
     if seen.refusal and not seen.arrivals:
         raise seen.refusal
     returned = Returned()
@@ -110,7 +151,10 @@ def _arrived(shipment: Shipment, seen: "Seen") -> Returned:
 
 
 def _beside_the_messages(arrival: "Arrival") -> Iterable[str]:
-    """Other fields, and the headers that a gateway makes up. OpenAI's client describes itself in some."""
+    """Returns the strings in a request's other fields, and in the headers that a gateway makes up.
+
+    The headers in which OpenAI's client describes itself are left out.
+    """
     others = [value for name, value in arrival.body.items() if name not in ("messages", "model", "tools")]
     for name, value in arrival.headers.items():
         if re.match("x-(?!stainless)", name, re.IGNORECASE):
@@ -119,6 +163,7 @@ def _beside_the_messages(arrival: "Arrival") -> Iterable[str]:
 
 
 def _in_content(document: Document, layout: Tags, send: Send) -> Returned:
+    """Has the provider reply with the text, and returns what reached the client."""
     elsewhere: list[str] = []
 
     def through(chunks: Iterable[str]) -> list[str]:
@@ -132,6 +177,7 @@ def _in_content(document: Document, layout: Tags, send: Send) -> Returned:
 
 
 def _in_a_tool_call(document: Document, layout: Tags, send: Send) -> Returned:
+    """Has the provider put the text in the arguments of a tool call, and returns what reached the client."""
     arguments = replace(document, text=filled(_ARGUMENTS, document.text))
     pieces = list(_STREAM.pack(arguments, {**_STREAM.plainest, **layout}).payload)
     seen = send(Call(layout["streamed"] == "yes", script=Script(pieces, as_tool_call=True)))
@@ -145,8 +191,11 @@ def _in_a_tool_call(document: Document, layout: Tags, send: Send) -> Returned:
     return returned
 
 
-def _delivered(text: str, received: str, seen: "Seen") -> str:
-    """A refusal withholds only the rest of a stream. What the client had by then stays visible."""
+def _delivered(text: str, received: str, seen: "CallResult") -> str:
+    """Returns what the client got of a text, with stars for what a refusal withheld.
+
+    A refusal withholds only the rest of a stream. What the client had by then stays visible.
+    """
     if seen.refusal is None:
         return received
     if seen.too_long and not received:

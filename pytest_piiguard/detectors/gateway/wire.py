@@ -1,4 +1,4 @@
-"""OpenAI's formats for a reply, whole and streamed: written as a provider, and read as a client."""
+"""Writes a reply in OpenAI's chat format as a provider, and reads one as a client, whole or streamed."""
 
 import json
 import re
@@ -6,56 +6,59 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
+from ...carriers.templates import strings_in
 from ...errors import DetectorError
-from ...redaction.carriers.templates import strings_in
 
 TOOL, CALL_ID = "save_note", "call_1"
 
 _HEAD = {"id": "chatcmpl-piiguard", "created": 1, "model": "piiguard"}
 _BOOKKEEPING = (*_HEAD, "object", "usage", "system_fingerprint", "index", "finish_reason", "role", "type")
-"""Fields that hold no text. Their ids and clocks would match a value now and then."""
+"""These fields hold no text. Their ids and clocks would match a value now and then."""
 _DONE = "[DONE]"
 
 
 @dataclass(frozen=True)
 class Script:
-    """What the provider is to say: the chunks of a stream, which are joined for a whole reply."""
+    """Holds what the provider is to say: the chunks of a stream, which are joined for a whole reply."""
 
     pieces: Sequence[str]
     as_tool_call: bool = False
 
     @property
     def finish_reason(self) -> str:
+        """Gives the reason with which such a reply ends."""
         return "tool_calls" if self.as_tool_call else "stop"
 
 
 @dataclass
 class Received:
-    """What reached the client."""
+    """Holds what reached the client."""
 
     content: str = ""
     arguments: str = ""
-    """Of the tool call."""
+    """These are the arguments of the tool call."""
     elsewhere: list[str] = field(default_factory=list)
+    """These are the strings in all other fields, which may hold a copy of a value."""
     error: str = ""
-    """The event with which a stream broke off, as JSON."""
+    """This is the event with which a stream broke off, as JSON."""
     error_code: str = ""
 
 
 def whole_reply(script: Script) -> bytes:
+    """Returns the body of a reply that says the whole script at once."""
     text = "".join(script.pieces)
     message: dict[str, Any] = {"role": "assistant", "content": text}
     if script.as_tool_call:
-        message |= {"content": None, "tool_calls": [_call(text)]}
+        message |= {"content": None, "tool_calls": [_tool_call(text)]}
     choice = {"index": 0, "message": message, "finish_reason": script.finish_reason}
     usage = {"prompt_tokens": 1, "completion_tokens": 1, "total_tokens": 2}
     return json.dumps({**_HEAD, "object": "chat.completion", "choices": [choice], "usage": usage}).encode()
 
 
 def streamed_reply(script: Script) -> Iterator[bytes]:
-    """Server-sent events."""
+    """Yields the server-sent events of a reply that says the script piece by piece."""
     if script.as_tool_call:
-        yield _event({"role": "assistant", "content": None, "tool_calls": [{"index": 0, **_call("")}]})
+        yield _event({"role": "assistant", "content": None, "tool_calls": [{"index": 0, **_tool_call("")}]})
         for piece in script.pieces:
             yield _event({"tool_calls": [{"index": 0, "function": {"arguments": piece}}]})
     else:
@@ -66,11 +69,12 @@ def streamed_reply(script: Script) -> Iterator[bytes]:
     yield f"data: {_DONE}\n\n".encode()
 
 
-def _call(arguments: str) -> dict[str, Any]:
+def _tool_call(arguments: str) -> dict[str, Any]:
     return {"id": CALL_ID, "type": "function", "function": {"name": TOOL, "arguments": arguments}}
 
 
 def _event(delta: dict[str, Any], finish_reason: str | None = None) -> bytes:
+    """Returns one server-sent event with a chunk of the reply."""
     choice = {"index": 0, "delta": delta, "finish_reason": finish_reason}
     return (
         f"data: {json.dumps({**_HEAD, 'object': 'chat.completion.chunk', 'choices': [choice]})}\n\n".encode()
@@ -78,7 +82,10 @@ def _event(delta: dict[str, Any], finish_reason: str | None = None) -> bytes:
 
 
 def read_reply(body: bytes) -> Received:
-    """Takes either form, since a gateway may answer a request for a stream with a whole reply."""
+    """Reads the body of a reply as a client would.
+
+    It takes either form, since a gateway may answer a request for a stream with a whole reply.
+    """
     received, content, arguments = Received(), [], []
     try:
         for event in _events_in(body.decode("utf-8-sig")):
@@ -101,6 +108,7 @@ def read_reply(body: bytes) -> Received:
 
 
 def _events_in(body: str) -> Iterator[Any]:
+    """Yields the JSON of each event of a stream. A whole reply counts as one event."""
     if body.lstrip().startswith("{"):
         yield json.loads(body)
         return
@@ -111,4 +119,5 @@ def _events_in(body: str) -> Iterator[Any]:
 
 
 def _texts_in(fields: dict[str, Any]) -> Iterator[str]:
+    """Yields the strings in all fields but those for bookkeeping."""
     return strings_in([value for name, value in fields.items() if name not in _BOOKKEEPING])

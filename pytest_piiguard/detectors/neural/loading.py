@@ -12,8 +12,7 @@ import transformers
 from safetensors import safe_open
 from tokenizers import Tokenizer
 
-from ...errors import DetectorError, PiiguardError
-from ...private_names import require
+from ...errors import DetectorError, PiiguardError, require
 from .checkpoint import Checkpoint, first_line
 
 PRIVACY_FILTER = "openai_privacy_filter"
@@ -21,12 +20,13 @@ _PLAIN_SETTINGS = {
     "backend", "tokenizer_class", "model_input_names", "model_max_length", "max_length", "stride",
     "truncation_side", "truncation_strategy",
 }  # fmt: skip
-"""Those of tokenizer_config.json that change no token, given that we neither truncate nor pad."""
+"""These settings of tokenizer_config.json change no token, given that we neither truncate nor pad."""
 _ADDITIONS = ("added_tokens.json", "special_tokens_map.json")
 
 
 @contextmanager
 def _reading(checkpoint: Checkpoint, part: str) -> Iterator[None]:
+    """Turns any failure to load a part of a checkpoint into a `DetectorError` that names the part."""
     try:
         yield
     except PiiguardError:
@@ -36,6 +36,7 @@ def _reading(checkpoint: Checkpoint, part: str) -> Iterator[None]:
 
 
 def load_config(checkpoint: Checkpoint) -> Any:
+    """Loads a checkpoint's config, so that no code comes with it or is fetched for it."""
     if not (checkpoint.folder / "config.json").exists():
         raise DetectorError(f"{checkpoint.folder}: has no config.json, so it is no transformers checkpoint")
     with _reading(checkpoint, "config.json"):
@@ -55,7 +56,7 @@ def load_config(checkpoint: Checkpoint) -> Any:
 
 
 def load_tokenizer(checkpoint: Checkpoint, model_type: str = "") -> tuple[Tokenizer, int]:
-    """The tokenizer, set neither to truncate nor to pad, and the longest input that it declares."""
+    """Returns the tokenizer, set neither to truncate nor to pad, and the longest input that it declares."""
     with _reading(checkpoint, "the tokenizer"):
         if model_type == PRIVACY_FILTER and (plain := _plain_tokenizer(checkpoint.folder)):
             return plain
@@ -72,7 +73,10 @@ def load_tokenizer(checkpoint: Checkpoint, model_type: str = "") -> tuple[Tokeni
 
 
 def _plain_tokenizer(folder: Path) -> tuple[Tokenizer, int] | None:
-    """Reads tokenizer.json once, where transformers would read and copy it only to leave it as it is."""
+    """Loads tokenizer.json directly, or returns None if transformers might change something in it.
+
+    This reads the file once, where transformers would read and copy it only to leave it as it is.
+    """
     path, settings_path = folder / "tokenizer.json", folder / "tokenizer_config.json"
     if not (path.exists() and settings_path.exists()) or any((folder / name).exists() for name in _ADDITIONS):
         return None
@@ -90,6 +94,7 @@ def _plain_tokenizer(folder: Path) -> tuple[Tokenizer, int] | None:
 
 
 def load_model(checkpoint: Checkpoint, config: Any, dtype: torch.dtype, device: str) -> Any:
+    """Loads a token classifier onto a device, and refuses it if any of its tensors would be random."""
     with _reading(checkpoint, "the weights"):
         model, info = transformers.AutoModelForTokenClassification.from_pretrained(
             checkpoint.folder, config=config, dtype=dtype, trust_remote_code=False, output_loading_info=True
@@ -104,9 +109,10 @@ def load_model(checkpoint: Checkpoint, config: Any, dtype: torch.dtype, device: 
 
 
 def load_privacy_filter(checkpoint: Checkpoint, config: Any, dtype: torch.dtype, device: str) -> Any:
-    """On the CPU, bfloat16 experts and embeddings stay mapped from the file, and are widened when used.
+    """Loads Privacy Filter, with less memory where that is possible.
 
-    They are 99% of the weights, so this halves the memory, workers share it, and no result changes.
+    On the CPU, bfloat16 experts and embeddings stay mapped from the file, and are widened when used. They are
+    99% of the weights, so this halves the memory, workers share it, and no result changes.
     """
     with _reading(checkpoint, "the weights"):
         mapped = device == "cpu" and dtype == torch.float32 and _stored_as_bfloat16(checkpoint.folder)
@@ -121,7 +127,10 @@ def load_privacy_filter(checkpoint: Checkpoint, config: Any, dtype: torch.dtype,
 
 
 def _stored_as_bfloat16(folder: Path) -> bool:
-    """Leaves out the attention sinks, which transformers always loads as float32."""
+    """Tells whether all of a checkpoint's weights are stored as bfloat16.
+
+    It leaves out the attention sinks, which transformers always loads as float32.
+    """
     dtypes: set[str] = set()
     for path in folder.glob("model*.safetensors"):
         with safe_open(path, "pt") as file:

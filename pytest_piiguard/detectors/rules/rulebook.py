@@ -1,4 +1,4 @@
-"""Runs every rule of one language and settles their rival claims."""
+"""Runs every rule of one language, and decides between matches that overlap."""
 
 from collections.abc import Iterable
 from functools import cache
@@ -6,47 +6,51 @@ from itertools import chain
 
 from ...model import Prediction
 from ...text.folding import fold, unfold
-from . import dates, identifiers, network, phones
-from .addresses import Addresses
-from .context import Context
 from .languages import identifiers_of, tables_for
-from .names import Names
-from .secrets import Secrets
+from .numbers import Shapes, find_birth_dates, find_identifiers, find_phones
+from .table import ContextWords
+from .words import Addresses, Names, Secrets, find_emails, find_ip_addresses, find_urls
 
 
 class Rulebook:
+    """Holds the compiled rules of one language, with those that are common to all."""
+
     def __init__(self, language: str) -> None:
         tables = tables_for(language)
         self._region = tables[0].region
-        self._shapes = identifiers.Shapes(identifiers_of(language))
-        self._context = Context(tables)
+        self._shapes = Shapes(identifiers_of(language))
+        self._context = ContextWords(tables)
         self._secrets, self._names, self._addresses = Secrets(tables), Names(tables), Addresses(tables)
 
     def find(self, original: str, *, bare: bool = False) -> list[Prediction]:
+        """Returns the predictions for a text. With `bare`, a checksum needs no support from the context."""
         text, context = fold(original), self._context
-        supported, unsupported = identifiers.find(text, self._shapes, context, bare=bare)
+        supported, unsupported = find_identifiers(text, self._shapes, context, bare=bare)
         # Digits have one reading, so the first claim stands. A URL or an address may hold other values.
-        found = first_claims(
+        found = without_overlaps(
             len(text),
-            network.emails(text),
-            network.ip_addresses(text),
-            dates.births(text, context),
-            phones.find(text, self._region, context, international=True),
+            find_emails(text),
+            find_ip_addresses(text),
+            find_birth_dates(text, context),
+            find_phones(text, self._region, context, international=True),
             supported,
-            phones.find(text, self._region, context, international=False),
+            find_phones(text, self._region, context, international=False),
             unsupported,
-            phones.find(text, self._region, context, international=False, bare=True) if bare else (),
+            find_phones(text, self._region, context, international=False, bare=True) if bare else (),
         )
-        found += network.urls(text)
+        found += find_urls(text)
         for finder in (self._secrets, self._names, self._addresses):
-            found += first_claims(len(text), finder.find(text))
+            found += without_overlaps(len(text), finder.find(text))
         return unfold(original, found)
 
 
-def first_claims(length: int, *claims: Iterable[Prediction]) -> list[Prediction]:
-    """Drops each prediction that overlaps an earlier one."""
+def without_overlaps(length: int, *groups: Iterable[Prediction]) -> list[Prediction]:
+    """Returns the predictions of all groups in order, without those that overlap an earlier one.
+
+    `length` is that of the text.
+    """
     taken, kept = bytearray(length), []
-    for one in chain(*claims):
+    for one in chain(*groups):
         if taken.find(1, one.start, one.end) < 0:
             taken[one.start : one.end] = b"\1" * (one.end - one.start)
             kept.append(one)
@@ -54,3 +58,4 @@ def first_claims(length: int, *claims: Iterable[Prediction]) -> list[Prediction]
 
 
 rulebook = cache(Rulebook)
+"""This returns the rulebook of a language, which is compiled only once."""

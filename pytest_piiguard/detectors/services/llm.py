@@ -1,4 +1,8 @@
-"""`llm:MODEL`: a chat model lists the PII as exact strings, which are then looked up in the text."""
+"""Provides `llm:MODEL`, which asks a chat model to list the PII as exact strings.
+
+The strings are then looked up in the text, and every occurrence counts as masked. A reply that is cut off,
+refused or not such a list is an error.
+"""
 
 import json
 import os
@@ -10,15 +14,14 @@ from itertools import chain
 from typing import Any
 from urllib.parse import urlsplit
 
-from ...config.tables import Place
+from ...config.tables import ConfigPlace
 from ...entities import REDACTED
 from ...errors import DetectorError
-from ...model import Prediction
+from ...model import Answer, Prediction
 from ...text.printing import counted
 from ..base import Detector, Setup, Spec
-from ..digests import digest_of
-from .client import Client, HttpError, HttpOptions
-from .service import Service
+from ..libraries import digest_of
+from .client import Client, HttpError, HttpOptions, Service
 from .urls import chat_url, check_url, shown
 
 OPENAI = "https://api.openai.com/v1"
@@ -45,17 +48,23 @@ _UNFINISHED = {
 
 
 @dataclass(frozen=True)
-class Options(HttpOptions):
+class LlmOptions(HttpOptions):
+    """Holds what the config can set for `llm`."""
+
     base_url: str | None = None
     key_env: str | None = None
+    """This names the environment variable that holds the API key."""
     prompt: str = PROMPT
+    """The prompt may hold {language}. If it holds {text}, it is sent as the only message."""
     request: Mapping[str, Any] = field(default_factory=dict)
-    """More fields for the body of each request."""
+    """These are more fields for the body of each request."""
 
 
 class LlmDetector(Service):
+    """Finds PII by asking a chat model behind an OpenAI-compatible endpoint."""
+
     def __init__(self, spec: Spec) -> None:
-        options = spec.read_options(Options)
+        options = spec.read_options(LlmOptions)
         if not options.prompt.strip():
             raise (spec.place / "prompt").error("is empty; leave the key out for its default")
         for name in options.request.keys() & {"model", "messages", "stream", "n"}:
@@ -75,6 +84,7 @@ class LlmDetector(Service):
         }
 
     def prepare(self, language: str) -> Setup:
+        """Returns the setup, with notes on what went wrong with the replies since the last call."""
         counts, self._counts = self._counts, Counter()
         notes = []
         if counts["absent"]:
@@ -92,6 +102,7 @@ class LlmDetector(Service):
         return Setup(self._versions, tuple(notes), labelled=False)
 
     def ask(self, text: str, language: str) -> Any:
+        """Returns the reply for one text. If the model refuses temperature 0, it asks again without."""
         try:
             return super().ask(text, language)
         except HttpError as error:
@@ -105,35 +116,42 @@ class LlmDetector(Service):
         return super().ask(text, language)
 
     def request(self, text: str, language: str) -> object:
+        """Returns the body of a chat request with the prompt and the text."""
         prompt = self._prompt.replace("{language}", language)
         messages = [{"role": "system", "content": prompt}, {"role": "user", "content": text}]
         if "{text}" in prompt:
             messages = [{"role": "user", "content": prompt.replace("{text}", text)}]
         return {**self._body, "messages": messages}
 
-    def read(self, text: str, reply: Any) -> list[Prediction]:
-        found = [list(_occurrences(string, text)) for string in set(_strings(_content(reply)))]
+    def read(self, text: str, reply: Any) -> Answer:
+        """Finds the listed strings in the text, and counts those that are not there."""
+        found = [list(_occurrences(string, text)) for string in set(_listed_strings(_content(reply)))]
         self._counts.update(strings=len(found), absent=found.count([]))
         if _was_cut(text, reply):
             self._counts["cut"] += 1
-        return sorted(chain.from_iterable(found))
+        return Answer(sorted(chain.from_iterable(found)))
 
 
 def load(spec: Spec) -> Detector:
+    """Builds the detector. No request is made yet."""
     return LlmDetector(spec)
 
 
-def _endpoint(options: Options, place: Place) -> str:
+def _endpoint(options: LlmOptions, place: ConfigPlace) -> str:
+    """Returns the URL for chats, from the option `base_url`, from OPENAI_BASE_URL, or else OpenAI's own."""
     if options.base_url is not None:
         base, place = options.base_url, place / "base_url"
     else:
-        base, place = os.environ.get("OPENAI_BASE_URL") or OPENAI, Place(keys=("OPENAI_BASE_URL",))
+        base, place = os.environ.get("OPENAI_BASE_URL") or OPENAI, ConfigPlace(keys=("OPENAI_BASE_URL",))
     check_url(base, place)
     return chat_url(base)
 
 
-def _key_variable(options: Options, url: str, place: Place) -> str:
-    """OPENAI_API_KEY is not sent to another host that only the config names."""
+def _key_variable(options: LlmOptions, url: str, place: ConfigPlace) -> str:
+    """Returns the name of the environment variable with the key, or "" if no key is to be sent.
+
+    OPENAI_API_KEY is not sent to another host that only the config names.
+    """
     if options.key_env is not None:
         if not re.fullmatch(r"[A-Z_][A-Z0-9_]*", options.key_env):
             raise (place / "key_env").error("must be the name of an environment variable, in capitals")
@@ -144,6 +162,7 @@ def _key_variable(options: Options, url: str, place: Place) -> str:
 
 
 def _content(reply: Any) -> str:
+    """Returns the text of a chat completion, and raises if it is unfinished, refused or empty."""
     try:
         choice = reply["choices"][0]
         content, refusal = choice["message"].get("content"), choice["message"].get("refusal")
@@ -161,13 +180,19 @@ def _content(reply: Any) -> str:
 
 
 def _was_cut(text: str, reply: Any) -> bool:
-    """Ollama drops what its context cannot hold, and says nothing. A word takes at least one token."""
+    """Tells whether the server counted too few tokens to have read the whole text.
+
+    Ollama drops what its context cannot hold, and says nothing. A word takes at least one token.
+    """
     tokens = reply["usage"].get("prompt_tokens") if isinstance(reply.get("usage"), dict) else None
     return isinstance(tokens, int) and _LEAST_CONTEXT <= tokens < len(text.split())
 
 
-def _strings(content: str) -> list[str]:
-    """Takes no list out of prose, where "I cannot help with that: []" would read as no PII."""
+def _listed_strings(content: str) -> list[str]:
+    """Returns the strings that the model listed, after its thinking and perhaps inside a code fence.
+
+    It takes no list out of prose, where "I cannot help with that: []" would read as no PII.
+    """
     content = _THINKING.sub("", content).strip()
     try:
         value = json.loads(fenced[1] if (fenced := _FENCE.fullmatch(content)) else content)
@@ -181,6 +206,7 @@ def _strings(content: str) -> list[str]:
 
 
 def _occurrences(string: str, text: str) -> Iterator[Prediction]:
+    """Yields a prediction for each place at which the text has the string."""
     start = text.find(string) if string.strip() else -1
     while start >= 0:
         yield Prediction(start, start + len(string), REDACTED)

@@ -1,14 +1,15 @@
-"""What a detector's URL may hold, and what of it may be shown. No message quotes one."""
+"""Decides what a detector's URL may hold, and what of it may be shown. No message here quotes a URL."""
 
 import re
 from urllib.parse import parse_qsl, urlsplit
 
-from ...config.tables import Place
+from ...config.tables import ConfigPlace
 
 _CREDENTIAL = re.compile(r"key|token|secret|sig|auth|passw|pwd|credential|session|jwt|^code$", re.IGNORECASE)
 
 
-def check_url(url: str, place: Place) -> None:
+def check_url(url: str, place: ConfigPlace) -> None:
+    """Raises unless a URL is a valid HTTP address that holds no credential."""
     try:
         parts = urlsplit(url)
         login = "@" in parts.netloc or re.search("[^/]@", url)  # a path may have /@name, as Cloudflare's do
@@ -26,17 +27,19 @@ def check_url(url: str, place: Place) -> None:
 
 
 def chat_url(base: str) -> str:
-    """Where an OpenAI-compatible server takes chats. `base` may be that address already."""
+    """Returns the address at which an OpenAI-compatible server takes chats. `base` may be that already."""
     parts = urlsplit(base)
     path = parts.path.rstrip("/").removesuffix("/chat/completions")
     return parts._replace(path=f"{path}/chat/completions").geturl()
 
 
 def name_of(url: str) -> str:
+    """Returns the name under which a URL's baseline is filed: its host and path, joined by dots."""
     parts = urlsplit(url)
     return ".".join(filter(None, [parts.hostname, *parts.path.split("/")]))
 
 
 def shown(url: str) -> str:
+    """Returns a URL as it may be printed, without its query and fragment."""
     parts = urlsplit(url)
     return f"{parts.scheme}://{parts.netloc}{parts.path}"

@@ -1,23 +1,24 @@
-"""`probes`: a recording adds to them, and every run replays them."""
+"""Replays the stored probes. A recording adds new ones, and drops only those that may repeat private text."""
 
 from collections.abc import Container, Sequence
 from dataclasses import replace
 
+from ...baseline.changes import Gone, PinnedText
+from ...baseline.pins import Pin, Pins
+from ...baseline.probes import Probes, StoredProbe
+from ...baseline.record import Record
 from ...model import Document, Place
 from ...probes.patterns import UNNAMED, Patterns
 from ...text.printing import counted, listed
-from ..kinds.pinned import LABEL, PATTERN, REGEX, Replay
-from .masking import Masking
-from .pins import Pin, PinnedText, Pins
 from .references import LoadedReplay, probe_id
+from .replay import LABEL, PATTERN, REGEX, Masking, Replay
 from .search import Search, quietly, unsearched
-from .stored import Stored, StoredProbe
-from .upgrading import is_loaded_now, lists_as_texts, masked_words
+from .word_counts import is_loaded_now, lists_as_texts, masked_words
 
 
-def replay_probes(old: Stored | None, masking: Masking, search: Search, updating: bool) -> Replay:
+def replay_probes(old: Probes | None, masking: Masking, search: Search, updating: bool) -> Replay:
     """Runs the stored probes. Only while `updating` does it first search for more."""
-    before = old or Stored()
+    before = old or Probes()
     stored, patterns, notes = before, None, []
     if updating:
         patterns = search.patterns(masking)
@@ -25,14 +26,14 @@ def replay_probes(old: Stored | None, masking: Masking, search: Search, updating
         notes += [f"probes: the search ended early, because {stop}" for stop in stops]
     probes = stored.in_order()
     documents = [document_of(probe, masking.language) for probe in probes]
-    masked = masking.mask(documents, [probe.pins for probe in probes])
+    masked, run = masking.mask(documents, [probe.pins for probe in probes])
     known = {probe.text for probe in before.probes}
     texts = []
-    for probe, document, pins in zip(probes, documents, masked.pins, strict=True):
+    for probe, document, pins in zip(probes, documents, masked, strict=True):
         texts.append(PinnedText(document, probe.pins if probe.text in known else None, _own(probe, pins)))
 
     # With all answers in the cache, and nothing to fill in, the detector need not even be loaded.
-    if patterns is None and old and (old.needs_patterns or not masked.is_cached):
+    if patterns is None and old and (old.needs_patterns or not documents or run.cached < len(documents)):
         patterns = search.patterns(masking)
     live = Patterns() if patterns is None else patterns
     loaded = LoadedReplay(before, masking.language)
@@ -48,7 +49,7 @@ def replay_probes(old: Stored | None, masking: Masking, search: Search, updating
             hidden = replace(documents[number], private=True, tags={PATTERN: UNNAMED, REGEX: ""})
             texts[number] = texts[number]._replace(document=hidden)
 
-    def lines(unaccepted: Container[Place]) -> list[str]:
+    def with_pins(record: Record, unaccepted: Container[Place]) -> Record:
         kept = []
         for probe, text in zip(probes, texts, strict=True):
             pins = text.keeping(unaccepted)
@@ -56,7 +57,8 @@ def replay_probes(old: Stored | None, masking: Masking, search: Search, updating
                 kept.append(probe._replace(pins=pins))
         has_shrunk = any(text.keeping(unaccepted) != text.now for text in lists)
         word_lists = before.word_lists if has_shrunk or not updating else ()
-        return loaded.recorded(replace(stored, probes=kept, word_lists=word_lists), unaccepted).lines()
+        new = loaded.recorded(replace(stored, probes=kept, word_lists=word_lists), unaccepted)
+        return replace(record, counts=new.counts, probes=new)
 
     if not updating and any(is_private(probe.origin) for probe in probes):
         notes.append(
@@ -65,18 +67,35 @@ def replay_probes(old: Stored | None, masking: Masking, search: Search, updating
         )
     if not updating and before.is_outdated:
         notes.append("probes: --snapshot-update would add those that test the code around each pattern")
+    notes += [*([] if updating else loaded.notes), *_on_patterns(live, stored)]
     return Replay(
         [*texts, *loaded.texts, *lists],
-        lines,
-        masked.versions,
-        [*masked.notes, *notes, *([] if updating else loaded.notes), *_on_patterns(live, stored)],
+        with_pins,
+        run.setup,
+        run.invalid,
         unprobed=_unprobed(patterns, stored, texts),
         findings=[one for one in stored.findings if one not in before.findings],
         remarks=remarks | loaded.remarks,
-    )
+    ).noting(*notes)
+
+
+def follow_stored_probes(old: Probes, new: Probes, language: str) -> tuple[list[PinnedText], Gone]:
+    """Lines up the probes of two records, for `piiguard diff`. No detector runs."""
+    pins = {probe.text: probe.pins for probe in old.probes}
+    loaded = LoadedReplay(old, language)
+    has_as_many = old.check and new.check and old.check.words == new.check.words
+    loaded.compare(new.references, not has_as_many or old.check == new.check, new.exclusions)
+    texts = loaded.texts
+    if new.word_lists:  # else references have taken the place of the counts
+        counts = {one.name: one.masked for one in new.word_lists}
+        texts += lists_as_texts(old, counts, counts, language)[0]
+    for probe in sorted(new.probes, key=lambda probe: len(probe.text)):
+        texts.append(PinnedText(document_of(probe, language), pins.pop(probe.text, None), probe.pins))
+    return texts, Gone(size=sum(map(len, pins.values())))
 
 
 def document_of(probe: StoredProbe, language: str) -> Document:
+    """Makes a document of a probe, tagged with the pattern or the label that it came from."""
     name, source, is_label = probe.origin
     tags = {LABEL: name} if is_label else {PATTERN: name, REGEX: source}
     return Document(probe_id(probe.text), language, probe.text, tags=tags)
@@ -87,7 +106,7 @@ def _own(probe: StoredProbe, pins: Pins) -> Pins:
     return tuple([Pin(max(pin.start, probe.start), pin.end) for pin in pins if pin.end > probe.start])
 
 
-def _on_patterns(patterns: Patterns, stored: Stored) -> list[str]:
+def _on_patterns(patterns: Patterns, stored: Probes) -> list[str]:
     notes = [f"probes: no texts can be made from the pattern {one}" for one in patterns.unparsed]
     if not stored.is_outdated and (new := unsearched(patterns, stored)):
         what = counted(len(new), "pattern is", "patterns are")
@@ -96,7 +115,7 @@ def _on_patterns(patterns: Patterns, stored: Stored) -> list[str]:
     return notes
 
 
-def _unprobed(patterns: Patterns | None, stored: Stored, texts: Sequence[PinnedText]) -> list[str]:
+def _unprobed(patterns: Patterns | None, stored: Probes, texts: Sequence[PinnedText]) -> list[str]:
     """Names every pattern that was searched and has no probe. `patterns` is None in a run from the cache."""
     found = [one for one in stored.findings if one.sort == "unmasked"]
     if patterns is None:

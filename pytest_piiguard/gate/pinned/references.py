@@ -1,6 +1,12 @@
-"""Replays what the baseline holds of loaded text: references, their check, and neighbours of exclusions.
+"""Replays the probes of what the detector loads at run time, such as a deny list of names.
 
-Each of them becomes one pinned text that holds or is lost whole. None shows a loaded character.
+Loaded text is private, so the baseline holds none of it. It has three things instead, which `probes/loaded`
+explains. A *reference* is a probe with holes, and says how many of its fillings were masked. The *check* is a
+digit over all loaded words, which notices when one makes way for another. An *exclusion* stands for a text
+that is nearly on an allow list, and so must still be masked.
+
+Each of them becomes one pinned text that holds or is lost whole, so the rest of the gate treats it like any
+probe. None shows a loaded character.
 """
 
 from collections.abc import Callable, Container, Iterable, Sequence
@@ -8,20 +14,19 @@ from dataclasses import replace
 from functools import cache, partial
 from hashlib import sha256
 
+from ...baseline.changes import PinnedText
+from ...baseline.pins import Pin, Pins
+from ...baseline.probes import Probes
+from ...detectors.timeouts import Alarm
 from ...model import Document, Place
-from ...probes.alarm import Alarm
-from ...probes.asking import patient_asker
+from ...probes.asking import for_replay
 from ...probes.holes import as_shape
-from ...probes.loaded.filling import Filler
-from ...probes.loaded.references import Ask, Check, Reference, count, masks_any_word
+from ...probes.loaded.references import Ask, Filler, Reference, WordCheck, count, masks_any_word
 from ...probes.neighbours import still_holds
 from ...probes.patterns import Pattern, Patterns
-from ...probes.results import Exclusion
+from ...probes.results import ExclusionProbe
 from ...text.printing import clipped, counted
-from ..kinds.pinned import PATTERN, REGEX
-from .masking import Masking
-from .pins import Pin, PinnedText, Pins
-from .stored import Stored
+from .replay import PATTERN, REGEX, Masking
 
 _CHECKED = "the words that the detector loads"
 _LONGEST_OUTLINE = 90
@@ -30,7 +35,7 @@ _LONGEST_OUTLINE = 90
 class LoadedReplay:
     """Compares the references that were recorded, `old`, with what the detector makes of them now."""
 
-    def __init__(self, old: Stored, language: str) -> None:
+    def __init__(self, old: Probes, language: str) -> None:
         self.texts: list[PinnedText] = []
         self.remarks: dict[str, str] = {}
         self.notes: list[str] = []
@@ -38,22 +43,23 @@ class LoadedReplay:
         self._recorded = {one.text: one for one in old.references}
         self._references: dict[str, Reference] = {}
         self._words: dict[str, frozenset[str]] = {}
-        """For each reference, the words that the check is over."""
+        """This has, for each reference, the words that the check is over."""
         self._outgrown: set[str] = set()
-        """The references whose rule has been widened, so that its new probes take their place."""
-        self._exclusions: dict[Exclusion, bool] = {}
+        """The rule of these references has been widened, so its new probes take their place."""
+        self._exclusions: dict[ExclusionProbe, bool] = {}
 
-    def run(self, stored: Stored, patterns: Patterns, changed: Sequence[Pattern], masking: Masking) -> None:
-        """`stored` has the recorded references, and any that this run's search has added.
+    def run(self, stored: Probes, patterns: Patterns, changed: Sequence[Pattern], masking: Masking) -> None:
+        """Fills in each reference from the live patterns, asks the detector, and compares the counts.
 
-        `changed` are the patterns that are new since the recording.
+        `stored` has the recorded references, and any that this run's search has added. `changed` are the
+        patterns that are new since the recording.
         """
         widened = cache(lambda: patterns.filler_from_classes({one.shown for one in changed}))
         with Alarm() as alarm:
-            plain = patient_asker(masking.detect, alarm).ask
+            plain = for_replay(masking.detect, alarm).ask
             for reference in stored.references:
                 # An entry goes in the plainest form, so that no list depends on one way through a carrier.
-                carried = patient_asker(partial(masking.detect, id=probe_id(reference.text)), alarm).ask
+                carried = for_replay(partial(masking.detect, id=probe_id(reference.text)), alarm).ask
                 self._count(reference, patterns.filler, widened, plain if reference.is_entry else carried)
             for exclusion in stored.exclusions:
                 self._exclusions[exclusion] = still_holds(exclusion, patterns, plain)
@@ -81,7 +87,7 @@ class LoadedReplay:
         return {word for text in texts for word in self._words[text]}
 
     def compare(
-        self, references: Sequence[Reference], has_the_same_words: bool, exclusions: Sequence[Exclusion]
+        self, references: Sequence[Reference], has_the_same_words: bool, exclusions: Sequence[ExclusionProbe]
     ) -> None:
         """Makes a pinned text of each thing that was recorded or holds now."""
         now = {one.text: one for one in references}
@@ -109,7 +115,7 @@ class LoadedReplay:
                 remark,
             )
 
-    def recorded(self, stored: Stored, unaccepted: Container[Place]) -> Stored:
+    def recorded(self, stored: Probes, unaccepted: Container[Place]) -> Probes:
         """Gives what a recording would hold. A loss that is not accepted keeps what the baseline had."""
         kept = {one.document.id for one in self.texts if one.keeping(unaccepted) != one.now}
         references = []
@@ -121,7 +127,7 @@ class LoadedReplay:
         exclusions = [
             one for one, holds in self._exclusions.items() if holds or probe_id(_text_of(one)) in kept
         ]
-        check = Check.of(self._words_of(one.text for one in references)) if references else None
+        check = WordCheck.of(self._words_of(one.text for one in references)) if references else None
         if probe_id(_CHECKED) in kept:
             check = self._old.check
         return replace(stored, references=references, exclusions=exclusions, check=check)
@@ -152,11 +158,12 @@ class LoadedReplay:
 
 
 def probe_id(text: str) -> str:
+    """Gives the id of a probe, which is a digest of its text."""
     return "probe-" + sha256(text.encode(errors="surrogatepass")).hexdigest()[:12]
 
 
-def _text_of(exclusion: Exclusion) -> str:
-    """Describes it, as in `see <a loaded exclusion, longer at the end> here`."""
+def _text_of(exclusion: ExclusionProbe) -> str:
+    """Describes an exclusion, as in `see <a loaded exclusion, longer at the end> here`."""
     _, edit, before, after, following = exclusion
     text = f"{before}<a loaded exclusion{'' if following else f', {edit}'}>{after}"
     return f"{text} and {following}" if following else text

@@ -16,8 +16,8 @@ _WORDS = 3
 _Context = tuple[str, ...]
 
 
-class Hidden(NamedTuple):
-    """A mention in a vault's `history`, and the placeholder that it got."""
+class HiddenMention(NamedTuple):
+    """Holds the range of a mention in a vault's `history`, and the placeholder that it got."""
 
     start: int
     end: int
@@ -26,18 +26,22 @@ class Hidden(NamedTuple):
 
 @dataclass(frozen=True, repr=False)
 class Vault:
-    """What restores one text, and any reply to it or to the turns before it."""
+    """Holds what restores one text, and any reply to it or to the turns before it."""
 
     text: str
     masked: str
     forms: dict[_Context, str] = field(default_factory=dict)
-    """By a placeholder and up to three words before it."""
+    """This maps a placeholder, with up to three words before it, to the form of the name that stood there."""
     history: str = ""
-    """Every turn up to this one, each with a line end."""
-    hidden: tuple[Hidden, ...] = ()
+    """This holds every turn up to this one, each with a line end."""
+    hidden: tuple[HiddenMention, ...] = ()
 
     def restore(self, text: str) -> str:
-        """In a reply, a placeholder gets the form that followed the same words, or else its first."""
+        """Returns the original of the masked text, or a reply with names in place of its placeholders.
+
+        In a reply, a placeholder gets the form that followed the same words, or else its first. An unknown
+        placeholder stays as it is.
+        """
         if text == self.masked:
             return self.text
 
@@ -50,7 +54,9 @@ class Vault:
 
 
 def hide(text: str, spans: Sequence[Range], people: Sequence[Hashable], earlier: Vault) -> Vault:
-    """`spans` are in order and apart. Those with an equal entry in `people` get one placeholder.
+    """Replaces the spans of a text by placeholders, and returns the vault that holds the result.
+
+    `spans` are in order and apart. Those with an equal entry in `people` get one placeholder.
 
     `people` has an entry for each mention in `earlier.hidden`, and then one for each span.
     """
@@ -68,14 +74,17 @@ def hide(text: str, spans: Sequence[Range], people: Sequence[Hashable], earlier:
         masked += text[done:start]
         for context in _contexts(masked, len(masked), placeholders[person]):
             forms.setdefault(context, text[start:end])
-        hidden.append(Hidden(start + shift, end + shift, placeholders[person]))
+        hidden.append(HiddenMention(start + shift, end + shift, placeholders[person]))
         masked += placeholders[person]
         done = end
     return Vault(text, masked + text[done:], forms, history, tuple(hidden))
 
 
-def _given_out(hidden: Sequence[Hidden], people: Sequence[Hashable]) -> dict[Hashable, str]:
-    """Whose each placeholder is. If a later turn has put a short mention in doubt, the longest keeps it."""
+def _given_out(hidden: Sequence[HiddenMention], people: Sequence[Hashable]) -> dict[Hashable, str]:
+    """Maps each person to the placeholder that they got in an earlier turn.
+
+    If a later turn has put a short mention in doubt, the longest mention keeps the placeholder.
+    """
     whose = dict(zip(hidden, people, strict=True))
     placeholders: dict[Hashable, str] = {}
     for mention in sorted(hidden, key=lambda one: one.start - one.end):
@@ -87,7 +96,10 @@ def _given_out(hidden: Sequence[Hidden], people: Sequence[Hashable]) -> dict[Has
 def _whole_names(
     text: str, spans: Sequence[Range], people: Sequence[Hashable]
 ) -> tuple[list[Range], list[Hashable]]:
-    """A detector may cut a name in two. The same placeholder twice would restore the name twice."""
+    """Joins neighbouring spans of one person, and returns the spans with their people.
+
+    A detector may cut a name in two. The same placeholder twice would restore the name twice.
+    """
     whole: list[Range] = []
     whose: list[Hashable] = []
     for (start, end), person in zip(spans, people, strict=True):
@@ -100,6 +112,6 @@ def _whole_names(
 
 
 def _contexts(text: str, at: int, placeholder: str) -> Iterator[_Context]:
-    """Those of a placeholder that stands at this offset: the longest first, down to it alone."""
+    """Yields the keys of `Vault.forms` for a placeholder at an offset, the longest first."""
     before = _WORD.findall(text[max(at - _REACH, 0) : at].lower())[-_WORDS:]
     return ((*before[first:], placeholder) for first in range(len(before) + 1))

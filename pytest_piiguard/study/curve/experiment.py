@@ -17,12 +17,12 @@ from ...detectors.devices import resolve_device
 from ...detectors.neural.checkpoint import find_checkpoint
 from ...entities import Labels
 from ...errors import ConfigError, PiiguardError
-from ...gate import runner
+from ...gate.detection import load_detector, run_detector
 from ...gate.evidence import Sample, evidence_of
 from ...model import Document
 from .recipe import Recipe, Step
-from .results import Samples
 from .split import Split
+from .summary import Samples
 from .training import fine_tune
 
 _RECORD = "training.json"
@@ -31,7 +31,10 @@ _RECORD = "training.json"
 def run_steps(
     steps: Sequence[Step], split: Split, recipe: Recipe, folder: Path, device: str, say: Callable[[str], None]
 ) -> dict[Step, Samples]:
-    """What each model made of the held-out documents. One that `folder` holds is not trained again."""
+    """Trains a model for each step, and returns what each made of the held-out documents.
+
+    A model that `folder` already holds is not trained again.
+    """
     with _in_our_flags():
         device = resolve_device(device)
         base = find_checkpoint(Spec("hf"), recipe.model, None)
@@ -40,7 +43,9 @@ def run_steps(
     transformers.logging.disable_progress_bar()  # type: ignore[no-untyped-call]
     results = {}
     try:
-        _claim(folder, {**asdict(recipe), "revision": base.commit, "documents": _digest(split.training)})
+        _prepare_folder(
+            folder, {**asdict(recipe), "revision": base.commit, "documents": _digest(split.training)}
+        )
         for step in steps:
             model = folder / str(step)
             if model.is_dir():
@@ -56,18 +61,21 @@ def run_steps(
 
 
 def _scored(model: Path, documents: Sequence[Document], device: str) -> Samples:
-    """Through the gate's own detector, so that `--piiguard=hf:DIR` finds the same."""
-    detector = runner.load_detector(Spec("hf", str(model.absolute()), device=device))
+    """Runs a model through the gate's own detector, so that `--piiguard=hf:DIR` finds the same."""
+    detector = load_detector(Spec("hf", str(model.absolute()), device=device))
     corpus, labels = corpus_of("", documents), Labels()
     samples: dict[tuple[str, str], Sample] = {}
     for language in corpus.entities:
-        evidence = evidence_of(runner.run(detector, corpus.documents(language), labels))
+        evidence = evidence_of(run_detector(detector, corpus.documents(language), labels))
         samples |= {(language, sample.id): sample for sample in evidence.documents}
     return samples
 
 
-def _claim(folder: Path, record: dict[str, Any]) -> None:
-    """A model from other documents may have seen those that are held out now."""
+def _prepare_folder(folder: Path, record: dict[str, Any]) -> None:
+    """Writes down how a new folder's models are trained, or refuses a folder whose models differ in that.
+
+    A model from other documents may have seen those that are held out now.
+    """
     path = folder / _RECORD
     if not any(folder.glob("*/config.json")) and not any(folder.glob("*.unfinished/checkpoint-*")):
         folder.mkdir(parents=True, exist_ok=True)
@@ -96,13 +104,14 @@ def _digest(documents: Sequence[Document]) -> str:
 
 
 def _every_tenth(say: Callable[[str], None], step: Step, done: int, total: int) -> None:
+    """Reports progress each time another tenth of the training is done."""
     if done * 10 // total > (done - 1) * 10 // total:
         say(f"{step}: step {done} of {total}")
 
 
 @contextmanager
 def _in_our_flags() -> Iterator[None]:
-    """The detectors' messages name the flags of pytest."""
+    """Rewrites errors to name this command's flags, since the detectors' messages name those of pytest."""
     try:
         yield
     except PiiguardError as error:

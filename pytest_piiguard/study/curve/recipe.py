@@ -1,4 +1,4 @@
-"""How to train. The defaults are those of Uppala's evaluation of OpenAI Privacy Filter."""
+"""Says how to train. The defaults are those of Uppala's evaluation of OpenAI Privacy Filter."""
 
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
@@ -6,11 +6,13 @@ from typing import Literal, NamedTuple
 Labelling = Literal["binary", "per-class"]
 LABELLINGS: tuple[Labelling, ...] = ("binary", "per-class")
 SIZES = (100, 500, 1000, None)
-"""None stands for all training documents."""
+"""These are the default numbers of training documents. None stands for all of them."""
 
 
 @dataclass(frozen=True)
 class Recipe:
+    """Holds the settings that all models of a curve share."""
+
     model: str = "FacebookAI/xlm-roberta-base"
     epochs: int = 3
     batch_size: int = 16
@@ -19,7 +21,7 @@ class Recipe:
 
 
 class Step(NamedTuple):
-    """One model to train."""
+    """Names one model to train. As a string, it is the name of the model's folder."""
 
     labelling: Labelling
     size: int

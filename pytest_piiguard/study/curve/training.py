@@ -1,9 +1,13 @@
-"""Fine-tunes one token classifier with the transformers Trainer."""
+"""Fine-tunes one token classifier with the transformers Trainer.
+
+Gold values become BIO tags on the same words that the `hf` detector decodes, so it can run the model.
+"""
 
 import json
 import math
+import re
 import shutil
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -12,22 +16,26 @@ from typing import Any
 import accelerate  # type: ignore[import-untyped]  # noqa: F401
 import torch
 import transformers
+from tokenizers import Tokenizer
 
 from ...detectors.neural.checkpoint import Checkpoint, first_line
+from ...detectors.neural.decoding import join_subwords
 from ...detectors.neural.loading import PRIVACY_FILTER, load_config, load_tokenizer
-from ...detectors.neural.padded import longest_input
-from ...errors import DetectorError
-from ...model import Document
-from ...private_names import require
+from ...detectors.neural.network import cut_windows, longest_input
+from ...errors import DetectorError, require
+from ...model import Document, Span
 from .recipe import Labelling, Recipe
-from .tagging import UNSCORED, Tagger
 
 _LONGEST = 512
 _SAVE_EVERY = 500
-"""Steps, beside the end of each epoch."""
+"""A checkpoint is saved after this many steps, and at the end of each epoch but the last."""
 
 Progress = Callable[[int, int], None]
-"""Called with the steps done and their total."""
+"""This is called with the number of steps done and their total."""
+
+UNSCORED = -100
+"""The loss of transformers leaves out tokens with this label."""
+_SURROGATE = re.compile("[\ud800-\udfff]")
 
 
 def fine_tune(
@@ -39,7 +47,11 @@ def fine_tune(
     device: str,
     progress: Progress,
 ) -> None:
-    """`folder` appears only when the model is whole. Until then, the Trainer's checkpoints lie beside it."""
+    """Trains a model on the documents, and saves it in `folder`.
+
+    The folder appears only when the model is whole. Until then, the Trainer's checkpoints lie beside it, and
+    a later call goes on from the last one.
+    """
     unfinished = folder.with_name(f"{folder.name}.unfinished")
     transformers.set_seed(recipe.seed)
     config = load_config(base)
@@ -69,7 +81,7 @@ def fine_tune(
         arguments,
         data_collator=lambda examples: _batch(examples, padding),
         train_dataset=list(tagger.examples(min(longest_input(model, declared_length), _LONGEST))),
-        callbacks=[_Watcher(progress)],
+        callbacks=[_ProgressCallback(progress)],
     )
     trainer.remove_callback(transformers.PrinterCallback)
     try:
@@ -85,6 +97,7 @@ def fine_tune(
 
 
 def _with_new_head(base: Checkpoint, config: Any, names: Sequence[str]) -> Any:
+    """Loads the encoder, with an untrained classifier for these tags on top."""
     if config.model_type == PRIVACY_FILTER:
         raise DetectorError(f"{base.name} is Privacy Filter, which has a trainer of its own; name an encoder")
     config.id2label = dict(enumerate(names))
@@ -116,6 +129,8 @@ def _with_new_head(base: Checkpoint, config: Any, names: Sequence[str]) -> Any:
 
 
 def _batch(examples: Sequence[dict[str, list[int]]], padding: int) -> dict[str, torch.Tensor]:
+    """Pads examples to one length, and stacks them into tensors."""
+
     def padded(rows: Sequence[list[int]], value: int) -> torch.Tensor:
         return torch.nn.utils.rnn.pad_sequence(list(map(torch.tensor, rows)), True, value)
 
@@ -127,7 +142,10 @@ def _batch(examples: Sequence[dict[str, list[int]]], padding: int) -> dict[str, 
 
 
 def _last_checkpoint(folder: Path) -> str | None:
-    """The Trainer writes its state last, so a checkpoint without a whole one was cut short."""
+    """Returns the folder of the latest whole checkpoint, if there is one.
+
+    The Trainer writes its state last, so a checkpoint without a whole state file was cut short.
+    """
     steps = {}
     for path in folder.glob("checkpoint-*/trainer_state.json"):
         with suppress(ValueError):
@@ -135,7 +153,9 @@ def _last_checkpoint(folder: Path) -> str | None:
     return steps[max(steps)] if steps else None
 
 
-class _Watcher(transformers.TrainerCallback):
+class _ProgressCallback(transformers.TrainerCallback):
+    """Reports the Trainer's progress, and tells it when to save a checkpoint."""
+
     def __init__(self, progress: Progress) -> None:
         self._progress = progress
 
@@ -146,3 +166,52 @@ class _Watcher(transformers.TrainerCallback):
 
     def on_epoch_end(self, args: Any, state: Any, control: Any, **kwargs: Any) -> None:
         control.should_save = state.global_step < state.max_steps
+
+
+class Tagger:
+    """Turns documents into training examples, in which the gold values are BIO tags."""
+
+    def __init__(self, tokenizer: Tokenizer, labelling: Labelling, documents: Sequence[Document]) -> None:
+        self._tokenizer, self._binary, self._documents = tokenizer, labelling == "binary", documents
+        labels = sorted({self._label(span) for document in documents for span in document.spans})
+        self.names = ["O", *(f"{role}-{label}" for label in labels for role in "BI")]
+
+    def examples(self, longest: int) -> Iterator[dict[str, list[int]]]:
+        """Yields examples of at most `longest` tokens.
+
+        A long document is cut into overlapping windows, and each of its words is scored in one of them.
+        """
+        sample = self._tokenizer.encode("a")
+        inner = [at for at, sequence in enumerate(sample.sequence_ids) if sequence is not None]
+        prefix, suffix = sample.ids[: inner[0]], sample.ids[inner[-1] + 1 :]
+        size = longest - len(prefix) - len(suffix)
+        for document in self._documents:
+            ids, tags = self._tagged(document)
+            for _, start, end, keep_start, keep_end in cut_windows([len(ids)], size, size // 8):
+                before = [UNSCORED] * (len(prefix) + keep_start - start)
+                after = [UNSCORED] * (end - keep_end + len(suffix))
+                yield {
+                    "input_ids": [*prefix, *ids[start:end], *suffix],
+                    "labels": [*before, *tags[keep_start:keep_end], *after],
+                }
+
+    def _tagged(self, document: Document) -> tuple[list[int], list[int]]:
+        """Returns a document's token ids and their tags.
+
+        Only a word's first subword has a tag. Of two values that overlap, the longer one counts.
+        """
+        text = _SURROGATE.sub("\ufffd", document.text)
+        encoding = self._tokenizer.encode(text, add_special_tokens=False)
+        owners: list[Span | None] = [None] * len(text)
+        for span in sorted(document.spans, key=lambda span: span.end - span.start):
+            owners[span.start : span.end] = [span] * (span.end - span.start)
+        tags, previous = [UNSCORED] * len(encoding), None
+        for token, start, end in join_subwords(text, encoding.offsets, encoding.word_ids):
+            owner = next(filter(None, owners[start:end]), None)
+            role = "I" if owner is previous else "B"
+            tags[token] = self.names.index(f"{role}-{self._label(owner)}") if owner else 0
+            previous = owner
+        return encoding.ids, tags
+
+    def _label(self, span: Span) -> str:
+        return "PII" if self._binary else span.entity

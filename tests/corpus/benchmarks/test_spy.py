@@ -2,18 +2,18 @@ from hashlib import sha256
 
 import pytest
 
-from pytest_piiguard.corpus.benchmarks.spy import value_for
+from pytest_piiguard.corpus.benchmarks.layouts import placeholder_value
 
 from ..readers.support import opened
 from .support import publish, row
 
 LABELS = ["NAME", "EMAIL", "PHONE_NUM", "ADDRESS", "URL", "USERNAME", "ID_NUM"]
-NAME = value_for("NAME", "spy-legal/1/0")
+NAME = placeholder_value("NAME", "spy-legal/1/0")
 
 
 def test_the_fill_never_changes():
     """An edit to the English pack's names or value forms would make every SPY baseline "not comparable"."""
-    values = [value_for(label, f"spy-legal/1/{number}") for number in range(300) for label in LABELS]
+    values = [placeholder_value(label, f"spy-legal/1/{number}") for number in range(300) for label in LABELS]
     assert sha256("\n".join(values).encode()).hexdigest()[:16] == "61fdef014f13fcb0"
 
 

@@ -11,8 +11,7 @@ from pytest_piiguard.corpus.generate.documents import generate
 from pytest_piiguard.corpus.generate.packs import load_pack, shipped_languages, shipped_pack
 from pytest_piiguard.corpus.store import open_frozen
 from pytest_piiguard.errors import CorpusError
-from pytest_piiguard.text.folding import bare
-from pytest_piiguard.text.words import words_in
+from pytest_piiguard.text.folding import bare, words_in
 
 from .packs.test_pl import declensions
 
@@ -82,7 +81,7 @@ def test_addresses_and_user_names_are_made_from_a_name_in_the_document(language)
 
 @pytest.mark.parametrize("language", ["bn", "fa", "hi", "uk", "zh"])
 def test_a_name_in_another_script_has_a_latin_spelling_for_addresses(language):
-    for name, entries in shipped_pack(f"{language}@2").lists.items():
+    for name, entries in shipped_pack(f"{language}").lists.items():
         if re.fullmatch("(common|rare|other|word)_(female|male|family|female_family)", name):
             assert all(re.search("/[a-z]+$", entry.pattern[-1]) for entry in entries), name
     assert not any("/" in text for text, _ in values(language, "PERSON"))
@@ -123,7 +122,7 @@ def test_sentences_that_depend_on_a_name_s_sounds_get_such_a_name():
 def test_polish_names_decline_as_the_dictionary_has_it(name):
     """Only those that it knows: some names are too rare."""
     morfeusz, known_names = morfeusz2.Morfeusz(expand_tags=True), 0
-    for entry in shipped_pack("pl@2").lists[name]:
+    for entry in shipped_pack("pl").lists[name]:
         for forms in declensions(entry):
             if known := {form for form, _, tag, *_ in morfeusz.generate(forms[0]) if tag != "ign"}:
                 known_names += 1
@@ -131,7 +130,7 @@ def test_polish_names_decline_as_the_dictionary_has_it(name):
     assert known_names >= 3
 
 
-STAFF = """extends = "en@2"
+STAFF = """extends = "en"
 [topics.staff]
 documents = 30
 sentences = ["Name: {PERSON cue form=full title=no gender=f}. Write to {EMAIL cue}."]
@@ -168,7 +167,7 @@ def test_a_pack_of_one_s_own_people(tmp_path):
         ("{given} {family}", "{given} {famly}", "no list 'famly'"),
         ('Lund}" }', 'Lund}", weight = 0 }', "weight: must be above 0"),
         ("[people]", '[people]\ntag_patterns.onset.vowel = "("', "not a regular expression"),
-        ('extends = "en@2"', 'extends = "en@2"\nwithout = ["PHNE"]', "did you mean 'PHONE'"),
+        ('extends = "en"', 'extends = "en"\nwithout = ["PHNE"]', "did you mean 'PHONE'"),
     ],
 )
 def test_a_mistake_names_its_place(tmp_path, right, wrong, message):

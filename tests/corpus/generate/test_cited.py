@@ -7,8 +7,8 @@ from urllib.parse import urlsplit
 import pytest
 from stdnum.pl import nip, regon
 
+from freezing.cited import cited_documents
 from pytest_piiguard.cli import main
-from pytest_piiguard.corpus.generate.cited import cited_documents
 from pytest_piiguard.corpus.store import open_frozen
 from pytest_piiguard.errors import CorpusError
 

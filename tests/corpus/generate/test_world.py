@@ -11,10 +11,8 @@ import pytest
 from stdnum.exceptions import InvalidChecksum
 
 from pytest_piiguard.corpus.generate.documents import generate
-from pytest_piiguard.corpus.generate.world.entries import FOLDER, world_entities
-from pytest_piiguard.corpus.generate.world.pack import world_languages, world_pack
-from pytest_piiguard.corpus.shipped import CORPORA
-from pytest_piiguard.corpus.store import manifest_of, open_frozen
+from pytest_piiguard.corpus.generate.world import FOLDER, world_entities, world_languages, world_pack
+from pytest_piiguard.corpus.store import CORPORA, manifest_of, open_frozen
 from pytest_piiguard.text.folding import compact
 
 ENTITIES = world_entities()

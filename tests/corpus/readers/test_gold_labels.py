@@ -61,7 +61,7 @@ def test_it_can_be_skipped(tmp_path):
         ([("password", "PASSWORD")], {}, "SECRET"),
         ([("password", "DEFAULT_PASSWORD")], {}, "DEFAULT_PASSWORD"),
         ([("US", "COUNTRY_US")], {}, "COUNTRY_US"),
-        ([("Baker Street", "Street")], {}, "STREET"),
+        ([("Baker Street", "Street")], {}, "ADDRESS"),
         ([("clinic", "CLINIC"), ("St Mary's", "CLINIC"), ("Mayo", "CLINIC")], {}, "CLINIC"),
         ([("male", "MALE")], {"male": "MALE"}, "MALE"),
         ([("Whitfield", "Whitfield")], {"*": "PERSON"}, "PERSON"),

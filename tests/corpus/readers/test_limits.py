@@ -6,7 +6,7 @@ import tracemalloc
 
 import pytest
 
-from pytest_piiguard.corpus.readers import limits
+from pytest_piiguard.corpus.readers import files as limits
 
 from .support import jsonl, parquet, read, refusal, save, table
 
@@ -83,8 +83,8 @@ def test_parquet_without_its_extra(tmp_path, monkeypatch):
 
 
 def test_the_number_of_documents_and_of_a_sentences_lines(tmp_path, monkeypatch):
-    monkeypatch.setattr(limits, "DOCUMENTS", 2)
-    monkeypatch.setattr(limits, "SENTENCE_LINES", 2)
+    monkeypatch.setattr("pytest_piiguard.corpus.readers.reading.DOCUMENTS", 2)
+    monkeypatch.setattr("pytest_piiguard.corpus.readers.conll.SENTENCE_LINES", 2)
     path = tmp_path / "c.conll"
     assert len(read(save(path, "a O\nb O\n\n" * 2))) == 2
     assert "c.conll:5: more documents than the limit of 2" in refusal(save(path, "a O\n\n" * 9))

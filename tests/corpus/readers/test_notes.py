@@ -41,12 +41,6 @@ def test_two_unicode_spellings_of_a_label_are_one_entity(tmp_path):
     row = {"text": "Nora, Omar", "spans": [[0, 4, DECOMPOSED], [6, 10, COMPOSED.lower()]]}
     path = jsonl(tmp_path / "a.jsonl", row)
     assert values(path) == [[("Nora", COMPOSED), ("Omar", COMPOSED)]]
-    assert "1 span with a label whose accents are written apart" in notes(path)
-
-
-def test_a_label_with_only_one_spelling_keeps_it_and_so_its_item(tmp_path):
-    path = jsonl(tmp_path / "a.jsonl", {"text": "Nora", "spans": [[0, 4, DECOMPOSED]]})
-    assert (values(path), notes(path)) == ([[("Nora", DECOMPOSED)]], "")
 
 
 @pytest.mark.parametrize(

@@ -2,7 +2,7 @@
 
 import pytest
 
-from pytest_piiguard.corpus.readers import native
+from pytest_piiguard.corpus.readers.formats import ROW_FORMATS
 
 from .support import jsonl, notes, parquet, refusal, save
 
@@ -56,7 +56,9 @@ def test_the_note_on_skipped_rows(tmp_path):
 
 
 def test_an_error_that_nobody_foresaw(tmp_path, monkeypatch):
-    monkeypatch.setattr(native, "read", lambda row: int(row.get("text")))
+    monkeypatch.setitem(
+        ROW_FORMATS, "native", ROW_FORMATS["native"]._replace(read=lambda row: int(row.get("text")))
+    )
     message = refusal(jsonl(tmp_path / "c.jsonl", {"text": NAME, "spans": []}))
     assert "cannot be read: ValueError at " in message
     assert NAME not in message

@@ -3,7 +3,7 @@
 import sys
 import zipfile
 
-from pytest_piiguard.corpus.readers import limits
+from pytest_piiguard.corpus.readers import files as limits
 
 from .support import notes, read, refusal, save, values, workbook
 

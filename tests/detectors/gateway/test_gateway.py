@@ -64,7 +64,7 @@ def test_a_sound_gateway_masks_everything_also_under_workers(gated):
     assert gated.masked() == (60, 0)
     gated.project.corpus([*letters(30), *({**one, "language": "de"} for one in letters(30))])
     gated.record()
-    assert (gated.project.path / "piiguard-baseline/gateway/tickets/en/valid_results.txt").is_file()
+    assert (gated.project.path / "piiguard-baseline/gateway/tickets/en.txt").is_file()
     gated.run("-n", "2", subprocess=True).assert_outcomes(passed=6)
 
 

@@ -6,8 +6,7 @@ import pytest
 
 from pytest_piiguard.detectors.base import Spec
 from pytest_piiguard.detectors.gateway.link import Link
-from pytest_piiguard.detectors.gateway.options import Options
-from pytest_piiguard.detectors.gateway.routes import Call, GatewayCarrier
+from pytest_piiguard.detectors.gateway.routes import Call, GatewayCarrier, GatewayOptions
 from pytest_piiguard.detectors.gateway.wire import Script
 from pytest_piiguard.model import Document
 from tests.support.project import ROOT, document
@@ -78,7 +77,9 @@ def test_its_refusal_counts_also_in_the_middle_of_a_stream(project, proxy):
 
 def test_the_smallest_input_that_it_leaks(proxy):
     url, port = proxy
-    link = Link(Spec("gateway", url), Options(upstream_port=port, headers={"Authorization": f"Bearer {KEY}"}))
+    link = Link(
+        Spec("gateway", url), GatewayOptions(upstream_port=port, headers={"Authorization": f"Bearer {KEY}"})
+    )
     link.check_route()
     script = Script(['{"to": "a@b.co"}'], as_tool_call=True)
     assert link.send(Call(False, script=script)).received.arguments == '{"to": "[EMAIL_REDACTED]"}'

@@ -6,8 +6,7 @@ import numpy as np
 import pytest
 import torch
 
-from pytest_piiguard.corpus.quick import quick_ids
-from pytest_piiguard.corpus.store import open_frozen
+from pytest_piiguard.corpus.store import open_frozen, quick_ids
 
 from .support import BERT_NER, SHORT_TEXTS, load_hf, load_opf, long_text, save_privacy_filter, tokens_of
 from .test_forward import as_on_cuda

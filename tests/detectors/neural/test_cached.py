@@ -2,7 +2,7 @@
 
 import pytest
 
-from pytest_piiguard.detectors.neural import assembly
+from pytest_piiguard.detectors.neural import detector as assembly
 
 from ...support.project import document, tickets
 from . import test_hub

@@ -3,10 +3,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from pytest_piiguard.detectors.neural.decoding import tidy
-from pytest_piiguard.detectors.neural.tags import Scheme
-from pytest_piiguard.detectors.neural.windows import cut_windows, fill
-from pytest_piiguard.detectors.neural.words import join_subwords
+from pytest_piiguard.detectors.neural.decoding import TagScheme, join_subwords, tidy
+from pytest_piiguard.detectors.neural.network import cut_windows, group_within
 from pytest_piiguard.model import Prediction
 
 
@@ -29,7 +27,7 @@ from pytest_piiguard.model import Prediction
 )
 def test_schemes(tags, runs, marks_ends):
     names = sorted({"O", *tags.split()})
-    scheme = Scheme(names)
+    scheme = TagScheme(names)
     assert scheme.runs(np.array([names.index(tag) for tag in tags.split()], int)) == runs
     assert scheme.marks_ends is marks_ends
 
@@ -84,4 +82,4 @@ def test_windows_keep_each_token_once_with_its_margin(length, margin, spare):
 
 
 def test_fill_keeps_the_order_and_the_budget():
-    assert list(fill([3, 2, 1, 9, 4, 1], int, 5)) == [[3, 2], [1], [9], [4, 1]]
+    assert list(group_within([3, 2, 1, 9, 4, 1], int, 5)) == [[3, 2], [1], [9], [4, 1]]

@@ -6,7 +6,7 @@ import torch
 
 from pytest_piiguard.detectors import devices
 from pytest_piiguard.detectors.devices import resolve_device
-from pytest_piiguard.detectors.neural.precision import reproducible
+from pytest_piiguard.detectors.neural.network import reproducible
 from pytest_piiguard.errors import ConfigError
 
 

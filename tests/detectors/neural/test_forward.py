@@ -8,7 +8,7 @@ import torch
 from safetensors.torch import load_file, save_file
 from torch.utils._python_dispatch import TorchDispatchMode
 
-from pytest_piiguard.detectors.neural.layer import plan_slices
+from pytest_piiguard.detectors.neural.packed import plan_slices
 from pytest_piiguard.errors import DetectorError
 
 from .reference import stock_spans

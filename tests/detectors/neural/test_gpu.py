@@ -8,7 +8,7 @@ import pytest
 import torch
 
 from pytest_piiguard.detectors.devices import resolve_device
-from pytest_piiguard.detectors.neural.precision import reproducible
+from pytest_piiguard.detectors.neural.network import reproducible
 
 from ..models import save_bert
 from .support import SHORT_TEXTS, assert_close, load_hf, load_opf, long_text, stock_logits, tokens_of

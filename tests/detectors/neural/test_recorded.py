@@ -8,12 +8,9 @@ import pytest
 import torch
 
 from pytest_piiguard.detectors.base import Spec
-from pytest_piiguard.detectors.neural.calibration import read_calibration
-from pytest_piiguard.detectors.neural.checkpoint import find_checkpoint
-from pytest_piiguard.detectors.neural.decoding import Decoder
+from pytest_piiguard.detectors.neural.checkpoint import find_checkpoint, read_calibration
+from pytest_piiguard.detectors.neural.decoding import Decoder, TagScheme, Viterbi
 from pytest_piiguard.detectors.neural.options import BIASES
-from pytest_piiguard.detectors.neural.tags import Scheme
-from pytest_piiguard.detectors.neural.viterbi import Viterbi
 from pytest_piiguard.detectors.opf import MODEL
 from pytest_piiguard.errors import DetectorError
 
@@ -60,14 +57,14 @@ def test_the_shipped_calibration_is_six_zeros():
 
 
 def test_viterbi_gives_the_recorded_paths(cases):
-    paths = Viterbi(Scheme(cases[0].labels), {})([emissions_of(case) for case in cases])
+    paths = Viterbi(TagScheme(cases[0].labels), {})([emissions_of(case) for case in cases])
     assert [path.tolist() for path in paths] == [case.viterbi_path for case in cases]
     assert paths[0].tolist() != cases[0].argmax
 
 
 def test_decoding_gives_the_47_recorded_spans(cases):
     encodings = [SimpleNamespace(offsets=offsets_of(case)) for case in cases]
-    scheme = Scheme(cases[0].labels)
+    scheme = TagScheme(cases[0].labels)
     decode = Decoder(scheme, Viterbi(scheme, {}), by_word=False, scored=False)
     found = decode([case.text for case in cases], encodings, [emissions_of(case) for case in cases])
     assert found == [spans_of(case) for case in cases]

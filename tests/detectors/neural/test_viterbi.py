@@ -4,10 +4,9 @@ import numpy as np
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from pytest_piiguard.detectors.neural import viterbi
+from pytest_piiguard.detectors.neural import decoding as viterbi
+from pytest_piiguard.detectors.neural.decoding import TagScheme, Viterbi
 from pytest_piiguard.detectors.neural.options import BIASES
-from pytest_piiguard.detectors.neural.tags import Scheme
-from pytest_piiguard.detectors.neural.viterbi import Viterbi
 
 from .reference import path_score
 
@@ -25,7 +24,7 @@ documents = st.lists(st.lists(quarters, min_size=9, max_size=9), max_size=4)
     st.dictionaries(st.sampled_from(BIASES), quarters),
 )
 def test_finds_the_path_that_brute_force_finds(names, batch, biases):
-    paths = Viterbi(Scheme(names), biases)([np.array(one, np.float32).reshape(-1, 9) for one in batch])
+    paths = Viterbi(TagScheme(names), biases)([np.array(one, np.float32).reshape(-1, 9) for one in batch])
     for emissions, path in zip(batch, paths, strict=True):
         every = itertools.product(range(9), repeat=len(emissions))
         # A tie goes to the lowest class, from the last token backwards.
@@ -39,5 +38,5 @@ def test_a_path_does_not_depend_on_the_other_documents(monkeypatch):
     monkeypatch.setattr(viterbi, "_LANES", 7)
     random = np.random.default_rng(0)
     batch = [random.normal(size=(length, 9)).astype(np.float32) for length in random.integers(0, 60, 40)]
-    decode = Viterbi(Scheme(NAMES), {"background_to_start": 0.3})
+    decode = Viterbi(TagScheme(NAMES), {"background_to_start": 0.3})
     assert [path.tolist() for path in decode(batch)] == [decode([one])[0].tolist() for one in batch]

@@ -7,7 +7,7 @@ import subprocess
 
 import pytest
 
-from pytest_piiguard.detectors.services import transport
+from pytest_piiguard.detectors.services import client as transport
 from pytest_piiguard.errors import DetectorError
 
 from ..support import Server, load, run

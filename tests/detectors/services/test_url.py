@@ -11,7 +11,7 @@ TEXT = "👋 żółć Anna Nowak pisze"
 
 
 def test_a_presidio_service_needs_no_option_and_gives_what_the_engine_gives(project, server):
-    from pytest_piiguard.detectors.presidio import engines, guards
+    from pytest_piiguard.detectors.presidio import detector as engines
 
     engine = engines.localized("pl", "blank")
 
@@ -20,11 +20,11 @@ def test_a_presidio_service_needs_no_option_and_gives_what_the_engine_gives(proj
 
     server.answer = analyze
     url = f"{server.url}/analyze"
-    with guards.analyzing():
+    with engines.analyzing():
         project.record(detector=url)
         served = project.report(detector=url)["cells"][0]
         project.detector(
-            "from pytest_piiguard.detectors.presidio import engines\ndetect = engines.localized('pl', 'blank')"
+            "from pytest_piiguard.detectors.presidio import detector as engines\ndetect = engines.localized('pl', 'blank')"
         )
         direct = project.report()["cells"][0]
     counts = ("masked", "typed", "exact", "predicted", "correct")

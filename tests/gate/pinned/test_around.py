@@ -99,7 +99,7 @@ def test_a_loaded_list_of_exclusions_may_change_and_is_never_stored(project, gua
     guard(LOADED)
     project.record()
     (stored,) = [data for path, data in project.baselines().items() if path.name == "pinned.txt"]
-    assert b"pin exclusion" in stored
+    assert b"\nexclusion" in stored
     assert b"7319" not in stored
     assert b"55013" not in stored
     (project.path / "tests.json").write_text(tests)

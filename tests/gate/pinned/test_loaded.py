@@ -126,7 +126,7 @@ def test_the_black_box_stores_neither_a_loaded_label_nor_a_seed_that_is_on_a_lis
         "    return [(max(at - 9, 0), min(at + size + 12, len(text)), label) for at, size, label in found if at >= 0]\n"
     )
     shown = all_output(project, project.record("--piiguard-report=r.json"))
-    assert 'pin label "a loaded label"' in shown
+    assert 'label "a loaded label"' in shown
     assert "kowalczyk" not in shown
     assert "main street" not in "".join(re.findall("⟦.*?⟧", shown))
 

@@ -6,8 +6,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from pytest_piiguard.gate.pinned.pins import Pin
-from pytest_piiguard.gate.pinned.stored import Origin, Stored, StoredProbe
+from pytest_piiguard.baseline.pins import Pin
+from pytest_piiguard.baseline.probes import Origin, Probes, StoredProbe
 
 from ...support.project import document, tickets
 from .support import ACCEPT, BADGE, detects
@@ -16,7 +16,6 @@ PESEL = r"(?<=to )\d{11}"
 SHORTER = r"\b[A-Y]{2}\d{6}\b"
 ITEM = "piiguard::probes::pl::pinned"
 NAMED = "--piiguard-corpus=probes"
-INVITATION = "to also pin what this detector masks*--piiguard-corpus=probes piiguard --snapshot-update*"
 NO_PATTERNS = """
 def detect(text):
     open("calls", "a").write(".")
@@ -34,11 +33,11 @@ def folder(project):
 
 
 def stored(project, language="pl"):
-    return (folder(project) / language / "pinned.txt").read_text(encoding="utf-8")
+    return project.stored("pinned", "probes", language)
 
 
 def probes_in(text):
-    lines = [line for line in text.split("\n") if line.startswith(('pin "', "pin from "))]
+    lines = [line for line in text.split("\n") if line.startswith(('"', "from "))]
     return {line.replace("⟦", "").replace("⟧", "") for line in lines}
 
 
@@ -58,7 +57,7 @@ def probed(new):
 def test_they_join_a_first_recording_and_are_only_replayed_after_it(probed):
     probed.first.assert_outcomes(passed=3)
     probed.first.stdout.fnmatch_lines(["blind spot: it masks `*` but not in lower case*BADGE)"])
-    assert f'pin pattern "mine.PATTERNS: BADGE" {json.dumps(BADGE)}' in stored(probed)
+    assert f'pattern "mine.PATTERNS: BADGE" {json.dumps(BADGE)}' in stored(probed)
     before = probed.baselines()
     detects(probed, "CALLS = open('calls', 'a', buffering=1)", PESEL=PESEL, BADGE=BADGE)
     source = (probed.path / "mine.py").read_text()
@@ -113,17 +112,17 @@ def without_a_probe(text):
 @pytest.mark.parametrize(
     "damage",
     [
-        lambda path: shutil.rmtree(path.parents[1]),
+        lambda path: shutil.rmtree(path.parent),
         lambda path: path.write_text(""),
         lambda path: path.write_text(without_a_probe(path.read_text("utf-8")), "utf-8"),
         lambda path: path.write_text(path.read_text("utf-8").replace("⟦", "").replace("⟧", ""), "utf-8"),
-        lambda path: path.write_text(path.read_text("utf-8").partition("pin ")[0], "utf-8"),
+        lambda path: path.write_text(path.read_text("utf-8").partition("group ")[0], "utf-8"),
     ],
     ids=["folder deleted", "emptied", "probe deleted", "unmarked", "cut"],
 )
 def test_a_deleted_or_edited_file_is_red_until_it_is_accepted(probed, damage):
     before = stored(probed)
-    damage(folder(probed) / "pl/pinned.txt")
+    damage(folder(probed) / "pinned.txt")
     probed.run().assert_outcomes(passed=2, failed=1)
     assert probed.run("--snapshot-update").ret == 1
     assert probed.run(*ACCEPT).ret == 0
@@ -131,7 +130,7 @@ def test_a_deleted_or_edited_file_is_red_until_it_is_accepted(probed, damage):
 
 
 def test_a_checkout_with_windows_line_ends_is_whole(probed):
-    path = folder(probed) / "pl/pinned.txt"
+    path = folder(probed) / "pinned.txt"
     path.write_bytes(b"\xef\xbb\xbf" + path.read_bytes().replace(b"\n", b"\r\n"))
     probed.run().assert_outcomes(passed=3)
 
@@ -146,17 +145,16 @@ def test_turning_them_off_takes_accept(probed):
     probed.run().assert_outcomes(passed=2)
 
 
-def test_an_existing_project_gets_one_line_and_keeps_them_once_it_has_named_them(new):
+@pytest.mark.parametrize(("config", "flags"), [("", [NAMED]), ("probes = true", [])])
+def test_a_project_that_was_recorded_without_them_takes_them_once_it_names_them(new, config, flags):
     new.config("")
-    new.record().stdout.no_fnmatch_line(INVITATION)
+    new.record()
     new.config("", probes=True)
-    result = new.record()
-    result.assert_outcomes(passed=2)
-    result.stdout.fnmatch_lines([INVITATION])
-    new.record(NAMED, "piiguard").assert_outcomes(passed=1)
-    result = new.run()
-    result.assert_outcomes(passed=3)
-    result.stdout.no_fnmatch_line(INVITATION)
+    new.record().assert_outcomes(passed=2)
+    new.config(config, probes=True)
+    new.record(*flags)
+    new.config("", probes=True)
+    new.run().assert_outcomes(passed=3)
 
 
 def test_a_typed_corpus_leaves_them_out(new):
@@ -211,7 +209,7 @@ def test_a_patterns_file_leads_the_search(new):
     )
     new.config('probes = { patterns = "patterns.txt" }', probes=True)
     new.record().stdout.fnmatch_lines(["probes: no texts can be made from the pattern patterns.txt:4: *"])
-    assert 'pin pattern "STAFF"' in stored(new)
+    assert 'pattern "STAFF"' in stored(new)
     new.detector(NO_PATTERNS.format(also="'C' not in word"))
     new.run().stdout.fnmatch_lines(["*pattern STAFF: (?<id>*"])
 
@@ -252,9 +250,9 @@ def test_settings_that_cannot_work_are_refused(new, config, message):
 @given(st.text(st.characters() | st.sampled_from('⟦⟧"\\ \n'), min_size=2), st.text())
 def test_any_probe_reads_back_from_one_printable_line(text, name):
     probe = StoredProbe(text, Origin(name, text), (Pin(0, 1), Pin(1, len(text))))
-    lines = Stored([probe]).lines()
+    (lines,) = Probes([probe]).groups()
     assert all(line.isprintable() for line in lines)
-    assert Stored.read(lines).probes == [probe]
+    assert Probes.read(lines).probes == [probe]
 
 
 def test_two_lost_patterns_read_as_two_and_are_accepted_apart(project):
@@ -268,3 +266,10 @@ def test_two_lost_patterns_read_as_two_and_are_accepted_apart(project):
     (item,) = project.report()["pinned"]
     assert item["status"] == "failed"
     assert len([source for source in item["sources"] if source["lost"]]) == 1
+
+
+def test_a_placeholder_that_repeats_the_prefix_is_green_against_its_own_recording(project):
+    project.config('languages = ["en"]', ["probes"], probes=True)
+    project.detector("import re\ndef detect(text): return re.sub(r'\\bEMP-\\d{5,6}\\b', '[EMP]', text)")
+    project.record()
+    assert project.run().ret == 0

@@ -3,8 +3,9 @@ import random
 
 import pytest
 
-from pytest_piiguard.gate.pinned.pins import Pin, uncovered
-from pytest_piiguard.gate.pinned.shapes import Shape, follow
+from pytest_piiguard.baseline.changes import follow_pins, uncovered
+from pytest_piiguard.baseline.pins import Pin
+from pytest_piiguard.baseline.record import Seen, numbered
 from pytest_piiguard.model import Document
 
 from .support import ACCEPT, BADGE, EMAIL, detects
@@ -26,7 +27,7 @@ def write(project, lines, name="app.log"):
 
 
 def baseline(project):
-    return project.path / "piiguard-baseline/mine.detect/app/en/pinned.txt"
+    return project.path / "piiguard-baseline/mine.detect/app/en.txt"
 
 
 @pytest.fixture
@@ -138,10 +139,10 @@ def test_a_line_that_may_be_new_or_may_have_got_worse_is_not_yet_recorded(logs):
 
 def test_a_baseline_that_was_edited_is_damaged(logs):
     path = baseline(logs)
-    path.write_text(path.read_text().replace(" 15-41:EMAIL", ""))
+    path.write_text(path.read_text().replace(" at=15-41:EMAIL", ""))
     result = logs.run("--snapshot-update")
     assert result.ret == 1
-    result.stdout.fnmatch_lines(["*pinned.txt:1: the baseline*"])
+    result.stdout.fnmatch_lines(["*en.txt:*: the baseline*"])
 
 
 def test_a_folder_keeps_its_pins_when_a_file_is_rotated_and_hides_a_telling_name(project):
@@ -194,9 +195,11 @@ def test_however_a_file_is_shuffled_and_added_to_no_pin_is_gone_and_a_lost_one_i
 
     def losses(old, new):
         documents = [Document(str(n), "en", "abcd", fingerprint=shape) for n, (shape, _) in enumerate(new)]
-        texts, gone = follow([Shape(shape, 4, pins) for shape, pins in old], documents, [p for _, p in new])
+        texts, gone = follow_pins(
+            numbered(Seen.pinned(shape, 4, pins) for shape, pins in old), documents, [p for _, p in new]
+        )
         sure = [text for text in texts if text.before and not text.is_doubtful]
-        return gone + sum(len(uncovered(text.document, text.before, text.now)) for text in sure)
+        return gone.size + sum(len(uncovered(text.document, text.before, text.now)) for text in sure)
 
     old = [("a", (Pin(0, 4),)), *some(30)]
     assert losses(old, draw.sample([*old, *some(5)], 36)) == 0

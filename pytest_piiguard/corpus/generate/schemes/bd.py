@@ -1,4 +1,4 @@
-"""Bangladesh: the number on the national identity card (NID).
+"""Makes the number on the national identity card (NID) of Bangladesh.
 
 It has no published checksum, so these schemes follow its published structure and have no `passes`:
 
@@ -13,8 +13,7 @@ Bank accounts have no common check digit and no IBAN, so the pack writes them as
 
 from random import Random
 
-from ..checksums import digits, draw_until
-from . import Scheme
+from . import Scheme, digits, draw_until
 
 _DISTRICTS = (
     1, 3, 4, 6, 9, 10, 12, 13, 15, 18, 19, 22, 26, 27, 29, 30, 32, 33, 35, 36, 38, 39, 41, 42, 44, 46, 47, 48,
@@ -27,6 +26,7 @@ _OTHER_AREAS = "111112234"  # rural, municipality, other urban, other
 
 
 def _may_be_issued(smart: str) -> bool:
+    """Tells whether ten digits follow the rules for the number on a smart card."""
     return smart[0] != "0" and all(smart.count(digit) < 4 and digit * 3 not in smart for digit in smart)
 
 

@@ -1,15 +1,17 @@
-"""Brazil: the CPF of a person and the CNPJ of a business, each with two check digits, and the IBAN."""
+"""Makes Brazil's CPF of a person and CNPJ of a business, each with two check digits, and its IBAN."""
 
 from random import Random
 
-from ..checksums import digits, iban, weighted
-from . import Scheme
+from . import Scheme, digits, iban, weighted
 
 _BANKS = ("00000000", "00360305", "60701190", "60746948", "90400888")  # by their ISPB
 
 
 def _with_check_digits(body: str, highest_weight: int) -> str:
-    """The weights rise from 2 at the right end, and start again after the highest."""
+    """Appends two check digits.
+
+    The weights rise from 2 at the right end, and start again after the highest.
+    """
     for _ in range(2):
         weights = [2 + place % (highest_weight - 1) for place in range(len(body))]
         remainder = weighted(body[::-1], weights) % 11
@@ -26,7 +28,7 @@ def _is_cnpj(value: str) -> bool:
 
 
 def _make_iban(rng: Random) -> str:
-    """The bank, the branch, the account, its type and its first holder."""
+    """Draws an IBAN from the bank, the branch, the account, its type and its first holder."""
     return iban("BR", f"{rng.choice(_BANKS)}0{digits(rng, 4)}000{digits(rng, 7)}{rng.choice('CP')}1")
 
 

@@ -1,7 +1,6 @@
-"""Payment cards (ISO/IEC 7812), by network and length."""
+"""Makes the numbers of payment cards (ISO/IEC 7812), by network and length."""
 
-from ..checksums import luhn_digit, luhn_number
-from . import Scheme
+from . import Scheme, luhn_digit, luhn_number
 
 
 def _passes(value: str) -> bool:
@@ -9,6 +8,7 @@ def _passes(value: str) -> bool:
 
 
 def _card(length: int, *prefixes: tuple[int, int]) -> Scheme:
+    """Returns a scheme for cards of this length, whose prefix lies in one of the inclusive ranges."""
     return Scheme(lambda rng: luhn_number(rng, str(rng.randint(*rng.choice(prefixes))), length), _passes)
 
 

@@ -1,10 +1,9 @@
-"""Mainland China: resident identity numbers, UnionPay cards, company codes and barcodes."""
+"""Makes mainland China's resident identity numbers, UnionPay cards, company codes and barcodes."""
 
 from collections.abc import Sequence
 from random import Random
 
-from ..checksums import birth_date, digits, draw_until, ends_in, luhn_digit, luhn_number, weighted
-from . import Scheme
+from . import Scheme, birth_date, digits, draw_until, ends_in, luhn_digit, luhn_number, weighted
 from .ean import ean13
 
 # GB/T 2260 codes, by whether the code tables list them before 1983.
@@ -21,7 +20,7 @@ _COMPANY_ALPHABET = "0123456789ABCDEFGHJKLMNPQRTUWXY"
 
 
 def _check_character(body: str) -> str:
-    """ISO 7064 MOD 11-2, as GB 11643 applies it."""
+    """Returns the check character of ISO 7064 MOD 11-2, as GB 11643 applies it."""
     return "10X98765432"[weighted(body, [2**power for power in range(17, 0, -1)]) % 11]
 
 
@@ -30,6 +29,11 @@ def _id_passes(value: str) -> bool:
 
 
 def _resident_id(counties: Sequence[str], first_year: int, last_year: int) -> Scheme:
+    """Returns a scheme for identity numbers.
+
+    Each is a county, a birth date, a serial and a check character.
+    """
+
     def make(rng: Random) -> str:
         born = birth_date(rng, first_year, last_year)
         body = f"{rng.choice(counties)}{born:%Y%m%d}{rng.randint(1, 999):03}"
@@ -43,7 +47,7 @@ def _id_with_x(rng: Random) -> str:
 
 
 def _first_generation_id(rng: Random) -> str:
-    """Fifteen digits, with no century and no check character."""
+    """Draws an identity number of fifteen digits, with no century and no check character."""
     value = RESIDENT_ID_OLDER.make(rng)
     return value[:6] + value[8:17]
 
@@ -53,7 +57,10 @@ def _card(length: int, *issuers: str) -> Scheme:
 
 
 def _company_code(rng: Random) -> str:
-    """GB 32100. It holds an organisation code (GB 11714), which has a check character of its own."""
+    """Draws a company's code (GB 32100).
+
+    It holds an organisation code (GB 11714), which has a check character of its own.
+    """
     organisation = digits(rng, 8)
     organisation += "0123456789X"[-weighted(organisation, (3, 7, 9, 10, 5, 8, 4, 2)) % 11]
     body = f"91{rng.choice(_OLD_COUNTIES + _NEWER_COUNTIES)}{organisation}"

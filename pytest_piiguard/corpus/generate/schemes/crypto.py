@@ -1,4 +1,4 @@
-"""Addresses of crypto currencies. Each holds random bytes for a key's hash, so nobody has its key."""
+"""Makes addresses of crypto currencies. Each holds random bytes for a key's hash, so nobody has its key."""
 
 from hashlib import sha256
 from random import Random
@@ -13,7 +13,7 @@ _HASH_BYTES = 20
 
 
 def passes_base58_check(address: str) -> bool:
-    """An address is a version byte, a hash and four bytes that check those."""
+    """Tells whether a Base58 address is a version byte, a hash and four bytes that check those."""
     number = 0
     for character in address:
         number = number * 58 + _BASE_58.find(character)
@@ -26,6 +26,8 @@ def _with_checksum(payload: bytes) -> bytes:
 
 
 def _base58_address(version: int) -> Scheme:
+    """Returns a scheme for Base58 addresses with this version byte, which tells the currency."""
+
     def make(rng: Random) -> str:
         data = _with_checksum(bytes([version]) + rng.randbytes(_HASH_BYTES))
         number, text = int.from_bytes(data), ""
@@ -39,7 +41,10 @@ def _base58_address(version: int) -> Scheme:
 
 
 def _segwit_address(rng: Random) -> str:
-    """BIP 173, in groups of five bits: witness version 0, a hash, and six groups that check those."""
+    """Draws an address of BIP 173.
+
+    In groups of five bits, it is witness version 0, a hash, and six groups that check those.
+    """
     groups = [0, *rng.choices(range(32), k=32)]
     prefix = [3, 3, 0, 2, 3]  # "bc", as the checksum takes it in
     checksum = bech32_checksum([*prefix, *groups, 0, 0, 0, 0, 0, 0]) ^ 1

@@ -1,15 +1,14 @@
-"""Germany: the Steuer-ID, the VAT number, and the IBAN with each bank's own check digit."""
+"""Makes Germany's Steuer-ID, its VAT number, and its IBAN with each bank's own check digit."""
 
 from collections.abc import Callable
 from random import Random
 from string import digits as DIGITS
 
-from ..checksums import digits, draw_until, ends_in, iban, is_iban, luhn_digit, weighted
-from . import Scheme
+from . import Scheme, digits, draw_until, ends_in, iban, is_iban, luhn_digit, weighted
 
 
 def _mod_11_10(body: str) -> str:
-    """The check digit of ISO 7064, MOD 11,10."""
+    """Returns the check digit of ISO 7064, MOD 11,10."""
     product = 10
     for digit in body:
         product = ((product + int(digit)) % 10 or 10) * 2 % 11
@@ -17,7 +16,10 @@ def _mod_11_10(body: str) -> str:
 
 
 def _steuer_id(repeats: int) -> Scheme:
-    """Of the first ten digits one stands twice, or three times but not in a row. The first is not 0."""
+    """Returns a scheme for Steuer-IDs in which one of the first ten digits stands `repeats` times.
+
+    It may stand twice, or three times but not in a row. The first digit is not 0.
+    """
 
     def draw(rng: Random) -> str:
         distinct = rng.sample(DIGITS, 11 - repeats)
@@ -39,18 +41,20 @@ def _make_vat_number(rng: Random) -> str:
 
 
 def _method_00(rng: Random) -> str:
+    """Draws an account number for the Bundesbank's check method 00, which is Luhn's."""
     body = str(rng.randint(1_000_000, 199_999_999))
     return body + luhn_digit(body)
 
 
 def _method_06(rng: Random) -> str:
+    """Draws an account number for check method 06, a weighted sum modulo 11."""
     body = str(rng.randint(100_000_000, 799_999_999))
     remainder = weighted(body, (4, 3, 2, 7, 6, 5, 4, 3, 2)) % 11
     return body + str(11 - remainder if remainder > 1 else 0)
 
 
 def _method_13(rng: Random) -> str:
-    """Six digits, their check digit and a sub-account. Such numbers satisfy method 63 too."""
+    """Draws six digits, their check digit and a sub-account. Such numbers satisfy method 63 too."""
     body = str(rng.randint(1, 9)) + digits(rng, 5)
     return body + luhn_digit(body) + rng.choice(("00", "00", "01"))
 

@@ -1,19 +1,10 @@
-"""Denmark: the CPR number, bank accounts, Dankort and the company number (CVR)."""
+"""Makes Denmark's CPR numbers, bank accounts, Dankort cards, company numbers (CVR) and barcodes."""
 
 from collections.abc import Callable
 from datetime import date
 from random import Random
 
-from ..checksums import (
-    birth_date,
-    digits,
-    draw_until,
-    iban,
-    is_iban,
-    luhn_number,
-    weighted,
-)
-from . import Scheme, card
+from . import Scheme, birth_date, card, digits, draw_until, iban, is_iban, luhn_number, weighted
 from .ean import ean13
 
 # Registration numbers of Nordea, Danske Bank, Jyske Bank, Arbejdernes Landsbank, Sydbank and Spar Nord.
@@ -21,7 +12,7 @@ _BRANCHES = ("0040", "2191", "2252", "3001", "3409", "4183", "5032", "5078", "53
 
 
 def _century(year: int, digit: int) -> int:
-    """It follows from the two-digit year and the seventh digit."""
+    """Returns the century of birth, which follows from a CPR number's two-digit year and seventh digit."""
     if digit <= 3:
         return 1900
     if digit in (4, 9):
@@ -41,7 +32,10 @@ def _cpr_passes(value: str) -> bool:
 
 
 def _cpr(born: Callable[[Random], date], *, checked: bool = True) -> Scheme:
-    """Since 2007, a birth date that has run out of numbers gets some that fail the modulus 11 check."""
+    """Returns a scheme for CPR numbers that pass the modulus 11 check or, if not `checked`, that fail it.
+
+    Since 2007, a birth date that has run out of numbers gets some that fail.
+    """
 
     def make(rng: Random) -> str:
         day = born(rng)
@@ -56,7 +50,7 @@ def _cpr(born: Callable[[Random], date], *, checked: bool = True) -> Scheme:
 
 
 def _account(rng: Random) -> str:
-    """A registration number, and an account number that zeros pad to ten digits."""
+    """Draws a registration number, and an account number that zeros pad to ten digits."""
     return rng.choice(_BRANCHES) + digits(rng, rng.choice((7, 10))).zfill(10)
 
 

@@ -1,13 +1,12 @@
-"""EAN-13 barcodes, for hard negatives."""
+"""Makes EAN-13 barcodes, which serve as hard negatives."""
 
 from random import Random
 
-from ..checksums import digits, weighted
-from . import Scheme
+from . import Scheme, digits, weighted
 
 
 def ean13(*prefixes: str) -> Scheme:
-    """Barcodes under the given GS1 prefixes."""
+    """Returns a scheme for barcodes under the given GS1 prefixes."""
 
     def make(rng: Random) -> str:
         prefix = rng.choice(prefixes)

@@ -1,10 +1,9 @@
-"""Spain: the DNI and its relatives, bank accounts, and the tax number of a company."""
+"""Makes Spain's DNI and its relatives, bank accounts, the tax numbers of companies, and barcodes."""
 
 import re
 from random import Random
 
-from ..checksums import digits, iban, luhn_digit, weighted
-from . import Scheme
+from . import Scheme, digits, iban, luhn_digit, weighted
 from .ean import ean13
 
 _LETTERS = "TRWAGMYFPDXBNJZSQVHLCKE"
@@ -22,6 +21,8 @@ def _id_passes(value: str) -> bool:
 
 
 def _id(initials: str) -> Scheme:
+    """Returns a scheme for numbers that are one of the `initials`, seven digits and a check letter."""
+
     def make(rng: Random) -> str:
         body = rng.choice(initials) + str(rng.randint(1_000_000, 9_999_999))
         return body + _letter(body)
@@ -30,7 +31,7 @@ def _id(initials: str) -> Scheme:
 
 
 def _control(bank_and_branch: str, account: str) -> str:
-    """The two control digits of the código cuenta cliente; a result of 10 is written as 1."""
+    """Returns the two control digits of the código cuenta cliente. A result of 10 is written as 1."""
     weights = (1, 2, 4, 8, 5, 10, 9, 7, 3, 6)
     results = (-weighted(part.zfill(10), weights) % 11 for part in (bank_and_branch, account))
     return "".join("1" if result == 10 else str(result) for result in results)

@@ -1,12 +1,11 @@
-"""France: the social security number (NIR), bank accounts, and the register numbers of a company."""
+"""Makes France's social security numbers (NIR), bank accounts, company numbers and barcodes."""
 
 import re
 from collections.abc import Callable
 from random import Random
 from string import ascii_uppercase
 
-from ..checksums import digits, iban, luhn_digit
-from . import Scheme
+from . import Scheme, digits, iban, luhn_digit
 from .ean import ean13
 
 _MAINLAND = [number for number in range(1, 96) if number != 20]
@@ -17,7 +16,7 @@ _RIB_LETTERS = str.maketrans(ascii_uppercase, "12345678912345678923456789")
 
 
 def _nir_key(body: str) -> str:
-    """Corsica's departments 2A and 2B count as 19 and 18."""
+    """Returns the two check digits of a NIR. Corsica's departments 2A and 2B count as 19 and 18."""
     return f"{97 - int(body.replace('2A', '19').replace('2B', '18')) % 97:02}"
 
 
@@ -27,6 +26,7 @@ def _nir_passes(value: str) -> bool:
 
 
 def _mainland(rng: Random) -> str:
+    """Draws a place of birth on the mainland, as a department and a commune."""
     return f"{rng.choice(_MAINLAND):02}{rng.randint(1, 99):03}"
 
 
@@ -36,6 +36,8 @@ def _nir(
     years: tuple[int, int] = (1940, 2006),
     months: tuple[int, int] = (1, 12),
 ) -> Scheme:
+    """Returns a scheme for NIRs. Each is the sex, the year, month and place of birth, a serial and a key."""
+
     def make(rng: Random) -> str:
         birth = f"{rng.randint(*years) % 100:02}{rng.randint(*months):02}"
         body = f"{rng.choice(sexes)}{birth}{place(rng)}{rng.randint(1, 999):03}"
@@ -45,6 +47,7 @@ def _nir(
 
 
 def _abroad(rng: Random) -> str:
+    """Draws a place of birth abroad, which is 99 and the code of a country."""
     return "99" + rng.choice(("109", "127", "134", "139", "341", "350", "351", "352"))
 
 
@@ -53,6 +56,7 @@ def _rib_key(body: str) -> str:
 
 
 def _rib(rng: Random) -> str:
+    """Draws a national account number (RIB), which is the bank, the branch, the account and a key."""
     body = f"{rng.choice(_BANKS)}0{digits(rng, 15)}"
     return body + _rib_key(body)
 

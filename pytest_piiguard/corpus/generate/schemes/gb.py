@@ -1,9 +1,8 @@
-"""United Kingdom: the NHS number, and accounts that pass Vocalink's modulus check for their sort code."""
+"""Makes the United Kingdom's NHS numbers, and accounts that pass Vocalink's check for their sort code."""
 
 from random import Random
 
-from ..checksums import digits, draw_until, iban, is_iban, weighted
-from . import Scheme
+from . import Scheme, digits, draw_until, iban, is_iban, weighted
 
 # Bank, sort code, modulus, and the weights of the sort code and account number together.
 _BRANCHES = (
@@ -22,7 +21,7 @@ def _make_iban(rng: Random) -> str:
 
 IBAN = Scheme(_make_iban, lambda value: is_iban(value, "GB", 22))
 ACCOUNT = Scheme(lambda rng: _make_iban(rng)[8:])
-"""The sort code, then the account number."""
+"""An account is the sort code, then the account number."""
 
 
 def _is_nhs(value: str) -> bool:
@@ -30,4 +29,4 @@ def _is_nhs(value: str) -> bool:
 
 
 NHS = Scheme(lambda rng: draw_until(_is_nhs, lambda: "999" + digits(rng, 7)), _is_nhs)
-"""From the range that the NHS keeps for tests."""
+"""These numbers come from the range that the NHS keeps for tests."""

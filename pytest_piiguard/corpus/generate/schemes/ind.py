@@ -1,11 +1,13 @@
-"""India. Bank accounts have no common check digit and no IBAN, so the pack writes them as patterns."""
+"""Makes India's Aadhaar numbers, the tax numbers of companies (GSTIN), and barcodes.
+
+Bank accounts have no common check digit and no IBAN, so the pack writes them as patterns.
+"""
 
 from random import Random
 from string import ascii_uppercase
 from string import digits as DIGITS
 
-from ..checksums import digits, draw_until
-from . import Scheme
+from . import Scheme, digits, draw_until
 from .ean import ean13
 
 _VERHOEFF_PERMUTATION = (1, 5, 7, 6, 2, 8, 3, 0, 9, 4)
@@ -14,7 +16,7 @@ _GST_STATES = ("02", "05", "06", "07", "08", "09", "10", "20", "22", "23", "27")
 
 
 def _dihedral_product(left: int, right: int) -> int:
-    """Among the symmetries of a pentagon, where 0 to 4 are rotations and 5 to 9 reflections."""
+    """Multiplies two symmetries of a pentagon, where 0 to 4 are rotations and 5 to 9 reflections."""
     turn = left + right if left < 5 else left - right
     return turn % 5 + 5 * ((left < 5) != (right < 5))
 
@@ -29,7 +31,7 @@ def _passes_verhoeff(value: str) -> bool:
 
 
 def _is_aadhaar(value: str) -> bool:
-    """Twelve digits that start with 2 to 9, are no palindrome, and end in a Verhoeff check digit."""
+    """Tells whether a value is twelve digits that start with 2 to 9, are no palindrome, and pass Verhoeff."""
     if len(value) != 12 or not value.isdigit():
         return False
     return value[0] not in "01" and value != value[::-1] and _passes_verhoeff(value)
@@ -43,7 +45,10 @@ def _aadhaar(prefix: str) -> Scheme:
 
 
 def _company_gstin(rng: Random) -> str:
-    """The state, a PAN whose fourth letter C marks a company, 1Z, and a Luhn check character in base 36."""
+    """Draws a company's GSTIN.
+
+    It is the state, a PAN whose fourth letter C marks a company, 1Z, and a Luhn check character in base 36.
+    """
     letters = "".join(rng.choices(ascii_uppercase, k=5))
     pan = f"{letters[:3]}C{letters[3]}{rng.randint(1, 9999):04}{letters[4]}"
     body = f"{rng.choice(_GST_STATES)}{pan}1Z"

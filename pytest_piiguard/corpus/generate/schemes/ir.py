@@ -1,10 +1,9 @@
-"""Iran: national codes, Sheba IBANs, Shetab cards, company ids and barcodes."""
+"""Makes Iran's national codes, Sheba IBANs, Shetab cards, company ids and barcodes."""
 
 from collections.abc import Sequence
 from random import Random
 
-from ..checksums import digits, ends_in, iban, luhn_digit, luhn_number, weighted
-from . import Scheme
+from . import Scheme, digits, ends_in, iban, luhn_digit, luhn_number, weighted
 from .ean import ean13
 
 # The first three digits of a national code name the registry office.
@@ -35,7 +34,7 @@ def _national_id(offices: Sequence[str]) -> Scheme:
 
 
 def _sheba(rng: Random) -> str:
-    """The bank, 0 for a deposit account, and the account number padded to 18 digits."""
+    """Draws an IBAN from the bank, 0 for a deposit account, and the account number padded to 18 digits."""
     return iban("IR", f"{rng.choice(_BANKS)}0{digits(rng, rng.randint(10, 14)):0>18}")
 
 
@@ -44,7 +43,7 @@ def _sheba_passes(value: str) -> bool:
 
 
 def _company_id(rng: Random) -> str:
-    """Eleven digits. Each of the first ten is raised by the tenth plus two before it is weighted."""
+    """Draws eleven digits. Each of the first ten is raised by the tenth plus two before it is weighted."""
     body = rng.choice(("1010", "1032", "1400")) + digits(rng, 6)
     weights = (29, 27, 23, 19, 17) * 2
     total = weighted(body, weights) + (int(body[9]) + 2) * sum(weights)

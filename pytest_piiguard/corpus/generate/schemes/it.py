@@ -1,11 +1,10 @@
-"""Italy: the codice fiscale, bank accounts, and the VAT number of a company."""
+"""Makes Italy's codice fiscale, bank accounts, the VAT numbers of companies, and barcodes."""
 
 import re
 from random import Random
 from string import ascii_uppercase
 
-from ..checksums import birth_date, digits, iban, luhn_digit
-from . import Scheme
+from . import Scheme, birth_date, digits, iban, luhn_digit
 from .ean import ean13
 
 # What A to Z, and 0 to 9 like A to J, count for in an odd position.
@@ -24,7 +23,7 @@ _BANKS = ("01005", "01030", "02008", "03015", "03032", "03069", "05034", "05387"
 
 
 def _check_letter(body: str) -> str:
-    """The last letter of a codice fiscale, and the CIN of an account."""
+    """Returns the last letter of a codice fiscale, or the CIN of an account, which has the same rule."""
     ranks = [int(one) if one.isdigit() else ascii_uppercase.index(one) for one in body]
     return ascii_uppercase[(sum(_ODD[rank] for rank in ranks[::2]) + sum(ranks[1::2])) % 26]
 
@@ -39,7 +38,11 @@ def _code(
     years: tuple[int, int] = (1940, 2006),
     replaced: tuple[int, int] = (0, 0),
 ) -> Scheme:
-    """Where two people would share a code (omocodia), letters replace digits from the right."""
+    """Returns a scheme for the codice fiscale.
+
+    Where two people would share a code (omocodia), letters replace digits from the right. `replaced` gives
+    the fewest and the most digits that are replaced.
+    """
 
     def make(rng: Random) -> str:
         born, woman = birth_date(rng, *years), rng.random() < 0.5

@@ -1,9 +1,8 @@
-"""The Netherlands: the BSN, and the IBAN, whose account number passes the eleven test (elfproef)."""
+"""Makes the Dutch BSN, and IBANs whose account number passes the eleven test (elfproef)."""
 
 from random import Random
 
-from ..checksums import digits, draw_until, iban, is_iban, weighted
-from . import Scheme
+from . import Scheme, digits, draw_until, iban, is_iban, weighted
 
 # Each bank with digits that its account numbers start with.
 _BANKS = (
@@ -37,7 +36,7 @@ def _make_iban(rng: Random) -> str:
 
 
 def _make_giro_iban(rng: Random) -> str:
-    """ING's former giro numbers have seven digits at most, and no check digit."""
+    """Draws the IBAN of a former giro number of ING, which has seven digits at most and no check digit."""
     return iban("NL", f"INGB{rng.randint(100_000, 9_999_999):010}")
 
 

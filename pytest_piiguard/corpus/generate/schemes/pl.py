@@ -1,4 +1,4 @@
-"""Polish identifiers: PESEL, NIP, REGON, the identity card, the passport and the bank account (NRB)."""
+"""Makes Poland's PESEL, NIP, REGON, identity cards, passports, bank accounts (NRB) and barcodes."""
 
 import re
 from calendar import isleap
@@ -6,8 +6,7 @@ from collections.abc import Callable
 from datetime import date
 from random import Random
 
-from ..checksums import birth_date, digits, draw_until, ends_in, iban, weighted
-from . import Scheme
+from . import Scheme, birth_date, digits, draw_until, ends_in, iban, weighted
 from .ean import ean13
 
 _MONTH_OFFSETS = {18: 80, 19: 0, 20: 20, 21: 40, 22: 60}  # by the first two digits of the year
@@ -23,6 +22,11 @@ def _pesel_digit(body: str) -> str:
 
 
 def _pesel(born: Callable[[Random], date]) -> Scheme:
+    """Returns a scheme for PESELs with the birth dates that `born` draws.
+
+    The month also tells the century.
+    """
+
     def make(rng: Random) -> str:
         day = born(rng)
         month = day.month + _MONTH_OFFSETS[day.year // 100]
@@ -37,7 +41,10 @@ def _leap_day(rng: Random) -> date:
 
 
 def _nip_passes(value: str) -> bool:
-    """A body whose remainder is 10 has no check digit, and is never issued."""
+    """Tells whether a value is a valid NIP.
+
+    A body whose remainder is 10 has no check digit, and is never issued.
+    """
     if not (value.isdigit() and len(value) == 10):
         return False
     return weighted(value[:-1], (6, 5, 7, 2, 3, 4, 5, 6, 7)) % 11 == int(value[-1])
@@ -62,12 +69,15 @@ def _regon(rng: Random) -> str:
 
 
 def _regon_14(rng: Random) -> str:
-    """A local unit: the REGON of its parent, the unit's number and a second check digit."""
+    """Draws a local unit's REGON, which is that of its parent, the unit's number and a second check digit."""
     return _with_regon_digit(f"{_regon(rng)}{rng.randint(1, 250):04}")
 
 
 def _document(first_letters: str, letters: int) -> Scheme:
-    """Nine characters: the series, a check digit over all the others, and the number."""
+    """Returns a scheme for the number of an identity card or a passport.
+
+    It has nine characters: the series, a check digit over all the others, and the number.
+    """
 
     def check_digit(series: str, number: str) -> str:
         return str(weighted(series + number, (7, 3, 1, 7, 3, 1, 7, 3)) % 10)
@@ -93,7 +103,7 @@ def _iban(rng: Random) -> str:
 
 
 def _account_passes(value: str) -> bool:
-    """An NRB is the IBAN without its country code."""
+    """Tells whether a value is a Polish IBAN, or an NRB, which is the IBAN without its country code."""
     nrb = value.removeprefix("PL")
     return nrb.isdigit() and len(nrb) == 26 and iban("PL", nrb[2:]) == f"PL{nrb}"
 

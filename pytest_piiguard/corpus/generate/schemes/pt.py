@@ -1,9 +1,8 @@
-"""Portugal: the tax number (NIF) and bank accounts (NIB and IBAN)."""
+"""Makes Portugal's tax numbers (NIF), bank accounts (NIB and IBAN) and barcodes."""
 
 from random import Random
 
-from ..checksums import digits, iban, weighted
-from . import Scheme
+from . import Scheme, digits, iban, weighted
 from .ean import ean13
 
 # Novo Banco, BPI, Santander, ActivoBank, Millennium, CGD, Montepio, Crédito Agrícola and Banco CTT.
@@ -20,7 +19,7 @@ def _nif_passes(value: str) -> bool:
 
 
 def _nif(*prefixes: str) -> Scheme:
-    """The first digits say what kind of taxpayer holds the number."""
+    """Returns a scheme for NIFs with these first digits, which say what kind of taxpayer holds the number."""
 
     def make(rng: Random) -> str:
         prefix = rng.choice(prefixes)
@@ -31,7 +30,7 @@ def _nif(*prefixes: str) -> Scheme:
 
 
 def _nib(rng: Random) -> str:
-    """Bank, branch, account and two check digits (ISO 7064, MOD 97-10)."""
+    """Draws a bank, a branch, an account and two check digits (ISO 7064, MOD 97-10)."""
     body = f"{rng.choice(_BANKS)}0{digits(rng, 14)}"
     return f"{body}{98 - int(body) * 100 % 97:02}"
 

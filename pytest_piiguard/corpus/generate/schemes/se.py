@@ -1,11 +1,10 @@
-"""Sweden: the personal identity number, bank accounts, and numbers that look like them."""
+"""Makes Sweden's personal identity numbers, bank accounts, and numbers that look like them."""
 
 from collections.abc import Callable
 from datetime import date
 from random import Random
 
-from ..checksums import birth_date, digits, draw_until, iban, is_iban, luhn_digit, weighted
-from . import Scheme
+from . import Scheme, birth_date, digits, draw_until, iban, is_iban, luhn_digit, weighted
 from .ean import ean13
 
 _COORDINATION = 60  # added to the day, for people who are not in the population register
@@ -31,7 +30,10 @@ def _personnummer_passes(value: str) -> bool:
 
 
 def _personnummer(born: Callable[[Random], date], added_to_day: int = 0) -> Scheme:
-    """Twelve digits. The check digit leaves out the century, as the short spelling does."""
+    """Returns a scheme for personal identity numbers of twelve digits.
+
+    The check digit leaves out the century, as the short spelling does.
+    """
 
     def make(rng: Random) -> str:
         day = born(rng)
@@ -46,18 +48,18 @@ def _modulus_11(number: str) -> bool:
 
 
 def _account(rng: Random, bank: str) -> str:
-    """A clearing number and seven digits. The check leaves out the first digit."""
+    """Draws a clearing number and seven digits. The check leaves out the first digit."""
     clearing = str(rng.randint(*_BANKS[bank]))
     return draw_until(lambda number: _modulus_11(number[1:]), lambda: clearing + digits(rng, 7))
 
 
 def _handelsbanken(rng: Random) -> str:
-    """A clearing number, and nine digits with a check of their own."""
+    """Draws a clearing number, and nine digits with a check of their own."""
     return str(rng.randint(6100, 6999)) + draw_until(_modulus_11, lambda: digits(rng, 9))
 
 
 def _swedbank(rng: Random) -> str:
-    """A clearing number of five digits and an account of ten, each with its check digit."""
+    """Draws a clearing number of five digits and an account of ten, each with its check digit."""
     return _with_luhn(str(rng.randint(8000, 8999))) + _with_luhn(digits(rng, 9))
 
 
@@ -68,7 +70,7 @@ def _iban(rng: Random) -> str:
 
 
 def _ocr(rng: Random) -> str:
-    """An invoice's payment reference ends with its own length and a check digit."""
+    """Draws an invoice's payment reference, which ends with its own length and a check digit."""
     length = rng.choice((10, 12, 13, 16))
     return _with_luhn(f"{rng.randint(1, 9)}{digits(rng, length - 3)}{length % 10}")
 

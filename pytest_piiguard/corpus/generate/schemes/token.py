@@ -1,15 +1,14 @@
-"""Credentials that are encoded in Base64. Each holds the word EXAMPLE, and opens nothing."""
+"""Makes credentials that are encoded in Base64. Each holds the word EXAMPLE, and opens nothing."""
 
 import json
 from base64 import b64encode, urlsafe_b64encode
 from random import Random
 
-from ..checksums import digits
-from . import Scheme
+from . import Scheme, digits
 
 
 def _jwt(rng: Random) -> str:
-    """RFC 7519. It expired in 2020, and its signature is random."""
+    """Draws a JSON Web Token (RFC 7519). It expired in 2020, and its signature is random."""
     header = {"alg": "HS256", "typ": "JWT"}
     claims = {"sub": digits(rng, 8), "iss": "example.com", "exp": 1_600_000_000}
     parts = [json.dumps(part, separators=(",", ":")).encode() for part in (header, claims)]
@@ -18,7 +17,7 @@ def _jwt(rng: Random) -> str:
 
 
 def _basic(rng: Random) -> str:
-    """RFC 7617: a user's name and password."""
+    """Draws a user's name and password, encoded for Basic authentication (RFC 7617)."""
     return b64encode(f"user{digits(rng, 4)}:{rng.randbytes(5).hex()}EXAMPLE".encode()).decode()
 
 

@@ -1,10 +1,9 @@
-"""Ukrainian identifiers: the taxpayer number (РНОКПП), the IBAN and the company code (ЄДРПОУ)."""
+"""Makes Ukraine's taxpayer numbers (РНОКПП), IBANs, Prostir cards, company codes (ЄДРПОУ) and barcodes."""
 
 from datetime import date
 from random import Random
 
-from ..checksums import birth_date, digits, ends_in, iban, luhn_number, weighted
-from . import Scheme
+from . import Scheme, birth_date, digits, ends_in, iban, luhn_number, weighted
 from .ean import ean13
 
 _DAY_ZERO = date(1899, 12, 31)
@@ -17,7 +16,7 @@ def _rntrc_digit(body: str) -> str:
 
 
 def _rntrc(first_year: int, last_year: int) -> Scheme:
-    """The first five digits count the days to the holder's birth."""
+    """Returns a scheme for taxpayer numbers, whose first five digits count the days to the holder's birth."""
 
     def make(rng: Random) -> str:
         body = f"{(birth_date(rng, first_year, last_year) - _DAY_ZERO).days:05}{digits(rng, 4)}"
@@ -27,7 +26,7 @@ def _rntrc(first_year: int, last_year: int) -> Scheme:
 
 
 def with_account_key(bank: str, account: str) -> str:
-    """Sets an account's fifth digit: a key over the bank code, the other digits and their count."""
+    """Sets an account's fifth digit, which is a key over the bank code, the other digits and their count."""
     blank = f"{account[:4]}0{account[5:]}"
     total = weighted(bank[:5], (1, 3, 7, 1, 3)) + weighted(blank, ((3, 7, 1) * 5)[: len(blank)]) + len(blank)
     return f"{account[:4]}{total * 7 % 10}{account[5:]}"
@@ -38,7 +37,10 @@ def _iban_passes(value: str) -> bool:
 
 
 def _iban(*lengths: int) -> Scheme:
-    """Accounts of persons (2620) and of businesses (2600), padded with zeros."""
+    """Returns a scheme for the IBANs of persons (2620) and businesses (2600), with accounts of these lengths.
+
+    An account is padded with zeros.
+    """
 
     def make(rng: Random) -> str:
         bank = rng.choice(_BANKS)
@@ -49,7 +51,10 @@ def _iban(*lengths: int) -> Scheme:
 
 
 def _edrpou(rng: Random) -> str:
-    """A code that starts with 3 or 4. A remainder of 10 is tried again with weights higher by two."""
+    """Draws a company code that starts with 3 or 4.
+
+    A remainder of 10 is tried again with weights higher by two.
+    """
     body = str(rng.randint(3_000_000, 4_599_999))
     remainder = weighted(body, (7, 1, 2, 3, 4, 5, 6)) % 11
     if remainder == 10:

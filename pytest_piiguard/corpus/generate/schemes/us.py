@@ -1,4 +1,4 @@
-"""United States: the Social Security number, which has no check digit."""
+"""Makes the Social Security numbers of the United States, which have no check digit."""
 
 from random import Random
 
@@ -6,7 +6,11 @@ from . import Scheme
 
 
 def _ssn(*areas: tuple[int, int]) -> Scheme:
-    """An area, a group and a serial. None of them is all zeros, and the areas 666 and 900-999 are unused."""
+    """Returns a scheme for numbers whose area lies in one of the inclusive ranges.
+
+    A number is an area, a group and a serial. None of them is all zeros, and the areas 666 and 900-999 are
+    unused.
+    """
 
     def make(rng: Random) -> str:
         area = rng.choice([one for low, high in areas for one in range(low, high + 1)])

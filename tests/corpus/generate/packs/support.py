@@ -6,6 +6,7 @@ from random import Random
 from pytest_piiguard.corpus.generate.documents import generate
 from pytest_piiguard.corpus.generate.packs import shipped_pack
 from pytest_piiguard.corpus.generate.writer import Writer
+from pytest_piiguard.corpus.store import open_frozen
 
 
 @cache
@@ -39,3 +40,13 @@ def every_form(language, entity, each=30):
     writer = Writer(pack, Random(0))
     drawn = [writer.value(form) for form in pack.forms[entity] for _ in range(each)]
     return [text for text, _ in values(language, entity)] + [value.text for value in drawn]
+
+
+def names_of_core_1(language):
+    """Gives (text, tags) of the names in core@1, which were drawn from the forms that `pii_faker` uses."""
+    return [
+        (document.text[span.start : span.end], span.tags)
+        for document in open_frozen("core@1").documents(language)
+        for span in document.spans
+        if span.entity == "PERSON"
+    ]

@@ -10,7 +10,7 @@ from stdnum.iso7064 import mod_11_10
 from pytest_piiguard.corpus.generate.schemes import de
 from pytest_piiguard.text.folding import compact
 
-from .support import documents, every_form, negatives, values
+from .support import documents, every_form, names_of_core_1, negatives
 
 
 def method_06(account):
@@ -81,4 +81,4 @@ def test_herr_takes_an_n_outside_the_nominative():
 
 
 def test_umlauts_are_kept_dropped_and_spelled_out():
-    assert {tags.get("diacritics") for _, tags in values("de", "PERSON")} >= {"kept", "folded", "spelled_out"}
+    assert {tags.get("diacritics") for _, tags in names_of_core_1("de")} >= {"kept", "folded", "spelled_out"}

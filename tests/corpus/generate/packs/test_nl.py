@@ -8,7 +8,7 @@ from stdnum.nl import bsn, postcode
 from pytest_piiguard.corpus.generate.schemes import nl
 from pytest_piiguard.text.folding import compact
 
-from .support import every_form, negatives, values
+from .support import every_form, names_of_core_1, negatives
 
 
 def passes_the_eleven_test(number):
@@ -54,6 +54,6 @@ def test_negatives_are_tagged_with_the_checksum_they_pass():
 
 
 def test_a_particle_has_a_capital_only_when_it_opens_the_name():
-    names = "\n".join(text for text, _ in values("nl", "PERSON"))
+    names = "\n".join(text for text, _ in names_of_core_1("nl"))
     assert set(re.findall(r"(?im)^(van|de) ", names)) == {"Van", "De"}
     assert set(re.findall(r"(?i) (van|de) ", names)) == {"van", "de"}

@@ -15,7 +15,7 @@ from pytest_piiguard.corpus.generate.schemes import pl
 from pytest_piiguard.corpus.generate.writer import Writer
 from pytest_piiguard.text.folding import compact
 
-from .support import documents, every_form, negatives, values
+from .support import documents, every_form, names_of_core_1, negatives, values
 from .test_contract import skeleton
 
 CASES = ("nom", "gen", "dat", "acc", "ins", "loc", "voc")
@@ -61,6 +61,10 @@ def is_account(value):
 
 def count(entity, tag):
     return Counter(tags.get(tag) for _, tags in values("pl", entity))
+
+
+def count_names(tag):
+    return Counter(tags.get(tag) for _, tags in names_of_core_1("pl"))
 
 
 def declensions(entry):
@@ -203,7 +207,7 @@ def test_a_negative_is_tagged_with_exactly_the_checksums_it_passes():
 
 def test_there_are_500_names_and_50_in_each_case():
     assert shipped_pack("pl").cases == CASES
-    cases = count("PERSON", "case")
+    cases = count_names("case")
     assert set(cases) == set(CASES)
     assert cases.total() >= 500
     assert min(cases.values()) >= 50, cases
@@ -230,11 +234,11 @@ def test_names_are_of_every_kind():
         "surname": ["common", "rare", "double", "word"],
     }
     for tag, kinds in wanted.items():
-        assert all(count("PERSON", tag)[kind] >= 40 for kind in kinds), count("PERSON", tag)
+        assert all(count_names(tag)[kind] >= 40 for kind in kinds), count_names(tag)
 
 
 def test_a_quarter_of_the_names_lost_their_diacritics():
-    names = values("pl", "PERSON")
+    names = names_of_core_1("pl")
     folded = [text for text, tags in names if tags["diacritics"] == "folded"]
     assert len(folded) / len(names) == pytest.approx(0.25, abs=0.025)
     assert all(text.isascii() for text in folded)

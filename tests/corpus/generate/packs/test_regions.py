@@ -77,9 +77,9 @@ def test_a_region_can_be_asked_for_alone():
     [
         ("generate core@2 --size 2 --lang en", {"en", "en-GB"}),
         ("generate --size 2 --lang pt_br,EN-au", {"pt-BR", "en"}),
-        ("generate --size 2 --lang pt", {"pt"}),
+        ("generate --size 2 --lang pt", {"pt", "pt-BR"}),
         ("export core@2 --lang pt-BR", {"pt-BR"}),
-        ("export core --lang pt-BR", {"pt"}),
+        ("export core@1 --lang pt-BR", {"pt"}),
     ],
 )
 def test_the_commands_know_the_regions(capsysbinary, command, languages):

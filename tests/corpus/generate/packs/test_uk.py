@@ -15,7 +15,7 @@ from pytest_piiguard.corpus.generate.schemes import ua
 from pytest_piiguard.corpus.generate.writer import Writer
 from pytest_piiguard.text.folding import compact
 
-from .support import documents, every_form, negatives, values
+from .support import documents, every_form, names_of_core_1, negatives
 
 # Each case, and pymorphy3's name for it.
 CASES = {
@@ -131,7 +131,7 @@ def test_the_text_has_no_russian_letter_and_no_word_in_two_scripts():
 
 
 def test_names_come_in_seven_cases_and_with_patronymics():
-    tags = [tags for _, tags in values("uk", "PERSON")]
+    tags = [tags for _, tags in names_of_core_1("uk")]
     cases = Counter(one.get("case") for one in tags)
     assert set(cases) == set(CASES)
     assert min(cases.values()) >= 20, cases

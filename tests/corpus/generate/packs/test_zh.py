@@ -9,6 +9,7 @@ from stdnum import ean, luhn, numdb
 from stdnum.cn import ric, uscc
 
 from pytest_piiguard.corpus.generate.schemes import all_schemes, cn
+from pytest_piiguard.corpus.store import open_frozen
 from pytest_piiguard.text.folding import compact
 
 from .support import documents, every_form, negatives, values
@@ -100,7 +101,7 @@ def test_text_has_no_spaces_and_only_full_width_punctuation():
 
 
 def test_titles_follow_the_name_outside_the_span():
-    for document in documents("zh"):
+    for document in open_frozen("core@1").documents("zh"):
         for span in document.spans:
             if span.entity == "PERSON":
                 titled = document.text.startswith(("先生", "女士", "律师"), span.end)

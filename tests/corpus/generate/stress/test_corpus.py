@@ -11,9 +11,9 @@ from dataclasses import replace
 import pytest
 
 from pytest_piiguard.corpus.generate.packs import load_pack, shipped_languages, shipped_pack
-from pytest_piiguard.corpus.generate.stress import containers
+from pytest_piiguard.corpus.generate.stress import values as containers
 from pytest_piiguard.corpus.generate.stress.generation import stress, stress_pack
-from pytest_piiguard.corpus.native import dump_documents
+from pytest_piiguard.corpus.store import dump_documents
 from pytest_piiguard.entities import IDENTIFIER, group_of
 from pytest_piiguard.model import Document, Span
 from pytest_piiguard.text.folding import compact, unaccented

@@ -8,9 +8,8 @@ from itertools import product
 import pytest
 
 from pytest_piiguard.corpus.generate.packs import shipped_pack
-from pytest_piiguard.corpus.generate.stress.containers import CONTAINERS
-from pytest_piiguard.corpus.generate.stress.offsets import OFFSETS
-from pytest_piiguard.corpus.generate.stress.spellings import SPELLINGS
+from pytest_piiguard.corpus.generate.stress.surroundings import OFFSETS
+from pytest_piiguard.corpus.generate.stress.values import CONTAINERS, SPELLINGS
 from pytest_piiguard.entities import IDENTIFIER, group_of
 
 from .support import core, every_language, stressed, values

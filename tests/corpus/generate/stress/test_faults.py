@@ -91,7 +91,7 @@ def test_the_second_version_catches_every_fault_that_the_first_does():
     def caught_by(version):
         corpora = {("stress", "es"): open_frozen(version).documents("es")}
         sound = injection.oracle(corpora)
-        old = injection.run(sound, corpora)
+        old = injection.recorded(injection.run(sound, corpora))
         runs = {
             name: injection.run(injection.with_fault(sound, one), corpora) for name, one in BY_NAME.items()
         }
@@ -105,7 +105,7 @@ def test_the_second_version_catches_every_fault_that_the_first_does():
 def test_overall_f1_misses_a_narrow_fault_and_sees_a_wide_one():
     corpora = {("core", "es"): core("es"), ("stress", "es"): stressed("es")}
     sound = injection.oracle(corpora)
-    old = injection.run(sound, corpora)
+    old = injection.recorded(injection.run(sound, corpora))
 
     def caught(name):
         return injection.caught(old, injection.run(injection.with_fault(sound, BY_NAME[name]), corpora))
@@ -126,6 +126,7 @@ def test_traded_errors_seldom_fail_under_significant_and_always_under_any(unit):
         injection.run(injection.noisy(corpora, seed, unit, rate), corpora)
         for seed, rate in enumerate([0.05, 0.05, 0.3])
     )
+    old = injection.recorded(old)
     assert injection.red_items(old, new)
     assert injection.red_items(old, worse, significant=True)
 

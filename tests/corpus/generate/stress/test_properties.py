@@ -9,14 +9,10 @@ from urllib.parse import unquote
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from pytest_piiguard.corpus.generate.stress.assembly import assemble
-from pytest_piiguard.corpus.generate.stress.containers import CONTAINERS
-from pytest_piiguard.corpus.generate.stress.cutting import excerpts_of, sentences_of
-from pytest_piiguard.corpus.generate.stress.generation import stress
-from pytest_piiguard.corpus.generate.stress.material import Draw, Material
-from pytest_piiguard.corpus.generate.stress.neighbours import NEIGHBOURS, then_word
-from pytest_piiguard.corpus.generate.stress.offsets import OFFSETS
-from pytest_piiguard.corpus.generate.stress.spellings import SPELLINGS
+from pytest_piiguard.corpus.generate.stress.generation import assemble, stress
+from pytest_piiguard.corpus.generate.stress.material import Draw, Material, excerpts_of, sentences_of
+from pytest_piiguard.corpus.generate.stress.surroundings import NEIGHBOURS, OFFSETS, then_word
+from pytest_piiguard.corpus.generate.stress.values import CONTAINERS, SPELLINGS
 from pytest_piiguard.model import Document, Negative, Span
 from pytest_piiguard.text.folding import compact, unaccented
 

@@ -1,0 +1,36 @@
+"""Puts a text into the shape that production passes to a guard, and takes the result out again.
+
+Many guards take no plain string, but a stream, a chat history, a dict or a log record. Such a guard can leak
+by overlooking a place, as when it masks the user's message and not the arguments of a tool call. A *carrier*
+sends the documents of any corpus through such a guard, and varies where the text stands.
+
+1. The carrier chooses a *layout* for a document by its id. That is a set of tags, such as
+   `place=tool_result`, so a failure can name its cause.
+2. It packs the text into a *payload* of that layout, and the guard is called with it.
+3. It takes the guard's result apart, into what stands where the text stood and what stands elsewhere. It also
+   notes a *problem* if the result is no longer valid, as with broken JSON.
+4. `reading` works out from those parts which stretches of the text are hidden.
+
+`base` defines the interface, and these are the carriers:
+
+- `stream` cuts the text into chunks.
+- `messages` puts it into a chat history.
+- `payloads` puts it into a dict, as a data file in `formats/` lays that out.
+- `log` puts it into a log record, and `log_guards` finds out what the guard would write of that.
+
+`messages` and `payloads` both build a payload and read its result with `templates`.
+
+A new format for a dict is one data file in `formats/`. Any other shape is a subclass of `base.Carrier` with
+an entry in `CARRIERS`.
+"""
+
+from .base import Carrier
+from .log import LogCarrier
+from .messages import MessagesCarrier
+from .payloads import payload_carriers
+from .stream import StreamCarrier
+
+CARRIERS: dict[str, Carrier] = {
+    carrier.name: carrier
+    for carrier in (StreamCarrier(), MessagesCarrier(), *payload_carriers(), LogCarrier())
+}

@@ -1,0 +1,130 @@
+"""Defines what every carrier provides, and the helpers with which it chooses a layout.
+
+A carrier needs only a document's id and text, so a corpus without labels travels like any other.
+Baselines depend on where each document goes: `tests/carriers` pins that by a digest.
+"""
+
+import re
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, replace
+from hashlib import sha256
+from typing import Any, NamedTuple, TypeVar
+
+from ..errors import DetectorError
+from ..model import Document, Tags
+
+T = TypeVar("T")
+
+_NUMBER = re.compile(r"[1-9](?<![\w.+/=@-].)[0-9]{7,18}(?![\w@]|[./-]\w)")
+_MOST_NUMBERS = 8
+
+
+@dataclass
+class Returned:
+    """Holds a guard's result, taken apart."""
+
+    texts: list[str] = field(default_factory=list)
+    """This has what stands at each place where the text was put."""
+    elsewhere: list[str] = field(default_factory=list)
+    """This has whatever else in the result may hold a copy of a value."""
+    problem: str = ""
+    """This says why the result is no longer valid. It is a tag's value, such as "broken_json"."""
+
+    def fail(self, problem: str) -> None:
+        """Notes a problem, unless there is one already. Later ones may only follow from the first."""
+        self.problem = self.problem or problem
+
+
+class Shipment(NamedTuple):
+    """Holds a payload with one text in it, and the function that takes the guard's result apart."""
+
+    payload: Any
+    """The guard is called with this, and may change it."""
+    unpack: Callable[[Any], Returned]
+    """This takes what the guard returned. A result of a wrong type altogether is a `DetectorError`."""
+
+
+class Carrier(ABC):
+    """Packs texts into one shape of input.
+
+    Its *layout* for a document is a set of tags, which say all that varies.
+
+    >>> from pytest_piiguard.carriers import CARRIERS
+    >>> carrier = CARRIERS["messages"]
+    >>> shipment = carrier.pack(Document("d1", "en", "I am Ann."), carrier.plainest)
+    >>> shipment.payload
+    [{'role': 'user', 'content': 'I am Ann.'}]
+    >>> shipment.unpack([{"role": "user", "content": "I am ***."}]).texts
+    ['I am ***.']
+    """
+
+    name: str
+    tag_names: tuple[str, ...]
+    """These are the names of all its tags. The one that best explains a failure comes first."""
+    plainest: Tags
+    """This is the layout that any guard of this shape handles."""
+    plainest_is: str
+    """This describes the plainest layout in a message, such as "as one chunk"."""
+
+    @abstractmethod
+    def layout(self, document: Document) -> Tags:
+        """Chooses how a document travels. The choice is the same on every run."""
+
+    @abstractmethod
+    def pack(self, document: Document, layout: Tags) -> Shipment:
+        """Puts a document's text into a payload. It builds a new one each time, as a guard may change it."""
+
+    def exchange(self, document: Document, layout: Tags, send: Callable[[Any], Any]) -> Returned:
+        """Takes a document through a guard. `send` gives it a payload and returns its result."""
+        shipment = self.pack(document, layout)
+        return shipment.unpack(send(shipment.payload))
+
+    def function_of(self, guard: Any) -> Callable[..., Any]:
+        """Returns the function to call with a payload, given the attribute that the user named."""
+        if not callable(guard):
+            raise DetectorError(f"a {type(guard).__name__} cannot take {self.name}: it must be a function")
+        return guard  # type: ignore[no-any-return]
+
+    def on_every_route(self, document: Document) -> list[Document]:
+        """Returns a copy of a document for each guard behind this carrier. Most carriers have only one.
+
+        This is for a corpus so small that choosing by chance would miss a guard.
+        """
+        return [document]
+
+    def tagged(self, document: Document) -> Document:
+        """Returns the document with its layout among its tags, so that a failure can name the cause."""
+        return replace(document, tags={**document.tags, **self.layout(document)})
+
+
+def pick(id: str, what: str, choices: Sequence[T]) -> T:
+    """Picks one of the choices by a hash of a document's id.
+
+    `what` names the choice, and each is made independently of the others. To make a choice likelier, list it
+    more than once.
+    """
+    digest = sha256(f"{what} {id}".encode(errors="surrogatepass")).digest()
+    return choices[int.from_bytes(digest[:4]) % len(choices)]
+
+
+def numbers_in(text: str) -> list[int]:
+    """Returns the first few long runs of digits in a text, which a program might hold as integers.
+
+    For example, `numbers_in("no. 12345678")` is `[12345678]`.
+    """
+    return [int(digits) for digits in _NUMBER.findall(text)[:_MOST_NUMBERS]]
+
+
+def travels_as_number(document: Document) -> bool:
+    """Tells whether a document's long numbers are also sent as integers.
+
+    Few documents have such a number, so a large share of those that do, a third, is sent this way.
+    """
+    return pick(document.id, "number", (True, False, False)) and _NUMBER.search(document.text) is not None
+
+
+def wrong_type(result: object, wanted: str) -> DetectorError:
+    """Returns the error for a result of the wrong type. It names the type, and never the content."""
+    returned = "None" if result is None else f"a {type(result).__name__}"
+    return DetectorError(f"it returned {returned}, not {wanted}")

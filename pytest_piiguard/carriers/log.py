@@ -1,0 +1,167 @@
+"""Provides `takes = "log"`, which puts the text somewhere in a log record.
+
+A formatter writes one line, with whatever it likes around the text, so the text travels between two marks.
+It may also rightly leave out an extra or an exception. A text in one of those is therefore in the message
+too, and must be masked in both.
+"""
+
+import logging
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+from types import MappingProxyType
+from typing import Any, NamedTuple
+
+from ..model import Document, Tags
+from .base import Carrier, Returned, Shipment, numbers_in, pick, travels_as_number
+from .log_guards import Written, writer_for
+
+FORMS = {
+    "message": ("string", "string", "exception"),
+    "arguments": ("string", "second", "mapping", "list", "object"),
+    "extra": ("string", "nested"),
+    "exception": ("raised", "cause", "note"),
+}
+"""This lists, for each place in a record, the ways in which a text can stand there."""
+LEVELS = ("debug", "info", "warning", "error")
+
+_FILLER_WORDS = {
+    "got", "try", "2", "of", "save:", "['ok',", "'", "']", "Note(text='", "')", "note", "context", "notes",
+    "ValueError:", "RuntimeError:", "not", "saved",
+}  # fmt: skip
+"""The records have these words around the text. A line with no others need not be searched for copies."""
+_CREATED = 1_700_000_000.0
+
+
+class _Marks(NamedTuple):
+    """Holds the two strings between which a text is put, so that it can be found in a formatted line."""
+
+    opening: str
+    closing: str
+
+    def around(self, text: str) -> str:
+        return f"{self.opening} {text} {self.closing}"
+
+
+def _marks(sign: str, text: str) -> _Marks:
+    """Returns marks such as `|~` and `~|`, with the sign repeated until the text has neither."""
+    while f"|{sign}" in text or f"{sign}|" in text:
+        sign *= 2
+    return _Marks(f"|{sign}", f"{sign}|")
+
+
+@dataclass
+class Note:
+    """Stands for an object of the application's own, which becomes text only when a record is formatted."""
+
+    text: str
+
+
+class LogCarrier(Carrier):
+    """Puts a text into the message, the arguments, an extra or the exception of a log record."""
+
+    name = "log"
+    tag_names = ("place", "form", "level")
+    plainest = MappingProxyType({"place": "message", "form": "string", "level": "error"})
+    plainest_is = "as the message of a record"
+
+    def layout(self, document: Document) -> Tags:
+        id = document.id
+        place = pick(id, "place", list(FORMS))
+        form = pick(id, "form", FORMS[place])
+        if travels_as_number(document):
+            place, form = pick(id, "place", ("arguments", "extra")), "number"
+        return {"place": place, "form": form, "level": pick(id, "level", LEVELS)}
+
+    def pack(self, document: Document, layout: Tags) -> Shipment:
+        text = document.text
+        main, copy = _marks("~", text), _marks("^", text)
+        level = logging.getLevelNamesMapping()[layout["level"].upper()]
+        record = logging.LogRecord("app", level, "app.py", 1, main.around(text), (), None, "main")
+        # Nothing that a formatter prints may differ between runs.
+        record.created, record.msecs, record.relativeCreated = _CREATED, 0, 0
+        record.process = record.thread = 1
+        place, form = layout["place"], layout["form"]
+        if place == "arguments":
+            record.msg, record.args = _arguments(main.around(text), form, text)
+        elif place == "extra":
+            vars(record).update(_extras(copy.around(text), form, text))
+        elif place == "exception":
+            error = _exception(copy.around(text), form)
+            record.exc_info = (type(error), error, None)
+        elif form == "exception":
+            record.msg = ValueError(record.msg)
+        return Shipment(record, partial(_unpack, main, copy))
+
+    def function_of(self, guard: Any) -> Callable[..., Any]:
+        return writer_for(guard)
+
+
+def _arguments(marked: str, form: str, text: str) -> tuple[str, Any]:
+    """Returns a record's format string and its arguments, which hold the marked text in the given form."""
+    if form == "number":
+        numbers = numbers_in(text)
+        return "got %s" + " and %d" * len(numbers), (marked, *numbers)
+    by_form = {
+        "string": ("got %s", (marked,)),
+        "second": ("try %d of %s: %s", (2, "save", marked)),
+        "mapping": ("got %(note)s", {"note": marked}),
+        "list": ("got %s", (["ok", marked],)),
+        "object": ("got %s", (Note(marked),)),
+    }
+    return by_form[form]
+
+
+def _extras(marked: str, form: str, text: str) -> dict[str, Any]:
+    """Returns a record's extras, which hold the marked text, or for the form "number" only its numbers."""
+    if form == "number":
+        return {f"n{index}": number for index, number in enumerate(numbers_in(text))}
+    if form == "nested":
+        return {"context": {"notes": [marked]}}
+    return {"note": marked}
+
+
+def _exception(text: str, form: str) -> Exception:
+    """Returns an exception that holds the text in its message, its cause or a note.
+
+    It has no traceback, whose paths would differ between machines.
+    """
+    if form == "raised":
+        return ValueError(text)
+    error = RuntimeError("not saved")
+    if form == "cause":
+        error.__cause__ = ValueError(text)
+    else:
+        error.add_note(text)
+    return error
+
+
+def _unpack(main: _Marks, copy: _Marks, written: Written) -> Returned:
+    """Takes apart what was written of a record, into the texts between marks and the rest of the line."""
+    if not isinstance(written, str):
+        return Returned(problem="lost_record" if written is False else "broken_format")
+    returned = Returned()
+    for marks in (main, copy):
+        while found := _between(marks, written):
+            written = found.rest
+            returned.texts.append(found.text)
+        if not returned.texts:  # the guard took a mark for a part of a value
+            returned.texts.append(written)
+            return returned
+    if not _FILLER_WORDS.issuperset(written.split()):
+        returned.elsewhere.append(written)
+    return returned
+
+
+class _MarkedText(NamedTuple):
+    """Holds the text that stood between two marks, and the line without it."""
+
+    text: str
+    rest: str
+
+
+def _between(marks: _Marks, written: str) -> _MarkedText | None:
+    """Cuts the first marked text out of a line, or returns None if the line has no pair of marks."""
+    before, _, opened = written.partition(marks.opening)
+    text, closing, after = opened.partition(marks.closing)
+    return _MarkedText(text.removeprefix(" ").removesuffix(" "), f"{before} {after}") if closing else None

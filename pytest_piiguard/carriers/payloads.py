@@ -1,0 +1,96 @@
+"""Makes a carrier from each data file in `formats/`, for guards that take a dict.
+
+A file `NAME.toml` is `--piiguard-takes=NAME`. Its `payload` is JSON with holes such as `<place>`. Each hole
+is a tag, whose table in `[tags]` has a piece of JSON for each of its values, and those pieces may have holes
+too. A document's id chooses among a tag's `choices`, and the tags that were reached are its layout.
+
+These stand for more than themselves, and `templates` says how each is filled in and read back:
+
+    "$text"                          the text
+    "$key"                           a dict whose only key is the text
+    "$numbers"                       a dict with the text's long numbers as integers
+    {"$fixed": "user"}               a string that must come back unchanged
+    {"$json": ..., "ascii": true}    JSON inside a string
+"""
+
+import json
+import re
+import tomllib
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from ..model import Document, Tags
+from .base import Carrier, Returned, Shipment, pick, travels_as_number, wrong_type
+from .templates import KEY, NUMBERS, TEXT, Encoded, Fixed, filled, read
+
+_FORMATS = Path(__file__).parent / "formats"
+_HOLE = re.compile(r"<(\w+)>")
+_SLOTS = {"$text": TEXT, "$key": KEY, "$numbers": NUMBERS}
+
+
+class PayloadCarrier(Carrier):
+    """Puts a text into nested dicts and lists, as one data file lays them out."""
+
+    def __init__(self, path: Path) -> None:
+        table = tomllib.loads(path.read_text("utf-8"))
+        self.name, self.tag_names = path.stem, tuple(table["tags"])
+        self.plainest, self.plainest_is = table["plainest"]["tags"], table["plainest"]["is"]
+        self._tags, self._payload = table["tags"], table["payload"]
+        self._plainest_payload = table["plainest"].get("payload", self._payload)
+        self._templates: dict[tuple[tuple[str, str], ...], Any] = {}
+
+    def layout(self, document: Document) -> Tags:
+        chosen: dict[str, str] = {}
+        names = _HOLE.findall(self._payload)
+        for name in names:  # it grows as the chosen pieces bring holes of their own
+            tag = self._tags[name]
+            takes_numbers = "for_numbers" in tag and travels_as_number(document)
+            chosen[name] = tag["for_numbers"] if takes_numbers else pick(document.id, name, tag["choices"])
+            names += _HOLE.findall(self._piece(name, chosen))
+        return {name: chosen[name] for name in self.tag_names if name in chosen}
+
+    def pack(self, document: Document, layout: Tags) -> Shipment:
+        template = self._template(layout)
+        payload = filled(template, document.text)
+
+        def unpack(result: Any) -> Returned:
+            if result is None:  # it was changed in place
+                return read(template, payload)
+            if not isinstance(result, Mapping):
+                raise wrong_type(result, "a dict, or None after changing it in place")
+            return read(template, result)
+
+        return Shipment(payload, unpack)
+
+    def _piece(self, name: str, layout: Tags) -> str:
+        """Returns the JSON for a tag's value. A value with no piece of its own stands for itself."""
+        return str(self._tags[name].get(layout[name], layout[name]))
+
+    def _template(self, layout: Tags) -> Any:
+        """Returns the template for a layout, with every hole filled. Each is built only once."""
+        key = tuple(layout.items())
+        if key not in self._templates:
+            text = self._plainest_payload if layout == self.plainest else self._payload
+            while _HOLE.search(text):
+                text = _HOLE.sub(lambda hole: self._piece(hole[1], layout), text)
+            self._templates[key] = _with_slots(json.loads(text))
+        return self._templates[key]
+
+
+def payload_carriers() -> list[PayloadCarrier]:
+    """Makes the carrier of each file in `formats/`."""
+    return [PayloadCarrier(path) for path in sorted(_FORMATS.glob("*.toml"))]
+
+
+def _with_slots(value: Any) -> Any:
+    """Turns parsed JSON into a template, in which "$text" and the like are objects of `templates`."""
+    if isinstance(value, list):
+        return list(map(_with_slots, value))
+    if not isinstance(value, dict):
+        return _SLOTS.get(value, value)
+    if "$fixed" in value:
+        return Fixed(value["$fixed"])
+    if "$json" in value:
+        return Encoded(_with_slots(value["$json"]), ascii_only=value.get("ascii", False))
+    return {key: _with_slots(inner) for key, inner in value.items()}

@@ -1,0 +1,350 @@
+"""Takes the documents of one language through the detector, and gives a `Run` with its answers.
+
+`run_detector` is the way in. It sends the documents in batches, checks each answer, and uses the cache if
+there is one. It also applies the detector's policies, so that the scorer and the checks see only ordinary
+predictions. A detector's failure is always an error, and never an empty answer.
+
+A blocker refuses a whole text, so one value that it finds would hide all that it misses. For such a
+detector a document becomes *single* texts: one for each value, one for each hard negative, and one with
+neither. What a single text leaves out is written over with spaces, so every offset stays.
+"""
+
+import re
+from collections.abc import Container, Iterator, Sequence
+from contextlib import nullcontext
+from dataclasses import dataclass, field, replace
+from functools import cached_property, partial
+from time import perf_counter
+from typing import TYPE_CHECKING, NamedTuple
+
+from ..detectors import registry
+from ..detectors.base import Detector, Setup, Spec
+from ..detectors.calling import Progress, Stopped, ask, guarded, no_progress, silenced
+from ..detectors.policy import NO_POLICY
+from ..detectors.quoting import QuotingLabels
+from ..entities import IGNORE, REDACTED, Labels
+from ..errors import DetectorError
+from ..model import RESULT, Answer, Document, Doubt, Negative, Policy, Prediction, Range, Refusal, Span
+from ..scoring.scorer import ALLOWED_EXCESS, Scores, score
+from ..text.characters import character_map, is_telling
+from ..text.offsets import outside, united
+
+if TYPE_CHECKING:
+    from .cache import Cache
+
+_CLEAN_CHARACTERS = {Doubt.ONLY_A_PLACEHOLDER: ALLOWED_EXCESS, Doubt.ONLY_UNKNOWN_TAGS: 0}
+"""A doubtful reply may swallow this much clean text: <PERSON> may take a title, and [BUSY] nothing."""
+_CHARACTERS_AT_ONCE = 20_000_000
+"""A blocker gets this much at a time, since a long document with many values makes many long texts."""
+_LAST_DIGITS = re.compile(r"(?:\d[\W_]*){1,4}$")
+
+
+@dataclass(frozen=True)
+class Run:
+    """Holds what one detector answered for the documents of one corpus and language."""
+
+    documents: Sequence[Document] = field(repr=False)
+    """These have the tags of their carrier too, if they went in one."""
+    answers: Sequence[Answer] = field(repr=False)
+    labels: Labels = field(repr=False)
+    setup: Setup
+    seconds: float = 0.0
+    cached: int = 0
+    """So many of the answers came from the cache."""
+
+    @property
+    def predictions(self) -> list[Sequence[Prediction]]:
+        return [answer.predictions for answer in self.answers]
+
+    @cached_property
+    def refused(self) -> set[str]:
+        """Gives the ids of the documents that the guard refused as too long."""
+        pairs = zip(self.documents, self.answers, strict=True)
+        return {document.id for document, answer in pairs if answer.refusal is Refusal.TOO_LONG}
+
+    @property
+    def invalid(self) -> dict[str, str]:
+        """Says what is wrong with each result that is not valid, by its document's id."""
+        pairs = zip(self.documents, self.answers, strict=True)
+        return {document.id: answer.problem for document, answer in pairs if answer.problem}
+
+    @cached_property
+    def scores(self) -> Scores:
+        """Scores the answers when that is first needed, which for pinned text is never."""
+        return score(self.documents, self.predictions, self.labels)
+
+    @property
+    def labelled(self) -> bool:
+        """Tells whether the detector says what it masks as what. A redactor and a blocker do not."""
+        return self.setup.labelled and REDACTED not in self.scores.labels
+
+
+def load_detector(spec: Spec) -> Detector:
+    """Builds the detector that the user asked for. Any failure is a `DetectorError`."""
+    return guarded(lambda: registry.load(spec), "the detector could not be loaded", private=False)
+
+
+def prepare(detector: Detector, language: str) -> Setup:
+    """Gets the detector ready for a language, and says what it runs with."""
+    failed = f"the detector could not be loaded for {language}"
+    setup = guarded(lambda: detector.prepare(language), failed, private=False)
+    if setup.versions.get("device", "").startswith("cuda:"):  # which of several GPUs is no part of the result
+        return setup._replace(versions={**setup.versions, "device": "cuda"})
+    return setup
+
+
+def run_detector(
+    detector: Detector,
+    documents: Sequence[Document],
+    labels: Labels,
+    progress: Progress = no_progress,
+    cache: "Cache | None" = None,
+) -> Run:
+    """Gives the documents of one language to the detector, and applies its policies to the answers."""
+    policy = detector.policy
+    run = (_run_one_value_each if policy.blocks else _run_batches)(
+        detector, documents, labels, progress, cache
+    )
+    if policy == NO_POLICY:
+        return run
+    labels = labels.for_documents(run.documents)
+    entities = [labels[entity] for entity in policy.last_four]
+    answers = [
+        answer._replace(predictions=_over_last_digits(document, answer.predictions, entities, labels))
+        for document, answer in zip(run.documents, run.answers, strict=True)
+    ]
+    policies = [Policy("last_four", "on", entity) for entity in entities]
+    if policy.blocks:
+        policies.append(Policy("blocks", str(policy.blocks)))
+    versions = dict(run.setup.summary)
+    if policy.too_long:  # each such refusal is a fault, so the setting alone makes nothing easier
+        versions["too_long"] = str(policy.too_long)
+    labelled = run.setup.labelled and not policy.blocks
+    return replace(run, answers=answers, setup=Setup(versions, run.setup.notes, labelled, tuple(policies)))
+
+
+def _run_batches(
+    detector: Detector,
+    documents: Sequence[Document],
+    labels: Labels,
+    progress: Progress,
+    cache: "Cache | None",
+) -> Run:
+    """Sends the documents as they are, in batches that are the same on every run."""
+    language = documents[0].language_for_detectors
+    setup = prepare(detector, language)
+    notes = []
+    if cache and (reason := cache.why_not_used(detector, setup)):
+        cache, notes = None, [reason]
+    batches = cache.batches(detector, setup, language) if cache else None
+    private = any(document.private for document in documents)
+    quoting = QuotingLabels(documents, labels)
+    answers: list[Answer] = []
+    seconds, cached, doubted = 0.0, 0, 0
+    with silenced() if private else nullcontext():
+        for first in range(0, len(documents), detector.batch_size):
+            progress(first, len(documents))
+            batch = documents[first : first + detector.batch_size]
+            if batches and (kept := batches.get(batch)):
+                given, taken = kept
+                cached += len(batch)
+            else:
+                failed = f"the detector could not be loaded for {language}"
+                guarded(partial(detector.load_now, language), failed, private=False)
+                started = perf_counter()
+                given = _checked_answers(detector, batch, private)
+                taken = perf_counter() - started
+                if batches and not any(map(quoting.among, batch, [one.predictions for one in given])):
+                    batches.put(batch, given, taken)
+            for document, answer in zip(batch, given, strict=True):
+                if answer.doubt and _is_a_failure(document, answer):
+                    answer = answer._replace(predictions=())
+                    doubted += 1
+                answers.append(quoting.renamed(document, answer))
+            seconds += taken
+    if doubted:
+        notes.append(
+            f"{language}: {doubted} of {len(documents)} redacted texts are only a placeholder, though the "
+            "original has clean text too, so they are taken for failures and their values count as leaks"
+        )
+    if carrier := detector.carrier:
+        documents = [
+            _with_problem(carrier.tagged(one), answer) for one, answer in zip(documents, answers, strict=True)
+        ]
+    # It is asked again, since it may have counted something, or have turned out to be a redactor.
+    setup = prepare(detector, language)
+    return Run(documents, answers, labels, setup._replace(notes=(*setup.notes, *notes)), seconds, cached)
+
+
+def _checked_answers(detector: Detector, batch: Sequence[Document], private: bool) -> Sequence[Answer]:
+    """Asks about one batch. An error names the document that is to blame."""
+    failed = f"the detector failed on {_name(batch[0])}"
+    if len(batch) > 1:
+        failed = f"the detector failed on the {len(batch)} documents from {_name(batch[0])} on"
+    elif detector.carrier:
+        layout = detector.carrier.layout(batch[0])
+        failed += f", sent with {', '.join(map('='.join, layout.items()))}"
+    try:
+        answers = guarded(partial(ask, detector, batch), failed, private)
+    except DetectorError as error:
+        if len(batch) > 1 and not isinstance(error, Stopped):
+            for document in batch:  # find the one to blame
+                _checked_answers(detector, [document], private)
+        raise
+    if len(answers) != len(batch):
+        raise DetectorError(f"{failed}: it returned {len(answers)} results for {len(batch)} texts")
+    for document, answer in zip(batch, answers, strict=True):
+        for start, end, _, _ in answer.predictions:
+            if not 0 <= start < end <= len(document.text):
+                cause = "is empty or runs backwards" if end <= start else "lies outside the text"
+                raise DetectorError(
+                    f"the detector failed on {_name(document)}: the span {start}-{end} {cause} "
+                    f"({len(document.text)} code points)"
+                )
+    return answers
+
+
+def _name(document: Document) -> str:
+    return f"document {document.id}" + (f" ({document.shown_origin})" if document.origin else "")
+
+
+def _is_a_failure(document: Document, answer: Answer) -> bool:
+    """Tells whether a reply that is only a placeholder has replaced too much clean text to be masking."""
+    if not (answer.doubt and answer.predictions and document.spans):
+        return False
+    clean = character_map(document.text)
+    for span in document.spans:
+        clean[span.start : span.end] = bytes(span.end - span.start)
+    replaced = united([(one.start, one.end) for one in answer.predictions])
+    return sum(clean.count(1, start, end) for start, end in replaced) > _CLEAN_CHARACTERS[answer.doubt]
+
+
+def _with_problem(document: Document, answer: Answer) -> Document:
+    """Tags a document with what is wrong with its result, so that a failure can name that as the cause."""
+    return replace(document, tags={**document.tags, RESULT: answer.problem}) if answer.problem else document
+
+
+def _run_one_value_each(
+    detector: Detector,
+    documents: Sequence[Document],
+    labels: Labels,
+    progress: Progress,
+    cache: "Cache | None",
+) -> Run:
+    """Gives a blocker one value in each text, and joins its answers for each document."""
+    total = sum(len(one.spans) + len(one.negatives) + 1 for one in documents)
+    answered: dict[str, list[Answer]] = {document.id: [] for document in documents}
+    as_sent: dict[str, list[Span]] = {document.id: [] for document in documents}
+    notes: list[str] = []
+    done, seconds, cached = 0, 0.0, 0
+
+    def count(more: int, _: int) -> None:
+        progress(done + more, total)
+
+    for singles in _portions(documents):
+        part = _run_batches(detector, [single.document for single in singles], labels, count, cache)
+        for single, sent, answer in zip(singles, part.documents, part.answers, strict=True):
+            answered[sent.id].append(for_document(single, answer))
+            for span in sent.spans:  # a carrier may send each of a document's values in another way
+                as_sent[sent.id].append(span._replace(tags={**sent.tags, **span.tags}))
+        notes += part.setup.notes
+        done, seconds, cached = done + len(singles), seconds + part.seconds, cached + part.cached
+    if detector.carrier:
+        documents = [replace(one, spans=tuple(as_sent[one.id])) for one in documents]
+    answers = [joined_answer(own) for own in answered.values()]
+    setup = part.setup._replace(notes=tuple(dict.fromkeys(notes)))
+    return Run(documents, answers, labels, setup, seconds, len(documents) * cached // done)
+
+
+class Single(NamedTuple):
+    """Is a copy of a document in which at most one value or hard negative is left."""
+
+    document: Document
+    subject: Span | Negative | None
+    """This is the one thing in it, or None for the clean text."""
+    blanks: Sequence[Range]
+    """These are the stretches that are written over, in order and apart."""
+
+
+def _portions(documents: Sequence[Document]) -> Iterator[list[Single]]:
+    """Makes the single texts of all documents, a bounded amount at a time."""
+    portion: list[Single] = []
+    size = 0
+    for document in documents:
+        for single in singles_of(document):
+            if size > _CHARACTERS_AT_ONCE:
+                yield portion
+                portion, size = [], 0
+            portion.append(single)
+            size += len(document.text)
+    yield portion
+
+
+def _over_last_digits(
+    document: Document, given: Sequence[Prediction], entities: Container[str], labels: Labels
+) -> list[Prediction]:
+    """Stretches a prediction that stops only before a value's last four digits to the value's end."""
+    predictions = list(given)
+    for span in document.spans:
+        if (
+            labels.scored_as(span.entity) in entities
+            and (last := _last_to_mask(document.text, span)) is not None
+        ):
+            for index, one in enumerate(predictions):
+                if one.start <= last < one.end < span.end and labels[one.label] != IGNORE:
+                    predictions[index] = one._replace(end=span.end)
+    return predictions
+
+
+def _last_to_mask(text: str, span: Span) -> int | None:
+    """Finds the letter or digit before the last four digits. It gives None if the value has none."""
+    if digits := _LAST_DIGITS.search(text, span.start, span.end):
+        for offset in reversed(range(span.start, digits.start())):
+            if is_telling(text[offset]):
+                return offset
+    return None
+
+
+def singles_of(document: Document) -> Iterator[Single]:
+    """Makes a text for each value and hard negative of a document, and one with neither."""
+    marks: list[Span | Negative] = [*document.spans, *document.negatives]
+    marked = united([(mark.start, mark.end) for mark in marks])
+    for mark in marks:
+        blanks = [part for one in marked for part in outside(one, [(mark.start, mark.end)])]
+        spans, negatives = ((mark,), ()) if isinstance(mark, Span) else ((), (mark,))
+        single = replace(document, text=_blanked(document.text, blanks), spans=spans, negatives=negatives)
+        yield Single(single, mark, blanks)
+    clean = _blanked(document.text, marked)
+    if clean.strip() or not marks:  # a document that is only a value has no clean text
+        yield Single(replace(document, text=clean, spans=(), negatives=()), None, marked)
+
+
+def for_document(single: Single, answer: Answer) -> Answer:
+    """Cuts the answer for a single text down to its subject. It never covers what the text left out."""
+    subject, kept = single.subject, []
+    for one in answer.predictions:
+        if not subject or (one.start < subject.end and subject.start < one.end):
+            if subject and answer.refusal:  # the clean text has an answer of its own
+                one = one._replace(start=max(one.start, subject.start), end=min(one.end, subject.end))
+            parts = outside((one.start, one.end), single.blanks)
+            kept += [one._replace(start=start, end=end) for start, end in parts]
+    return answer._replace(predictions=kept)
+
+
+def joined_answer(answers: Sequence[Answer]) -> Answer:
+    """Joins the answers for all single texts of one document. It is too long if any of them was."""
+    predictions = {one for answer in answers for one in answer.predictions}
+    refusals = {answer.refusal for answer in answers}
+    return Answer(
+        sorted(predictions, key=lambda one: (one.start, one.end, one.label)),
+        next((one for one in (Refusal.TOO_LONG, Refusal.BLOCKED) if one in refusals), None),
+        next((answer.problem for answer in reversed(answers) if answer.problem), ""),
+    )
+
+
+def _blanked(text: str, blanks: Sequence[Range]) -> str:
+    parts, done = [], 0
+    for start, end in blanks:
+        parts += [text[done:start], " " * (end - start)]
+        done = end
+    return "".join([*parts, text[done:]])

@@ -1,1 +1,0 @@
-"""Runs the corpus `limits`: one text at a time, under a time-out, and with a measure of growth."""

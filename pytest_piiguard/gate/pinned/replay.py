@@ -1,0 +1,193 @@
+"""Takes pinned text through the detector, and replays the user's unlabelled text."""
+
+from collections import defaultdict
+from collections.abc import Callable, Container, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from ...baseline.changes import Gone, PinnedText, follow_pins
+from ...baseline.pins import Pin, Pins, joined_pins
+from ...baseline.probes import Finding
+from ...baseline.record import Record, Seen, numbered
+from ...corpus.metadata import repeating
+from ...detectors.base import Detector, Setup
+from ...detectors.calling import Progress, ask
+from ...entities import GROUP_OF, IGNORE, REDACTED, Labels, group_of
+from ...model import RESULT, Answer, Document, Place, Prediction, Refusal, Span, Tags, Unit
+from ...text.characters import shape_of
+from ...text.printing import counted
+from ..detection import Run, prepare, run_detector
+
+if TYPE_CHECKING:
+    from ...carriers.base import Carrier
+    from ..cache import Cache
+
+PATTERN, LABEL = "pattern", "label"
+"""A pin has one of these tags: the name of its probe's pattern, or else what the detector called it."""
+REGEX = "regex"
+"""This tag of a probe holds the source of its pattern."""
+
+
+@dataclass(frozen=True)
+class Replay:
+    """Holds what the detector made of pinned text, beside what the record has."""
+
+    texts: Sequence[PinnedText] = field(repr=False)
+    with_pins: Callable[[Record, Container[Place]], Record] = field(repr=False)
+    """This adds this run's pins to a record, and keeps the lost ones whose places it is given."""
+    setup: Setup
+    invalid: Mapping[str, str] = field(default_factory=dict)
+    """This says what is wrong with each result of a carrier that is not valid, by its text's id."""
+    gone: Gone = Gone()  # noqa: RUF009  (it is a tuple)
+    findings: Sequence[Finding] = ()
+    unprobed: Sequence[str] = ()
+    remarks: Mapping[str, str] = field(default_factory=dict)
+    """This has what to say of a text's loss instead of quoting it, by its id."""
+    shown_files: Mapping[str, str] = field(default_factory=dict)
+    """This has the shape of each file name that gives a value away."""
+
+    @property
+    def documents(self) -> list[Document]:
+        return [text.document for text in self.texts]
+
+    def noting(self, *notes: str) -> "Replay":
+        """Adds notes for the summary."""
+        return replace(self, setup=self.setup._replace(notes=(*self.setup.notes, *notes)))
+
+
+@dataclass(frozen=True)
+class Masking:
+    """Finds what the detector masks in texts of one language, as far as it counts for pins."""
+
+    detector: Detector
+    language: str
+    labels: Labels
+    entities: Sequence[str] | None
+    """These are what the config says the detector is meant to protect."""
+    progress: Progress
+    cache: "Cache | None"
+
+    def mask(self, documents: Sequence[Document], expected: Sequence[Pins]) -> tuple[list[Pins], Run]:
+        """Gives what is masked in each text, and the run that showed it.
+
+        The `expected` pins stand in for gold values, so that a redactor's `[BUSY]` does not mask a whole
+        text.
+        """
+        if not documents:
+            return [], Run([], [], self.labels, Setup(self.plain.prepare(self.language).versions))
+        if not self.detector.policy.blocks:  # a blocker would be sent each value on its own
+            documents = [_with_pins(one, pins) for one, pins in zip(documents, expected, strict=True)]
+        run = run_detector(self.detector, documents, self.labels, self.progress, self.cache)
+        return [self._pins_of(answer, pins) for answer, pins in zip(run.answers, expected, strict=True)], run
+
+    @cached_property
+    def plain(self) -> Detector:
+        """Gives the detector itself, loaded and ready, with nothing varied by a carrier."""
+        detector = self.detector.plainest()
+        prepare(detector, self.language)
+        return detector
+
+    def detect(self, texts: Sequence[str], id: str = "") -> list[list[Prediction]]:
+        """Asks the detector with no cache, and lets its own exceptions through.
+
+        With an `id`, the texts travel through a carrier as a document of that id would. Else they go plainly.
+        """
+        detector = self.detector if id and self.detector.carrier else self.plain
+        answers = ask(detector, [Document(id, self.language, text) for text in texts])
+        return [[one for one in self._masks(answer) if self._is_protected(one.label)] for answer in answers]
+
+    def _pins_of(self, answer: Answer, expected: Pins) -> Pins:
+        """Keeps the predictions of protected entities, and any other that lies on a recorded pin."""
+        pins = []
+        for start, end, label, _ in self._masks(answer):
+            if self._is_protected(label) or any(pin.start < end and start < pin.end for pin in expected):
+                # A label that is in no table is not stored, as it may be a value.
+                pins.append(Pin(start, end, self.labels[label] if self.labels.knows(label) else ""))
+        return joined_pins(pins)
+
+    def _masks(self, answer: Answer) -> list[Prediction]:
+        if answer.refusal is Refusal.TOO_LONG:
+            return []
+        return [one for one in answer.predictions if self.labels[one.label] != IGNORE]
+
+    def _is_protected(self, label: str) -> bool:
+        entity = self.labels[label]
+        return self.entities is None or entity not in GROUP_OF or entity in self._protected
+
+    @cached_property
+    def _protected(self) -> set[str]:
+        """Gives the entities that `entities` names, with the groups above them and the members below."""
+        named = {self.labels[name] for name in self.entities or ()}
+        members = {entity for entity, group in GROUP_OF.items() if group in named}
+        return named | members | set(map(group_of, named))
+
+
+def replay_unlabelled(
+    unit: Unit, documents: Sequence[Document], old: Record | None, masking: Masking, updating: bool
+) -> Replay:
+    """Runs the detector over the user's texts, and gives each the pins that its record has."""
+    seen = old.seen if old else {}
+    pins, run = masking.mask(documents, _likely_pins(documents, seen.values()))
+    texts, gone = follow_pins(seen, documents, pins)
+
+    def with_pins(record: Record, unaccepted: Container[Place]) -> Record:
+        kept = [
+            Seen.pinned(one.document.fingerprint, len(one.document.text), one.keeping(unaccepted))
+            for one in texts
+        ]
+        size = sum(len(one.places or ()) for one in kept)
+        return replace(record, counts={"texts": len(kept), "pinned": size, "kept": size}, seen=numbered(kept))
+
+    notes = []
+    waiting = [text for text in texts if text.before is None and text.now]
+    if waiting and old and not updating:
+        what = counted(len(waiting), "new text is", "new texts are")
+        notes.append(f"{unit}: {what} not pinned until the next --snapshot-update")
+    if not any(text.now or text.before for text in texts):
+        notes.append(f"{unit}: the detector masks nothing in this text, so nothing is pinned")
+    return Replay(texts, with_pins, run.setup, run.invalid, gone, shown_files=_telling_files(texts)).noting(
+        *notes
+    )
+
+
+def layout_tags(carrier: "Carrier", document: Document, invalid: Mapping[str, str]) -> Tags:
+    """Says how a document travelled, and what is wrong with its result if anything is."""
+    return {**carrier.layout(document), **({RESULT: invalid[document.id]} if document.id in invalid else {})}
+
+
+def spans_of(pins: Pins) -> tuple[Span, ...]:
+    """Turns pins into gold values."""
+    return tuple([Span(pin.start, pin.end, REDACTED) for pin in pins])
+
+
+def _with_pins(one: Document, pins: Pins) -> Document:
+    if not pins:
+        return one
+    # Not dataclasses.replace, which takes three times as long.
+    return Document(
+        one.id, one.language, one.text, spans_of(pins), (), one.tags, one.private, "", one.origin, one.hidden
+    )
+
+
+def _likely_pins(documents: Sequence[Document], old: Iterable[Seen]) -> list[Pins]:
+    """Gives each text the pins of the most masked recorded text of its shape."""
+    ranked = sorted(old, key=lambda seen: sum(end - start for start, end in seen.places or ()))
+    by_shape = {
+        fingerprint: seen.pins for fingerprint, seen in {one.fingerprint: one for one in ranked}.items()
+    }
+    return [by_shape.get(document.fingerprint, ()) for document in documents]
+
+
+def _telling_files(texts: Sequence[PinnedText]) -> dict[str, str]:
+    """Gives the shape of each name in a folder that repeats a value of its file, if that will be shown."""
+    shown = {text.document.file for text in texts if text.before not in (None, text.now)}
+    if not shown or texts[0].document.file == texts[-1].document.file or not texts[0].document.private:
+        return {}  # one file's name is that of its item too
+    values: defaultdict[str, set[str]] = defaultdict(set)
+    for document, before, now, _ in texts:
+        if document.file in shown:
+            values[document.file].update(
+                document.text[pin.start : pin.end] for pin in (*(before or ()), *now)
+            )
+    return {file: shape_of(file) for file in shown if repeating([file], values[file])}
