@@ -1,4 +1,5 @@
 import os
+import threading
 
 import pytest
 
@@ -20,7 +21,15 @@ def server():
 
 @pytest.fixture
 def waits(monkeypatch):
-    """The seconds between retries, which are noted and not slept."""
-    seconds = []
-    monkeypatch.setattr("pytest_piiguard.detectors.services.client.sleep", seconds.append)
+    """The seconds between retries, which are noted and not slept.
+
+    A request of an earlier test may still be retrying in its thread, and that does not count.
+    """
+    seconds, earlier = [], set(threading.enumerate()) - {threading.current_thread()}
+
+    def note(wait):
+        if threading.current_thread() not in earlier:
+            seconds.append(wait)
+
+    monkeypatch.setattr("pytest_piiguard.detectors.services.client.sleep", note)
     return seconds
