@@ -1,4 +1,7 @@
-"""A pytest gate that fails the build when a PII detector starts to leak.
+"""Fails the build when a PII detector starts to leak.
+
+`plugin` adds items to a pytest run, `gate` takes the detector through their corpora and holds the results
+against a `baseline`, and `report` explains them. `docs/architecture.md` has the map of all packages.
 
 The names in `__all__` are the whole public Python API; `docs/reference/fixtures.md` describes them.
 """

@@ -56,7 +56,7 @@ class Execution:
     """Judges each item of a plan when pytest runs it."""
 
     def __init__(self, runner: Runner, options: Options, progress: ProgressBar, how_to_record: str) -> None:
-        """`how_to_record` ends the failure for items that have no baseline."""
+        """Sets the items up to run. `how_to_record` ends the failure for items that have no baseline."""
         self._runner, self._plan = runner, runner.plan
         self._options, self._progress, self._how_to_record = options, progress, how_to_record
         self._done: dict[Unit, _UnitDone] = {}

@@ -39,7 +39,7 @@ class Recorder:
     """Gathers the updates of a run's items, and writes them to one detector's folder."""
 
     def __init__(self, folder: Path, baseline: Baseline, planned: Sequence[ItemKey]) -> None:
-        """`baseline` is the folder as the run found it, and `planned` has the run's items."""
+        """Takes the folder, the baseline as the run found it there, and the run's items."""
         self.folder, self._baseline, self._planned = folder, baseline, planned
         self.waiting: dict[ItemKey, Update] = {}
         """These updates have not been written yet."""

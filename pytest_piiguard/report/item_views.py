@@ -28,7 +28,7 @@ from .files import encoded
 from .findings import Findings
 from .glossary import Glossary
 from .schema import QUICK, Report
-from .wording import Gauge, Listing, wording_of
+from .wording import Listing, NamedRate, wording_of
 
 _MOST_COLUMNS = 40
 _STEPS = (0.99, 0.95, 0.8, 0.5)
@@ -122,26 +122,26 @@ def _severity(tile: Tile) -> tuple[bool, str]:
 
 
 def is_on_map(item: Item, match: Match) -> bool:
-    return not isinstance(item, Scored) or wording_of(item).gauges(match) is not None
+    return not isinstance(item, Scored) or wording_of(item).map_rates(match) is not None
 
 
 def _tile_views(item: Item, match: Match) -> dict[str, TileView]:
-    if isinstance(item, Scored) and (gauges := wording_of(item).gauges(match)):
-        recall, precision = map(_rate_view, gauges)
+    if isinstance(item, Scored) and (map_rates := wording_of(item).map_rates(match)):
+        recall, precision = map(_rate_view, map_rates)
         return {"recall": recall, "precision": precision, "change": _change_view(item)}
     return dict.fromkeys(("recall", "precision", "change"), TileView(item.status, "none", item.status))
 
 
-def _rate_view(gauge: Gauge) -> TileView:
+def _rate_view(named: NamedRate) -> TileView:
     """Returns what a tile shows of one rate."""
-    if gauge.rate is None:
-        return TileView("n/a", "none", f"{gauge.name} is unavailable")
-    rate = gauge.rate.rate
+    if named.rate is None:
+        return TileView("n/a", "none", f"{named.name} is unavailable")
+    rate = named.rate.rate
     if rate.value is None:
-        return TileView("–", "none", f"{gauge.name}: nothing to count")
-    good = 1 - rate.value if gauge.low_is_good else rate.value
+        return TileView("–", "none", f"{named.name}: nothing to count")
+    good = 1 - rate.value if named.low_is_good else rate.value
     missed_steps = [step for step in _STEPS if good < step]
-    return TileView(percent(rate.value), f"heat{len(missed_steps)}", f"{gauge.name} {rate_text(rate)}")
+    return TileView(percent(rate.value), f"heat{len(missed_steps)}", f"{named.name} {rate_text(rate)}")
 
 
 def _change_view(item: Scored) -> TileView:
@@ -222,9 +222,9 @@ def _error_of(item: Item) -> list[Fact]:
 
 def _facts(explanation: Explanation, report: Report) -> Iterator[Fact]:
     item = explanation.item
-    for gauge in explanation.wording.gauges(report.settings.match) or ():
-        if gauge.rate and gauge.rate.total:
-            yield Fact(gauge.name.capitalize(), rate_text(gauge.rate.rate))
+    for named in explanation.wording.map_rates(report.settings.match) or ():
+        if named.rate and named.rate.total:
+            yield Fact(named.name.capitalize(), rate_text(named.rate.rate))
     yield Fact("Baseline", "; ".join(_against_baseline(explanation)))
     for problem in explanation.floor_problems:
         yield Fact("Broken floor", f"{problem}. Accepting does not change that; floors are set in the config")
@@ -278,7 +278,7 @@ def _marks(explanation: Explanation, groups: Mapping[int, int]) -> Iterator[Mark
         yield Mark(*fault.where, "worse", "not in the baseline", remark(fault), 0)
     for fault in baseline.fixes:
         yield Mark(*fault.where, "better", "fix", remark(fault, fixed=True), 0)
-    if explanation.wording.gauges(explanation.rules.match) is None:
+    if explanation.wording.map_rates(explanation.rules.match) is None:
         new = {fault.where for fault in (*baseline.worse, *baseline.unrecorded)}
         badge = "known fault" if baseline.standing.was_compared else "fault"
         for fault in item.faults or ():

@@ -61,7 +61,7 @@ class TrackedRate(NamedTuple):
     total: str
 
 
-class Gauge(NamedTuple):
+class NamedRate(NamedTuple):
     """Holds a rate that the heat map can show."""
 
     name: str
@@ -156,7 +156,7 @@ class Wording(Generic[ItemT]):
         """Guesses at the cause of a bad result."""
         return None
 
-    def gauges(self, match: Match) -> tuple[Gauge, Gauge] | None:
+    def map_rates(self, match: Match) -> tuple[NamedRate, NamedRate] | None:
         """Gives what the heat map shows under recall and under precision. None keeps the item off the map."""
         return None
 
@@ -218,8 +218,8 @@ class _Cells(Wording[CellItem]):
     def advice(self) -> str | None:
         return self.item.hint
 
-    def gauges(self, match: Match) -> tuple[Gauge, Gauge]:
-        return Gauge(f"recall ({match})", self.item.recall), Gauge("precision", self.item.precision)
+    def map_rates(self, match: Match) -> tuple[NamedRate, NamedRate]:
+        return NamedRate(f"recall ({match})", self.item.recall), NamedRate("precision", self.item.precision)
 
 
 class _FalseAlarms(Wording[FalseAlarmsItem]):
@@ -255,10 +255,10 @@ class _FalseAlarms(Wording[FalseAlarmsItem]):
         # A masked hard negative is overmasked text too, and may be all there is of it.
         return [fault for fault in faults if fault.alarm == alarm] or faults
 
-    def gauges(self, match: Match) -> tuple[Gauge, Gauge]:
+    def map_rates(self, match: Match) -> tuple[NamedRate, NamedRate]:
         return (
-            Gauge("hard negatives masked", self.item.negatives_rate, low_is_good=True),
-            Gauge("clean characters masked", self.item.overmasked_rate, low_is_good=True),
+            NamedRate("hard negatives masked", self.item.negatives_rate, low_is_good=True),
+            NamedRate("clean characters masked", self.item.overmasked_rate, low_is_good=True),
         )
 
 

@@ -33,7 +33,9 @@ class Pseudonymiser:
     def mask(
         self, text: str, spans: Iterable[Sequence[Any]], language: str, vault: Vault | None = None
     ) -> tuple[str, Vault]:
-        """A span starts with (start, end). Spans that overlap are one mention.
+        """Replaces the names in a text by placeholders.
+
+        A span starts with (start, end). Spans that overlap are one mention.
 
         In a conversation, pass the vault of the turn before. It is left as it is, and a new one is returned.
 
