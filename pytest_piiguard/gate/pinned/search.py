@@ -55,6 +55,7 @@ class Search:
     limit: int | None
     """The search from patterns may make so many calls. None leaves that to the patterns."""
     _made: dict[Hashable, SearchResult] = field(default_factory=dict, init=False)
+    _ignored: dict[frozenset[Path], set[Path]] = field(default_factory=dict, init=False)
 
     @classmethod
     def of(cls, spec: Spec, settings: ProbeSettings, folder: Path, is_named: bool, afresh: bool) -> "Search":
@@ -86,9 +87,16 @@ class Search:
             module=self.module,
             given=self.given,
             all_public=self.settings.word_lists or self.loads_nothing,
-            uncommitted=partial(ignored, self.folder),
+            uncommitted=self._ignored_among,
         )
         return guarded(lambda: find(detector, detect), _FAILED, private=False)
+
+    def _ignored_among(self, files: Sequence[Path]) -> set[Path]:
+        """Picks out the files that git ignores. It is asked once, and not again for each language."""
+        key = frozenset(files)
+        if key not in self._ignored:
+            self._ignored[key] = ignored(self.folder, files)
+        return self._ignored[key]
 
     def is_black_box_search_due(self, old: Probes) -> bool:
         """Tells whether the search from seeds is due, as far as that can be told without the detector."""
