@@ -7,7 +7,6 @@ what is kept between turns can go wrong.
 The pack is the one that `people` reads, which must then also have the list `sentence_nameless`.
 """
 
-from hashlib import sha256
 from itertools import groupby
 from random import Random
 from typing import NamedTuple
@@ -18,7 +17,7 @@ from pytest_piiguard.corpus.generate.patterns import FILTERS
 from pytest_piiguard.model import Document, Span
 from pytest_piiguard.text.folding import unaccented
 
-from .people import FORMS, MENTION, ROOT, Author, Person
+from .people import FORMS, MENTION, ROOT, Author, Person, seeded_documents
 
 _RELATIONS = ("strangers", "strangers", "couple", "siblings", "first_name")
 _MANY_PEOPLE = 11
@@ -56,11 +55,8 @@ def generate_conversations(pack: Pack, seed: int = DEFAULT_SEED) -> list[Documen
     """Returns the documents of both splits, sorted by id. The pack is one of `people_packs()`."""
     documents = []
     for name, kind in _KINDS.items():
-        for split, count in (("test", kind.documents), ("dev", kind.documents // 2)):
-            for number in range(count):
-                digest = sha256(f"{seed}/{pack.language}/turns/{name}/{split}/{number}".encode()).hexdigest()
-                conversation_writer = _ConversationWriter(pack, Random(digest), kind, split)
-                documents.append(conversation_writer.document(f"{pack.language}-{digest[:10]}"))
+        for id, split, rng in seeded_documents(seed, pack.language, f"turns/{name}", kind.documents):
+            documents.append(_ConversationWriter(pack, rng, kind, split).document(id))
     return sorted(documents, key=lambda document: document.id)
 
 

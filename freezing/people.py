@@ -5,6 +5,7 @@ It reads the pack in `fixtures/<language>/roundtrip/`: for each gender the lists
 Every mention can be told from the text alone, and the splits share no given name and no surname.
 """
 
+from collections.abc import Iterator
 from hashlib import sha256
 from random import Random
 from typing import NamedTuple
@@ -64,18 +65,23 @@ def people_packs() -> dict[str, Pack]:
 
 
 def generate_people(pack: Pack, seed: int = DEFAULT_SEED) -> list[Document]:
-    """Returns the documents of both splits, sorted by id.
-
-    The dev split is half the size of the test split.
-    """
+    """Returns the documents of both splits, sorted by id."""
     documents = []
     for name, topic in pack.topics.items():
-        for split, count in (("test", topic.documents), ("dev", topic.documents // 2)):
-            for number in range(count):
-                digest = sha256(f"{seed}/{pack.language}/{name}/{split}/{number}".encode()).hexdigest()
-                author = Author(pack, Random(digest), name, split)
-                documents.append(author.document(f"{pack.language}-{digest[:10]}"))
+        for id, split, rng in seeded_documents(seed, pack.language, name, topic.documents):
+            documents.append(Author(pack, rng, name, split).document(id))
     return sorted(documents, key=lambda document: document.id)
+
+
+def seeded_documents(seed: int, language: str, topic: str, size: int) -> Iterator[tuple[str, str, Random]]:
+    """Gives the id, the split and the random stream of each document of a topic.
+
+    The test split has `size` documents, and the dev split half as many.
+    """
+    for split, count in (("test", size), ("dev", size // 2)):
+        for number in range(count):
+            digest = sha256(f"{seed}/{language}/{topic}/{split}/{number}".encode()).hexdigest()
+            yield f"{language}-{digest[:10]}", split, Random(digest)
 
 
 class Author:

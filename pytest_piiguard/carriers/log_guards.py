@@ -15,7 +15,7 @@ import pickle
 import sys
 import textwrap
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from functools import cache, partial
 from logging.handlers import BufferingHandler, HTTPHandler, MemoryHandler, QueueHandler, SocketHandler
 from types import FunctionType
@@ -23,6 +23,7 @@ from typing import Any, Literal, NamedTuple, NoReturn
 from urllib.parse import parse_qsl
 
 from ..errors import DetectorError
+from ..patching import patched
 from .base import wrong_type
 from .templates import strings_in
 
@@ -159,7 +160,7 @@ def _sent(handler: logging.Handler, record: logging.LogRecord) -> Written:
         "getConnection": lambda *_: connection,
         "handleError": _raise_again,
     }
-    with _attributes(handler, ours):
+    with patched(handler, ours):
         handler.handle(record)
     fields = [
         value
@@ -191,24 +192,10 @@ def _emitted(
     """
     stream = io.StringIO()
     stand_ins: dict[str, object] = {name: _StandInHandler(one, stream) for name, one in inner.items()}
-    with _attributes(handler, {**stand_ins, "stream": stream, "handleError": _raise_again}):
+    with patched(handler, {**stand_ins, "stream": stream, "handleError": _raise_again}):
         handler.handle(record)
         handler.flush()
     return stream.getvalue() or False
-
-
-@contextmanager
-def _attributes(owner: object, values: Mapping[str, object]) -> Iterator[None]:
-    """Sets attributes on an object for the length of a `with` block, and then puts back what was there."""
-    own = vars(owner)
-    former = {name: own[name] for name in values if name in own}
-    own.update(values)
-    try:
-        yield
-    finally:
-        for name in values:
-            del own[name]
-        own.update(former)
 
 
 def _raise_again(record: logging.LogRecord) -> NoReturn:

@@ -20,6 +20,7 @@ from typing import TypeVar
 from ..entities import LABEL_WORDS, REDACTED
 from ..errors import DetectorError, PiiguardError
 from ..model import Answer, Document, Prediction
+from ..patching import patched
 from ..text.characters import is_telling
 from ..text.offsets import outside, united
 from .base import Detector
@@ -140,29 +141,16 @@ def silenced() -> Iterator[None]:
         for stream in (sys.stdout, sys.stderr):
             for layer in (stream, getattr(stream, "buffer", None)):
                 if hasattr(layer, "__dict__"):
-                    stack.enter_context(_replaced(layer, "write", len))
+                    stack.enter_context(patched(layer, {"write": len}))
         # pytest would report these later, with their messages.
-        stack.enter_context(_replaced(threading, "excepthook", lambda arguments: None))
-        stack.enter_context(_replaced(sys, "unraisablehook", lambda arguments: None))
+        stack.enter_context(patched(threading, {"excepthook": lambda arguments: None}))
+        stack.enter_context(patched(sys, {"unraisablehook": lambda arguments: None}))
         stack.enter_context(redirect_stdout(nowhere))
         stack.enter_context(redirect_stderr(nowhere))
         stack.enter_context(warnings.catch_warnings(record=True))
         stack.callback(logging.disable, logging.root.manager.disable)
         logging.disable(sys.maxsize)
         yield
-
-
-@contextmanager
-def _replaced(owner: object, name: str, value: object) -> Iterator[None]:
-    """Sets an attribute for the length of a `with` block, and then puts back what was there."""
-    own = vars(owner)
-    former = {name: own[name]} if name in own else {}
-    own[name] = value
-    try:
-        yield
-    finally:
-        del own[name]
-        own.update(former)
 
 
 def _flush() -> None:

@@ -3,7 +3,6 @@
 A tokenizer's *fertility* is the number of tokens that it makes of a word, on average.
 """
 
-import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from pathlib import Path
@@ -16,6 +15,7 @@ from ..gate.evidence import script_of
 from ..model import Document, Unit
 from ..report.sheets import Sheet, Table
 from ..scoring.statistics import Interval, figure, rate_difference
+from ..text.characters import without_surrogates
 
 if TYPE_CHECKING:
     from tokenizers import Tokenizer
@@ -27,7 +27,6 @@ _AT_ONCE = 1_000
 _LONGEST_WORDS = 12
 """If more characters than this lie between spaces, on average, then spaces do not mark words."""
 _UNSPACED = ("CJK", "Hiragana", "Katakana", "Thai", "Lao", "Khmer", "Myanmar", "Tibetan")
-_SURROGATE = re.compile("[\ud800-\udfff]")
 
 
 class Fertility(NamedTuple):
@@ -82,7 +81,7 @@ def fertility(tokenizer: "Tokenizer", documents: Sequence[Document]) -> Fertilit
 
     Each document is tokenized whole, without special tokens.
     """
-    texts = [_SURROGATE.sub("\ufffd", one.text) for one in documents if one.text.strip()]
+    texts = [without_surrogates(one.text) for one in documents if one.text.strip()]
     if not texts:
         return None
     # Of the added tokens, only the one for unknown text comes out of ordinary text.

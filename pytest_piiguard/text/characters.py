@@ -16,6 +16,7 @@ HAN_OR_KANA = re.compile(f"[{HAN}\u3040-\u30ff\U00020000-\U0003ffff]")
 
 _UNSPACED_SCRIPTS = {"cjk", "hiragana", "katakana", "thai", "lao", "khmer", "myanmar"}
 _ASCII_MAP = bytes(chr(code).isalnum() or chr(code) == "?" for code in range(256))
+_SURROGATE = re.compile("[\ud800-\udfff]")
 _MAYBE_MARK = re.compile(r"[^\x00-\x7f\w]")
 
 
@@ -108,3 +109,8 @@ _SHAPES = Translation(_shape)
 def shape_of(text: str) -> str:
     """Returns a text with nothing left of what it says: `shape_of("Łódź 90-001")` is `"Aaaa 99-999"`."""
     return text.translate(_SHAPES)
+
+
+def without_surrogates(text: str) -> str:
+    """Replaces each half of an emoji by U+FFFD, since no tokenizer takes one. All offsets stay."""
+    return _SURROGATE.sub("\ufffd", text)

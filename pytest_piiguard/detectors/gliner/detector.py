@@ -11,6 +11,7 @@ from huggingface_hub import hf_hub_download
 
 from ...errors import DetectorError, hub_advice
 from ...model import Prediction
+from ...text.characters import without_surrogates
 from ..base import Setup, SpanDetector, Spec, versions_of
 from ..devices import resolve_device
 from ..libraries import digest_of, digest_of_files
@@ -18,8 +19,6 @@ from ..neural.checkpoint import Checkpoint, find_checkpoint, first_line
 from ..neural.network import reproducible
 from .options import GlinerOptions
 from .windows import TextWindow, Windows
-
-_SURROGATE = re.compile("[\ud800-\udfff]")
 
 CONFIG = "gliner_config.json"
 
@@ -56,7 +55,7 @@ class GlinerDetector(SpanDetector):
     def detect_batch(self, texts: Sequence[str], language: str) -> list[list[Prediction]]:
         """Runs the windows of all texts together, and keeps the spans that each window answers for."""
         options, prompts = self._options, self._options.prompts
-        texts = [_SURROGATE.sub("\ufffd", text) for text in texts]  # no tokenizer takes half an emoji
+        texts = [without_surrogates(text) for text in texts]
         texts = list(map(self.windows.without_unread_words, texts))
         owners: list[int] = []
         windows: list[TextWindow] = []

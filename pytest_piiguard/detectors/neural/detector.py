@@ -1,6 +1,5 @@
 """Presents a token classifier as a detector, and puts one together from a checkpoint and the options."""
 
-import re
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from itertools import pairwise
@@ -12,6 +11,7 @@ from tokenizers import Encoding, Tokenizer
 
 from ...errors import DetectorError
 from ...model import Prediction
+from ...text.characters import without_surrogates
 from ..base import Setup, SpanDetector, Spec, versions_of
 from ..devices import resolve_device
 from .checkpoint import Checkpoint, find_checkpoint, notes_on, read_calibration
@@ -25,7 +25,6 @@ _CHARACTERS_AT_ONCE = 1 << 20
 """This bounds the tokens and logits that are held when a batch is all long documents."""
 _CHARACTERS_IN_FLIGHT = 1 << 16
 """This is about 25,000 tokens, so that a batch has several groups to overlap."""
-_SURROGATE = re.compile("[\ud800-\udfff]")
 
 
 class TokenClassifier(SpanDetector):
@@ -77,7 +76,7 @@ class TokenClassifier(SpanDetector):
 
     def _encode(self, texts: list[str]) -> list[Encoding]:
         # JSON can hold half an emoji, which no tokenizer takes.
-        encodable = [_SURROGATE.sub("\ufffd", text) for text in texts]
+        encodable = [without_surrogates(text) for text in texts]
         encodings: list[Encoding] = self.tokenizer.encode_batch(encodable, add_special_tokens=False)
         return encodings
 

@@ -5,7 +5,6 @@ Gold values become BIO tags on the same words that the `hf` detector decodes, so
 
 import json
 import math
-import re
 import shutil
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
@@ -24,6 +23,7 @@ from ...detectors.neural.loading import PRIVACY_FILTER, load_config, load_tokeni
 from ...detectors.neural.network import cut_windows, longest_input
 from ...errors import DetectorError, require
 from ...model import Document, Span
+from ...text.characters import without_surrogates
 from .recipe import Labelling, Recipe
 
 _LONGEST = 512
@@ -35,7 +35,6 @@ Progress = Callable[[int, int], None]
 
 UNSCORED = -100
 """The loss of transformers leaves out tokens with this label."""
-_SURROGATE = re.compile("[\ud800-\udfff]")
 
 
 def fine_tune(
@@ -200,7 +199,7 @@ class Tagger:
 
         Only a word's first subword has a tag. Of two values that overlap, the longer one counts.
         """
-        text = _SURROGATE.sub("\ufffd", document.text)
+        text = without_surrogates(document.text)
         encoding = self._tokenizer.encode(text, add_special_tokens=False)
         owners: list[Span | None] = [None] * len(text)
         for span in sorted(document.spans, key=lambda span: span.end - span.start):
