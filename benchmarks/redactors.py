@@ -1,119 +1,171 @@
-"""How well alignment recovers what a redactor hid, where the true spans are known.
+"""How well the gate reads a redactor's reply, where the true spans are known.
 
-    python benchmarks/redactors.py [--lang pl,de] [--every 1] [--way tags]
+    python benchmarks/redactors.py [--lang pl,de] [--every 1] [--detector rules] [--way NAME] [--reruns 0]
 
-presidio-anonymizer redacts three in four of the gold values of `core`, picked by a seeded draw. A false
-leak is a hidden value that alignment calls visible, and a false mask is the reverse.
+A span detector runs over `core` and `stress`, and its spans are the truth. Its matches are then written over
+in each of the ways of `writing.py`, and the gate reads the replies as it would any redactor's. A false leak is
+a hidden value that it calls visible, and a false mask is the reverse. With `--reruns`, each varying way is also
+run so many more times, and each run is held against the first as the gate holds it against a baseline.
 """
 
 import argparse
-import random
-from collections import Counter, defaultdict
-from hashlib import sha256
+from collections import Counter
+from functools import cache
+from time import process_time
 
-from presidio_anonymizer import AnonymizerEngine, OperatorConfig, RecognizerResult
-
+from benchmarks.writing import WAYS, Kind
+from pytest_piiguard.baseline.changes import compare
+from pytest_piiguard.baseline.record import NEGATIVE, OVERMASKED, Fault, Record
 from pytest_piiguard.corpus.store import open_frozen
-from pytest_piiguard.errors import DetectorError
-from pytest_piiguard.model import Answer, Prediction
+from pytest_piiguard.detectors.base import Spec
+from pytest_piiguard.detectors.registry import load
+from pytest_piiguard.detectors.user import UserDetector
+from pytest_piiguard.entities import Labels
+from pytest_piiguard.gate.detection import run_detector
+from pytest_piiguard.model import Document, Prediction
 from pytest_piiguard.scoring.scorer import score
-from pytest_piiguard.visibility import recover
-
-HIDING = ["tags", "numbered tags", "stars", "Xs", "deletion", "hash", "encryption", "scrambled"]
-FIRST = "all but the first, in Xs"
-SHOWING = ["all but the last 4", FIRST, "cut to 2", "cut to both ends", "a hash and the last", "keep"]
-FAKES = "another value of the corpus"
 
 
-def core(languages=(), every=1):
-    corpus = open_frozen("core@1")
-    return [one for language in languages or corpus.entities for one in corpus.documents(language)[::every]]
+def documents_in(languages=(), every=1, corpora=("core@2", "stress@2")):
+    """Maps each language to every Nth document of the corpora."""
+    found = {}
+    for corpus in map(open_frozen, corpora):
+        for language in corpus.entities:
+            if not languages or language in languages:
+                found.setdefault(language, []).extend(corpus.documents(language)[::every])
+    return found
 
 
-class Redactor:
-    def __init__(self, way, documents):
-        self.way, self.random, self.engine = way, random.Random(0), AnonymizerEngine()
-        self.values = defaultdict(list)
-        for one in documents:
-            for span in one.spans:
-                self.values[one.language, span.entity].append(one.text[span.start : span.end])
+@cache
+def span_detector(name):
+    """Gives a function from a text and a language to the detector's matches, in order and apart."""
+    detector = load(Spec(name))
 
-    def __call__(self, document):
-        """The redacted text, and the spans that are truly hidden."""
-        chosen = [span for span in document.spans if self.random.random() < 0.75]
-        # Each has a type of its own, or the anonymizer would join neighbours.
-        results = [RecognizerResult(str(n), span.start, span.end, 1.0) for n, span in enumerate(chosen)]
-        operators = {str(n): self.operator(document, span, n) for n, span in enumerate(chosen)}
-        reply = self.engine.anonymize(document.text, results, operators).text
-        if self.way == FIRST:  # a first letter X among Xs: the reply is that of masking all of it
-            chosen = [span for span in chosen if document.text[span.start] == "X"]
-        elif self.way in SHOWING:
-            chosen = []
-        return reply, [Prediction(*span[:3]) for span in chosen]
+    @cache
+    def matches(text, language):
+        detector.prepare(language)
+        kept = []
+        (answer,) = detector.answer([Document("", language, text)])
+        for one in sorted(answer.predictions, key=lambda one: (one.start, -one.end)):
+            if kept and one.start < kept[-1].end:
+                kept[-1] = kept[-1]._replace(end=max(one.end, kept[-1].end))
+            else:
+                kept.append(one)
+        return kept
 
-    def operator(self, document, span, number):
-        value = document.text[span.start : span.end]
-
-        def replace(new):
-            return OperatorConfig("replace", {"new_value": new})
-
-        def mask(character, count, from_end=False):
-            settings = {"masking_char": character, "chars_to_mask": count, "from_end": from_end}
-            return OperatorConfig("mask", settings)
-
-        places = [place for place, character in enumerate(value) if character.isalnum()]
-        others = self.values[document.language, span.entity]
-        return {
-            "tags": lambda: replace(f"<{span.entity}>"),
-            "numbered tags": lambda: replace(f"[{span.entity}_{number + 1}]"),
-            "stars": lambda: mask("*", len(value)),
-            "Xs": lambda: mask("X", len(value)),
-            "deletion": lambda: OperatorConfig("redact"),
-            "hash": lambda: OperatorConfig("hash", {"salt": "sixteen bytes ok"}),
-            "encryption": lambda: OperatorConfig("encrypt", {"key": "sixteen bytes ok"}),
-            "scrambled": lambda: replace("".join(self.random.choices("abcdefghijklmnopqrstuvwyz", k=9))),
-            "all but the last 4": lambda: mask("*", places[-4:][0]),
-            FIRST: lambda: mask("X", len(value) - places[0] - 1, from_end=True),
-            "cut to 2": lambda: replace(value[: places[:2][-1] + 1]),
-            "cut to both ends": lambda: replace(value[places[0]] + value[places[-1]]),
-            "a hash and the last": lambda: replace(sha256(value.encode()).hexdigest() + value[places[-1]]),
-            "keep": lambda: OperatorConfig("keep"),
-            FAKES: lambda: replace(self.random.choice(others)),
-        }[self.way]()
+    return matches
 
 
-def masked(document, predictions):
-    cells = score([document], [predictions]).cells.values()
-    return {outcome.span[:2] for cell in cells for outcome in cell.outcomes if outcome.masked}
+def redactor(matches, way, seed=0):
+    """Makes the guard that writes over a detector's matches in one way."""
+    write = way.writer(seed)
+
+    def redact(text, language):
+        parts, done = [], 0
+        for number, (start, end, label, _) in enumerate(matches(text, language), 1):
+            parts += [text[done:start], write(text[start:end], label, number, language)]
+            done = end
+        return "".join([*parts, text[done:]])
+
+    return redact
 
 
-def compare(documents, redact):
-    counts = Counter(dict.fromkeys(["values", "false leaks", "false masks", "errors"], 0))
-    for document in documents:
-        reply, spans = redact(document)
-        try:
-            found = masked(document, (recover(document.text, reply) or Answer()).predictions)
-        except DetectorError:
-            found = set()
-            counts["errors"] += 1
-        truth = masked(document, spans)
-        counts.update({"values": len(document.spans), "false leaks": len(truth - found)})
-        counts.update({"false masks": len(found - truth)})
-    return counts
+def runs_of(redact, documents):
+    detector = UserDetector(redact)
+    return [run_detector(detector, own, Labels()) for own in documents.values()]
+
+
+def outcomes(scores):
+    return [outcome for _, cell in sorted(scores.cells.items()) for outcome in cell.outcomes]
+
+
+def agreement(runs, truth):
+    """Counts the verdicts that differ from those of the true spans, which `truth` gives for a document."""
+    counts, wrong = Counter(dict.fromkeys(["values", "hidden", "false leaks", "false masks"], 0)), []
+    for run in runs:
+        true = score(run.documents, [truth(one) for one in run.documents])
+        answers = {one.id: answer for one, answer in zip(run.documents, run.answers, strict=True)}
+        for ours, theirs in zip(outcomes(run.scores), outcomes(true), strict=True):
+            counts.update(values=1, hidden=int(theirs.masked))
+            if ours.masked != theirs.masked:
+                counts["false masks" if ours.masked else "false leaks"] += 1
+                wrong.append((ours, answers[ours.document.id]))
+    return counts, wrong
+
+
+def measure(matches, way, documents, seed=0):
+    """Gives the counts for one way, and the wrong verdicts."""
+
+    def truth(document):
+        found = matches(document.text, document.language_for_detectors)
+        hidden = [way.hidden(document.text, one.start, one.end) for one in found]
+        return [Prediction(start, end, "ANY") for start, end in hidden if start < end]
+
+    return agreement(runs_of(redactor(matches, way, seed), documents), truth)
+
+
+def record_of(runs):
+    """Gives all leaks and false alarms of some runs as one record."""
+    faults = []
+    for run in runs:
+        alarms = run.scores.false_alarms
+        faults += [
+            Fault(one.document.id, *one.span[:2], one.visible) for one in outcomes(run.scores) if one.visible
+        ]
+        faults += [Fault(one.document.id, one.start, one.end, alarm=OVERMASKED) for one in alarms.strays]
+        faults += [
+            Fault(one.document.id, *one.negative[:2], alarm=NEGATIVE) for one in alarms.outcomes if one.masked
+        ]
+    return Record(corpus="", match="masked", versions={}, counts={}, faults=tuple(sorted(faults)))
+
+
+def losses_in_reruns(make_guard, documents, reruns):
+    """Gives the losses of each rerun against the first run. `make_guard` takes a seed."""
+    first = record_of(runs_of(make_guard(0), documents))
+    return [
+        compare(first, record_of(runs_of(make_guard(seed), documents))).worse for seed in range(1, reruns + 1)
+    ]
 
 
 def main():
-    parser = argparse.ArgumentParser(description=__doc__)
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("--lang", type=lambda text: text.split(","), default=())
     parser.add_argument("--every", type=int, default=1, help="take every Nth document")
-    parser.add_argument("--way", action="append", choices=[*HIDING, *SHOWING, FAKES], help="default: all")
+    parser.add_argument("--detector", default="rules")
+    parser.add_argument("--way", action="append", help="a way or a kind of way; default: all")
+    parser.add_argument("--reruns", type=int, default=0)
+    parser.add_argument("--show", type=int, default=0, help="print so many wrong verdicts of each way")
     options = parser.parse_args()
-    documents = core(options.lang, options.every)
-    print("languages:", *dict.fromkeys(one.language for one in documents))
-    for way in options.way or [*HIDING, *SHOWING, FAKES]:
-        counts = compare(documents, Redactor(way, documents))
-        agreement = 1 - (counts["false leaks"] + counts["false masks"]) / counts["values"]
-        print(f"{way:28}{agreement:8.2%}", *(f" {name} {count}" for name, count in counts.items()))
+    documents, matches = documents_in(options.lang, options.every), span_detector(options.detector)
+    print("languages:", *documents)
+    for name, way in WAYS.items():
+        if options.way and not {name, way.kind.name.lower()} & set(options.way):
+            continue
+        started = process_time()
+        counts, wrong = measure(matches, way, documents)
+        line = f"{way.kind.name.lower():10}{name:32}{len(wrong) / counts['values']:7.3%}"
+        line += "".join(f"  {what} {count}" for what, count in counts.items())
+        line += f"  {process_time() - started:.1f} s"
+        losses = []
+        if options.reruns and way.kind in (Kind.TOKEN, Kind.FAKE):
+            losses = losses_in_reruns(
+                lambda seed, way=way: redactor(matches, way, seed), documents, options.reruns
+            )
+            line += f"  green {sum(not own for own in losses)}/{options.reruns}"
+        print(line, flush=True)
+        for outcome, answer in wrong[: options.show]:
+            start, end = outcome.span[:2]
+            near = [one.text for one in answer.edits if one.start <= end and start <= one.end]
+            shown = [outcome.document.text[low:high] for low, high in outcome.visible]
+            print(
+                f"    {outcome.document.text[start:end]!r:.60} became {near!s:.150}; visible: {shown!s:.60} {outcome.document.id}"
+            )
+        texts = {one.id: one.text for own in documents.values() for one in own}
+        for fault in [fault for own in losses for fault in own][: options.show]:
+            shown = [texts[fault.document][low:high] for low, high in fault.visible]
+            print(
+                f"    in a rerun: {texts[fault.document][fault.start : fault.end]!r} {fault.alarm or shown} {fault.document}"
+            )
 
 
 if __name__ == "__main__":

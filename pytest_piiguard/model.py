@@ -66,15 +66,56 @@ class Refusal(Enum):
 
 
 class Doubt(Enum):
-    """Says why a reply with no word of the text may be a failure and not masking.
+    """Says why a reply may be a failure and not masking.
 
-    Only the gold values can tell, since a text that is nothing but a name is rightly answered so.
+    For the first two, only the gold values can tell, since a text that is only a name is rightly answered so.
     """
 
     ONLY_A_PLACEHOLDER = "only a placeholder"
     """The reply is one placeholder, such as `<PERSON>`."""
     ONLY_UNKNOWN_TAGS = "only unknown tags"
-    """The reply is tags that name no entity, such as `[BUSY]`."""
+    """The reply is tags that name no entity, such as `[BUSY]`, or is a fake value or nothing."""
+    UNRELATED = "unrelated"
+    """The reply is some other message. That needs no gold values to settle, and masks nothing."""
+    CUT_OFF = "cut off"
+    """The reply stops long before the text does. What survives is scored, and the rest counts as masked."""
+
+
+@dataclass
+class Returned:
+    """Holds what came out of a guard that returns text or a payload, taken apart."""
+
+    texts: list[str] = field(default_factory=list)
+    """This has what stands at each place where the text was put."""
+    elsewhere: list[str] = field(default_factory=list)
+    """This has whatever else in the result may hold a copy of a value."""
+    problem: str = ""
+    """This says why the result is no longer valid. It is a tag's value, such as "broken_json"."""
+
+    def fail(self, problem: str) -> None:
+        """Notes a problem, unless there is one already. Later ones may only follow from the first."""
+        self.problem = self.problem or problem
+
+
+class Edit(NamedTuple):
+    """Holds a stretch of a text, and what stands in its place in a guard's reply."""
+
+    start: int
+    end: int
+    text: str
+
+
+class Copy(NamedTuple):
+    """Marks a stretch that is gone from its place in the reply, and can be read all the same."""
+
+    start: int
+    end: int
+    how: str
+    """This completes "left ..." in a failure, as "as Base64" does."""
+    text: str = ""
+    """This is the part of a result that gives it away, unless that is what stands in its place."""
+    is_faint: bool = False
+    """So few characters show it that a random token may have them too."""
 
 
 class Answer(NamedTuple):
@@ -86,6 +127,11 @@ class Answer(NamedTuple):
     problem: str = ""
     """This says why a carrier's result is no longer valid, such as "broken_json"."""
     doubt: Doubt | None = None
+    returned: Returned | None = None
+    """This is what came out of a guard that gives no spans. The gate reads it, and fills in the rest."""
+    edits: Sequence[Edit] = ()
+    """These turn the text into the guard's reply, so that a failure can show both."""
+    copies: Sequence[Copy] = ()
 
 
 class Policy(NamedTuple):

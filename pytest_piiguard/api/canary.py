@@ -25,10 +25,15 @@ class PiiCanary:
     """
 
     def __init__(
-        self, seed: int | str = 0, *, allow_last_four: bool = False, config: Config | None = None
+        self,
+        seed: int | str = 0,
+        *,
+        allow_last_four: bool = False,
+        allow_hashes: bool = False,
+        config: Config | None = None,
     ) -> None:
         self._faker = PiiFaker(config=config)
-        self._seed, self.allow_last_four = seed, allow_last_four
+        self._seed, self.allow_last_four, self.allow_hashes = seed, allow_last_four, allow_hashes
         self._streams: dict[str, Random] = {}
         self._canaries: list[Canary] = []
 
@@ -67,7 +72,7 @@ class PiiCanary:
 
         if not self._canaries:
             raise CanaryError("no canary was planted, so nothing can be found; call pii_canary(ENTITY) first")
-        return Scanner(self._canaries, allow_last_four=self.allow_last_four)
+        return Scanner(self._canaries, allow_last_four=self.allow_last_four, allow_hashes=self.allow_hashes)
 
     def assert_absent(self, target: object) -> None:
         """Fails if a planted value is in text, bytes, an object, a file or a folder."""

@@ -9,7 +9,7 @@ sends the documents of any corpus through such a guard, and varies where the tex
 2. It packs the text into a *payload* of that layout, and the guard is called with it.
 3. It takes the guard's result apart, into what stands where the text stood and what stands elsewhere. It also
    notes a *problem* if the result is no longer valid, as with broken JSON.
-4. `reading` works out from those parts which stretches of the text are hidden.
+4. `visibility` works out from those parts which stretches of the text are hidden.
 
 `base` defines the interface, and these are the carriers:
 

@@ -7,33 +7,17 @@ Baselines depend on where each document goes: `tests/carriers` pins that by a di
 import re
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from hashlib import sha256
 from typing import Any, NamedTuple, TypeVar
 
 from ..errors import DetectorError
-from ..model import Document, Tags
+from ..model import Document, Returned, Tags
 
 T = TypeVar("T")
 
 _NUMBER = re.compile(r"[1-9](?<![\w.+/=@-].)[0-9]{7,18}(?![\w@]|[./-]\w)")
 _MOST_NUMBERS = 8
-
-
-@dataclass
-class Returned:
-    """Holds a guard's result, taken apart."""
-
-    texts: list[str] = field(default_factory=list)
-    """This has what stands at each place where the text was put."""
-    elsewhere: list[str] = field(default_factory=list)
-    """This has whatever else in the result may hold a copy of a value."""
-    problem: str = ""
-    """This says why the result is no longer valid. It is a tag's value, such as "broken_json"."""
-
-    def fail(self, problem: str) -> None:
-        """Notes a problem, unless there is one already. Later ones may only follow from the first."""
-        self.problem = self.problem or problem
 
 
 class Shipment(NamedTuple):

@@ -12,8 +12,8 @@ from functools import partial
 from types import MappingProxyType
 from typing import Any, NamedTuple
 
-from ..model import Document, Tags
-from .base import Carrier, Returned, Shipment, numbers_in, pick, travels_as_number
+from ..model import Document, Returned, Tags
+from .base import Carrier, Shipment, numbers_in, pick, travels_as_number
 from .log_guards import Written, writer_for
 
 FORMS = {

@@ -9,9 +9,9 @@ from functools import cache, partial
 from types import MappingProxyType
 from typing import Any, NamedTuple
 
-from ..model import Document, Tags
+from ..model import Document, Returned, Tags
 from ..visibility.alignment import Pair, earliest, latest
-from .base import Carrier, Returned, Shipment, pick, travels_as_number, wrong_type
+from .base import Carrier, Shipment, pick, travels_as_number, wrong_type
 from .templates import NUMBERS, TEXT, Encoded, Fixed, filled, read, strings_in
 
 Message = dict[str, Any]

@@ -20,8 +20,8 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from ..model import Document, Tags
-from .base import Carrier, Returned, Shipment, pick, travels_as_number, wrong_type
+from ..model import Document, Returned, Tags
+from .base import Carrier, Shipment, pick, travels_as_number, wrong_type
 from .templates import KEY, NUMBERS, TEXT, Encoded, Fixed, filled, read
 
 _FORMATS = Path(__file__).parent / "formats"

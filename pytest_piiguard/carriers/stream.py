@@ -14,8 +14,8 @@ from typing import Any
 
 from ..entities import REDACTED
 from ..errors import DetectorError
-from ..model import Document, Tags
-from .base import Carrier, Returned, Shipment, pick, wrong_type
+from ..model import Document, Returned, Tags
+from .base import Carrier, Shipment, pick, wrong_type
 
 CHUNKS = ("1", "2", "4", "7", "16", "64", "words", "mid_word", "two", "with_empty")
 """These are the ways to cut a text. A number is the size of each chunk, in characters."""

@@ -10,13 +10,18 @@ Returned(texts=['I am ***.'], elsewhere=['was', 'Ann'], problem='')
 """
 
 import json
+from collections import deque
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from enum import Enum, auto
+from types import ModuleType
 from typing import Any
 
+from ..model import Returned
 from ..text.escapes import without_backslashes
-from .base import Returned, numbers_in
+from .base import numbers_in
+
+_MOST_OBJECTS = 3
 
 
 class TextPlace(Enum):
@@ -96,17 +101,27 @@ def read(template: Any, result: Any, into: Returned | None = None) -> Returned:
     return returned
 
 
-def strings_in(value: Any) -> Iterator[str]:
-    """Yields every key and every leaf of a nested value as a string, except None and booleans."""
-    if isinstance(value, Mapping):
+def strings_in(value: Any, objects: int = _MOST_OBJECTS) -> Iterator[str]:
+    """Yields every key and every leaf of a nested value as a string, except None and booleans.
+
+    A plain object does not show its attributes as a string, but whoever gets it can read them. They are
+    followed through up to `objects` objects in a row, since those may refer to each other.
+    """
+    if isinstance(value, str | int | float | None):
+        if value is not None and not isinstance(value, bool):
+            yield str(value)
+    elif isinstance(value, Mapping):
         for key, inner in value.items():
             yield str(key)
-            yield from strings_in(inner)
-    elif isinstance(value, list | tuple | set | frozenset):
+            yield from strings_in(inner, objects)
+    elif isinstance(value, list | tuple | set | frozenset | deque):
         for inner in value:
-            yield from strings_in(inner)
-    elif value is not None and not isinstance(value, bool):
-        yield str(value)
+            yield from strings_in(inner, objects)
+    else:
+        if type(value).__repr__ is not object.__repr__ or type(value).__str__ is not object.__str__:
+            yield str(value)
+        if objects and not isinstance(value, type | ModuleType | Enum) and not callable(value):
+            yield from strings_in(object.__getstate__(value), objects - 1)
 
 
 def _set_aside(result: Any, returned: Returned, problem: str) -> None:

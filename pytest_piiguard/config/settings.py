@@ -103,6 +103,7 @@ class Settings:
     """The `pii_detector` fixture loads this detector when there is no --piiguard."""
     probes: ProbeSettings | bool | None = None
     allow_last_four: bool = False
+    allow_hashes: bool = False
     """If true, a canary may show as ****1234."""
 
     @property

@@ -122,6 +122,14 @@ class Detector(ABC):
         """Has the detector do its work, and does none of ours on the answer, so that it can be timed."""
         self.answer([document])
 
+    def saved_replies(self) -> Sequence[tuple[str, str]] | None:
+        """Returns texts with their redacted forms, if it only repeats saved ones and cannot be asked."""
+        return None
+
+    def whole(self) -> "Detector":
+        """Returns the detector that this is the plainest form of, or else itself."""
+        return self
+
     def plainest(self) -> "Detector":
         """Returns the same detector, with nothing varied by a carrier."""
         return self

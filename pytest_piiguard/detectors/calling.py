@@ -91,7 +91,7 @@ def _kept_back(detector: Detector, document: Document, error: Exception) -> list
     or an HTTP status only goes back to the caller, who has the text already.
     """
     text = document.text
-    shown = _repeated(text, error)
+    shown = _repeated(document, error, detector.policy.hashes)
     if not shown:
         return [Prediction(0, len(text), REDACTED)] if text else []
     # The guard's own words may be in the text by chance. Those stay in its refusal when the text loses them.
@@ -101,20 +101,24 @@ def _kept_back(detector: Detector, document: Document, error: Exception) -> list
     except Exception as second:
         if not detector.policy.refusal_in(second):
             raise
-        shown -= _repeated(text, second)
+        shown -= _repeated(document, second, detector.policy.hashes)
     kept = outside((0, len(text)), united((at, at + 1) for at in shown))
     return [Prediction(start, end, REDACTED) for start, end in kept if any(map(is_telling, text[start:end]))]
 
 
-def _repeated(text: str, error: Exception) -> set[int]:
+def _repeated(document: Document, error: Exception, hashes: bool) -> set[int]:
     """Returns the offsets of the text that a returned refusal shows after its configured start."""
     if not isinstance(error, ReturnedRefusal) or not error.rest:
         return set()
-    from ..carriers.reading import copied_in
+    from ..visibility.copies import Copies
 
+    text, values = document.text, united(span[:2] for span in document.spans)
     # The name of an entity, as in "Blocked: PESEL", is the guard's own word, though it may need it to refuse.
     words = [word for word in error.rest.split() if word.strip(string.punctuation).lower() not in LABEL_WORDS]
-    return set(range(len(text))) if text.strip() in error.rest else copied_in(text, " ".join(words))
+    if text.strip() in error.rest:
+        return set(range(len(text)))
+    copies = Copies(text, [], [" ".join(words)], hashes).among([(0, len(text))], values)
+    return {at for copy in copies for at in range(copy.start, copy.end)}
 
 
 def _another_character(character: str) -> str:

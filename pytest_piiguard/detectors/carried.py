@@ -12,7 +12,6 @@ from typing import Any
 
 from ..carriers import CARRIERS
 from ..carriers.base import Carrier
-from ..carriers.reading import read_answer
 from ..errors import DetectorError
 from ..model import Answer, Document, Tags
 from .base import TAKES, Detector, Setup, Spec
@@ -24,7 +23,7 @@ Send = Callable[[Any, str], Any]
 
 
 class CarriedDetector(Detector):
-    """Sends each document to a guard inside a carrier's payload, and reads what the result hides.
+    """Sends each document to a guard inside a carrier's payload, and takes the result apart.
 
     An example is `CarriedDetector(CARRIERS["messages"], lambda messages, language: messages, {})`.
     """
@@ -54,14 +53,14 @@ class CarriedDetector(Detector):
         return _Plainest(self)
 
     def answer_in(self, document: Document, layout: Tags) -> Answer:
-        """Sends a document in one layout of the carrier, and reads what the result hides."""
+        """Sends a document in one layout of the carrier, and takes the result apart."""
         try:
             returned = self.carrier.exchange(
                 document, layout, partial(self._result, document.language_for_detectors)
             )
         except _LetThrough:
             return Answer()
-        return read_answer(document.text, returned, last_four=bool(self.policy.last_four))
+        return Answer(returned=returned)
 
     def _result(self, language: str, payload: Any) -> Any:
         """Returns the guard's result for a payload. It raises if that is a refusal or a bare "may pass"."""
@@ -84,6 +83,9 @@ class _Plainest(Detector):
 
     def prepare(self, language: str) -> Setup:
         return self._carried.prepare(language)
+
+    def whole(self) -> Detector:
+        return self._carried
 
     def answer(self, documents: Sequence[Document]) -> list[Answer]:
         layout = self._carried.carrier.plainest

@@ -1,4 +1,5 @@
-"""Describes what a guard may do besides masking: refuse a text, or leave the last four digits of a value.
+"""Describes what a guard may do besides masking: refuse a text, or leave a hash or the last digits of a
+value.
 
 A refusal protects a text and a crash does not, so the user must say exactly what a refusal looks like. These
 keys stand in any detector's table, and `docs/reference/policies.md` describes them.
@@ -100,6 +101,10 @@ class GuardPolicy:
     """This is how the guard refuses a text that it cannot scan."""
     last_four: tuple[str, ...] = ()
     """The last four digits of these entities may stay."""
+    hashes: bool = False
+    """An unkeyed hash of a value counts as masked."""
+    placeholders: tuple[str, ...] = ()
+    """These are placeholders that the gate cannot learn, with * for what varies."""
 
     def refusal_in(self, error: Exception) -> Refusal | None:
         """Returns which configured refusal an exception is, or None for a crash."""
@@ -132,6 +137,8 @@ def take_policy(options: dict[str, Any], place: ConfigPlace) -> GuardPolicy:
     for name, refusal in (("blocks", policy.blocks), ("too_long", policy.too_long)):
         if refusal:
             refusal.check(place / name)
+    if not all(one.strip() for one in policy.placeholders):
+        raise (place / "placeholders").error('takes no empty string; write one as in "[Scrubbed due to *]"')
     return policy
 
 

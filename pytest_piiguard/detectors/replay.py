@@ -22,6 +22,8 @@ from .results import ResultReader, UnknownShape, read_spans, unwrapped
 
 _place_and_label = attrgetter("start", "end", "label")
 
+_MOST_TO_LEARN_FROM = 1_000
+
 
 @dataclass(frozen=True)
 class ReplayOptions:
@@ -62,7 +64,7 @@ class SavedPredictions(Detector):
 
     def prepare(self, language: str) -> Setup:
         """Returns the configured version, with any notes on the file."""
-        setup = self._results.setup(self._versions, language)
+        setup = self._results.setup(self._versions)
         return setup._replace(notes=(*setup.notes, *self._notes))
 
     def answer(self, documents: Sequence[Document]) -> list[Answer]:
@@ -71,6 +73,13 @@ class SavedPredictions(Detector):
             self._results.read(one.text, self._find(one.text, one.language_for_detectors))
             for one in documents
         ]
+
+    def saved_replies(self) -> list[tuple[str, str]]:
+        """Returns redacted texts from all over the file, which is the same whatever is selected."""
+        replies = [
+            (text, one.result) for (text, _), one in self._saved.items() if isinstance(one.result, str)
+        ]
+        return replies[:: 1 + len(replies) // _MOST_TO_LEARN_FROM]
 
     def _find(self, text: str, language: str) -> list[Prediction] | str:
         """Returns the result that was saved for a text in this language, or else with no language."""

@@ -4,7 +4,7 @@
 
 1. `unwrapped` takes the spans or the redacted text out of what a library or a vendor wraps them in.
 2. `read_spans` reads a list of spans, however their fields are named, as predictions in code points. A
-   redacted text goes to `visibility.recover` instead.
+   redacted text is passed on as it is, for the gate to read.
 
 No message quotes a result or a span, as either may hold a value.
 """
@@ -15,7 +15,7 @@ from operator import index
 from typing import Any
 
 from ..errors import DetectorError
-from ..model import Answer, Prediction
+from ..model import Answer, Prediction, Returned
 from ..text.offsets import OffsetUnit, code_points_at, grapheme_widths, widths_in
 from .base import Setup
 from .policy import NO_POLICY, GuardPolicy
@@ -42,7 +42,6 @@ class ResultReader:
 
     def __init__(self, redacts: bool | None = None) -> None:
         self._redacts = redacts
-        self._replies = self._unrelated = 0
 
     def read(self, text: str, result: object, policy: GuardPolicy = NO_POLICY) -> Answer:
         """Returns the answer that a result gives for a text. A result that is a configured refusal raises."""
@@ -54,25 +53,12 @@ class ResultReader:
             predictions = read_spans(text, result)
             self._keep_to_one_kind(redacts=False)
             return Answer(predictions)
-        from ..visibility import recover
-
         self._keep_to_one_kind(redacts=True)
-        recovered = recover(text, result, last_four=bool(policy.last_four))
-        self._replies += 1
-        self._unrelated += recovered is None
-        return recovered or Answer()
+        return Answer(returned=Returned([result]))
 
-    def setup(self, versions: Mapping[str, str], language: str) -> Setup:
-        """Returns the detector's setup, with a note if some redacted texts were unrelated to their originals.
-
-        The note counts the results since the last call, which are those of one run.
-        """
-        replies, unrelated, self._replies, self._unrelated = self._replies, self._unrelated, 0, 0
-        note = (
-            f"{language}: {unrelated} of {replies} redacted texts are empty or have next "
-            "to nothing in common with the original, so their values count as leaks"
-        )
-        return Setup(versions, (note,) if unrelated else (), labelled=not self._redacts)
+    def setup(self, versions: Mapping[str, str]) -> Setup:
+        """Returns the detector's setup, which has no labels once it has turned out to be a redactor."""
+        return Setup(versions, labelled=not self._redacts)
 
     def _keep_to_one_kind(self, redacts: bool) -> None:
         """Remembers whether the detector returns text or spans, and raises if that changes."""

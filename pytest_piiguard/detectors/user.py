@@ -74,8 +74,8 @@ class UserDetector(Detector):
             )
 
     def prepare(self, language: str) -> Setup:
-        """Returns the versions, with any note on the results since the last call."""
-        return self._results.setup(self._versions, language)
+        """Returns the versions, and whether the results so far had labels."""
+        return self._results.setup(self._versions)
 
     def exercise(self, document: Document) -> None:
         """Calls the user's code on a document, and runs a lazy result to its end without reading it."""

@@ -30,6 +30,7 @@ from ..detectors.registry import ADAPTERS
 from ..errors import ConfigError, DetectorError
 from ..model import Answer, Document
 from .dependencies import Dependencies, Reads
+from .evidence import for_showing
 
 _LOCK_SECONDS = 60
 _TABLES = {"batch": "answers, seconds, files", "detector": "memory", "files": "listing"}
@@ -51,6 +52,8 @@ class CachedBatches(NamedTuple):
     identity: str
     by_id: bool = False
     """If true, the key has each document's id and fingerprint, since a carrier's layout depends on them."""
+    reads_replies: bool = False
+    """If true, the detector may return text, and the key has the places of each document's values."""
 
     def get(self, batch: Sequence[Document]) -> tuple[Sequence[Answer], float] | None:
         """Gives a batch's answers, and the seconds that they took.
@@ -66,6 +69,10 @@ class CachedBatches(NamedTuple):
         return msgspec.convert(json.loads(row[0]), list[Answer]), row[1]
 
     def put(self, batch: Sequence[Document], answers: Sequence[Answer], seconds: float) -> None:
+        """Stores a batch's answers. What a guard wrote of the user's own text is stored only as shapes."""
+        if any(one.edits or one.copies for one in answers):
+            pairs = zip(batch, answers, strict=True)
+            answers = [for_showing(answer, one.private or bool(one.origin)) for one, answer in pairs]
         row = (
             self._key(batch),
             json.dumps(answers, default=attrgetter("value")),
@@ -77,7 +84,13 @@ class CachedBatches(NamedTuple):
 
     def _key(self, batch: Sequence[Document]) -> bytes:
         sent = [(one.id, one.fingerprint, one.text) if self.by_id else one.text for one in batch]
-        return sha256(json.dumps([self.identity, *sent]).encode()).digest()
+        # A reply is read more closely where a value stands, so another label may give another answer.
+        marks = (
+            [[mark[:2] for mark in (*one.spans, *one.negatives)] for one in batch]
+            if self.reads_replies
+            else []
+        )
+        return sha256(json.dumps([self.identity, *sent, marks]).encode()).digest()
 
 
 class Cache:
@@ -113,7 +126,9 @@ class Cache:
             self._surroundings,
         ]
         identity = sha256(json.dumps(parts, sort_keys=True, default=str).encode()).hexdigest()
-        return CachedBatches(self, identity, by_id=detector.carrier is not None)
+        return CachedBatches(
+            self, identity, by_id=detector.carrier is not None, reads_replies=spec.kind not in ADAPTERS
+        )
 
     def files_now(self) -> str:
         """Stores the list of the user's files that the detector depends on so far, and gives its key."""

@@ -10,6 +10,7 @@ neither. What a single text leaves out is written over with spaces, so every off
 """
 
 import re
+from collections import Counter
 from collections.abc import Container, Iterator, Sequence
 from contextlib import nullcontext
 from dataclasses import dataclass, field, replace
@@ -34,6 +35,14 @@ if TYPE_CHECKING:
 
 _CLEAN_CHARACTERS = {Doubt.ONLY_A_PLACEHOLDER: ALLOWED_EXCESS, Doubt.ONLY_UNKNOWN_TAGS: 0}
 """A doubtful reply may swallow this much clean text: <PERSON> may take a title, and [BUSY] nothing."""
+_NOTES = {
+    Doubt.UNRELATED: "empty or have next to nothing in common with the original, so their values count as leaks",
+    Doubt.ONLY_A_PLACEHOLDER: (
+        "only a placeholder, though the original has clean text too, "
+        "so they are taken for failures and their values count as leaks"
+    ),
+    Doubt.CUT_OFF: "cut short, so the lost part counts as masked, and its clean text as false alarms",
+}
 _CHARACTERS_AT_ONCE = 20_000_000
 """A blocker gets this much at a time, since a long document with many values makes many long texts."""
 _LAST_DIGITS = re.compile(r"(?:\d[\W_]*){1,4}$")
@@ -67,6 +76,12 @@ class Run:
         """Says what is wrong with each result that is not valid, by its document's id."""
         pairs = zip(self.documents, self.answers, strict=True)
         return {document.id: answer.problem for document, answer in pairs if answer.problem}
+
+    @property
+    def replies(self) -> dict[str, Answer]:
+        """Gives the answers that were read from a changed text or payload, by their documents' ids."""
+        pairs = zip(self.documents, self.answers, strict=True)
+        return {document.id: answer for document, answer in pairs if answer.edits or answer.copies}
 
     @cached_property
     def scores(self) -> Scores:
@@ -116,6 +131,9 @@ def run_detector(
     policies = [Policy("last_four", "on", entity) for entity in entities]
     if policy.blocks:
         policies.append(Policy("blocks", str(policy.blocks)))
+    if policy.hashes:
+        policies.append(Policy("hashes", "on"))
+    policies += [Policy("placeholders", one) for one in policy.placeholders]
     versions = dict(run.setup.summary)
     if policy.too_long:  # each such refusal is a fault, so the setting alone makes nothing easier
         versions["too_long"] = str(policy.too_long)
@@ -140,7 +158,8 @@ def _run_batches(
     private = any(document.private for document in documents)
     quoting = QuotingLabels(documents, labels)
     answers: list[Answer] = []
-    seconds, cached, doubted = 0.0, 0, 0
+    doubts: Counter[Doubt] = Counter()
+    seconds, cached = 0.0, 0
     with silenced() if private else nullcontext():
         for first in range(0, len(documents), detector.batch_size):
             progress(first, len(documents))
@@ -152,21 +171,20 @@ def _run_batches(
                 failed = f"the detector could not be loaded for {language}"
                 guarded(partial(detector.load_now, language), failed, private=False)
                 started = perf_counter()
-                given = _checked_answers(detector, batch, private)
+                given = _read(detector, batch, _checked_answers(detector, batch, private))
                 taken = perf_counter() - started
                 if batches and not any(map(quoting.among, batch, [one.predictions for one in given])):
                     batches.put(batch, given, taken)
             for document, answer in zip(batch, given, strict=True):
-                if answer.doubt and _is_a_failure(document, answer):
+                if answer.doubt in (Doubt.UNRELATED, Doubt.CUT_OFF):
+                    doubts[answer.doubt] += 1
+                elif answer.doubt and _is_a_failure(document, answer):
                     answer = answer._replace(predictions=())
-                    doubted += 1
+                    doubts[Doubt.ONLY_A_PLACEHOLDER] += 1
                 answers.append(quoting.renamed(document, answer))
             seconds += taken
-    if doubted:
-        notes.append(
-            f"{language}: {doubted} of {len(documents)} redacted texts are only a placeholder, though the "
-            "original has clean text too, so they are taken for failures and their values count as leaks"
-        )
+    for doubt, count in doubts.items():
+        notes.append(f"{language}: {count} of {len(documents)} redacted texts are {_NOTES[doubt]}")
     if carrier := detector.carrier:
         documents = [
             _with_problem(carrier.tagged(one), answer) for one, answer in zip(documents, answers, strict=True)
@@ -202,6 +220,22 @@ def _checked_answers(detector: Detector, batch: Sequence[Document], private: boo
                     f"({len(document.text)} code points)"
                 )
     return answers
+
+
+def _read(detector: Detector, batch: Sequence[Document], answers: Sequence[Answer]) -> Sequence[Answer]:
+    """Works out what each returned text or payload hides, which may take more calls to the detector."""
+    if not any(answer.returned for answer in answers):
+        return answers
+    from .replies import read_answer
+
+    read = []
+    for document, answer in zip(batch, answers, strict=True):
+        failed = f"the detector failed on {_name(document)}"
+        try:
+            read.append(read_answer(detector, document, answer))
+        except DetectorError as error:
+            raise type(error)(f"{failed}: {error}") from None
+    return read
 
 
 def _name(document: Document) -> str:
@@ -339,6 +373,8 @@ def joined_answer(answers: Sequence[Answer]) -> Answer:
         sorted(predictions, key=lambda one: (one.start, one.end, one.label)),
         next((one for one in (Refusal.TOO_LONG, Refusal.BLOCKED) if one in refusals), None),
         next((answer.problem for answer in reversed(answers) if answer.problem), ""),
+        edits=sorted({edit for answer in answers for edit in answer.edits}),
+        copies=[copy for answer in answers for copy in answer.copies],
     )
 
 

@@ -9,21 +9,24 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 from functools import cached_property
+from itertools import starmap
 from math import floor, inf, isfinite
 
 from msgspec import Struct
 
 from ..config.floors import Tag
 from ..entities import IGNORE, Labels
-from ..model import Document, Prediction, Range, Tags
+from ..model import Answer, Document, Prediction, Range, Tags
 from ..scoring.exact import exact_tally
 from ..scoring.scorer import ALLOWED_EXCESS, NegativeOutcome, Outcome
 from ..scoring.statistics import Rate, Tally
-from ..text.characters import character_map, shape_of
+from ..text.characters import character_map, shape_of, shape_of_reply
+from ..text.printing import clipped
 from .detection import Run
 
 _SCORE_STEPS = 10_000
 _SCRIPT_SAMPLE = 300
+_LONGEST_EDIT = 200
 
 
 class Row(Struct, frozen=True, array_like=True, gc=False):
@@ -70,6 +73,19 @@ class Predicted(Row, frozen=True):
     correct: int | None
 
 
+class Replaced(Row, frozen=True):
+    """Is a stretch that a guard changed, with what stands in its place in the reply."""
+
+    text: str
+
+
+class Copied(Row, frozen=True):
+    """Is a stretch that is gone from its place in the reply, and can be read all the same."""
+
+    how: str
+    text: str
+
+
 @dataclass(frozen=True, slots=True)
 class Sample:
     """Is one document, with its text or only the shape of that."""
@@ -83,6 +99,9 @@ class Sample:
     negatives: tuple[HardNegative, ...] = ()
     predictions: tuple[Predicted, ...] = ()
     strays: tuple[Range, ...] = ()
+    edits: tuple[Replaced, ...] = ()
+    """These turn the text into what came out of a guard that returns text or a payload."""
+    copies: tuple[Copied, ...] = ()
 
     @property
     def exact_tally(self) -> Tally:
@@ -126,7 +145,8 @@ def evidence_of(run: Run) -> Evidence:
     for stray in scores.false_alarms.strays:
         strays[stray.document.id].append((stray.start, stray.end))
     samples = []
-    for document, predictions in zip(scores.documents, run.predictions, strict=True):
+    for document, answer in zip(scores.documents, run.answers, strict=True):
+        edits, copies = what_came_out(answer, document.private)
         sample = Sample(
             id=document.id,
             text=shape_of(document.text) if document.private else document.text,
@@ -135,11 +155,33 @@ def evidence_of(run: Run) -> Evidence:
             tags=rows.numbered(document, document.tags),
             gold=tuple(sorted(gold[document.id], key=lambda one: (one.place, one.entity))),
             negatives=tuple(sorted(negatives[document.id], key=lambda one: (one.place, one.kind))),
-            predictions=_predictions(document, predictions, scores.mapping, labelled),
+            predictions=_predictions(document, answer.predictions, scores.mapping, labelled),
             strays=tuple(sorted(strays[document.id])),
+            edits=edits,
+            copies=copies,
         )
         samples.append(sample)
     return Evidence(script_of(scores.documents), list(rows.numbers), samples)
+
+
+def what_came_out(answer: Answer, private: bool) -> tuple[tuple[Replaced, ...], tuple[Copied, ...]]:
+    """Gives the rows that show a guard's reply. Of a private document they hold only shapes."""
+    if not (answer.edits or answer.copies):
+        return (), ()
+    answer = for_showing(answer, private)
+    return tuple(starmap(Replaced, answer.edits)), tuple(Copied(*one[:4]) for one in answer.copies)
+
+
+def for_showing(answer: Answer, private: bool) -> Answer:
+    """Cuts long replacements short, and turns all that a guard wrote of a private text into shapes."""
+
+    def shown(text: str) -> str:
+        return clipped(shape_of_reply(text[: 2 * _LONGEST_EDIT]) if private else text, _LONGEST_EDIT)
+
+    return answer._replace(
+        edits=[one._replace(text=shown(one.text)) for one in answer.edits],
+        copies=[one._replace(text=shown(one.text)) for one in answer.copies],
+    )
 
 
 class _Rows:

@@ -23,8 +23,8 @@ from pathlib import Path
 from typing import Any, NamedTuple
 from unittest.mock import NonCallableMock
 
+from ..visibility.decoding import as_text
 from .canary import CanaryError
-from .decoding import as_text
 
 _Part = tuple[str, object]
 _EXPORTS = ("tolist", "to_pylist", "to_dict")  # of arrays and tables, whose repr leaves rows out

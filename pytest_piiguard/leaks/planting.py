@@ -14,9 +14,9 @@ from ..corpus.generate.packs import Form, Pack
 from ..corpus.generate.writer import Writer
 from ..entities import IDENTIFIER, group_of
 from ..text.folding import bare, searchable, unaccented
+from ..visibility.search import SHORTEST_VALUE, weight
 from .canary import Canary, CanaryError, Spelling
-from .decoding import UNICODE
-from .scanner import SHORTEST_VALUE, weight
+from .code_pages import UNICODE
 
 _DRAWS = 400
 _SURNAME_LETTERS = 13

@@ -1,15 +1,8 @@
 """Looks for canaries in text, in time that grows linearly with the text.
 
 `Scanner` reads a text in overlapping blocks, and each block also under a few layers of decoding. It folds the
-text, so that case, accents and the script of digits do not matter, and looks for each spelling in three ways:
-
-1. whole, with any separators between its characters (`has_whole`);
-2. cut short, with more than half of it left (`has_part`);
-3. partly masked, such as 850314***** or ****2347 (`Masks`).
-
-The shorter a value is, the more its surroundings must say: nine digits occur by chance in a large log, inside
-a longer number or across a timestamp. A length is therefore measured as a *weight*, in which a digit counts
-as one and a letter for more.
+text, so that case, accents and the script of digits do not matter. The decoders and the searches are those of
+`visibility`.
 
 `leaks_in` and `leaks_seen` use a scanner to say where each canary is: in the texts of an object, or in what
 was seen during a test.
@@ -17,76 +10,28 @@ was seen during a test.
 
 import re
 from bisect import bisect_left
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
-from itertools import product
 from typing import NamedTuple
 
 from ..text.folding import bare, searchable, skeleton
+from ..visibility.decoding import layers
+from ..visibility.disguises import Tokens, hashes_of
+from ..visibility.search import Masks, has_part, has_whole, parts_of, weight
 from .canary import Canary, CanaryLeak, Spelling
-from .decoding import DECODERS, encoded_spellings, misread_bytes
+from .code_pages import encoded_spellings, misread_bytes
 from .journal import CodeLine, Output
 from .objects import Text
 
 _BLOCK = 1 << 20
 _OVERLAP = 1 << 15  # a streamed reply spends hundreds of characters on each one of a value
-_MOST_LAYERS = 3
 _MOST_PLACES = 6
+_SHORTEST_REVERSED = 9
 
 Found = dict[Canary, str]
 """This maps each canary that was found to the form in which it was found."""
 
-SHORTEST_VALUE = 6
-"""A value of less weight than this is found by chance, however it stands."""
-_ANYWHERE = 11
-"""From this weight on, neither the neighbours nor the kind of separator matter."""
-_SHORTEST_PART = 8
-_ANY_GAP = r"\s*+(?:[\x00-\x08!-/:-@\[-`{-~]\s*+){0,4}"
-_GROUP_GAP = r"(?:[\x00 ./()_+-]{0,3}|, )"
-
-_MORE_MASKS = r"(?:[ ./-](?:\*++|\#\#++|xx++))*+"
-# Each choice starts with a plain character, which makes the search several times faster.
-_MASK = re.compile(
-    rf"\*\**+{_MORE_MASKS}|\#\#++{_MORE_MASKS}|xx++{_MORE_MASKS}|\.\.\.++"
-    r"|\[(?:redacted|masked|hidden)[\]>]|<(?:redacted|masked|hidden)[\]>]"
-)
-_GROUPS = r"[^\x00-)+-/:-@\[-`{-\x7f]+"
-_MASK_REACH = 48
-_KEY_LENGTH = 3
-
 _STREAMS = ("stdout", "stderr")
-
-
-class MaskInContext(NamedTuple):
-    """Holds a mask, and the text on either side that may belong to the same value."""
-
-    before: str
-    mask: str
-    after: str
-
-
-class Masks:
-    """Holds the masks of a folded text, such as ***** or [redacted], with their surroundings.
-
-    They are filed under their nearest characters, so that a value is compared only with likely ones.
-    """
-
-    def __init__(self, text: str) -> None:
-        self._by_key: dict[str, set[MaskInContext]] = {}
-        for match in _MASK.finditer(text):
-            start, end = match.span()
-            masked = MaskInContext(
-                text[max(start - _MASK_REACH, 0) : start], match[0], text[end : end + _MASK_REACH]
-            )
-            for key in (skeleton(masked.before)[-_KEY_LENGTH:], skeleton(masked.after)[:_KEY_LENGTH]):
-                self._by_key.setdefault(key, set()).add(masked)
-
-    def visible(self, characters: str, needs_start: bool) -> tuple[int, int]:
-        """Returns how many of a value's characters show around a mask, and how many of those are its end."""
-        near: set[MaskInContext] = set()
-        for start, size in product(range(len(characters)), range(1, _KEY_LENGTH + 1)):
-            near.update(self._by_key.get(characters[start : start + size], ()))
-        return max((_visible_around(characters, masked, needs_start) for masked in near), default=(0, 0))
 
 
 class _SearchTerm(NamedTuple):
@@ -121,13 +66,16 @@ class Scanner:
     """Looks for some canaries in any number of texts.
 
     For example, `Scanner([canary]).find(log)` may give `{canary: "in base64"}`. With `allow_last_four`, a
-    mask that leaves only the last four characters is no leak.
+    mask that leaves only the last four characters is no leak. With `allow_hashes`, an unkeyed hash is none.
     """
 
-    def __init__(self, canaries: Iterable[Canary], *, allow_last_four: bool = False) -> None:
-        self._allow_last_four = allow_last_four
+    def __init__(
+        self, canaries: Iterable[Canary], *, allow_last_four: bool = False, allow_hashes: bool = False
+    ) -> None:
+        self._allow_last_four, self._allow_hashes = allow_last_four, allow_hashes
         self._terms = {canary: list(map(_search_term, canary.spellings)) for canary in canaries}
         self._encoded = {canary: encoded_spellings(canary) for canary in self._terms}
+        self._hashes = {canary: hashes_of(canary.value) for canary in self._terms if not allow_hashes}
 
     def find(self, text: str) -> Found:
         """Returns the canaries that show in a text, each with its form."""
@@ -142,7 +90,7 @@ class Scanner:
         A value may run across pieces. It then counts for the piece in which it can first be recognised.
         """
         for canary in self.find("".join(pieces)):
-            alone = Scanner([canary], allow_last_four=self._allow_last_four)
+            alone = Scanner([canary], allow_last_four=self._allow_last_four, allow_hashes=self._allow_hashes)
             first = 0
             for _ in range(_MOST_PLACES):
                 if (place := alone._first(pieces, first)) is None:
@@ -176,10 +124,8 @@ class Scanner:
         """
         whole: Found = {}
         partly: Found = {}
-        layers: list[tuple[str, tuple[str, ...]]] = [(text, ())]
-        known = {"", text}
-        for layer, encodings in layers:
-            view = _View(layer)
+        for layer in layers(text):
+            view, encodings = _View(layer.text), [decoder.how for decoder in layer.decoders]
             for canary in self._terms:
                 if canary in whole:
                     continue
@@ -187,13 +133,17 @@ class Scanner:
                     whole[canary] = ", ".join([*how, *encodings]) or "as planted"
                 elif canary not in partly and (how := self._partly(canary, view)):
                     partly[canary] = ", ".join([*how, *encodings])
-            if len(encodings) < _MOST_LAYERS and len(whole) < len(self._terms):
-                for name, decode in DECODERS.items():
-                    decoded = decode(layer)
-                    if decoded not in known:
-                        known.add(decoded)
-                        layers.append((decoded, (name, *encodings)))
-        return partly | whole
+            if len(whole) == len(self._terms):
+                break
+        return self._hashed(text) | partly | whole
+
+    def _hashed(self, text: str) -> Found:
+        """Returns the canaries whose unkeyed hash stands in a text."""
+        if not self._hashes:
+            return {}
+        tokens = Tokens(text)
+        found = {canary: tokens.first_of(hashes) for canary, hashes in self._hashes.items()}
+        return {canary: f"as {one.form}" for canary, one in found.items() if one}
 
     def _whole(self, canary: Canary, view: _View) -> list[str] | None:
         """Returns the words that describe how a canary shows whole, or None if it does not.
@@ -205,6 +155,13 @@ class Scanner:
                 alike = (one.spelling for one in self._terms[canary] if one.characters == characters)
                 spelling = next((one for one in alike if one.text in view.text), spelling)
                 return [how for how in (spelling.how, _difference(spelling.text, view)) if how]
+        backwards = self._terms[canary][0].characters[::-1]
+        if (
+            backwards in view.skeleton
+            and weight(backwards) >= _SHORTEST_REVERSED
+            and has_whole(backwards, view.folded)
+        ):
+            return ["reversed"]
         for data, page in self._encoded[canary].items():
             if data in view.misread:
                 return [f"in {page}"]
@@ -247,108 +204,6 @@ def _difference(value: str, view: _View) -> str:
     if searchable(value) in view.folded and not value.isascii():
         return "without diacritics" if any(map(str.isalpha, value)) else "in other digits"
     return "regrouped"
-
-
-def weight(characters: str) -> float:
-    """Returns the length of some characters, counted in digits. A letter is rarer, so it counts for more."""
-    return sum(map(_weight_of, characters))
-
-
-def _weight_of(character: str) -> float:
-    if character.isdigit():
-        return 1
-    return 1.25 if character < "\u2e80" else 3  # from there on, scripts have thousands of characters
-
-
-def has_whole(characters: str, text: str) -> bool:
-    """Tells whether a folded text has all of a value's characters, with only separators between them.
-
-    A short value must also be grouped as a number would be, and must touch no other digit.
-    """
-    if weight(characters) >= _ANYWHERE:
-        return bool(re.search(_ANY_GAP.join(characters), text))
-    return any(_stands_alone(match) for match in re.finditer(_GROUP_GAP.join(characters), text))
-
-
-def parts_of(characters: str) -> tuple[list[str], list[str]]:
-    """Returns the beginnings and the ends that are more than half of a value, from short to long."""
-    lengths = range(len(characters) // 2 + 1, len(characters))
-    starts, ends = [characters[:length] for length in lengths], [characters[-length:] for length in lengths]
-    return _heavy_enough(starts), _heavy_enough(ends)
-
-
-def has_part(characters: str, text: str, *, is_start: bool) -> bool:
-    """Tells whether a folded text has this beginning or end of a value, cut short.
-
-    It is false where the text goes on differently, as another account at the same bank does.
-    """
-    return any(_cut_short(characters, text, is_start))
-
-
-def _cut_short(characters: str, text: str, is_start: bool) -> Iterator[bool]:
-    """Yields, for the places that have these characters, whether the value breaks off there."""
-    for match in re.finditer(_GROUP_GAP.join(characters), text):
-        start, end = match.span()
-        beyond = text[end : end + 2] if is_start else text[max(start - 2, 0) : start][::-1]
-        if len(match[0]) == len(characters):
-            yield _stands_alone(match, str.isalnum)
-        elif weight(characters) > _SHORTEST_PART:
-            goes_on = re.fullmatch(r"[ ./:-]\d", beyond)
-            yield _stands_alone(match, str.isalnum) and not goes_on
-
-
-def _heavy_enough(parts: list[str]) -> list[str]:
-    return [one for one in parts if weight(one) >= _SHORTEST_PART]
-
-
-def _stands_alone(match: re.Match[str], joins: Callable[[str], bool] = str.isdigit) -> bool:
-    """Tells whether neither neighbour of a match is a character that `joins` it to something longer."""
-    start, end = match.span()
-    return not (joins(match.string[start - 1 : start]) or joins(match.string[end : end + 1]))
-
-
-def _visible_around(characters: str, masked: MaskInContext, needs_start: bool) -> tuple[int, int]:
-    """Returns how many of a value's characters show around one mask, and how many of those are its end."""
-    # "* 1234" is a list item and "... 1234" a sentence, so only a longer mask may stand apart.
-    apart = len(masked.mask) > 2 and masked.mask[0] != "."
-    starts = [one[::-1] for one in _extents(_MASK.sub("*", masked.before)[::-1], apart)]
-    ends = _extents(_MASK.sub("*", masked.after), apart)
-    most = (0, 0)
-    for start, end in product(starts, ends):
-        pieces = f"{start}*{end}".split("*")
-        if (start or not needs_start) and _fit_in_order(pieces, characters):
-            most = max(most, (sum(map(len, pieces)), len(pieces[-1])))
-    return most
-
-
-def _extents(text: str, apart: bool) -> Iterator[str]:
-    """Yields each reading of how much of the text beside a mask belongs to the masked value.
-
-    The value ends where a group of characters ends, and a group that touches the mask is part of it. `apart`
-    allows a separator between the mask and the first group.
-    """
-    taken, reached = "", 0
-    for group in re.finditer(_GROUPS, text):
-        gap = text[reached : group.start()]
-        if gap:
-            yield taken
-            if not (re.fullmatch(r"[ ./()_+@-]{1,2}", gap) and (taken or apart)):
-                return
-        taken, reached = taken + group[0], group.end()
-    yield taken
-
-
-def _fit_in_order(pieces: list[str], characters: str) -> bool:
-    """Tells whether a value starts with the first piece, ends with the last, and has the others in order."""
-    first, *middle, last = pieces
-    position = len(first)
-    if not characters.startswith(first):
-        return False
-    for piece in middle:
-        if (position := characters.find(piece, position)) < 0:
-            return False
-        position += len(piece)
-    return characters[position:].endswith(last)
 
 
 def leaks_in(texts: Iterable[Text], scanner: Scanner) -> Iterator[CanaryLeak]:

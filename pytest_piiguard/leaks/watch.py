@@ -22,7 +22,7 @@ from time import sleep
 from typing import Any
 from unittest.mock import patch
 
-from .decoding import as_text
+from ..visibility.decoding import as_text
 from .journal import Journal, Output, caller, check_watcher
 from .watch_libraries import (
     log_samples_in_loguru,

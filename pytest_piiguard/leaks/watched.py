@@ -1,9 +1,9 @@
 """Makes a canary of a value that a test already has. Its entity is not known, so its shape must do."""
 
 from ..text.folding import bare
+from ..visibility.search import SHORTEST_VALUE, weight
 from .canary import Canary, CanaryError, Spelling
-from .decoding import UNICODE
-from .scanner import SHORTEST_VALUE, weight
+from .code_pages import UNICODE
 
 _SHORTEST_PART = 8  # "admin" or "Brown" alone may stand in any log
 

@@ -74,7 +74,8 @@ def pytest_configure(config: pytest.Config) -> None:
     config.addinivalue_line("markers", "piiguard: an item of the PII detector gate")
     config.addinivalue_line(
         "markers",
-        "no_pii_leak(allow_last_four, ignore_loggers): fail if a canary is logged, printed or warned",
+        "no_pii_leak(allow_last_four, allow_hashes, ignore_loggers): "
+        "fail if a canary is logged, printed or warned",
     )
     if _gate_is_on(config) or config.option.piiguard_cache or config.option.piiguard_quick:
         from .startup import check_pytest

@@ -18,16 +18,16 @@ from ..api.canary import PiiCanary
 from ..config.settings import load_config
 from ..errors import PiiguardError, require, suggest
 from ..leaks.canary import leak_message
-from ..leaks.decoding import as_text
 from ..leaks.journal import Journal, Output, is_ignored
 from ..leaks.scanner import Scanner, leaks_seen
 from ..leaks.watch import Descriptors, Watch, running, wait_for
 from ..text.printing import printable_lines
+from ..visibility.decoding import as_text
 
 MARKER = "no_pii_leak"
 _NAME = "piiguard-canaries"
 _CANARY = pytest.StashKey[PiiCanary]()
-_OPTIONS = {"allow_last_four": (bool,), "ignore_loggers": (list, tuple)}
+_OPTIONS = {"allow_last_four": (bool,), "allow_hashes": (bool,), "ignore_loggers": (list, tuple)}
 _GRACE = 1.0
 """A test waits so many seconds for the threads and processes that it started."""
 _LAST_GRACE = 3.0
@@ -47,10 +47,13 @@ def canary_for(request: pytest.FixtureRequest) -> PiiCanary:
     config, item = request.config, request.node
     watch_marked_tests(config)  # a fixture may yet add the marker
     project = load_config(config.invocation_params.dir, config.option.piiguard_config)
-    allowed = _options(item).get("allow_last_four", project.settings.allow_last_four)
+    options, settings = _options(item), project.settings
     # Not the node id, which changes with the rootdir.
     item.stash[_CANARY] = canary = PiiCanary(
-        f"{request.path.name}::{item.name}", allow_last_four=allowed, config=project
+        f"{request.path.name}::{item.name}",
+        allow_last_four=options.get("allow_last_four", settings.allow_last_four),
+        allow_hashes=options.get("allow_hashes", settings.allow_hashes),
+        config=project,
     )
     return canary
 

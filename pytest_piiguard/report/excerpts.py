@@ -1,9 +1,11 @@
 """Cuts the line around a fault into marked and unmarked pieces, which each output shows in its own way."""
 
+from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
+from operator import attrgetter
 from typing import NamedTuple
 
-from ..gate.evidence import Sample
+from ..gate.evidence import Copied, Sample
 from ..model import Place, Range
 from ..text.offsets import grapheme_widths
 from ..text.printing import around
@@ -40,9 +42,8 @@ class Example(NamedTuple):
         """
         if self.sample is None:
             return []
-        text, start = self.sample.text, self.place.start
-        low, high = around(text, start, min(self.place.end, start + 3 * context), context)
-        low, high = _whole_letters(text, low, high)
+        text = self.sample.text
+        low, high = self._line(text, context)
         pieces = [Piece(ellipsis)] if low and text[low - 1] != "\n" else []
         for first, last in self.marked:
             first, last = _whole_letters(text, first, last)
@@ -55,9 +56,46 @@ class Example(NamedTuple):
             pieces.append(Piece(ellipsis))
         return [piece for piece in pieces if piece.text]
 
+    def came_out(self, context: int = 40, ellipsis: str = "…") -> str:
+        """Returns the same line as it came out of a guard, or the other string that gives the value away.
+
+        It is empty if the detector returns spans, or has changed nothing here.
+        """
+        if self.sample is None:
+            return ""
+        if (copy := copy_at(self.sample, self.marked)) and copy.text:
+            return copy.text
+        text, edits = self.sample.text, self.sample.edits
+        low, high = self._line(text, context)
+        near = edits[
+            bisect_left(edits, low, key=attrgetter("end")) : bisect_right(
+                edits, high, key=attrgetter("start")
+            )
+        ]
+        if not near:
+            return ""
+        parts = [ellipsis] if low and text[low - 1] != "\n" and near[0].start >= low else []
+        for edit in near:
+            parts += [text[low : edit.start], edit.text]
+            low = max(low, edit.end)
+        goes_on = text[max(low, high) :][:1] not in ("", "\n")
+        return "".join([*parts, text[low:high], ellipsis if goes_on else ""])
+
+    def _line(self, text: str, context: int) -> Range:
+        start = self.place.start
+        return _whole_letters(text, *around(text, start, min(self.place.end, start + 3 * context), context))
+
     def bracketed(self) -> str:
         """Returns the line as plain text, as in `PESEL: ⟦85031412347⟧`."""
         return "".join(f"⟦{text}⟧" if is_marked else text for text, is_marked in self.pieces())
+
+
+def copy_at(sample: Sample, visible: Sequence[Range]) -> Copied | None:
+    """Returns the longest copy that shows some of these ranges, or None if they are simply still there."""
+    copies = [
+        one for one in sample.copies if any(one.start < end and start < one.end for start, end in visible)
+    ]
+    return max(copies, key=lambda one: one.end - one.start, default=None)
 
 
 def _whole_letters(text: str, start: int, end: int) -> Range:

@@ -53,7 +53,7 @@ def failure_message(explanation: Explanation, command: str, floors_are_in: str, 
 
 
 def example_lines(example: Example) -> list[str]:
-    """Returns the line around a value, and a line with carets under what is marked.
+    """Returns the line around a value, a line with carets under what is marked, and what came out.
 
     Without the document, it returns one line with the remark and the document's id.
     """
@@ -63,7 +63,10 @@ def example_lines(example: Example) -> list[str]:
     for text, is_marked in example.pieces(_CONTEXT, "..."):
         shown += printable(text)
         carets += ("^" if is_marked else " ") * width(printable(text))
-    return [shown, f"{carets.rstrip()} {example.remark}  [{example.where}]"]
+    lines = [shown, f"{carets.rstrip()} {example.remark}  [{example.where}]"]
+    return (
+        [*lines, f"came out: {printable(reply)}"] if (reply := example.came_out(_CONTEXT, "...")) else lines
+    )
 
 
 def _headlines(explanation: Explanation) -> Iterator[str]:

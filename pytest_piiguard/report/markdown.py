@@ -75,7 +75,8 @@ def _cause(cause: Cause, number: str) -> str:
 
 def _example(example: Example) -> str:
     text = f"{code(example.bracketed())} " if example.sample else ""
-    return f"{text}{prose(clipped(example.remark))}, in {code(clipped(example.where))}"
+    came_out = f"; came out as {code(clipped(reply))}" if (reply := example.came_out()) else ""
+    return f"{text}{prose(clipped(example.remark))}, in {code(clipped(example.where))}{came_out}"
 
 
 def _changed(changed: Changed, with_examples: bool) -> str:

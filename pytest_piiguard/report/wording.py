@@ -26,6 +26,7 @@ from ..model import RESULT, Match, Place, Tags
 from ..roundtrip.subject import OWN_VAULT, WHOLE_HISTORY
 from ..scoring.statistics import Rate, rate_columns
 from ..text.printing import listed
+from .excerpts import copy_at
 
 ItemT = TypeVar("ItemT", bound=Scored)
 _TURN_NOTES = {
@@ -189,7 +190,9 @@ class _Cells(Wording[CellItem]):
         if fixed:
             return "was left visible and still is in part" if gold and not gold.masked else "was left visible"
         if fault.visible and fault.loss != "lost match":
-            return "left visible"
+            return (
+                f"left {copy.how}" if sample and (copy := copy_at(sample, fault.visible)) else "left visible"
+            )
         remark = f"not {match}"
         if gold and gold.labels:
             remark += f", labelled {'/'.join(gold.labels)}"
@@ -271,6 +274,10 @@ class _Pinned(Wording[PinnedItem]):
 
     def evidence_beside(self, evidence: Evidence) -> Evidence:
         return self.item.changed
+
+    def remark(self, fault: FaultEntry, sample: Sample | None, match: Match, fixed: bool) -> str:
+        copy = copy_at(sample, fault.visible) if sample and not fixed else None
+        return (f"left {copy.how}; " if copy else "") + super().remark(fault, sample, match, fixed)
 
     def cases(self, evidence: Evidence) -> Mapping[Hashable, Tags]:
         """Gives the tags of each pin. One that is still masked has no place, so a number stands for it."""

@@ -12,15 +12,18 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from difflib import SequenceMatcher
 from functools import cached_property
-from itertools import combinations, product, takewhile
+from itertools import combinations, product
 from typing import NamedTuple
 
 from ..config.floors import CONVERSATION_CHECKS, Tag
-from ..model import Answer, Document, Range, Span
+from ..entities import REDACTED
+from ..model import Document, Prediction, Range, Returned, Span
 from ..scoring.scorer import score
 from ..scoring.statistics import Rate
 from ..text.folding import unaccented
-from ..visibility import recover
+from ..visibility.chance import without_chance
+from ..visibility.edits import shared_start
+from ..visibility.reading import Sent
 from .subject import MaskedText, Subject
 
 NO_PLACEHOLDER = "no name was replaced, so there is no placeholder to send back"
@@ -30,6 +33,7 @@ _NAME = re.compile(r"(?!.*(.)\1\1)(?:[^\W\d_]|[ ’'-])+")  # three letters alik
 _COMMON_PLACEHOLDERS = ("<PERSON_1>", "<PERSON_2>", "[PERSON_1]", "{{PERSON_1}}", "PERSON_1")
 _ENDING = 4
 _CONTEXT = 25
+_TRIES = 6
 
 
 _WORD = re.compile(r"\w+")
@@ -67,6 +71,7 @@ class Trip:
     ) -> None:
         """Masks the document, unless `masked` is given, as for a conversation masked turn by turn."""
         self._subject, self.document, self._spans = subject, document, spans
+        self._is_turn = masked is not None
         self._masked = masked or subject.mask(document.text, document.language, spans)
 
     def restored(self) -> Iterator[Flaw]:
@@ -74,21 +79,44 @@ class Trip:
         yield from self._unless_equal(self.document.text, self._masked.restore(self._masked.text))
 
     def no_leak(self) -> Iterator[Flaw]:
-        """Yields a flaw for each mention that can still be read, also as another form of the same name."""
-        document, masked = self.document, self._masked.text
-        hidden = (recover(document.text, masked) or Answer()).predictions
-        outcomes = score([document], [hidden]).cells["PERSON"].outcomes
-        new_words = {_plain(word) for edit in self._edits for word in _LETTERS.findall(edit.text)}
-        for outcome in outcomes:
+        """Yields a flaw for each mention that can still be read, also as another form of the same name.
+
+        An invented name may be like the real one by chance. So a text that is no turn of a conversation is
+        masked again where that is in doubt, and only what stays is a flaw.
+        """
+        document, returned = self.document, Returned([self._masked.text])
+        text, mentions = document.text, [span[:2] for span in document.spans]
+        sent = Sent(text, values=mentions)  # nothing is learned first, as it must always see the same calls
+        reading = sent.read(returned)
+        if not self._is_turn:
+            reading = without_chance(sent, returned, reading, mentions, self._masked_again)
+        hidden = [Prediction(start, end, REDACTED) for start, end in reading.hidden]
+        for outcome in score([document], [hidden]).cells["PERSON"].outcomes:
             span = outcome.span
-            visible = self._without_shared_endings(span, outcome.visible) or tuple(
-                word.span()
-                for word in _LETTERS.finditer(document.text, span.start, span.end)
-                if any(_is_form_of(_plain(word[0]), new) for new in new_words)
-            )
+            if copies := [one for one in reading.copies if one.start < span.end and span.start < one.end]:
+                visible, how = outcome.visible, f"left {copies[0].how}"
+            else:
+                visible = self._without_shared_endings(span, outcome.visible) or self._other_forms(span)
+                how = "visible"
             if visible:
-                shown = " ".join(document.text[start:end] for start, end in visible)
-                yield Flaw(span.start, span.end, f"{shown!r} is visible: {self.shown(span)}", visible)
+                shown = " ".join(text[start:end] for start, end in visible)
+                yield Flaw(span.start, span.end, f"{shown!r} is {how}: {self.shown(span)}", visible)
+
+    def _other_forms(self, span: Span) -> tuple[Range, ...]:
+        """Returns the words of a mention of which the masked text has another form, each time that it is
+        made.
+        """
+        words, edits = list(_LETTERS.finditer(self.document.text, span.start, span.end)), self._edits
+        for tries_left in reversed(range(1 if self._is_turn else _TRIES)):
+            new_words = {_plain(word) for edit in edits for word in _LETTERS.findall(edit.text)}
+            words = [word for word in words if any(_is_form_of(_plain(word[0]), new) for new in new_words)]
+            if not (words and tries_left):
+                break
+            edits = edits_in(self.document, self._masked_again(self.document.text).texts[0])
+        return tuple(word.span() for word in words)
+
+    def _masked_again(self, text: str) -> Returned:
+        return Returned([self._subject.mask(text, self.document.language, self._spans).text])
 
     def one_placeholder(self) -> Iterator[Flaw]:
         """Yields a flaw for each person whose mentions do not all get the same placeholder."""
@@ -212,18 +240,18 @@ class Trip:
     def _unless_equal(self, text: str, restored: str) -> Iterator[Flaw]:
         """Yields a flaw that shows the first difference between a text and its restored form, if any."""
         if restored != text:
-            at = common_prefix_length(text, restored)
+            at = shared_start(text, restored)
             part = slice(max(at - _CONTEXT, 0), at + _CONTEXT)
             yield self._flaw(f"{text[part]!r} came back as {restored[part]!r}")
 
 
 CHECKS: Mapping[str, Callable[[Trip], Iterator[Flaw]]] = {
     "restored": Trip.restored,
-    "no_leak": Trip.no_leak,
     "one_placeholder": Trip.one_placeholder,
     "not_merged": Trip.not_merged,
     "restored_reply": Trip.restored_reply,
     "restored_lookalike": Trip.restored_lookalike,
+    "no_leak": Trip.no_leak,  # last, since masking again may change what the pseudonymiser restores
 }
 """This maps the name of each check of a single text to the method that makes it."""
 
@@ -243,8 +271,8 @@ def edits_in(document: Document, masked: str) -> list[Edit]:
             start, end = before[first].start(), before[last - 1].end()
             low, high = _between(before, first, last, len(text))
             new = masked[slice(*_between(after, new_first, new_last, len(masked)))]
-            new = new[common_prefix_length(text[low:start], new) :]
-            new = new[: len(new) - common_prefix_length(text[end:high][::-1], new[::-1])]
+            new = new[shared_start(text[low:start], new) :]
+            new = new[: len(new) - shared_start(text[end:high][::-1], new[::-1])]
             edits.append(_without_neighbours(document, Edit(start, end, new.strip())))
     return edits
 
@@ -252,11 +280,6 @@ def edits_in(document: Document, masked: str) -> list[Edit]:
 def _between(words: list[re.Match[str]], first: int, last: int, length: int) -> tuple[int, int]:
     """Returns the range from the end of the word before these to the start of the word after them."""
     return words[first - 1].end() if first else 0, words[last].start() if last < len(words) else length
-
-
-def common_prefix_length(one: str, other: str) -> int:
-    """Returns the number of characters that two strings share at their start."""
-    return sum(1 for _ in takewhile(lambda pair: pair[0] == pair[1], zip(one, other, strict=False)))
 
 
 def _without_neighbours(document: Document, edit: Edit) -> Edit:
@@ -291,7 +314,7 @@ def _is_form_of(word: str, other: str) -> bool:
 
     That happens when a placeholder is made of the lemma, such as <KOWALSKI> for Kowalskiego.
     """
-    stem, longest = common_prefix_length(word, other), max(len(word), len(other))
+    stem, longest = shared_start(word, other), max(len(word), len(other))
     return longest - stem <= _ENDING and (stem > 3 or stem == min(len(word), len(other)) == 3)
 
 

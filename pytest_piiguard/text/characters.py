@@ -17,6 +17,7 @@ HAN_OR_KANA = re.compile(f"[{HAN}\u3040-\u30ff\U00020000-\U0003ffff]")
 _UNSPACED_SCRIPTS = {"cjk", "hiragana", "katakana", "thai", "lao", "khmer", "myanmar"}
 _ASCII_MAP = bytes(chr(code).isalnum() or chr(code) == "?" for code in range(256))
 _SURROGATE = re.compile("[\ud800-\udfff]")
+_MIXED_WORD = re.compile(r"(?<![Aa9])(?=[Aa9]*?(?:9[Aa]|[Aa]9|aA|AAa))[Aa9][Aa9+/]*")
 _MAYBE_MARK = re.compile(r"[^\x00-\x7f\w]")
 
 
@@ -109,6 +110,15 @@ _SHAPES = Translation(_shape)
 def shape_of(text: str) -> str:
     """Returns a text with nothing left of what it says: `shape_of("Łódź 90-001")` is `"Aaaa 99-999"`."""
     return text.translate(_SHAPES)
+
+
+def shape_of_reply(reply: str) -> str:
+    """Returns the shape of what a guard wrote, in which a token is only so many letters.
+
+    Which characters of a hash or an encoding are digits or capitals would be enough to find a short value. So
+    `shape_of_reply("<ID_7> 9f3a")` is `"<AA_9> aaaa"`.
+    """
+    return _MIXED_WORD.sub(lambda word: "a" * len(word[0]), shape_of(reply))
 
 
 def without_surrogates(text: str) -> str:

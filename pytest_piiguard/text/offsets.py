@@ -4,8 +4,10 @@ It also converts offsets that another program counted in its own unit to code po
 `widths_in` or `grapheme_widths` measures each character, and `code_points_at` makes a table of that.
 """
 
-from collections.abc import Iterable, Iterator
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import accumulate
+from operator import itemgetter
 from typing import Literal
 
 from ..model import Range
@@ -74,3 +76,12 @@ def code_points_at(widths: Iterable[int]) -> dict[int, int]:
     for index, offset in enumerate(accumulate(widths, initial=0)):
         code_points.setdefault(offset, index)
     return code_points
+
+
+def overlapping(ranges: Sequence[Range], start: int, end: int) -> Sequence[Range]:
+    """Returns those of some ranges, which must be sorted and apart, that overlap one more.
+
+    For example, `overlapping([(0, 2), (3, 5)], 4, 9)` is `[(3, 5)]`.
+    """
+    first = bisect_right(ranges, start, key=itemgetter(1))
+    return ranges[first : bisect_left(ranges, end, first, key=itemgetter(0))]

@@ -5,9 +5,8 @@ a diff library gives one of its own choice, which would settle a doubt by chance
 find the two outermost ones. Every other one lies between them, and `Alignment` keeps that whole range for
 each word.
 
-Three things keep long texts cheap. The rows of the table are the bits of an integer (Hyyrö, 2004), a large
-table is halved (Hirschberg, 1975), and `unchanged_ends` finds a long shared start and end that need not be
-lined up at all.
+Two things keep the table cheap. Its rows are the bits of an integer (Hyyrö, 2004), and a large one is halved
+(Hirschberg, 1975).
 """
 
 import re
@@ -16,7 +15,6 @@ from collections import defaultdict, deque
 from collections.abc import Iterator, Sequence
 from enum import Enum, auto
 from itertools import accumulate
-from os.path import commonprefix
 
 from ..model import Range
 from .words import Words, blobs
@@ -32,11 +30,6 @@ Pair = tuple[int, int]
 
 CELLS = 1 << 26
 """A table with more cells than this is halved instead of being held whole."""
-
-_LEAST_SHARED = 8_000
-"""If the two ends share fewer characters than this, they are lined up like the rest."""
-_SHARED_MARGIN = 1_000
-"""This many characters of each shared end are kept, so that every changed word has its surroundings."""
 
 
 class WordKind(Enum):
@@ -178,22 +171,3 @@ def _lengths(a: Sequence[str], b: Sequence[str]) -> list[int]:
     """Returns the length of the longest subsequence that `a` shares with each beginning of `b`."""
     last = deque(_rows(a, b), maxlen=1)[0]
     return list(accumulate((bit == "0" for bit in reversed(f"{last:0{len(b)}b}")), initial=0))
-
-
-def unchanged_ends(text: str, reply: str) -> tuple[int, int]:
-    """Returns how many characters can be left off the start and off the end of both texts.
-
-    Only long shared ends are left off, so `unchanged_ends("a b", "a *")` is `(0, 0)`.
-    """
-    if min(len(text), len(reply)) < _LEAST_SHARED:
-        return 0, 0
-    head = _shared_length(text, reply)
-    tail = _shared_length(text[head:][::-1], reply[head:][::-1])
-    if head + tail < max(_LEAST_SHARED, len(text) / 2):
-        return 0, 0
-    return max(head - _SHARED_MARGIN, 0), max(tail - _SHARED_MARGIN, 0)
-
-
-def _shared_length(first: str, second: str) -> int:
-    """Returns the length of the start that two strings share."""
-    return len(commonprefix([first, second]))  # noqa: RUF071  (by character is what is wanted)

@@ -1,24 +1,35 @@
 """Tells a redacted text from a reply that merely lacks the values.
 
-An error page, a refusal and a reply that was cut off show none of the values either. Taken for redactions,
-they would make a broken redactor look perfect.
+An error page and a refusal show none of the values either. Taken for redactions, they would make a broken
+redactor look perfect. No guard can be asked which of its replies are errors, so this is the one place that
+goes by words.
 """
 
 import re
+from collections.abc import Sequence
 
 from ..entities import LABEL_WORDS
-from ..model import Doubt
+from ..model import Doubt, Edit
 from .alignment import TAG, Alignment, WordKind
+from .edits import BRACKETED
+from .placeholders import Kind, Placeholder, Style
 from .residue import MASK
-from .words import BLOB, Words, weight
+from .words import BLOB, Words, keys_of, prose_words, weight
 
 LONG = 20
 """A text of this many words is too long to be nothing but a value or two."""
 
-_WORDS_OF_A_VALUE = 10
+WORDS_OF_A_VALUE = 10
+_LEAST_SURVIVING = 30
+"""A reply that is cut short must have this many letters of the text."""
+_ENOUGH = 4_000
+"""So many characters are enough to tell whether a text is long."""
 _RUN_WEIGHT, _WORDS_BESIDE_A_RUN = 500, 100
 _LEAST_IN_CONTEXT = 0.12
 """This share of the text, and of the reply, must have stayed in its context."""
+SCRUBBED = re.compile(r"[<\[{(*]*(?:filtered|redacted|masked|scrubbed|hidden|removed)[>\]})*]*|\*{3,}", re.I)
+"""This matches what the usual scrubbers leave of a field that they hide whole."""
+_ONE_WORD = re.compile("[!-~]+")
 _STARS = re.compile(r"[*#•●█■_×Xx]")
 _FAILURE = re.compile("ERR|FAIL|TIME_?OUT")
 _FAILURE_WORDS = re.compile(
@@ -31,67 +42,117 @@ _FAILURE_WORDS = re.compile(
 )
 
 
-def is_related(alignment: Alignment) -> bool:
+def is_related(alignment: Alignment, style: Style) -> bool:
     """Tells whether the reply is a redaction of the text, and not some other message.
 
-    It is if half of the text stayed, or if a long repetitive run was masked. Otherwise a new word such as
-    "error" rules it out. Without such a word, it is related if stars or placeholders account for what is
-    missing, or if enough words stayed in their context.
+    It is if half of the text stayed, if a long repetitive run was masked, or if it is the start of the text.
+    Otherwise a new word such as "error" rules it out. Without such a word, it is related if stars or
+    placeholders account for what is missing, or if enough words stayed in their context. From a guard that
+    passes other texts, it is enough that the text's first and last word stayed, or that the text may be one
+    value.
     """
     text, reply = alignment.text, alignment.reply
     total = sum(map(weight, text.keys))
     kept = sum(weight(text.keys[i]) for i, _ in alignment.pairs)
     if kept >= total / 2:
         return True
-    if _is_a_masked_run(alignment):
+    if _is_a_masked_run(alignment) or _is_the_start(alignment, kept):
         return True
-    if _failure_words(reply) - _failure_words(text):
+    if _failure_words(reply.keys) - _failure_words(text.keys):
         return False
+    if style.passes_text and (size_of(text.raw) <= WORDS_OF_A_VALUE or _has_both_ends(alignment)):
+        return True
     matched = {j for _, j in alignment.pairs}
     foreign_words = [
         key
         for j, key in enumerate(reply.keys)
         if j not in matched and alignment.kinds[j] is WordKind.PLAIN and not MASK.fullmatch(reply.spelling(j))
     ]
+    if style.passes_text and matched and not foreign_words:
+        return True
     stars = len(_STARS.findall(alignment.plain))
     strange = len(_STARS.sub("", "".join(foreign_words)))  # a page of prose has its share of Xs too
     if stars >= max(strange, sum(map(len, text.keys)) - kept) / 2:
         return True
     foreign = sum(map(weight, foreign_words))
-    replaceable = _WORDS_OF_A_VALUE * _count_placeholders(reply.raw)
-    if replaceable and not foreign and text.size() - len(matched) <= replaceable:
+    replaceable = WORDS_OF_A_VALUE * _count_placeholders(reply.raw)
+    if replaceable and not foreign and size_of(text.raw) - len(matched) <= replaceable:
         return True
     in_context = _weight_in_context(alignment)
     return in_context >= _LEAST_IN_CONTEXT * max(total, in_context + foreign)
 
 
-def is_cut_off(alignment: Alignment) -> bool:
-    """Tells whether the reply stops long before the text does, with too few placeholders for the rest."""
-    text, reply = alignment.text, alignment.reply
-    start = end = 0
-    if alignment.pairs:
-        i, j = alignment.pairs[-1]
-        start, end = text.end(i), reply.end(j)
-    rest = reply.raw[end:]
-    lost = text.size(start) - _WORDS_OF_A_VALUE * _count_placeholders(rest)
-    return lost >= LONG and len(rest) < (len(text.raw) - start) / 2
+def _is_the_start(alignment: Alignment, kept: int) -> bool:
+    """Tells whether a reply is mostly words of the text, and has no word of failure before the first of them."""
+    keys = alignment.reply.keys
+    if kept < max(_LEAST_SURVIVING, sum(map(weight, keys)) / 2):
+        return False
+    return not _failure_words(keys[: alignment.pairs[0][1]])
 
 
-def doubt_about(alignment: Alignment) -> Doubt | None:
-    """Returns the reason why a reply with no word of the text may be a failure, or None.
+def _has_both_ends(alignment: Alignment) -> bool:
+    last = len(alignment.text) - 1, len(alignment.reply) - 1
+    return alignment.pairs[:1] == [(0, 0)] and alignment.pairs[-1] == last
+
+
+def tells_of_failure(new: str, text: str) -> bool:
+    """Tells whether a string has a word such as "error" that the text lacks."""
+    found = _failure_words(keys_of(new))
+    return bool(found and found - _failure_words(keys_of(text[:_ENOUGH])))
+
+
+def is_scrubbed_whole(text: str, reply: str, style: Style) -> bool:
+    """Tells whether a reply is a placeholder for all of a text, as `[Scrubbed due to 'password']` is.
+
+    The config may say so. Otherwise the guard must pass other texts, and never be seen to replace only a part
+    of one: from any other guard, such a reply may as well be an error message.
+    """
+    if len(reply) > _ENOUGH:
+        return False
+    if style.is_given(reply):
+        return True
+    looks_like_one = BRACKETED.fullmatch(reply) or SCRUBBED.fullmatch(reply)
+    is_its_way = style.passes_text and not style.writes_in_place
+    return bool(is_its_way and looks_like_one and reply[0] != text[:1] and not tells_of_failure(reply, text))
+
+
+def size_of(text: str) -> int:
+    """Estimates the number of words of prose in a text, as far as that matters here."""
+    return prose_words(text[:_ENOUGH])
+
+
+def is_cut_off(text: str, edits: Sequence[Edit], placeholders: int) -> bool:
+    """Tells whether a reply stops long before the text does, with too few placeholders for the rest.
+
+    `placeholders` is the number of them in the last edit.
+    """
+    if not edits or keys_of(text[edits[-1].end :][:_ENOUGH]):
+        return False
+    start, end, new = edits[-1]
+    lost = size_of(text[start:end]) - WORDS_OF_A_VALUE * max(placeholders, _count_placeholders(new[:_ENOUGH]))
+    return lost >= LONG and len(new) < (end - start) / 2
+
+
+def doubt_about(text: str, reply: str, placeholders: Sequence[Placeholder], style: Style) -> Doubt | None:
+    """Returns the reason why a reply that hides all of a text may be a failure, or None.
 
     Only the gold values can settle that doubt, so it is passed on with the answer.
     """
-    text, reply = alignment.text, alignment.reply
-    if alignment.pairs:
-        return None
-    if set(alignment.kinds) == {WordKind.TAG}:
-        tags = [set(Words(tag[0]).keys) for tag in TAG.finditer(reply.raw)]
-        if not any(words <= LABEL_WORDS for words in tags):
-            return Doubt.ONLY_UNKNOWN_TAGS
-    if _count_placeholders(reply.raw) == 1 and len(reply.raw) != len(text.raw):
-        return Doubt.ONLY_A_PLACEHOLDER
-    return None
+    count = max(len(placeholders), _count_placeholders(reply))
+    if len(reply) == len(text) and _STARS.search(reply) and not BRACKETED.search(reply):
+        return None  # no error message fits a text character for character
+    if tells_of_failure(reply, text):
+        return Doubt.UNRELATED
+    if style.passes_text and (_ONE_WORD.fullmatch(text.strip()) or style.writes(reply)):
+        return None  # the text is one word, or the guard writes the same for a single value
+    if size_of(text) > WORDS_OF_A_VALUE * max(count, 1):
+        return Doubt.UNRELATED
+    is_known = any(
+        one.kind is not Kind.GUESSED or set(keys_of(one.filling)) <= LABEL_WORDS for one in placeholders
+    )
+    if is_known or (count and not placeholders):
+        return Doubt.ONLY_A_PLACEHOLDER if count == 1 else None
+    return Doubt.ONLY_UNKNOWN_TAGS
 
 
 def _is_a_masked_run(alignment: Alignment) -> bool:
@@ -106,9 +167,9 @@ def _is_a_masked_run(alignment: Alignment) -> bool:
     return 3 * len({keys[i] for i, _ in alignment.pairs}) >= len(distinct) > LONG
 
 
-def _failure_words(words: Words) -> set[str]:
+def _failure_words(keys: Sequence[str]) -> set[str]:
     """Returns the words and phrases that are typical of an error message."""
-    return {match[0] for match in _FAILURE_WORDS.finditer(" ".join(words.keys))}
+    return {match[0] for match in _FAILURE_WORDS.finditer(" ".join(keys))}
 
 
 def _count_placeholders(reply: str) -> int:

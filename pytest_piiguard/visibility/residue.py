@@ -30,6 +30,8 @@ _LONGEST_STEM = 16
 _INITIALS = 4
 
 _NEXT_WORD = re.compile("_[A-Z]")
+_NUMBERED = re.compile(r"([^\W\d_]{2,4})\d{1,3}")
+"""This matches what may be initials with a counter, such as the JK1 of <PERSON_JK1>."""
 _XS = re.compile("X+|x{2,}")
 _FILLER = re.compile(r"(\w)\1{3,}")
 MASK = re.compile(f"{_XS.pattern}|{_FILLER.pattern}")
@@ -118,7 +120,8 @@ class _NewWords:
                 for head, tail in splices(key, j):
                     self.heads.add([head], j)
                     self.tails.add([tail], j)
-            pieces.update(*filter(partial(splices.abbreviates, j), list(pieces)))
+            numbered = {match[1] for match in map(_NUMBERED.fullmatch, pieces) if match}
+            pieces.update(*filter(partial(splices.abbreviates, j), pieces | numbered))
             self.whole.add(pieces, j)
             self.inside.add(chain.from_iterable(map(_significant_parts, pieces)), j)
 

@@ -30,6 +30,16 @@ def _key(character: str) -> str:
 _KEYS = Translation(_key)
 
 
+def keys_of(text: str) -> list[str]:
+    """Returns the keys of a text's words, as `Words` does, but faster and without their offsets."""
+    return text.translate(_KEYS).split()
+
+
+def letters_of(text: str) -> str:
+    """Returns the keys of a text's words run together: `letters_of("Zoë, ٤2")` is `"zoe42"`."""
+    return "".join(keys_of(text))
+
+
 class Words:
     """Holds the words of a text, each with its key and its offsets.
 
@@ -37,8 +47,10 @@ class Words:
     """
 
     def __init__(self, text: str) -> None:
-        origins = origins_of(text, _KEYS)
-        found = list(re.finditer("[^ ]+", text.translate(_KEYS)))
+        translated = text.translate(_KEYS)
+        is_one_to_one = text.isascii() and len(translated) == len(text)
+        origins = list(range(len(text))) if is_one_to_one else origins_of(text, _KEYS)
+        found = list(re.finditer("[^ ]+", translated))
         self.raw = text
         self.keys = [match[0] for match in found]
         self.offsets = [origins[match.start() : match.end()] for match in found]
@@ -59,14 +71,14 @@ class Words:
         """Returns a word as the text writes it."""
         return self.raw[self.start(index) : self.end(index)]
 
-    def size(self, offset: int = 0) -> int:
-        """Estimates the number of words of prose from `offset` on.
 
-        An address or an API key counts as few words, however long it is.
-        """
-        rest = self.raw[offset:]
-        spaced = sum(len(word) <= 20 and not word.isdigit() for word in HAN_OR_KANA.sub(" ", rest).split())
-        return spaced + len(HAN_OR_KANA.findall(rest)) // 2
+def prose_words(text: str) -> int:
+    """Estimates the number of words of prose in a text.
+
+    An address or an API key counts as few, however long.
+    """
+    spaced = sum(len(word) <= 20 and not word.isdigit() for word in HAN_OR_KANA.sub(" ", text).split())
+    return spaced + len(HAN_OR_KANA.findall(text)) // 2
 
 
 def weight(key: str) -> int:

@@ -13,12 +13,11 @@ import structlog
 
 from pytest_piiguard import PiiDetector, PiiguardError
 from pytest_piiguard.carriers import CARRIERS
-from pytest_piiguard.carriers.base import Returned
-from pytest_piiguard.carriers.reading import read_answer
 from pytest_piiguard.corpus.store import open_frozen
 from pytest_piiguard.entities import Labels
 from pytest_piiguard.gate.detection import run_detector
-from pytest_piiguard.model import Document, Span
+from pytest_piiguard.model import Document, Returned, Span
+from pytest_piiguard.visibility.reading import Sent
 
 from . import guards
 from .guards import redact, walk
@@ -305,10 +304,10 @@ def test_a_guard_of_another_shape_is_an_error(takes, guard, message):
     ],
 )
 def test_a_copy_elsewhere_is_visible(elsewhere, visible):
-    hidden = read_answer(TEXT, Returned([redact(TEXT)], [elsewhere])).predictions
+    hidden = Sent(TEXT).read(Returned([redact(TEXT)], [elsewhere])).hidden
     offsets = [offset for span in SPANS for offset in range(span.start, span.end) if TEXT[offset].isalnum()]
     assert (
-        "".join(TEXT[at] for at in offsets if not any(one.start <= at < one.end for one in hidden)) == visible
+        "".join(TEXT[at] for at in offsets if not any(start <= at < end for start, end in hidden)) == visible
     )
 
 
@@ -324,8 +323,8 @@ def test_a_field_that_is_scrubbed_whole_is_masked(reply, masked):
 
 def test_a_text_sent_twice_must_be_masked_twice():
     once = TEXT.replace(CARD, "****")
-    (hidden,) = read_answer(TEXT, Returned([redact(TEXT), once])).predictions
-    assert TEXT[hidden.start : hidden.end] == CARD
+    ((start, end),) = Sent(TEXT).read(Returned([redact(TEXT), once])).hidden
+    assert TEXT[start:end] == CARD
 
 
 def test_one_text_of_a_users_own_test_goes_in_the_plainest_form():

@@ -3,6 +3,7 @@
 import re
 
 from pytest_piiguard.detectors.calling import ask
+from pytest_piiguard.gate.replies import read_answer
 from pytest_piiguard.model import Document, Prediction
 from pytest_piiguard.probes.asking import letters_in
 from pytest_piiguard.probes.discovery import find_patterns
@@ -41,4 +42,8 @@ def loses(findings, detect):
 
 def predictions_of(detector, texts):
     """Runs a detector in English. It stands here because discovery reads the file of each function that runs."""
-    return [one.predictions for one in ask(detector, [Document("", "en", text) for text in texts])]
+    documents = [Document("", "en", text) for text in texts]
+    return [
+        read_answer(detector, *pair).predictions
+        for pair in zip(documents, ask(detector, documents), strict=True)
+    ]

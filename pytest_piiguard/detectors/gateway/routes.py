@@ -12,11 +12,11 @@ from functools import partial
 from types import MappingProxyType
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
-from ...carriers.base import Carrier, Returned, Shipment, pick
+from ...carriers.base import Carrier, Shipment, pick
 from ...carriers.messages import MessagesCarrier
 from ...carriers.stream import StreamCarrier
 from ...carriers.templates import TEXT, Encoded, filled, read, strings_in
-from ...model import Document, Tags
+from ...model import Document, Returned, Tags
 from ..base import Spec
 from .wire import Script
 

@@ -76,8 +76,8 @@ class UrlDetector(Service):
             self._versions["version"] = options.version
 
     def prepare(self, language: str) -> Setup:
-        """Returns the versions, with any note on the replies since the last call."""
-        return self._results.setup(self._versions, language)
+        """Returns the versions, and whether the replies have labels."""
+        return self._results.setup(self._versions)
 
     def request(self, text: str, language: str) -> object:
         """Returns the template with the text and the language filled in."""

@@ -13,10 +13,10 @@ from ...baseline.probes import Finding
 from ...baseline.record import Fault, Record
 from ...config.floors import Tag
 from ...corpus.base import Corpus
-from ...model import PINNED, Document, ItemKey, Place, Tags
+from ...model import PINNED, Answer, Document, ItemKey, Place, Tags
 from ...text.characters import shape_of
 from ...text.printing import clipped
-from ..evidence import Evidence, Gold, Predicted, Sample
+from ..evidence import Evidence, Gold, Predicted, Sample, what_came_out
 from ..pinned.replay import LABEL, PATTERN, REGEX, Replay, layout_tags, spans_of
 from .base import Context, Measurement, Scored
 
@@ -174,6 +174,7 @@ class _PinCounts:
                 self.remarks[fault.where] = self._replay.remarks.get(document.id) or _remark(text, shown, pin)
             gold.append(self._gold(pin, tags, fault))
         file = self._replay.shown_files.get(document.file, document.file)
+        edits, copies = what_came_out(self._replay.answers.get(document.id, Answer()), document.private)
         sample = Sample(
             id=document.id,
             text=shown,
@@ -181,6 +182,8 @@ class _PinCounts:
             origin=file + document.origin.removeprefix(document.file),
             gold=tuple(gold),
             predictions=tuple(Predicted(pin.start, pin.end, pin.label, None, None) for pin in text.now),
+            edits=edits,
+            copies=copies,
         )
         self.samples.append(sample)
 

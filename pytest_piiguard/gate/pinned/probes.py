@@ -73,6 +73,7 @@ def replay_probes(old: Probes | None, masking: Masking, search: Search, updating
         with_pins,
         run.setup,
         run.invalid,
+        answers=run.replies,
         unprobed=_unprobed(patterns, stored, texts),
         findings=[one for one in stored.findings if one not in before.findings],
         remarks=remarks | loaded.remarks,

@@ -44,6 +44,8 @@ class Replay:
     unprobed: Sequence[str] = ()
     remarks: Mapping[str, str] = field(default_factory=dict)
     """This has what to say of a text's loss instead of quoting it, by its id."""
+    answers: Mapping[str, Answer] = field(default_factory=dict, repr=False)
+    """This has the answers that show what came out of a guard, by their texts' ids."""
     shown_files: Mapping[str, str] = field(default_factory=dict)
     """This has the shape of each file name that gives a value away."""
 
@@ -94,7 +96,14 @@ class Masking:
         With an `id`, the texts travel through a carrier as a document of that id would. Else they go plainly.
         """
         detector = self.detector if id and self.detector.carrier else self.plain
-        answers = ask(detector, [Document(id, self.language, text) for text in texts])
+        documents = [Document(id, self.language, text) for text in texts]
+        answers = ask(detector, documents)
+        if any(answer.returned for answer in answers):
+            from ..replies import read_answer
+
+            answers = [
+                read_answer(detector, *pair, follow_up=False) for pair in zip(documents, answers, strict=True)
+            ]
         return [[one for one in self._masks(answer) if self._is_protected(one.label)] for answer in answers]
 
     def _pins_of(self, answer: Answer, expected: Pins) -> Pins:
@@ -146,9 +155,9 @@ def replay_unlabelled(
         notes.append(f"{unit}: {what} not pinned until the next --snapshot-update")
     if not any(text.now or text.before for text in texts):
         notes.append(f"{unit}: the detector masks nothing in this text, so nothing is pinned")
-    return Replay(texts, with_pins, run.setup, run.invalid, gone, shown_files=_telling_files(texts)).noting(
-        *notes
-    )
+    return Replay(
+        texts, with_pins, run.setup, run.invalid, gone, answers=run.replies, shown_files=_telling_files(texts)
+    ).noting(*notes)
 
 
 def layout_tags(carrier: "Carrier", document: Document, invalid: Mapping[str, str]) -> Tags:

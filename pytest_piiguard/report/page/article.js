@@ -16,7 +16,7 @@ function linesOf(unit, sample, entities) {
     marks.delete(key);
   };
   for (const gold of sample.gold) {
-    const remark = (gold.masked ? "masked" : "left visible") + (MATCH !== "masked" && gold[MATCH] === 0 ? `, not ${MATCH}` : "");
+    const remark = (gold.masked ? "masked" : `left ${copyAt(sample, gold)?.how ?? "visible"}`) + (MATCH !== "masked" && gold[MATCH] === 0 ? `, not ${MATCH}` : "");
     add(gold.entity, gold, !gold.masked ? "leak" : isMissed(gold) ? "miss" : "", remark);
   }
   for (const one of sample.negatives) {
@@ -66,7 +66,29 @@ function lineItem(unit, sample, characters, line) {
     const over = sample.predictions.filter((one) => one.start < end && start < one.end).slice(0, MOST_LINES);
     parts.push(over.length ? `; predicted ${over.map(predictionName).join(", ")}` : "; no prediction");
   }
+  const reply = cameOut(sample, characters, line);
+  if (reply !== null) parts.push("; came out as ", reply ? markedQuote(reply) : "nothing");
   return element("li", "", parts, " · ", link(address, "link"), line.tags?.length ? " ·" : "", tagList(unit, line.tags));
+}
+
+// The longest copy that shows some of a stretch.
+function copyAt(sample, { start, end }) {
+  const copies = sample.copies.filter((one) => one.start < end && start < one.end);
+  return copies.sort((a, b) => b.end - b.start - (a.end - a.start))[0];
+}
+
+// What a guard made of a stretch, or the other string that gives it away. It is null if nothing there changed.
+function cameOut(sample, characters, { start, end }) {
+  const copy = copyAt(sample, { start, end });
+  if (copy?.text) return copy.text;
+  const edits = sample.edits.filter((one) => one.start < end && start < one.end).slice(0, MOST_LINES);
+  if (!edits.length) return null;
+  let reply = "";
+  for (const edit of edits) {
+    reply += characters.slice(start, edit.start).join("") + edit.text;
+    start = Math.max(start, edit.end);
+  }
+  return [...(reply + characters.slice(start, Math.min(end, start + LONGEST_QUOTE)).join(""))].slice(0, 2 * LONGEST_QUOTE).join("");
 }
 
 function markedQuote(quote) {

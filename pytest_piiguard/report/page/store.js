@@ -20,7 +20,7 @@ function load(unit) {
       for (const [id, start, end, state, badge, remark, group] of item.marks) {
         // Some kinds of item have faults in documents that a report does not hold.
         if (!byId.has(id)) {
-          byId.set(id, { id, text: null, origin: "", tags: [], gold: [], negatives: [], predictions: [], strays: [], marks: [] });
+          byId.set(id, { id, text: null, origin: "", tags: [], gold: [], negatives: [], predictions: [], strays: [], edits: [], copies: [], marks: [] });
           samples.push(byId.get(id));
         }
         byId.get(id).marks.push({ entity, start, end, state, badge, remark, group });
@@ -49,6 +49,8 @@ function sampleAt(columns, at) {
     negatives: columns.negatives[at].map(([start, end, kind, tags, masked]) => ({ start, end, kind, tags, masked })),
     predictions: columns.predictions[at].map(([start, end, label, score, correct]) => ({ start, end, label, score, correct })),
     strays: columns.strays[at].map(([start, end]) => ({ start, end })),
+    edits: columns.edits[at].map(([start, end, text]) => ({ start, end, text })),
+    copies: columns.copies[at].map(([start, end, how, text]) => ({ start, end, how, text })),
     marks: [],
   };
 }

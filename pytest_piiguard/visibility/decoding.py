@@ -1,10 +1,7 @@
-"""Undoes the escapes, colours and encodings that can hide a canary in a text.
+"""Undoes the escapes, colours and encodings that can hide a value in a text.
 
 `DECODERS` lists the decoders. Each takes a text and returns what it could decode, or the empty string if it
-can change nothing. The scanner applies them in layers, as for JSON inside Base64.
-
-A text may also have been written in another encoding than it was read in. For that case `as_text` keeps every
-byte, `misread_bytes` gives the bytes back, and `encoded_spellings` says which bytes to look for.
+can change nothing. `layers` applies them one after another, as for JSON inside Base64.
 """
 
 import html
@@ -13,12 +10,15 @@ import zlib
 from base64 import b32decode
 from binascii import a2b_base64, a2b_qp
 from collections import defaultdict
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
+from functools import partial
+from typing import NamedTuple
 from urllib.parse import unquote
 
 from ..text.escapes import URL_ESCAPE, without_backslashes, without_octal
-from .canary import Canary
+
+_MOST_LAYERS = 3
 
 _FIELD = re.compile(r"""\b(\w++)["']?[:=] ?(?=b?(?:"((?:[^"\\]|\\.)*+)"|'((?:[^'\\]|\\.)*+)'))""")
 
@@ -48,40 +48,14 @@ _DUMP_ROW = re.compile(
     rf"\n[ \t]*+{_HEX_DIGIT}{{4,8}}+:? ((?:  ?{_HEX_DIGIT}{_HEX_DIGIT}|{_HEX_DIGIT}{_HEX_DIGIT}){{1,16}})\b"
 )
 _BYTE_LIST = re.compile(r"\[\s*+\d{1,3}(?:[,\s]++\d{1,3}){7,}+")
+_QUOTED_PRINTABLE = r"(?m)=(?:[C-F][0-9A-F]=[89AB][0-9A-F]|\r?$)"
 _COLOUR = re.compile(r"\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b]*(?:\x07|\x1b\\)|\(B)")
 _TAG = re.compile(r"</?[A-Za-z][^<>\n]*>")
 
-UNICODE = ("utf-8", "utf-16-le", "utf-16-be", "utf-32-le", "utf-32-be")
-"""A value of any language may be written in these encodings."""
-_MISREAD = re.compile(r"[\x00-\x08\udc80-\udcff]")
-_NO_BYTE = re.compile(r"[\ud800-\udc7f\udd00-\udfff]")
-
 
 def as_text(data: bytes) -> str:
-    """Reads UTF-8 and keeps every other byte, so that `misread_bytes` can give it back."""
+    """Reads UTF-8 and keeps every other byte, so that it can be searched for too."""
     return data.decode(errors="surrogateescape")
-
-
-def misread_bytes(text: str) -> bytes:
-    """Returns the bytes behind a text that is not plain UTF-8, and no bytes for one that is."""
-    if not _MISREAD.search(text):
-        return b""
-    return _NO_BYTE.sub("?", text).encode(errors="surrogateescape")
-
-
-def encoded_spellings(canary: Canary) -> dict[bytes, str]:
-    """Maps each way to write a canary's non-ASCII spellings as bytes to the name of the code page."""
-    encoded: dict[bytes, str] = {}
-    for spelling in canary.spellings:
-        if spelling.text.isascii():
-            continue
-        for text in (spelling.text, spelling.text.upper(), spelling.text.lower()):
-            for page in canary.code_pages:
-                # A page may lack a letter, which is then written as "?". A row of those is no leak.
-                data = text.encode(page, errors="replace")
-                if data.decode(page).count("?") <= len(text) // 3:
-                    encoded.setdefault(data, page)
-    return encoded
 
 
 def _in_lines(escape: str, decode: Callable[[str], str]) -> Callable[[str], str]:
@@ -182,19 +156,50 @@ def joined_fields(text: str) -> str:
     return "\n".join(dict.fromkeys(lines))
 
 
-DECODERS: Mapping[str, Callable[[str], str]] = {
-    "JSON-escaped": _in_lines(r"\\[uxnrt/]", without_backslashes),
-    "URL-escaped": _in_lines(URL_ESCAPE, lambda text: unquote(text, errors="surrogateescape")),
-    "HTML-escaped": _in_lines(r"&(?:#\w{1,8}|[A-Za-z]\w{1,30};)", html.unescape),
-    "quoted-printable": _in_lines(r"(?m)=(?:[C-F][0-9A-F]=[89AB][0-9A-F]|\r?$)", _quoted_printable),
-    "octal-escaped": _in_lines(r"\\[0-3][0-7]{2}", without_octal),
-    "in base64": _base64,
-    "in base32": _base32,
-    "compressed, in base64": _compressed,
-    "in hex": _hex,
-    "as a list of bytes": _byte_lists,
-    "between colour codes": _without_colours,
-    "between tags": _in_lines(_TAG.pattern, lambda text: _TAG.sub("", text)),
-    "in pieces": joined_fields,
-}
-"""This maps the words that describe a form in a failure to the decoder for that form."""
+class Decoder(NamedTuple):
+    """Holds a function that undoes one form of writing, and the words for that form in a failure."""
+
+    decode: Callable[[str], str]
+    how: str
+    """This describes a canary that was found, as in "stdout: in base64"."""
+    form: str = ""
+    """This names what a guard left, as in "left as Base64". Markup that only parts a value has no name."""
+
+
+DECODERS = (
+    Decoder(_in_lines(r"\\[uxnrt/]", without_backslashes), "JSON-escaped", "backslash escapes"),
+    Decoder(_in_lines(URL_ESCAPE, partial(unquote, errors="surrogateescape")), "URL-escaped", "URL escapes"),
+    Decoder(_in_lines(r"&(?:#\w{1,8}|[A-Za-z]\w{1,30};)", html.unescape), "HTML-escaped", "HTML escapes"),
+    Decoder(_in_lines(_QUOTED_PRINTABLE, _quoted_printable), "quoted-printable", "quoted-printable"),
+    Decoder(_in_lines(r"\\[0-3][0-7]{2}", without_octal), "octal-escaped", "octal escapes"),
+    Decoder(_base64, "in base64", "Base64"),
+    Decoder(_base32, "in base32", "Base32"),
+    Decoder(_compressed, "compressed, in base64", "compressed Base64"),
+    Decoder(_hex, "in hex", "hex"),
+    Decoder(_byte_lists, "as a list of bytes", "a list of bytes"),
+    Decoder(_without_colours, "between colour codes"),
+    Decoder(_in_lines(_TAG.pattern, partial(_TAG.sub, "")), "between tags"),
+    Decoder(joined_fields, "in pieces"),
+)
+
+
+class Layer(NamedTuple):
+    """Holds a text after some decoding, and the decoders that led to it, the last one first."""
+
+    text: str
+    decoders: tuple[Decoder, ...] = ()
+
+
+def layers(text: str, decoders: Sequence[Decoder] = DECODERS) -> Iterator[Layer]:
+    """Yields a text, and then each different text that up to three decoders in a row make of it.
+
+    >>> [layer.text for layer in layers("Zo%26%23235%3B")]
+    ['Zo%26%23235%3B', 'Zo&#235;', 'Zoë']
+    """
+    found, known = [Layer(text)], {"", text}
+    for layer in found:  # it grows meanwhile
+        yield layer
+        for decoder in decoders if len(layer.decoders) < _MOST_LAYERS else ():
+            if (decoded := decoder.decode(layer.text)) not in known:
+                known.add(decoded)
+                found.append(Layer(decoded, (decoder, *layer.decoders)))

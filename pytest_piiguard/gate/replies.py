@@ -1,0 +1,207 @@
+"""Turns what a guard returned, a text or a payload, into the stretches that it hid.
+
+`visibility` does the reading. This module gives it what it needs from the gate: the guard's replies to a
+fixed sample, from which its placeholders are learned, and a way to ask the guard again. The sample is the
+same whatever is selected, so a verdict does not depend on which other documents were run, or on which worker.
+"""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import cache, partial
+from weakref import WeakKeyDictionary
+
+from ..corpus.store import open_frozen
+from ..detectors.base import Detector
+from ..detectors.calling import Stopped, ask, guarded
+from ..entities import REDACTED
+from ..errors import DetectorError
+from ..model import Answer, Document, Doubt, Prediction, Returned, language_code
+from ..text.offsets import united
+from ..visibility.chance import without_chance
+from ..visibility.follow_ups import across_the_cut, on_a_second_pass
+from ..visibility.learning import Exchange, learn
+from ..visibility.placeholders import Style
+from ..visibility.reading import Sent, without
+from ..visibility.relation import LONG, size_of
+
+_SAMPLED = "core@2"
+_VALUES_OF_AN_ENTITY = 6
+_MOST_ALIKE = 3
+_LONGEST_SAMPLE = 400
+_HARMLESS = "there is nothing to see in this line"
+_MOST_FAILURES = 3
+_ASKED_AGAIN = 4
+_WORDS_OF_A_VALUE = 4
+"""A field of up to this many words may rightly come back as something else, such as a fake value."""
+
+_READERS: "WeakKeyDictionary[Detector, dict[str, _Reader]]" = WeakKeyDictionary()
+
+
+def read_answer(detector: Detector, document: Document, answer: Answer, follow_up: bool = True) -> Answer:
+    """Reads the result in an answer, if it has one, and gives the answer with its predictions.
+
+    Without `follow_up`, no value is put across a cut and no second pass is made. It raises if a long text
+    came back as something else.
+    """
+    if answer.returned is None:
+        return answer
+    readers = _READERS.setdefault(detector.whole(), {})
+    language = document.language_for_detectors
+    if language not in readers:
+        readers[language] = _Reader(language)
+    return readers[language].read(
+        detector, document, answer._replace(returned=None), answer.returned, follow_up
+    )
+
+
+class _Reader:
+    """Reads the results of one guard in one language.
+
+    It learns the guard's style when that is first needed.
+    """
+
+    def __init__(self, language: str) -> None:
+        self._language = language
+        self._style: Style | None = None
+        self._needs_second_pass = False
+
+    def read(
+        self, detector: Detector, document: Document, answer: Answer, returned: Returned, follow_up: bool
+    ) -> Answer:
+        text, is_field = document.text, detector.whole().carrier is not None
+        style = self._style = self._style or self._learn(detector.whole())
+        again = partial(_returned_for, detector, document)
+        # Pinned text has what was masked before as its spans, and must be read as it was before it had any.
+        values = united(span[:2] for span in document.spans if span.entity != REDACTED)
+        sent = Sent(text, style, values, is_field)
+        reading = sent.read(returned)
+        if reading.doubt is Doubt.UNRELATED:
+            return _unrelated(text, returned, answer._replace(edits=reading.edits), is_field)
+        marks = united(mark[:2] for mark in (*document.spans, *document.negatives))
+        reading = without_chance(sent, returned, reading, marks, again)
+        if follow_up and reading.hidden:
+            copies = list(across_the_cut(text, reading, values or reading.hidden, again))
+            if self._needs_second_pass and returned.texts:
+                copies += on_a_second_pass(text, returned.texts[0], reading, again)
+            reading = reading._replace(
+                hidden=without(text, reading.hidden, copies), copies=[*reading.copies, *copies]
+            )
+        is_lost = is_field and reading.doubt is Doubt.CUT_OFF
+        return answer._replace(
+            predictions=[Prediction(start, end, REDACTED) for start, end in reading.hidden],
+            problem=returned.problem or ("lost_text" if is_lost else ""),
+            doubt=None if is_lost else reading.doubt,
+            edits=reading.edits,
+            copies=reading.copies,
+        )
+
+    def _learn(self, detector: Detector) -> Style:
+        """Sends the sample, and learns from the replies. It also finds out whether second passes are due."""
+        policy = detector.policy
+        style = Style(policy.placeholders, bool(policy.last_four), policy.hashes)
+        if (saved := detector.saved_replies()) is not None:
+            return learn([Exchange(text, Returned([reply])) for text, reply in saved], style)
+        asked = _exchanges(detector, sample_in(self._language))
+        style = learn([Exchange(one.text, returned) for one, returned in asked], style)
+        changed = [
+            (one, returned) for one, returned in asked if returned.texts and one.text not in returned.texts
+        ]
+        asked_again = changed[:_ASKED_AGAIN]
+        style = replace(style, varies=any(_differs(detector, one, returned) for one, returned in asked_again))
+        readings = [Sent(one.text, style).read(returned) for one, returned in changed]
+        placeholders = " ".join(dict.fromkeys(edit.text for one in readings for edit in one.edits))[
+            :_LONGEST_SAMPLE
+        ]
+        skipped = 0
+        for (one, returned), reading in zip(asked_again, readings, strict=False):
+            earlier, again = f"{returned.texts[0]} {placeholders}", partial(_returned_for, detector, one)
+            skipped += any(on_a_second_pass(one.text, earlier, reading, again))
+        self._needs_second_pass = 2 * skipped >= len(
+            asked_again
+        )  # so too if the sample met none of its rules
+        return style
+
+
+def _unrelated(text: str, returned: Returned, answer: Answer, is_field: bool) -> Answer:
+    """Gives the answer for a result that is some other message, or raises if that cannot be all of a value."""
+    if is_field:
+        may_be_one_value = bool(returned.texts or returned.elsewhere) and size_of(text) <= _WORDS_OF_A_VALUE
+        return answer._replace(problem=returned.problem or ("" if may_be_one_value else "lost_text"))
+    if size_of(text) < LONG:
+        return answer._replace(doubt=Doubt.UNRELATED)
+    found = "has next to nothing in common with the text" if returned.texts[0].strip() else "is empty"
+    raise DetectorError(
+        f"the redacted text {found}, so it is taken for a failure and not for masking; "
+        "if it is a placeholder for the whole text, name it in `placeholders`"
+    )
+
+
+@cache
+def sample_in(language: str) -> Sequence[Document]:
+    """Returns the first short documents of `core` that hold several values of each entity, and one with none.
+
+    Few of the values start or end alike, or a shared .com would pass for a part of every placeholder. The documents are
+    English if `core` lacks the language.
+    """
+    corpus, code = open_frozen(_SAMPLED), language_code(language)
+    taken: Counter[tuple[str, ...]] = Counter()
+    sample = [Document("sample", language, _HARMLESS, fingerprint="sample")]
+    for one in corpus.documents(code if code in corpus.entities else "en"):
+        wanted = []
+        for start, end, entity, _ in one.spans if len(one.text) <= _LONGEST_SAMPLE else ():
+            head, tail = (entity, one.text[start : start + 5], ""), (entity, "", one.text[end - 2 : end])
+            if taken[entity,] < _VALUES_OF_AN_ENTITY and max(taken[head], taken[tail]) < _MOST_ALIKE:
+                wanted += [(entity,), head, tail]
+        if wanted:
+            taken.update(wanted)
+            sample.append(replace(one, language=language, fingerprint="sample"))
+    return sample
+
+
+def _exchanges(detector: Detector, sample: Sequence[Document]) -> list[tuple[Document, Returned]]:
+    """Sends the sample.
+
+    A text on which the guard fails teaches nothing, and after a few it is spared the rest.
+    """
+    sent, failures = [], 0
+    for first in range(0, len(sample), detector.batch_size):
+        batch = sample[first : first + detector.batch_size]
+        answers = _answers_for(detector, batch)
+        if answers is None and len(batch) > 1:
+            answers = [(_answers_for(detector, [one]) or [Answer()])[0] for one in batch]
+        if answers is None or not any(one.returned or one.refusal for one in answers):
+            if (failures := failures + 1) >= _MOST_FAILURES and not detector.policy.blocks:
+                break
+        else:
+            sent += [
+                (one, answer.returned) for one, answer in zip(batch, answers, strict=True) if answer.returned
+            ]
+    return sent
+
+
+def _differs(detector: Detector, document: Document, first: Returned) -> bool:
+    second = _returned_for(detector, document, document.text)
+    return second is not None and second.texts != first.texts
+
+
+def _returned_for(detector: Detector, document: Document, text: str) -> Returned | None:
+    """Sends another text as a document went. Its values stay marked only if they are still in place."""
+    if len(text) != len(document.text) or text[:1] != document.text[:1]:
+        document = replace(document, spans=(), negatives=())
+    answers = _answers_for(detector, [replace(document, text=text)])
+    return answers[0].returned if answers else None
+
+
+def _answers_for(detector: Detector, batch: Sequence[Document]) -> Sequence[Answer] | None:
+    """Asks about texts that are in no corpus, and gives None if the guard fails on them.
+
+    That is no error, since without their answers more counts as visible and never less.
+    """
+    try:
+        answers = guarded(partial(ask, detector, batch), "it was asked about a further text", private=True)
+    except Stopped:
+        raise
+    except DetectorError:
+        return None
+    return answers if len(answers) == len(batch) else None

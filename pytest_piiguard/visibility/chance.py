@@ -1,0 +1,280 @@
+"""Tells a part of a value that a guard kept from one that its replacement has by chance.
+
+One reply cannot show that: a fake address may end in .com because the real one did, or because many do. So
+the guard is asked again. A part is cleared on one of these grounds:
+
+1. It is gone from another reply, though the text still has it. For a guard that always gives a value the same
+   fake, a few of the hidden characters are changed first.
+2. The guard still writes it when the text no longer has it, and hides what the text has there now.
+3. It is the fixed start of a code, such as the EMP of EMP-123456, and stands in the same tag whatever the
+   number.
+4. It is at most three characters of a fake, and does not follow when they are changed in the text.
+
+What is asked depends only on the text and its replies, never on which other texts were run.
+"""
+
+import re
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import pairwise
+
+from ..model import Copy, Edit, Range, Returned
+from ..text.characters import is_telling
+from ..text.offsets import outside, overlapping, united
+from .copies import PLAIN
+from .edits import BRACKETED, WORD, shared_start
+from .exact import with_letters
+from .reading import Reading, Sent, without
+from .variants import Variants
+from .words import keys_of, letters_of, weight
+
+Ask = Callable[[str], Returned | None]
+"""This gives another text to the guard, in the same way as the first. It returns None if that fails."""
+
+_PATIENCE = 3
+"""A guard is asked until so many replies in a row have cleared nothing."""
+_PATIENCE_WITH_FAKES = 18
+_MOST_QUESTIONS = 60
+_AGAIN = 2
+"""A guard that draws its fakes at random is asked so many more times about every text."""
+_FEW_CHARACTERS = 3
+_PROOFS = 2
+"""A few characters of a fake count as kept once they have followed so many changes, and digits one more."""
+_LONGEST_CHANCE = 16
+"""No copy with more characters than these is chance, and no fake equals a longer value."""
+_NEAR, _REACH = 4, 40
+_CODE = re.compile(r"[^\d@]{1,20}(?P<number>\d[^@\s]*)")
+_PART = re.compile(r"\S+")
+_GLUED = re.compile(r"[!-~]*")
+
+
+def without_chance(
+    sent: Sent, first: Returned, reading: Reading, marks: Sequence[Range], ask: Ask
+) -> Reading:
+    """Hides the parts of a reading that only look visible.
+
+    `first` is the result that was read. `marks` are the values and other stretches on which a verdict will
+    rest, in order and apart.
+    """
+    style = sent.style
+    draws_fakes = style.writes_fakes and style.varies
+    if not (reading.unexplained or reading.copies or draws_fakes):
+        return reading
+    questions = _Questions(sent, first, reading, marks, ask)
+    for _ in range(_AGAIN if draws_fakes else 0):
+        questions.ask_the_same()
+    hidden = questions.settled()
+    copies = [one for one in reading.copies if _visible_parts(sent.text, [one[:2]], hidden)]
+    return reading._replace(
+        hidden=_joined(sent.text, hidden) if style.writes_fakes else hidden, copies=copies
+    )
+
+
+class _Questions:
+    """Asks a guard about one text and its variants, and collects what turns out to be hidden."""
+
+    def __init__(
+        self, sent: Sent, first: Returned, reading: Reading, marks: Sequence[Range], ask: Ask
+    ) -> None:
+        self._sent, self._text, self._first, self._reading, self._ask = sent, sent.text, first, reading, ask
+        self._variants = Variants(sent.text)
+        self._varies, self._writes_fakes = sent.style.varies, sent.style.writes_fakes
+        self._certain = united(one[:2] for one in reading.copies if not self._may_be_chance(one))
+        """These copies are too long to be chance, so no answer clears them."""
+        self._suspect = without(self._text, united(self._suspects(marks)), self._certain)
+        self._edges = self._edges_in(self._text, reading)
+        self._hidden = without(self._text, reading.hidden, self._edges)
+        self._fakes = united(
+            one[:2]
+            for one in reading.unexplained
+            if sent.style.is_a_fake(one.text, sent.text[one.start : one.end])
+        )
+        self._followed: Counter[Range] = Counter()
+        """This counts how often a word showed in its new spelling, beside something that was still hidden."""
+
+    def settled(self) -> Sequence[Range]:
+        """Asks until nothing is in doubt or the answers stop clearing anything, and returns what is hidden."""
+        quiet, doubts = 0, self._in_doubt()
+        for number in range(_MOST_QUESTIONS):
+            if not doubts or quiet >= (
+                _PATIENCE_WITH_FAKES if self._writes_fakes or self._varies else _PATIENCE
+            ):
+                break
+            if number % 3 == 0:
+                self._ask_without(doubts, all_at_once=number % 2 == 0)
+            elif number == 1 or (self._varies and number % 6 != 2):
+                self.ask_the_same()
+            else:
+                self._ask_with_other_values()
+            before, doubts = doubts, self._in_doubt()
+            quiet = quiet + 1 if doubts == before else 0
+        self._clear(list(filter(self._is_unproven, doubts)))
+        return self._hidden
+
+    def ask_the_same(self) -> None:
+        """Clears what another reply for the same text hides."""
+        returned = self._ask(self._text)
+        if returned and (returned.texts, returned.elsewhere) != (self._first.texts, self._first.elsewhere):
+            self._varies = True
+            self._clear_as_in(self._read(self._text, returned))
+
+    def _ask_with_other_values(self) -> None:
+        """Changes a few characters of each value, and clears what the reply to that hides."""
+        groups = (overlapping(self._hidden, *one) for one in self._suspect)
+        variant = self._variants.with_a_few_changes_in(groups)
+        if variant == self._text or not (returned := self._ask(variant)):
+            return
+        reading = self._read(variant, returned)
+        if not self._sent.style.writes_in_place:  # the sample has shown nothing of how it writes
+            self._writes_fakes = self._writes_fakes or self._has_other_fakes(variant, reading)
+        if self._writes_fakes:
+            self._clear_as_in(reading)
+        same = set(self._reading.unexplained).intersection(reading.edits)
+        self._clear(edit[:2] for edit in same if self._is_a_code(edit, variant))
+
+    def _ask_without(self, doubts: Sequence[Range], all_at_once: bool) -> None:
+        """Changes the words in doubt, and clears those that the guard then hides and yet writes.
+
+        At times only half of them are changed, since the guard may need one to find the value at all.
+        """
+        words = [word.span() for start, end in doubts for word in WORD.finditer(self._text, start, end)]
+        words = words if all_at_once else self._variants.half_of(words)
+        variant = self._variants.with_others_in(words)
+        if not (returned := self._ask(variant)):
+            return
+        reading = self._read(variant, returned)
+        written = {edit[:2]: letters_of(edit.text) for edit in reading.edits}
+        places = list(written)
+        other_words = set(keys_of(" ".join([*returned.elsewhere, *(edit.text for edit in reading.edits)])))
+        cleared = []
+        for start, end in words:
+            own, near = letters_of(self._text[start:end]), overlapping(places, start - 1, end + 1)
+            if _visible_parts(variant, [(start, end)], reading.hidden):
+                self._followed[start, end] += any(
+                    overlapping(reading.hidden, *one) for one in overlapping(self._suspect, start, end)
+                )
+            elif own in other_words or any(own in written[place] for place in near):
+                cleared.append((start, end))
+        self._clear(cleared)
+
+    def _read(self, text: str, returned: Returned) -> Reading:
+        """Reads a further result. One that may be a failure clears nothing."""
+        reading = self._sent._replace(text=text).read(returned, with_copies=bool(self._reading.copies))
+        if reading.doubt and reading.doubt is not self._reading.doubt:
+            return Reading()
+        return reading._replace(hidden=without(text, reading.hidden, self._edges_in(text, reading)))
+
+    def _clear_as_in(self, reading: Reading) -> None:
+        """Clears what a further reading hides, where the first reply may have had a fake."""
+        self._clear(filter(self._may_have_been_a_fake, reading.hidden))
+
+    def _clear(self, ranges: Iterable[Range]) -> None:
+        self._hidden = without(self._text, united([*self._hidden, *ranges]), self._certain)
+
+    def _in_doubt(self) -> list[Range]:
+        return _visible_parts(self._text, self._suspect, self._hidden)
+
+    def _suspects(self, marks: Sequence[Range]) -> Iterator[Range]:
+        """Yields the stretches in which a visible character may be chance.
+
+        Those are the copies, and each replacement with what touches it, up to a space or the end of its mark.
+        """
+        text = self._text
+        yield from (one[:2] for one in self._reading.copies)
+        for start, end, _ in self._reading.unexplained:
+            before, after = text[max(start - _REACH, 0) : start], text[end : end + _REACH]
+            yield start - _glued(before[::-1]), end + _glued(after)
+            yield from overlapping(marks, start, end)
+
+    def _may_be_chance(self, copy: Copy) -> bool:
+        """Tells whether a copy is so short, or a hash is cut so short, that a random token may have it too."""
+        if copy.is_faint:
+            return True
+        is_short = copy.end - copy.start <= _LONGEST_CHANCE
+        return copy.how.startswith(PLAIN) and (is_short or self._sent.style.writes_fakes)
+
+    def _edges_in(self, text: str, reading: Reading) -> list[Range]:
+        """Returns the first and last characters that a fake or a token shares with what it replaced.
+
+        They may be too few to count in one reply, and yet be the rest of a word that the guard has cut.
+        """
+        if not (self._sent.style.writes_fakes or self._sent.style.varies):
+            return []
+        edges = []
+        for start, end, new in reading.unexplained:
+            olds, news = list(_PART.finditer(text, start, end)), new.split()
+            if len(olds) == len(news):
+                pairs = [(*old.span(), one) for old, one in zip(olds, news, strict=True)]
+            else:
+                pairs = [(start, end, new)]
+            for low, high, one in pairs:
+                head, tail = shared_start(text[low:high], one), shared_start(text[low:high][::-1], one[::-1])
+                edges += [(low, low + head)] if low == start or head > _FEW_CHARACTERS else []
+                edges += [(high - tail, high)] if high == end or tail > _FEW_CHARACTERS else []
+        return united(with_letters(text, edges))
+
+    def _is_unproven(self, doubt: Range) -> bool:
+        """Tells whether a doubt is a few characters that were never seen to come from the text.
+
+        A guard may not find the value without them, as without the +48 of a number. Most of its fakes then
+        have them too, and a verdict on them would change from run to run.
+        """
+        words = [word.span() for word in WORD.finditer(self._text, *doubt)]
+        letters = letters_of(self._text[doubt[0] : doubt[1]])
+        if sum(map(weight, letters)) > _FEW_CHARACTERS or not words:
+            return False
+        if any(self._followed[word] >= _PROOFS + letters.isdigit() for word in words):
+            return False
+        if not _visible_parts(self._text, [doubt], self._reading.hidden):  # it was only suspected as an edge
+            return True
+        start, end = words[0][0], words[-1][1]
+        is_last = self._text[start - 1].isdigit() or not overlapping(self._hidden, end, end + _NEAR)
+        ends_a_number = letters.isdigit() and not self._text[end : end + 1].isalnum() and is_last
+        return (
+            self._writes_fakes
+            and bool(overlapping(self._fakes, doubt[0] - _NEAR, doubt[1] + _NEAR))
+            and not (self._varies and ends_a_number)
+        )
+
+    def _may_have_been_a_fake(self, hidden: Range) -> bool:
+        """Tells whether a stretch that a further reply hides can have come back as a fake the first time.
+
+        Otherwise the guard missed it then, and a guard that fails now and again must not pass.
+        """
+        if overlapping(self._suspect, *hidden) or overlapping(self._hidden, *hidden):
+            return True
+        value = self._text[hidden[0] : hidden[1]]
+        return self._writes_fakes and len(value) <= _LONGEST_CHANCE and all(map(str.isalpha, keys_of(value)))
+
+    def _is_a_code(self, edit: Edit, variant: str) -> bool:
+        """Tells whether an edit puts a tag for a code, and shows only letters that the guard needs to find it."""
+        start, end, new = edit
+        code = _CODE.fullmatch(self._text, start, end)
+        if not (code and BRACKETED.fullmatch(new)) or self._text[start:end] == variant[start:end]:
+            return False
+        is_followed = any(count and start <= word[0] < end for word, count in self._followed.items())
+        return not is_followed and not _visible_parts(self._text, [code.span("number")], self._hidden)
+
+    def _has_other_fakes(self, variant: str, reading: Reading) -> bool:
+        """Tells whether a variant got a fake that the text did not get."""
+        others = set(reading.unexplained).difference(self._reading.edits)
+        return any(self._sent.style.is_a_fake(new, variant[start:end]) for start, end, new in others)
+
+
+def _glued(text: str) -> int:
+    """Counts the characters before the first space, or the first one that is not ASCII."""
+    return match.end() if (match := _GLUED.match(text)) else 0
+
+
+def _visible_parts(text: str, ranges: Iterable[Range], hidden: Sequence[Range]) -> list[Range]:
+    return list(
+        with_letters(text, [part for one in ranges for part in outside(one, overlapping(hidden, *one))])
+    )
+
+
+def _joined(text: str, hidden: Sequence[Range]) -> list[Range]:
+    """Joins the stretches with no letter between them, since a fake has the same punctuation by chance."""
+    gaps = [(one[1], other[0]) for one, other in pairwise(hidden)]
+    return united(
+        [*hidden, *((start, end) for start, end in gaps if not any(map(is_telling, text[start:end])))]
+    )

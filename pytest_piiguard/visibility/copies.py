@@ -1,0 +1,263 @@
+"""Finds the stretches that are gone from their place in a reply, and can be read all the same.
+
+Such a *copy* may be an encoding or a hash that replaced the value, or may stand anywhere else in the result,
+as in an added field. `Copies` decodes every string that a guard wrote, and looks in all of them at once.
+"""
+
+import codecs
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property, lru_cache
+from itertools import accumulate, chain, islice
+from typing import NamedTuple
+
+from ..model import Copy, Edit, Range
+from ..text.characters import is_punctuation
+from ..text.offsets import overlapping, united
+from .decoding import DECODERS, layers
+from .disguises import AMONG_MANY, Disguises, Tokens, encodings_of, hashes_of
+from .edits import shared_start
+from .words import Words, keys_of, weight
+
+PLAIN = "visible"
+ELSEWHERE = "elsewhere in the result"
+
+_RUN = 8
+"""No other string has by chance this many characters in a row, counted from the start of a word."""
+_FEWEST_LETTERS, _FEWEST_DIGITS = 3, 4
+_SHORTEST_ENCODING = 6
+"""A shorter encoding must stand apart, since any cipher text may hold it."""
+_DECODED = 12
+"""The decoders find a value of so many characters. The encodings of a shorter one are computed."""
+_LONGEST_VALUE = 2_000
+_MOST_PARTS = 16
+_BLOCK = 20_000
+"""Long strings are searched this many characters at a time, which bounds the memory."""
+_SHOWN = 120
+
+_NAMED_DECODERS = [decoder for decoder in DECODERS if decoder.form]
+_MAY_BE_DISGUISED = re.compile(r"[0-9a-fA-F]{6}|[a-z][A-Z0-9]|[A-Z]\d|\d[A-Za-z]|[A-Z]{7}|[=!-&(-+;?@^`~|]")
+_MAY_BE_ENCODED = re.compile(r"[\\%&=\[]|[A-Za-z0-9+/_-]{11}|\w\w[ :,-]\w\w[ :,-]\w\w|\w{4} \w{4} \w{4}|0x")
+_MAY_BE_BASE64 = re.compile(r"[a-z][A-Z]|[G-Zg-z]\d|\d[G-Zg-z]|[A-Z]{7}|=")
+_EXOTIC = re.compile(r"[!#$%&*;?@^`~|]")
+"""Base85 has such characters, and no decoder of ours."""
+_CLOCK = re.compile(r"(?:\d{4}-\d\d-\d\d[T ])?\d\d:\d\d:\d\d(?:[.,]\d+)?|\b\d{10}\.\d+")
+"""This matches a timestamp. One that the guard added would match a value at times, and fail a sound build."""
+_PART = re.compile(r"\S+")
+
+
+class _Source(NamedTuple):
+    """Says in which form, and in which string, something was read."""
+
+    how: str
+    string: str
+    """This is empty for a string that stands in a value's place, since the edits show those."""
+
+
+class _Form(NamedTuple):
+    """Holds the keys of a string's words after some decoding, and those that no plainer form of it has."""
+
+    how: str
+    keys: Sequence[str]
+    words: set[str]
+
+
+class Copies:
+    """Searches what a guard wrote for the stretches of one text.
+
+    `written` are its edits, without those that are only constant placeholders, and `elsewhere` are the other
+    strings of its result. With `hashes`, an unkeyed hash is allowed, and so is not looked for.
+    """
+
+    def __init__(self, text: str, written: Sequence[Edit], elsewhere: Iterable[str], hashes: bool) -> None:
+        self._text, self._written, self._allows_hashes = text, written, hashes
+        self._elsewhere = [_without_added_clock(text, one) for one in dict.fromkeys(elsewhere)]
+
+    def among(self, hidden: Sequence[Range], values: Sequence[Range] = ()) -> list[Copy]:
+        """Returns the copies of some hidden stretches.
+
+        `values` are where the text's values are known to stand. A guard may have hashed each of those apart.
+        """
+        if not (self._written or self._elsewhere):
+            return []
+        stretches = united([*hidden, *(edit[:2] for edit in self._written if edit.start < edit.end)])
+        return [*self._disguised(stretches, values), *self._decoded(stretches, values)]
+
+    def _disguised(self, stretches: Sequence[Range], values: Sequence[Range]) -> Iterator[Copy]:
+        """Yields the values whose hash, or whose whole encoding, stands in their place or anywhere else."""
+        others = [one for one in self._elsewhere if _MAY_BE_DISGUISED.search(one)]
+        edits = [edit for edit in self._written if _MAY_BE_DISGUISED.search(edit.text)]
+        if not (others or edits):
+            return
+        everything = "\n".join([*others, *(edit.text for edit in edits)])
+        anywhere, in_hex_only = Tokens(everything), not _MAY_BE_BASE64.search(everything)
+        own_text = {edit[:2]: edit.text for edit in edits}
+        for place in dict.fromkeys([*own_text, *stretches]):
+            new = own_text.get(place, "")
+            for start, end in self._candidates(place, new, values):
+                value = self._text[start:end]
+                hashes = {} if self._allows_hashes else hashes_of(value, in_hex_only)
+                if anywhere.may_have(hashes):
+                    yield from _hashed(start, end, hashes, new, anywhere, others)
+                if len(value) < _DECODED or _EXOTIC.search(new):
+                    yield from _encoded(start, end, value, new, others)
+
+    def _candidates(self, place: Range, new: str, values: Sequence[Range]) -> list[Range]:
+        """Lists the ranges that a guard may have taken for one value, where it put `new` for this stretch.
+
+        Those are the stretch, with and without the punctuation or the shared letters at its ends, and the known
+        values in it. Unless one thing stands in its place, it is also cut at each of its spaces.
+        """
+        start, end = place
+        found = {place, *overlapping(values, start, end)}
+        if end - start <= _LONGEST_VALUE:
+            old = self._text[start:end]
+            parts = [part.span() for part in _PART.finditer(self._text, start, end)]
+            for low, high in parts if len(new.split()) != 1 and len(parts) <= _MOST_PARTS else ():
+                found.update([(start, high), (low, end), (low, high)])
+            found.add((start + shared_start(old, new), end - shared_start(old[::-1], new[::-1])))
+            found.add((start - self._is_punctuation(start - 1), end))
+            found.add((start, end + self._is_punctuation(end)))
+        return sorted(one for one in found if 0 < one[1] - one[0] <= _LONGEST_VALUE)
+
+    def _is_punctuation(self, offset: int) -> bool:
+        return 0 <= offset < len(self._text) and is_punctuation(self._text[offset])
+
+    def _decoded(self, stretches: Sequence[Range], values: Sequence[Range]) -> Iterator[Copy]:
+        """Yields the parts of the stretches that some string shows, as it is or after decoding."""
+        if not self._readable:
+            return
+        blocks = [
+            (at, min(at + _BLOCK + _RUN, end)) for start, end in stretches for at in range(start, end, _BLOCK)
+        ]
+        # A value may be glued to a word, and must be looked for from its own start too.
+        glued = [
+            one for one in values if self._text[one[0] - 1 : one[0]].isalnum() and one[1] - one[0] <= _BLOCK
+        ]
+        blocks += [one for one in glued if overlapping(stretches, *one)]
+        wanted: set[str] = set()
+        for start, end in blocks:
+            wanted.update(_runs("".join(keys_of(self._text[start:end]))))
+        runs: dict[str, _Source] = {}
+        words: dict[str, _Source] = {}
+        for source, keys, own_words in reversed(self._readable):  # so that the plainest form names a copy
+            runs.update(dict.fromkeys(wanted.intersection(_runs("".join(keys))), source))
+            words.update(dict.fromkeys(own_words, source))
+        for start, end in blocks:
+            yield from _shown(self._text[start:end], start, runs, words)
+
+    @cached_property
+    def _readable(self) -> list[tuple[_Source, Sequence[str], Iterable[str]]]:
+        """Lists the words of each string in each of its forms, and then those that count by themselves.
+
+        A plain word in a value's place does not, since the alignment has judged it with its context.
+        """
+        found: list[tuple[_Source, Sequence[str], Iterable[str]]] = []
+        for string in dict.fromkeys(edit.text for edit in self._written):
+            for form in _forms_of(string):
+                found.append((_Source(form.how, ""), form.keys, () if form.how == PLAIN else form.words))
+        for string in self._elsewhere:
+            for form in _forms_of(string):
+                found.append((_Source(f"{form.how} {ELSEWHERE}", string[:_SHOWN]), form.keys, form.words))
+        return found
+
+
+def _hashed(
+    start: int, end: int, hashes: Disguises, new: str, anywhere: Tokens, others: Sequence[str]
+) -> Iterator[Copy]:
+    """Yields a copy if one of a value's hashes stands in its place, or else anywhere."""
+    if found := Tokens(new).first_of(hashes, in_place=True):
+        yield Copy(start, end, f"as {found.form}", "", len(found.text) < AMONG_MANY)
+    elif found := anywhere.first_of(hashes):
+        string = next((one for one in others if found.text[:4] in one.lower()), "")
+        yield Copy(start, end, f"as {found.form} {ELSEWHERE}", string[:_SHOWN], len(found.text) < AMONG_MANY)
+
+
+def _encoded(start: int, end: int, value: str, new: str, others: Sequence[str]) -> Iterator[Copy]:
+    """Yields a copy if a value's encoding stands in its place, or in another string."""
+    for encoded, form in encodings_of(value).items():
+        is_faint = len(encoded) < _SHORTEST_ENCODING
+        if _stands_in(encoded, new):
+            yield Copy(start, end, f"as {form}", "", is_faint)
+        for string in others:
+            if len(string) <= _BLOCK and _stands_in(encoded, string):
+                yield Copy(start, end, f"as {form} {ELSEWHERE}", string[:_SHOWN], is_faint)
+
+
+def _forms_of(string: str) -> list[_Form]:
+    """Returns a string as it is, after each decoding, and backwards. Short ones recur, and are remembered."""
+    return _remembered_forms(string) if len(string) <= _SHOWN else _forms(string)
+
+
+def _forms(string: str) -> list[_Form]:
+    texts = [(PLAIN, string)]
+    if _MAY_BE_ENCODED.search(string):
+        for text, decoders in islice(layers(string, _NAMED_DECODERS), 1, None):
+            texts.append(("as " + " in ".join(one.form for one in decoders), text))
+    forms, known = [], set[str]()
+    for how, text in [*texts, ("reversed", string[::-1]), ("as ROT13", codecs.encode(string, "rot13"))]:
+        keys = keys_of(text)
+        words = set(keys)
+        if sum(map(len, keys[:_RUN])) < _RUN:  # it may be a field that holds only the end of a value
+            words.add("".join(keys))
+        if words := words - known:
+            forms.append(_Form(how, keys, words))
+            known |= words
+    return forms
+
+
+_remembered_forms = lru_cache(maxsize=1024)(_forms)
+
+
+def _shown(stretch: str, offset: int, runs: dict[str, _Source], words: dict[str, _Source]) -> Iterator[Copy]:
+    """Yields what other strings show of a stretch that starts at `offset`.
+
+    They may have a long run of its characters or a whole word of letters. They may also have four characters
+    or more from one of its ends, or from the end of a number in it, as in "ending in 4399".
+    """
+    keys = keys_of(stretch)
+    letters, starts = "".join(keys), list(accumulate(map(len, keys), initial=0))
+    found: list[tuple[int, int, _Source]] = []
+    reached = 0
+    for key, start in zip(keys, starts, strict=False):
+        end = start + len(key)
+        if start + _RUN > reached and (source := runs.get(letters[start : start + _RUN])):
+            reached = start + _RUN
+            while letters[reached - _RUN + 1 : reached + 1] in runs:
+                reached += 1
+            found.append((start, reached, source))
+        if key in words and not key.isdigit() and weight(key) >= _FEWEST_LETTERS:
+            found.append((start, end, words[key]))
+        for size in range(_FEWEST_DIGITS, _RUN):
+            last = letters[max(end - size, 0) : end]
+            if len(last) == size and last in words and (last.isdigit() or end == len(letters)):
+                found.append((end - size, end, words[last]))
+    for size in range(_FEWEST_DIGITS, min(_RUN, len(letters) + 1)):
+        if letters[:size] in words:
+            found.append((0, size, words[letters[:size]]))
+    if found:
+        offsets = list(chain.from_iterable(Words(stretch).offsets))
+        for first, last_, source in found:
+            yield Copy(
+                offset + offsets[first], offset + offsets[last_ - 1] + 1, *source, last_ - first < _RUN
+            )
+
+
+def _runs(letters: str) -> Iterator[str]:
+    return (letters[start : start + _RUN] for start in range(len(letters) - _RUN + 1))
+
+
+def _stands_in(encoded: str, string: str) -> bool:
+    """Tells whether a string has an encoding, which must stand apart from other letters if it is short."""
+    if encoded not in string:
+        return False
+    apart = rf"(?<![A-Za-z0-9]){re.escape(encoded)}(?![A-Za-z0-9])"
+    return len(encoded) >= _SHORTEST_ENCODING or (len(encoded) > 2 and bool(re.search(apart, string)))
+
+
+def _without_added_clock(text: str, string: str) -> str:
+    """Blanks the timestamps in a string that the text lacks."""
+    if not _CLOCK.search(string):
+        return string
+    own = set(_CLOCK.findall(text))
+    return _CLOCK.sub(lambda time: time[0] if time[0] in own else " ", string)

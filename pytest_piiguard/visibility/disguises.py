@@ -1,0 +1,130 @@
+"""Finds the hashes and the short encodings of a known value.
+
+A hash cannot be decoded, and neither can a few characters of Base64 be told from a word. But anyone can
+compute both for each likely value, and so can we. `hashes_of` and `encodings_of` list these *disguises*, and
+`Tokens` looks for them in a text.
+"""
+
+import hashlib
+import re
+import zlib
+from base64 import a85encode, b32encode, b64encode, b85encode
+from binascii import b2a_base64
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import Any, NamedTuple
+
+from .edits import shared_start
+
+_COMMON = {"an MD5 hash": hashlib.md5, "a SHA-1 hash": hashlib.sha1, "a SHA-256 hash": hashlib.sha256}
+_RARE: Sequence[tuple[str, Callable[[bytes], Any]]] = (
+    *((f"a SHA-{bits} hash", getattr(hashlib, f"sha{bits}")) for bits in (224, 384, 512)),
+    *((f"a SHA3-{bits} hash", getattr(hashlib, f"sha3_{bits}")) for bits in (224, 256, 384, 512)),
+    # A short BLAKE2 hash is not the start of a long one, so each usual size is a hash of its own.
+    *(("a BLAKE2b hash", partial(hashlib.blake2b, digest_size=size)) for size in (4, 8, 16, 32, 64)),
+    *(("a BLAKE2s hash", partial(hashlib.blake2s, digest_size=size)) for size in (4, 8, 16, 32)),
+)
+_ENDINGS = (6, 8, 10, 12, 16)
+"""A common hash may also be cut down to so many of its last digits."""
+
+_KEY = 6
+"""No disguise is recognised by fewer characters than these, and it is looked up by them."""
+_WORD_STARTS = re.compile(rf"(?<![a-z0-9])(?=([a-z0-9+/]{{{_KEY}}}))")
+_HEX_RUNS = re.compile(rf"[0-9a-f]{{{_KEY},}}")
+_SHORT = 500
+_GLUED = 3
+"""A label such as "id" may end in fewer hexadecimal digits than these."""
+_FEW_TOKENS, _AMONG_FEW, AMONG_MANY = 64, 8, 12
+"""The more tokens a text has, the more characters of a hash one of them has by chance."""
+_NOT_ALPHANUMERIC = re.compile(r"[\W_]+")
+
+
+Disguises = dict[str, str]
+"""This maps each way to write a value to the name of that form, such as "Base64" or "an MD5 hash"."""
+
+
+def hashes_of(value: str, in_hex_only: bool = False) -> Disguises:
+    """Lists the unkeyed standard hashes of a value in the spelling of `Tokens`.
+
+    The common ones are also taken of the value in another case, and without its separators. `in_hex_only`
+    saves the time for their other encodings.
+
+    >>> hashes_of("")["d41d8cd98f00b204e9800998ecf8427e"]
+    'an MD5 hash'
+    """
+    bare, data = _NOT_ALPHANUMERIC.sub("", value), _bytes(value)
+    spellings = map(_bytes, dict.fromkeys([value, value.lower(), value.upper(), bare, bare.lower()]))
+    common = {
+        new(one, usedforsecurity=False).digest(): name for one in spellings for name, new in _COMMON.items()
+    }
+    digests = {new(data).digest(): name for name, new in _RARE} | common
+    crc = zlib.crc32(data)
+    found = {digest.hex(): name for digest, name in digests.items()}
+    found |= {digits[-size:]: name for digits, name in list(found.items())[len(_RARE) :] for size in _ENDINGS}
+    if not in_hex_only:
+        found |= {
+            b2a_base64(digest).decode().lower().strip("=+/\n"): name for digest, name in digests.items()
+        }
+        found |= {b32encode(digest[:10]).decode().lower(): name for digest, name in list(common.items())[:3]}
+    return found | dict.fromkeys([f"{crc:08x}", f"{crc:x}", str(crc)], "a CRC-32")
+
+
+def encodings_of(value: str) -> Disguises:
+    """Lists the usual encodings of a whole value: `encodings_of("Ann")["QW5u"]` is `"Base64"`."""
+    data = _bytes(value)
+    base32 = b32encode(data).rstrip(b"=")
+    encoded = {
+        b64encode(data).rstrip(b"="): "Base64",
+        b64encode(data, b"-_").rstrip(b"="): "Base64",
+        base32: "Base32",
+        base32.lower(): "Base32",
+        data.hex().encode(): "hex",
+        data.hex().upper().encode(): "hex",
+        b85encode(data): "Base85",
+        a85encode(data): "Base85",
+    }
+    return {text.decode(): form for text, form in encoded.items()}
+
+
+def _bytes(value: str) -> bytes:
+    return value.encode(errors="surrogatepass")
+
+
+class Found(NamedTuple):
+    """Says which disguise a text has, and how many of its characters."""
+
+    form: str
+    text: str
+
+
+class Tokens:
+    """Holds the places in a text at which a hash may start, so that a look-up takes no longer in a long text.
+
+    The text is read in lower case, and with the standard characters of Base64 for the URL-safe ones.
+    """
+
+    def __init__(self, text: str) -> None:
+        self._text = text.lower().replace("-", "+").replace("_", "/")
+        self._keys = set(_WORD_STARTS.findall(self._text))
+        if len(text) <= _SHORT:  # a hash may cling to the rest of a word
+            self._keys.update(self._text[start : start + _KEY] for start in range(1, _KEY))
+        for run in set(_HEX_RUNS.findall(self._text)):
+            self._keys.update(run[start : start + _KEY] for start in range(_GLUED))
+
+    def may_have(self, hashes: Disguises) -> bool:
+        """Tells quickly whether any of some hashes may stand in the text."""
+        return not self._keys.isdisjoint([one[:_KEY] for one in hashes])
+
+    def first_of(self, hashes: Disguises, in_place: bool = False) -> Found | None:
+        """Returns the first of some hashes that stands in the text, whole or cut short, or None.
+
+        `in_place` says that the text is what replaced the value, where fewer characters are evidence enough.
+        """
+        enough = _AMONG_FEW if len(self._keys) <= _FEW_TOKENS else AMONG_MANY
+        for digest in [one for one in hashes if one[:_KEY] in self._keys]:
+            at = self._text.find(digest[:_KEY])
+            shared = shared_start(digest, self._text[at : at + len(digest)])
+            is_whole_token = not self._text[at + shared : at + shared + 1].isalnum()
+            if shared >= enough or (in_place and is_whole_token):
+                return Found(hashes[digest], digest[:shared])
+        return None

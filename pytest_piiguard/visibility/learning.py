@@ -1,0 +1,258 @@
+"""Learns how a guard writes, from its results for some texts.
+
+Something is the guard's own if it stands in for several different values, and they do not have it. That needs
+no list of words, and holds for any case, language or brackets.
+"""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+from ..entities import GROUP_OF
+from ..model import Returned
+from ..text.characters import is_telling
+from .alignment import Alignment
+from .edits import WINDOW, edits_between, shared_start
+from .placeholders import PIECE, Style, is_made_of, is_telling_filling
+from .relation import is_related
+from .words import keys_of, letters_of
+
+_SEVERAL = 3
+"""A placeholder must be seen for this many different values."""
+_MOST = 0.85
+"""This share of a frame's fillings must be alike. The others are neighbours that were taken for one."""
+_LONGEST = 200
+_SHORTEST_TOKEN = 6
+"""A filling with no word before it must be this long."""
+
+_WORD = re.compile(r"[^\W_]+=*")
+_NUMBERED_WORD = re.compile(r"([^\W\d_]{2,})\d+")
+_APART = re.compile(r"[\s,;|]")
+_COUNTER = re.compile("[0-9]{1,3}")
+_BASE64 = "A-Za-z0-9+/_-"
+_ALPHABETS = ("0-9", "0-9a-f", "0-9A-F", "0-9a-f-", "0-9./:-", "a-z0-9", "A-Z0-9", "A-Za-z0-9", f"={_BASE64}")
+"""A filling is drawn from the first of these that has all of its characters."""
+
+
+class Exchange(NamedTuple):
+    """Holds a text, and what came out of the guard for it."""
+
+    text: str
+    returned: Returned
+
+
+class _Frame(NamedTuple):
+    """Holds what stands before and after the part of a replacement that may vary."""
+
+    before: str
+    after: str
+
+
+def learn(exchanges: Sequence[Exchange], style: Style) -> Style:
+    """Adds what some exchanges show to a style.
+
+    >>> seen = [Exchange(f"Call {name} now.", Returned(["Call anyone now."])) for name in ("Al", "Bo", "Cy")]
+    >>> learn(seen, Style()).constants
+    ['anyone']
+    """
+    replaced: defaultdict[str, set[str]] = defaultdict(set)
+    cores: defaultdict[str, set[str]] = defaultdict(set)
+    passes_text = writes_in_place = False
+    for text, returned in exchanges:
+        for reply in dict.fromkeys(returned.texts):
+            if reply == text:
+                passes_text = True
+            elif max(len(text), len(reply)) <= WINDOW and _keeps_some_of(text, reply):
+                passes_text = writes_in_place = True
+                for start, end, new in edits_between(text, reply):
+                    if keys_of(old := text[start:end]) and 0 < len(new.strip()) <= _LONGEST:
+                        replaced[new.strip()].add(old)
+                        if core := _without_shared_ends(new.strip(), old):
+                            cores[core].add(old)
+    replies = [reply for _, returned in exchanges for reply in returned.texts]
+    style = replace(
+        style,
+        constants=[
+            *_constants(replaced, replies),
+            *(core for core in cores if _is_glued(core, cores, replaced)),
+        ],
+        frames=[*_repeats(replaced), *_frames(replaced)],
+        own_pieces=_own_pieces(exchanges),
+        passes_text=passes_text,
+        writes_in_place=writes_in_place,
+    )
+    style = replace(style, constants=sorted({*style.constants, *_for_other_entities(style.constants)}))
+    fakes = [new for new, olds in replaced.items() if style.is_a_fake(new, min(olds))]
+    return replace(style, writes_fakes=len(fakes) >= max(_SEVERAL, sum(map(len, replaced.values())) / 8))
+
+
+def _keeps_some_of(text: str, reply: str) -> bool:
+    """Tells whether a reply is a redaction with some words of the text, so that no error message is learned."""
+    alignment = Alignment(text, reply)
+    return bool(alignment.pairs) and is_related(alignment, Style())
+
+
+def _constants(replaced: Mapping[str, set[str]], replies: Sequence[str]) -> Iterator[str]:
+    """Yields the strings that stood in for several values.
+
+    Where john.doe@mail.com replaced an address that ends in .com, only john.doe@mail seems new. So a string
+    that always has the same words beside it gives way to the longer one, or to none if that was never seen
+    new.
+    """
+    for new, olds in replaced.items():
+        if not _is_constant(new, olds) or _has_an_end_of(new, olds):
+            continue
+        around = [reply.partition(new) for reply in replies if new in reply]
+        before = _shared_words([one[0][::-1] for one in around])[::-1] if is_telling(new[0]) else ""
+        after = _shared_words([one[2] for one in around]) if is_telling(new[-1]) else ""
+        longer = [one for one in replaced if new in one and one.strip("+( ") in f"{before}{new}{after}"]
+        if not (before or after):
+            yield new
+        elif len(longest := max(longer, key=len)) > len(new) + 1:
+            yield longest
+
+
+def _for_other_entities(constants: Sequence[str]) -> Iterator[str]:
+    """Yields what the guard would write for entities that the sample lacks, if it writes others in one way.
+
+    From (email removed) and (phone removed) follows (url removed).
+    """
+    for spell in (str.upper, str.lower, str.title):
+        names = [spell(entity) for entity in GROUP_OF]
+        named = re.compile(rf"(?<![A-Za-z])(?:{'|'.join(sorted(names, key=len, reverse=True))})(?![A-Za-z])")
+        found = filter(None, map(named.search, constants))
+        ways = Counter((one.string[: one.start()], one.string[one.end() :]) for one in found)
+        for (before, after), count in ways.items():
+            if count > 1 and (before or after):
+                yield from (before + name + after for name in names)
+
+
+def _has_an_end_of(new: str, olds: Collection[str]) -> bool:
+    """Tells whether a string starts or ends as most of its values do, and so may have kept that of them."""
+    letters, values = letters_of(new), [letters_of(old) for old in olds]
+    starts = sum(value[0] == letters[0] for value in values) if is_telling(new[0]) and letters else 0
+    ends = sum(value[-1] == letters[-1] for value in values) if is_telling(new[-1]) and letters else 0
+    return 3 * max(starts, ends) > 2 * len(values)
+
+
+def _without_shared_ends(new: str, old: str) -> str:
+    """Returns a replacement without the first and last characters that it shares with its value, if any."""
+    start, end = shared_start(new, old), len(new) - shared_start(new[::-1], old[::-1])
+    return new[start:end] if _SEVERAL < end - start < len(new) else ""
+
+
+def _is_glued(core: str, cores: Mapping[str, set[str]], replaced: Mapping[str, set[str]]) -> bool:
+    """Tells whether a string is a constant to which the rest of a word clings, different for each value."""
+    wholes = [new for new in replaced if core in new and new.replace(core, "").isalnum()]
+    return len(wholes) >= _SEVERAL and _is_constant(core, cores[core])
+
+
+def _shared_words(strings: Sequence[str]) -> str:
+    """Returns the start that all strings share, up to the end of its last whole word."""
+    first = strings[0]
+    shared = min(shared_start(first, one) for one in strings)
+    ends = [word.end() for word in _WORD.finditer(first) if word.end() <= shared]
+    return first[: max(ends, default=0)]
+
+
+def _is_constant(new: str, olds: Iterable[str]) -> bool:
+    """Tells whether a string stood in for several values.
+
+    Each of its words must be foreign to two of them.
+    """
+    values = [letters_of(old) for old in olds]
+    if len(set(values)) < _SEVERAL or _is_a_repeat(new) or (len(new) == 1 and new.isalnum()):
+        return False
+    return all(sum(not _may_come_from(key, value) for value in values) >= 2 for key in keys_of(new))
+
+
+def _may_come_from(key: str, value: str) -> bool:
+    if key.isdigit() and len(key) <= 2:
+        return value.startswith(key) or value.endswith(key)
+    return key in value or (len(key) <= _SEVERAL and is_made_of(key, value))
+
+
+def _is_a_repeat(new: str) -> bool:
+    return len(new) > 2 and len(set(new)) == 1
+
+
+def _repeats(replaced: Mapping[str, set[str]]) -> Iterator[str]:
+    """Yields an expression for each character of which the guard writes runs, such as XXXX."""
+    values: Counter[str] = Counter()
+    for new, olds in replaced.items():
+        if _is_a_repeat(new):
+            values[new[0]] += len(olds)
+    yield from (f"{re.escape(one)}{{3,}}" for one, count in values.items() if count >= _SEVERAL)
+
+
+def _frames(replaced: Mapping[str, set[str]]) -> Iterator[str]:
+    """Yields an expression for each frame whose fillings are counters or tokens, and say nothing of the
+    values.
+    """
+    filled: defaultdict[_Frame, list[tuple[str, str]]] = defaultdict(list)
+    for new, olds in replaced.items():
+        if words := list(_WORD.finditer(new)):
+            varying = [word for word in words if any(map(str.isdigit, word[0]))] or words[-1:]
+            start, end = varying[0].start(), varying[-1].end()
+            if _APART.search(new, start, end):  # it is several placeholders, or a fake
+                continue
+            filled[_Frame(new[:start], new[end:])] += [(new[start:end], old) for old in olds]
+            if numbered := _NUMBERED_WORD.fullmatch(new, start, end):  # such as PERSON1
+                filled[_Frame(new[: numbered.end(1)], new[end:])] += [
+                    (new[numbered.end(1) : end], old) for old in olds
+                ]
+    for frame, pairs in sorted(filled.items(), key=lambda one: -len(one[0].before + one[0].after)):
+        is_own = _is_constant(f"<{frame.before} {frame.after}>", [old for _, old in pairs])
+        if is_own and not _are_telling(pairs) and (filling := _filling(frame, {new for new, _ in pairs})):
+            yield re.escape(frame.before) + filling + re.escape(frame.after)
+
+
+def _are_telling(pairs: Sequence[tuple[str, str]]) -> bool:
+    """Tells whether fillings have more of their values than chance would give them, as the last digits are."""
+    much = sum(is_telling_filling(new, old, 4, 3) for new, old in pairs)
+    some = sum(
+        is_telling_filling(new, old, 1 if len(new) > 2 or new.isalpha() else 2, 1) for new, old in pairs
+    )
+    return much >= 2 or 2 * some > len(pairs)
+
+
+def _filling(frame: _Frame, fillings: set[str]) -> str:
+    """Returns an expression for the fillings of a frame, or "" if it could not tell where one ends."""
+    has_word, is_closed = bool(keys_of(frame.before)), bool(frame.before and frame.after)
+    if (has_word or is_closed) and all(map(_COUNTER.fullmatch, fillings)):
+        return "([0-9]+)"
+    for alphabet in _ALPHABETS:
+        fitting = [one for one in fillings if re.fullmatch(f"[{alphabet}]+", one)]
+        if len(fitting) >= max(_SEVERAL, _MOST * len(fillings)):
+            break
+    else:
+        return ""
+    size, count = Counter(map(len, sorted(fitting))).most_common(1)[0]
+    sizes = {size} if count >= _MOST * len(fitting) else set(map(len, fitting))
+    has_digit = any(map(str.isdigit, "".join(fitting)))
+    if not (has_word or (has_digit and min(sizes) >= _SHORTEST_TOKEN)):
+        return ""
+    apart = _BASE64 if "+" in alphabet else alphabet.rstrip("./:-")
+    before, after = "" if frame.before else f"(?<![{apart}])", "" if frame.after else f"(?![{apart}])"
+    if is_closed and has_digit:
+        return f"([{alphabet}]{{{min(*sizes, _SHORTEST_TOKEN)},{_LONGEST}}})"
+    if "+" in alphabet and all(
+        size % 4 == 0 and size > 16 for size in sizes
+    ):  # a cipher text grows with its value
+        return f"{before}((?:[{_BASE64}]{{4}}){{4,}}+(?:[{_BASE64}]{{2}}[={_BASE64}]=)?)(?!=){after}"
+    if len(sizes) == 1:
+        return f"{before}([{alphabet}]{{{sizes.pop()}}}){'' if has_word else after}"
+    return "([0-9]+)" if has_word and alphabet == "0-9" else ""
+
+
+def _own_pieces(exchanges: Sequence[Exchange]) -> frozenset[str]:
+    """Returns the pieces that stand elsewhere in the results for several texts that lack them."""
+    counts: Counter[str] = Counter()
+    for text, returned in exchanges:
+        if returned.elsewhere:
+            letters = letters_of(text)
+            pieces = set(PIECE.findall(" ".join(returned.elsewhere)))
+            counts.update(piece for piece in pieces if letters_of(piece) not in letters)
+    return frozenset(piece for piece, count in counts.items() if count >= _SEVERAL)

@@ -1,0 +1,79 @@
+"""Makes variants of a text, in which some characters are others of the same sort.
+
+A variant has the length and the shape of its text, so a guard is likely to find the same values in it, and all
+offsets stay. The same text always gives the same variants.
+"""
+
+import unicodedata
+from collections.abc import Iterable
+from random import Random
+
+from ..model import Range
+from ..text.characters import Translation, is_telling
+from ..text.offsets import united
+from .words import letters_of
+
+_ASCII_SORTS = ("0123456789", "abcdef", "ABCDEF", "ghijklmnopqrstuvwxyz", "GHIJKLMNOPQRSTUVWXYZ")
+"""A hexadecimal digit stays one."""
+_MASKS = "0xX"
+_NEAR = 9
+_TOP_DOMAINS = {2: ("pl", "de", "fr", "it"), 3: ("com", "org", "net")}
+"""A guard may know the real top-level domains, so one is changed to another."""
+_REACH = 40
+
+
+class Variants:
+    """Makes one variant of a text after another."""
+
+    def __init__(self, text: str) -> None:
+        self._text, self._random = text, Random(0)
+
+    def with_others_in(self, ranges: Iterable[Range]) -> str:
+        """Changes every letter and digit in some ranges."""
+        parts, done = [], 0
+        for start, end in united(ranges):
+            parts += [self._text[done:start], self._other(start, end)]
+            done = end
+        return "".join([*parts, self._text[done:]])
+
+    def with_a_few_changes_in(self, groups: Iterable[Iterable[Range]]) -> str:
+        """Changes two characters in each group of ranges, digits if it has any.
+
+        More might keep the guard from finding the value, and one digit would fail every checksum.
+        """
+        chosen = []
+        for group in groups:
+            offsets = [at for start, end in group for at in range(start, min(end, start + _REACH))]
+            digits = [at for at in offsets if self._text[at].isdigit()]
+            offsets = digits or [at for at in offsets if is_telling(self._text[at])]
+            chosen += self._random.sample(offsets, min(2, len(offsets)))
+        return self.with_others_in((at, at + 1) for at in chosen)
+
+    def half_of(self, ranges: list[Range]) -> list[Range]:
+        """Picks about half of some ranges, and at least one."""
+        return [one for one in ranges if self._random.random() < 0.5] or ranges[-1:]
+
+    def _other(self, start: int, end: int) -> str:
+        old = self._text[start:end]
+        if self._text[start - 1 : start] == "." and old.isalpha() and len(old) in _TOP_DOMAINS:
+            return self._random.choice([one for one in _TOP_DOMAINS[len(old)] if one != old.lower()])
+        return "".join(self._random.choice(_ALIKE[ord(character)]) for character in old)
+
+
+def _alike(character: str) -> str:
+    """Returns other characters of the same sort and script, or the character itself if it has none."""
+    key, code = letters_of(character), ord(character)
+    if not key:
+        return character
+    if character.isascii():
+        near = [one for sort in _ASCII_SORTS if character in sort for one in sort if one not in _MASKS]
+    else:
+        near = [chr(other) for other in range(code - _NEAR, code + _NEAR + 1)]
+    category = unicodedata.category(character)
+    others = [
+        one for one in near if unicodedata.category(one) == category and letters_of(one) not in (key, "")
+    ]
+    return "".join(others) or character
+
+
+_ALIKE = Translation(_alike)
