@@ -148,6 +148,9 @@ class Policy(NamedTuple):
         return f"policy {self.name} of {self.entity}" if self.entity else f"policy {self.name}"
 
 
+HASHES = Policy("hashes", "on")
+
+
 def with_policies(versions: Mapping[str, str], policies: Sequence[Policy]) -> dict[str, str]:
     """Lists all that a detector ran with under one set of names, as messages and reports show it."""
     named = {name: str(value) for name, value in versions.items()}

@@ -122,6 +122,9 @@ class Detector(ABC):
         """Has the detector do its work, and does none of ours on the answer, so that it can be timed."""
         self.answer([document])
 
+    def resume(self) -> None:  # noqa: B027
+        """Gets ready to go on after it has failed on a public text that is in no corpus, or raises."""
+
     def saved_replies(self) -> Sequence[tuple[str, str]] | None:
         """Returns texts with their redacted forms, if it only repeats saved ones and cannot be asked."""
         return None

@@ -25,7 +25,19 @@ from ..detectors.policy import NO_POLICY
 from ..detectors.quoting import QuotingLabels
 from ..entities import IGNORE, REDACTED, Labels
 from ..errors import DetectorError
-from ..model import RESULT, Answer, Document, Doubt, Negative, Policy, Prediction, Range, Refusal, Span
+from ..model import (
+    HASHES,
+    RESULT,
+    Answer,
+    Document,
+    Doubt,
+    Negative,
+    Policy,
+    Prediction,
+    Range,
+    Refusal,
+    Span,
+)
 from ..scoring.scorer import ALLOWED_EXCESS, Scores, score
 from ..text.characters import character_map, is_telling
 from ..text.offsets import outside, united
@@ -132,7 +144,7 @@ def run_detector(
     if policy.blocks:
         policies.append(Policy("blocks", str(policy.blocks)))
     if policy.hashes:
-        policies.append(Policy("hashes", "on"))
+        policies.append(HASHES)
     policies += [Policy("placeholders", one) for one in policy.placeholders]
     versions = dict(run.setup.summary)
     if policy.too_long:  # each such refusal is a fault, so the setting alone makes nothing easier

@@ -30,7 +30,7 @@ _VALUES_OF_AN_ENTITY = 6
 _MOST_ALIKE = 3
 _LONGEST_SAMPLE = 400
 _HARMLESS = "there is nothing to see in this line"
-_MOST_FAILURES = 3
+_MOST_FAILURES = 5
 _ASKED_AGAIN = 4
 _WORDS_OF_A_VALUE = 4
 """A field of up to this many words may rightly come back as something else, such as a fake value."""
@@ -92,7 +92,7 @@ class _Reader:
             predictions=[Prediction(start, end, REDACTED) for start, end in reading.hidden],
             problem=returned.problem or ("lost_text" if is_lost else ""),
             doubt=None if is_lost else reading.doubt,
-            edits=reading.edits,
+            edits=reading.shown_edits or reading.edits,
             copies=reading.copies,
         )
 
@@ -162,7 +162,7 @@ def sample_in(language: str) -> Sequence[Document]:
 def _exchanges(detector: Detector, sample: Sequence[Document]) -> list[tuple[Document, Returned]]:
     """Sends the sample.
 
-    A text on which the guard fails teaches nothing, and after a few it is spared the rest.
+    A text on which the guard fails teaches nothing, and after a few in a row it is spared the rest.
     """
     sent, failures = [], 0
     for first in range(0, len(sample), detector.batch_size):
@@ -174,6 +174,7 @@ def _exchanges(detector: Detector, sample: Sequence[Document]) -> list[tuple[Doc
             if (failures := failures + 1) >= _MOST_FAILURES and not detector.policy.blocks:
                 break
         else:
+            failures = 0
             sent += [
                 (one, answer.returned) for one, answer in zip(batch, answers, strict=True) if answer.returned
             ]
@@ -203,5 +204,7 @@ def _answers_for(detector: Detector, batch: Sequence[Document]) -> Sequence[Answ
     except Stopped:
         raise
     except DetectorError:
+        if not any(one.private for one in batch):
+            guarded(detector.whole().resume, "it failed on a further text", private=False)
         return None
     return answers if len(answers) == len(batch) else None

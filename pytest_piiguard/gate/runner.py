@@ -130,7 +130,9 @@ class Runner:
     def _subject(self) -> "Subject":
         from ..roundtrip.subject import load_subject
 
-        load = partial(load_subject, self._pseudonymiser, self.plan.flags.folder)
+        load = partial(
+            load_subject, self._pseudonymiser, self.plan.flags.folder, self.plan.config.settings.allow_hashes
+        )
         return guarded(load, "the pseudonymiser could not be loaded", private=False)
 
     def _round_trip(self, documents: Sequence[Document], progress: Progress = no_progress) -> "RoundTripRun":

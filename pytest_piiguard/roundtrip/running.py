@@ -11,7 +11,7 @@ from ..detectors.base import Setup
 from ..detectors.calling import Progress, Stopped, guarded, no_progress
 from ..entities import REDACTED, Labels
 from ..errors import DetectorError
-from ..model import Document, Prediction, Range
+from ..model import HASHES, Document, Prediction, Range
 from .conversations import TURN_CHECKS, Play
 from .subject import Subject
 from .trip import CHECKS, Attempt, Flaw, RoundTrips, Trip, applies, is_conversation
@@ -80,6 +80,8 @@ def run_round_trip(
             trip = guarded(partial(Trip, subject, document, ranges), _failed(document), private=False)
             attempts.add(document, {check: partial(flaws, trip) for check, flaws in CHECKS.items()})
     setup = spans.setup._replace(versions={**spans.setup.versions, **versions(), "spans": spans.source})
+    if subject.allow_hashes:
+        setup = setup._replace(policies=tuple({*setup.policies, HASHES}))
     return RoundTripRun(attempts.results, f"{spans.source} spans", setup, subject.turns)
 
 

@@ -53,11 +53,11 @@ def subject_name(text: str) -> str:
     return text.replace(":", ".")
 
 
-def load_subject(text: str, folder: Path) -> "Subject":
+def load_subject(text: str, folder: Path, allow_hashes: bool = False) -> "Subject":
     """Returns the subject that the user named: a reference strategy, or `package.module:attribute`."""
     if text in STRATEGIES:
         return Subject(Pseudonymiser(text))
-    return Subject(import_attribute(text, folder), module=text.partition(":")[0])
+    return Subject(import_attribute(text, folder), text.partition(":")[0], allow_hashes)
 
 
 class Subject:
@@ -66,7 +66,9 @@ class Subject:
     The target is a pair (mask, restore) or an object with those methods. Either function may be async.
     """
 
-    def __init__(self, target: Any, module: str = "") -> None:
+    def __init__(self, target: Any, module: str = "", allow_hashes: bool = False) -> None:
+        self.allow_hashes = allow_hashes
+        """A placeholder may be an unkeyed hash of the name."""
         if inspect.isclass(target):
             raise DetectorError(f"{target.__name__} is a class; name an instance of it")
         is_pair = isinstance(target, tuple | list)

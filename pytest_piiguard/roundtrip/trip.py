@@ -23,6 +23,7 @@ from ..scoring.statistics import Rate
 from ..text.folding import unaccented
 from ..visibility.chance import without_chance
 from ..visibility.edits import shared_start
+from ..visibility.placeholders import Style
 from ..visibility.reading import Sent
 from .subject import MaskedText, Subject
 
@@ -86,7 +87,7 @@ class Trip:
         """
         document, returned = self.document, Returned([self._masked.text])
         text, mentions = document.text, [span[:2] for span in document.spans]
-        sent = Sent(text, values=mentions)  # nothing is learned first, as it must always see the same calls
+        sent = Sent(text, Style(hashes=self._subject.allow_hashes), mentions)
         reading = sent.read(returned)
         if not self._is_turn:
             reading = without_chance(sent, returned, reading, mentions, self._masked_again)

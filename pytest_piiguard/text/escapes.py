@@ -14,6 +14,8 @@ URL_ESCAPE = "%[0-9A-Fa-f]{2}"
 _BACKSLASH = re.compile(r"\\++(?:u([0-9a-fA-F]{4})|(x[0-9a-fA-F]{2}(?:\\+x[0-9a-fA-F]{2})*)|([nrt]))?")
 _CONTROLS = {"n": "\n", "r": "\r", "t": "\t"}
 _OCTAL = re.compile(r"\\(?<!\\\\)\\*+([0-3][0-7]{2})")
+_MAY_BE_ESCAPED = re.compile(r"[&%\\\xc2-\xf4]")
+_MOST_SEARCHED = 5_000
 _DECODERS: dict[str, Callable[[str], str]] = {
     r"(?:&#?\w{2,8};)+": html.unescape,
     f"(?:{URL_ESCAPE})+": unquote,
@@ -26,14 +28,17 @@ _DECODERS: dict[str, Callable[[str], str]] = {
 
 def without_added_escapes(text: str, reply: str) -> str:
     """Undoes the escapes that only the reply has: `without_added_escapes("Zoë", "Zo&#235;")` is `"Zoë"`."""
+    if not _MAY_BE_ESCAPED.search(reply):
+        return reply
     for pattern, decode in _DECODERS.items():
-        reply = re.sub(pattern, partial(_decoded, text, decode), reply)
+        own = "\n".join(dict.fromkeys(re.findall(pattern, text)))
+        reply = re.sub(pattern, partial(_decoded, set(own.split("\n")), own[:_MOST_SEARCHED], decode), reply)
     return reply
 
 
-def _decoded(text: str, decode: Callable[[str], str], run: re.Match[str]) -> str:
-    """Decodes a run of escapes, unless the original text has the same run."""
-    return run[0] if run[0] in text else decode(run[0])
+def _decoded(runs: set[str], first_runs: str, decode: Callable[[str], str], run: re.Match[str]) -> str:
+    """Decodes a run of escapes, unless the original text has the same run, or it is a part of one."""
+    return run[0] if run[0] in runs or run[0] in first_runs else decode(run[0])
 
 
 def without_backslashes(text: str) -> str:

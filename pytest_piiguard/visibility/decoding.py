@@ -203,3 +203,10 @@ def layers(text: str, decoders: Sequence[Decoder] = DECODERS) -> Iterator[Layer]
             if (decoded := decoder.decode(layer.text)) not in known:
                 known.add(decoded)
                 found.append(Layer(decoded, (decoder, *layer.decoders)))
+
+
+def kind_of_escapes(text: str) -> str:
+    """Names the escapes that a text has: `kind_of_escapes("a%40b")` is `"URL escapes"`."""
+    return next(
+        (one.form for one in DECODERS if one.form.endswith("escapes") and one.decode(text)), "escapes"
+    )

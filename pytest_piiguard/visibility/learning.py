@@ -13,6 +13,7 @@ from typing import NamedTuple
 from ..entities import GROUP_OF
 from ..model import Returned
 from ..text.characters import is_telling
+from ..text.escapes import without_added_escapes
 from .alignment import Alignment
 from .edits import WINDOW, edits_between, shared_start
 from .placeholders import PIECE, Style, is_made_of, is_telling_filling
@@ -61,7 +62,7 @@ def learn(exchanges: Sequence[Exchange], style: Style) -> Style:
     cores: defaultdict[str, set[str]] = defaultdict(set)
     passes_text = writes_in_place = False
     for text, returned in exchanges:
-        for reply in dict.fromkeys(returned.texts):
+        for reply in (without_added_escapes(text, one) for one in dict.fromkeys(returned.texts)):
             if reply == text:
                 passes_text = True
             elif max(len(text), len(reply)) <= WINDOW and _keeps_some_of(text, reply):

@@ -9,6 +9,7 @@ from ..text.escapes import without_added_escapes
 from ..text.offsets import outside, overlapping, united
 from .alignment import Alignment
 from .copies import Copies
+from .decoding import kind_of_escapes
 from .edits import WINDOW, Window, blocks, edits_between, is_lopsided, joined, windows
 from .exact import Changes, around_placeholders, under_a_mask, with_letters, with_placeholders
 from .last_digits import hide_last_digits
@@ -34,6 +35,8 @@ class Reading(NamedTuple):
     doubt: Doubt | None = None
     unexplained: Sequence[Edit] = ()
     """These edits are not known placeholders, so what they share with the text may be chance."""
+    shown_edits: Sequence[Edit] = ()
+    """These are the edits with their escapes, if the reply has any. The others are without."""
 
 
 class _Place(NamedTuple):
@@ -44,6 +47,9 @@ class _Place(NamedTuple):
     unexplained: Sequence[Edit] = ()
     moved: Sequence[str] = ()
     """These parts of the reply are still to be searched for words of the text."""
+    shown_edits: Sequence[Edit] = ()
+    """These are the edits with their escapes, if the reply has any. The others are without."""
+    escaped: Sequence[Copy] = ()
 
 
 class Sent(NamedTuple):
@@ -88,7 +94,10 @@ class Sent(NamedTuple):
         if with_copies and (written or others):
             copies = Copies(text, written, filter(str.strip, others), style.hashes).among(hidden, self.values)
         unexplained = sorted({edit for one in places for edit in one.unexplained})
-        return Reading(without(text, hidden, copies), edits, copies, doubt, unexplained)
+        hidden = without(text, hidden, copies)
+        return Reading(
+            hidden, edits, [*copies, *places[0].escaped], doubt, unexplained, places[0].shown_edits
+        )
 
 
 def without(text: str, hidden: Sequence[Range], shown: Iterable[Range | Copy]) -> Sequence[Range]:
@@ -108,8 +117,10 @@ def _in_both(first: Sequence[Range], second: Sequence[Range]) -> list[Range]:
     ]
 
 
-def _read_place(text: str, reply: str, style: Style, is_field: bool) -> _Place:
-    """Reads the reply at one place, and says if it may be a failure."""
+def _read_place(text: str, reply: str, style: Style, is_field: bool, is_plain: bool = False) -> _Place:
+    """Reads the reply at one place, and says if it may be a failure. If `is_plain`, its escapes are undone."""
+    if reply == text:
+        return _Place(Changes([], [], []))
     all_of_it = Edit(0, len(text), reply[:_LONGEST_SHOWN])
     is_whole = is_scrubbed_whole(text, reply, style) or (is_field and bool(SCRUBBED.fullmatch(reply)))
     if is_whole and (size_of(text) > _WORDS_OF_A_NAME or SCRUBBED.fullmatch(reply) or style.is_given(reply)):
@@ -117,6 +128,8 @@ def _read_place(text: str, reply: str, style: Style, is_field: bool) -> _Place:
         return _Place(Changes([(0, len(text))] if text else [], [all_of_it], []), moved=moved)
     placeholders = style.placeholders_in(text, reply)
     place = _read_exactly(text, reply, style, placeholders)
+    if place is None and not is_plain and (plain := without_added_escapes(text, reply)) != reply:
+        return _with_escapes(text, reply, _read_place(text, plain, style, is_field, is_plain=True))
     if place is None:
         is_short = not is_lopsided(Window(0, len(text), 0, len(reply)))
         place = (
@@ -134,6 +147,19 @@ def _read_place(text: str, reply: str, style: Style, is_field: bool) -> _Place:
         )
         place = place._replace(doubt=Doubt.CUT_OFF if is_cut_off(text, edits, in_last) else None)
     return _Place(Changes([], [all_of_it], []), place.doubt) if place.doubt is Doubt.UNRELATED else place
+
+
+def _with_escapes(text: str, reply: str, place: _Place) -> _Place:
+    """Makes the reading of a reply without its escapes show them, and name them where they disguise a word."""
+    if max(len(text), len(reply)) > 4 * WINDOW or place.doubt:
+        return place
+    edits = joined(text, edits_between(text, reply))
+    escaped = []
+    for start, end, new in edits:
+        old = letters_of(text[start:end])
+        if old not in letters_of(new) and not overlapping(place.changes.hidden, start, end):
+            escaped.append(Copy(start, end, f"as {kind_of_escapes(new)}"))
+    return place._replace(shown_edits=edits, escaped=escaped)
 
 
 def _fillings(text: str, reply: str, style: Style) -> list[str]:
@@ -198,7 +224,7 @@ def _read_by_words(
     unexplained = [edit for edit in edits if keys_of(edit.text)]
     rest = replaced(reply, trusted, _MASK)
     rest, shown = hide_last_digits(text, rest) if style.last_four else (rest, [])
-    alignment = Alignment(text, without_added_escapes(text, rest))
+    alignment = Alignment(text, rest)
     if is_all and not is_related(alignment, style):
         return _Place(Changes([], edits, []), Doubt.UNRELATED)
     hidden = [part for one in _hidden_by_words(alignment) for part in outside(one, shown)]
@@ -254,7 +280,7 @@ def _has_related_ends(text: str, reply: str, style: Style) -> bool:
         new = replaced(
             new, [one for one in style.placeholders_in(old, new) if one.kind is not Kind.GUESSED], _MASK
         )
-        alignment = Alignment(old, without_added_escapes(old, new))
+        alignment = Alignment(old, new)
         if (alignment.pairs or len(reply) > WINDOW) and is_related(alignment, style):
             return True
     return False

@@ -90,7 +90,10 @@ def test_quadratic_time_is_red_with_its_input(project, guard):
     [
         ("text[0]", ["*IndexError*", "the input: ''"]),
         ("if len(text) > 5000: raise TooLong", ["*TooLong*", "the input: 10,000 characters*", "*too_long*"]),
-        ("text = text[:5000]", ["*cut off*", "the input: 10,000 characters*"]),
+        (
+            "if len(text) > 5000: text = 'Bad gateway'",
+            ["*taken for a failure*", "the input: 10,000 characters*"],
+        ),
         ("re.match(r'(\\s+)+x', text)", ["the detector hangs on ' ?t ?t*: no answer in 0.5 seconds"]),
         ("if not text: time.sleep(600)", ["the detector hangs on '': *"]),
         ("try: text or time.sleep(600)\n    except BaseException: pass", ["the detector hangs on '': *"]),

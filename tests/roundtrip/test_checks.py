@@ -200,7 +200,7 @@ def test_a_name_that_lost_only_its_start_leaks(cover):
 
 def test_replacing_the_whole_text_is_not_one_placeholder():
     assert failing((lambda text: ("<SECRET>", text), lambda _, text: text)) >= {
-        "no_leak raises",
+        "no_leak",
         "one_placeholder",
         "not_merged",
     }

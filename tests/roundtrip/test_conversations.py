@@ -75,7 +75,7 @@ class Sound:
 
 class Hashing(Sound):
     def new(self, name, vault):
-        return f"<PERSON_{sha256(name.encode()).hexdigest()[:8]}>"
+        return f"<PERSON_{sha256(b'a secret key' + name.encode()).hexdigest()[:8]}>"
 
 
 class Strict(Sound):

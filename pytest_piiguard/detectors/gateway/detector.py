@@ -25,6 +25,10 @@ class GatewayDetector(CarriedDetector):
         setup = super().prepare(language)
         return setup._replace(versions={**setup.versions, TAKES: self._takes})
 
+    def resume(self) -> None:
+        """Checks the route again, which lets the link go on if it has stopped."""
+        self._link.check_route()
+
     def _send_call(self, call: Call, language: str) -> CallResult:
         """Makes one call, and remembers whether a refusal kept the reply from the client."""
         seen = self._link.send(call)

@@ -175,6 +175,7 @@ class Link:
         with listening(self._options.upstream_port) as upstream:
             for streamed in (False, True):
                 self._send_harmless(upstream, streamed)
+        self._stopped = False
 
     def send(self, call: "Call") -> CallResult:
         """Makes one call, and returns what was seen at both ends.
