@@ -1,16 +1,16 @@
 """How well the gate reads a redactor's reply, where the true spans are known.
 
-    python benchmarks/redactors.py [--lang pl,de] [--every 1] [--detector rules] [--way NAME] [--reruns 0]
+    python -m benchmarks.redactors [--lang pl,de] [--every 1] [--detector rules] [--way NAME] [--reruns 0]
 
 A span detector runs over `core` and `stress`, and its spans are the truth. Its matches are then written over
-in each of the ways of `writing.py`, and the gate reads the replies as it would any redactor's. A false leak is
-a hidden value that it calls visible, and a false mask is the reverse. With `--reruns`, each varying way is also
-run so many more times, and each run is held against the first as the gate holds it against a baseline.
+in each of the ways of `writing.py`, and the gate reads the replies as it would any redactor's. A false leak
+is a hidden value that it calls visible, and a false mask is the reverse. With `--reruns`, each varying way is
+also run so many more times, and each run is held against the first as against a baseline.
 """
 
 import argparse
 from collections import Counter
-from functools import cache
+from functools import cache, partial
 from time import process_time
 
 from benchmarks.writing import WAYS, Kind
@@ -121,50 +121,60 @@ def record_of(runs):
 
 def losses_in_reruns(make_guard, documents, reruns):
     """Gives the losses of each rerun against the first run. `make_guard` takes a seed."""
-    first = record_of(runs_of(make_guard(0), documents))
+    first = record_of(runs_of(make_guard(0), documents)) if reruns else None
     return [
         compare(first, record_of(runs_of(make_guard(seed), documents))).worse for seed in range(1, reruns + 1)
     ]
 
 
-def main():
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+def arguments(description):
+    parser = argparse.ArgumentParser(description=description, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("--lang", type=lambda text: text.split(","), default=())
     parser.add_argument("--every", type=int, default=1, help="take every Nth document")
+    parser.add_argument("--reruns", type=int, default=0)
+    parser.add_argument("--show", type=int, default=0, help="print so many wrong verdicts and losses of each")
+    return parser
+
+
+def report(name, measured, rerun, documents, show):
+    """Prints one line of counts, and under it the first few wrong verdicts and losses."""
+    started = process_time()
+    counts, wrong = measured()
+    line = f"{name:42}{len(wrong) / counts['values']:7.3%}"
+    line += (
+        "".join(f"  {what} {count}" for what, count in counts.items()) + f"  {process_time() - started:.1f} s"
+    )
+    if losses := rerun():
+        line += f"  green {sum(not own for own in losses)}/{len(losses)}"
+    print(line, flush=True)
+    for outcome, answer in sorted(wrong, key=lambda one: not one[0].masked)[:show]:
+        (start, end), text = outcome.span[:2], outcome.document.text
+        near = [one.text for one in answer.edits if one.start <= end and start <= one.end]
+        shown = [text[low:high] for low, high in outcome.visible]
+        print(
+            f"    {outcome.document.id}: {text[start:end]!r:.60} became {near!s:.100}; visible: {shown!s:.60}"
+        )
+    texts = {one.id: one.text for own in documents.values() for one in own}
+    for fault in [fault for own in losses for fault in own][:show]:
+        text = texts[fault.document]
+        shown = fault.alarm or [text[low:high] for low, high in fault.visible]
+        print(f"    {fault.document}, in a rerun: {text[fault.start : fault.end]!r:.60} {shown}")
+
+
+def main():
+    parser = arguments(__doc__)
     parser.add_argument("--detector", default="rules")
     parser.add_argument("--way", action="append", help="a way or a kind of way; default: all")
-    parser.add_argument("--reruns", type=int, default=0)
-    parser.add_argument("--show", type=int, default=0, help="print so many wrong verdicts of each way")
     options = parser.parse_args()
     documents, matches = documents_in(options.lang, options.every), span_detector(options.detector)
     print("languages:", *documents)
     for name, way in WAYS.items():
-        if options.way and not {name, way.kind.name.lower()} & set(options.way):
-            continue
-        started = process_time()
-        counts, wrong = measure(matches, way, documents)
-        line = f"{way.kind.name.lower():10}{name:32}{len(wrong) / counts['values']:7.3%}"
-        line += "".join(f"  {what} {count}" for what, count in counts.items())
-        line += f"  {process_time() - started:.1f} s"
-        losses = []
-        if options.reruns and way.kind in (Kind.TOKEN, Kind.FAKE):
-            losses = losses_in_reruns(
-                lambda seed, way=way: redactor(matches, way, seed), documents, options.reruns
-            )
-            line += f"  green {sum(not own for own in losses)}/{options.reruns}"
-        print(line, flush=True)
-        for outcome, answer in wrong[: options.show]:
-            start, end = outcome.span[:2]
-            near = [one.text for one in answer.edits if one.start <= end and start <= one.end]
-            shown = [outcome.document.text[low:high] for low, high in outcome.visible]
-            print(
-                f"    {outcome.document.text[start:end]!r:.60} became {near!s:.150}; visible: {shown!s:.60} {outcome.document.id}"
-            )
-        texts = {one.id: one.text for own in documents.values() for one in own}
-        for fault in [fault for own in losses for fault in own][: options.show]:
-            shown = [texts[fault.document][low:high] for low, high in fault.visible]
-            print(
-                f"    in a rerun: {texts[fault.document][fault.start : fault.end]!r} {fault.alarm or shown} {fault.document}"
+        kind = way.kind.name.lower()
+        if not options.way or {name, kind} & set(options.way):
+            reruns = options.reruns if way.kind in (Kind.TOKEN, Kind.FAKE) else 0
+            rerun = partial(losses_in_reruns, partial(redactor, matches, way), documents, reruns)
+            report(
+                f"{kind:10}{name}", partial(measure, matches, way, documents), rerun, documents, options.show
             )
 
 

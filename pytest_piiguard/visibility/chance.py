@@ -24,7 +24,7 @@ from ..text.offsets import outside, overlapping, united
 from .copies import PLAIN
 from .edits import BRACKETED, WORD, shared_start
 from .exact import with_letters
-from .reading import Reading, Sent, without
+from .reading import Reading, Sent, in_both, without
 from .variants import Variants
 from .words import keys_of, letters_of, weight
 
@@ -33,10 +33,8 @@ Ask = Callable[[str], Returned | None]
 
 _PATIENCE = 3
 """A guard is asked until so many replies in a row have cleared nothing."""
-_PATIENCE_WITH_FAKES = 18
-_MOST_QUESTIONS = 60
-_AGAIN = 2
-"""A guard that draws its fakes at random is asked so many more times about every text."""
+_PATIENCE_WITH_FAKES = 24
+_MOST_QUESTIONS = 72
 _FEW_CHARACTERS = 3
 _PROOFS = 2
 """A few characters of a fake count as kept once they have followed so many changes, and digits one more."""
@@ -44,6 +42,9 @@ _LONGEST_CHANCE = 16
 """No copy with more characters than these is chance, and no fake equals a longer value."""
 _NEAR, _REACH = 4, 40
 _CODE = re.compile(r"[^\d@]{1,20}(?P<number>\d[^@\s]*)")
+_SCHEME = re.compile(r"https?://(?:www\.)?")
+"""Every fake URL starts so, and no guard finds a variant that does not."""
+_TURN = re.compile(r"[^\W\d_](?=\d)")
 _PART = re.compile(r"\S+")
 _GLUED = re.compile(r"[!-~]*")
 
@@ -61,8 +62,8 @@ def without_chance(
     if not (reading.unexplained or reading.copies or draws_fakes):
         return reading
     questions = _Questions(sent, first, reading, marks, ask)
-    for _ in range(_AGAIN if draws_fakes else 0):
-        questions.ask_the_same()
+    if draws_fakes:
+        questions.clear_equal_fakes()
     hidden = questions.settled()
     copies = [one for one in reading.copies if _visible_parts(sent.text, [one[:2]], hidden)]
     return reading._replace(
@@ -94,6 +95,11 @@ class _Questions:
 
     def settled(self) -> Sequence[Range]:
         """Asks until nothing is in doubt or the answers stop clearing anything, and returns what is hidden."""
+        if self._writes_fakes:
+            schemes = [one.span() for part in self._suspect for one in _SCHEME.finditer(self._text, *part)]
+            self._clear(
+                [(start, end) for start, end in schemes if overlapping(self._hidden, end, end + _REACH)]
+            )
         quiet, doubts = 0, self._in_doubt()
         for number in range(_MOST_QUESTIONS):
             if not doubts or quiet >= (
@@ -111,12 +117,25 @@ class _Questions:
         self._clear(list(filter(self._is_unproven, doubts)))
         return self._hidden
 
-    def ask_the_same(self) -> None:
-        """Clears what another reply for the same text hides."""
+    def ask_the_same(self) -> Sequence[Range]:
+        """Clears the suspect parts that another reply for the same text hides, and returns all that it hides."""
         returned = self._ask(self._text)
-        if returned and (returned.texts, returned.elsewhere) != (self._first.texts, self._first.elsewhere):
-            self._varies = True
-            self._clear_as_in(self._read(self._text, returned))
+        if not returned or (returned.texts, returned.elsewhere) == (self._first.texts, self._first.elsewhere):
+            return ()
+        self._varies = True
+        self._clear_as_in(reading := self._read(self._text, returned))
+        return reading.hidden
+
+    def clear_equal_fakes(self) -> None:
+        """Clears the short words that two more replies both hide, since a fake name may be the real one.
+
+        A longer value that came back was missed, and a guard that fails now and again must not pass.
+        """
+        others = self.ask_the_same()
+        if parts := _visible_parts(self._text, others, self._hidden):
+            for start, end in in_both(parts, self.ask_the_same()):
+                if end - start <= _LONGEST_CHANCE and all(map(str.isalpha, keys_of(self._text[start:end]))):
+                    self._clear([(start, end)])
 
     def _ask_with_other_values(self) -> None:
         """Changes a few characters of each value, and clears what the reply to that hides."""
@@ -150,9 +169,7 @@ class _Questions:
         for start, end in words:
             own, near = letters_of(self._text[start:end]), overlapping(places, start - 1, end + 1)
             if _visible_parts(variant, [(start, end)], reading.hidden):
-                self._followed[start, end] += any(
-                    overlapping(reading.hidden, *one) for one in overlapping(self._suspect, start, end)
-                )
+                self._followed[start, end] += self._is_still_beside_a_mask((start, end), reading)
             elif own in other_words or any(own in written[place] for place in near):
                 cleared.append((start, end))
         self._clear(cleared)
@@ -164,15 +181,31 @@ class _Questions:
             return Reading()
         return reading._replace(hidden=without(text, reading.hidden, self._edges_in(text, reading)))
 
+    def _is_still_beside_a_mask(self, word: Range, reading: Reading) -> bool:
+        """Tells whether a variant's reading hides a hidden character next to a word, so the value was found."""
+        start, end = word
+        near = overlapping(self._hidden, start - _REACH, end + _REACH)
+        offsets = [high - 1 if high <= start else low for low, high in near]
+        nearest = min(offsets, key=lambda at: max(start - at, at - end + 1), default=None)
+        return nearest is not None and bool(overlapping(reading.hidden, nearest, nearest + 1))
+
     def _clear_as_in(self, reading: Reading) -> None:
-        """Clears what a further reading hides, where the first reply may have had a fake."""
-        self._clear(filter(self._may_have_been_a_fake, reading.hidden))
+        """Clears the suspect parts that a further reading hides."""
+        self._clear(in_both(reading.hidden, self._suspect))
 
     def _clear(self, ranges: Iterable[Range]) -> None:
         self._hidden = without(self._text, united([*self._hidden, *ranges]), self._certain)
 
     def _in_doubt(self) -> list[Range]:
-        return _visible_parts(self._text, self._suspect, self._hidden)
+        """Returns the suspect parts that still look visible. One ends where its letters turn into digits."""
+        parts = _visible_parts(self._text, self._suspect, self._hidden)
+        if not self._writes_fakes:
+            return parts
+        turns = [
+            (start, end, [one.end() for one in _TURN.finditer(self._text, start, end)])
+            for start, end in parts
+        ]
+        return [part for start, end, cuts in turns for part in pairwise([start, *cuts, end])]
 
     def _suspects(self, marks: Sequence[Range]) -> Iterator[Range]:
         """Yields the stretches in which a visible character may be chance.
@@ -183,8 +216,12 @@ class _Questions:
         yield from (one[:2] for one in self._reading.copies)
         for start, end, _ in self._reading.unexplained:
             before, after = text[max(start - _REACH, 0) : start], text[end : end + _REACH]
-            yield start - _glued(before[::-1]), end + _glued(after)
-            yield from overlapping(marks, start, end)
+            glued, own = (
+                (start - _glued(before[::-1]), end + _glued(after)),
+                overlapping(marks, start - 1, end + 1),
+            )
+            yield from outside(glued, [one for one in overlapping(marks, *glued) if one not in own])
+            yield from own
 
     def _may_be_chance(self, copy: Copy) -> bool:
         """Tells whether a copy is so short, or a hash is cut so short, that a random token may have it too."""
@@ -235,16 +272,6 @@ class _Questions:
             and bool(overlapping(self._fakes, doubt[0] - _NEAR, doubt[1] + _NEAR))
             and not (self._varies and ends_a_number)
         )
-
-    def _may_have_been_a_fake(self, hidden: Range) -> bool:
-        """Tells whether a stretch that a further reply hides can have come back as a fake the first time.
-
-        Otherwise the guard missed it then, and a guard that fails now and again must not pass.
-        """
-        if overlapping(self._suspect, *hidden) or overlapping(self._hidden, *hidden):
-            return True
-        value = self._text[hidden[0] : hidden[1]]
-        return self._writes_fakes and len(value) <= _LONGEST_CHANCE and all(map(str.isalpha, keys_of(value)))
 
     def _is_a_code(self, edit: Edit, variant: str) -> bool:
         """Tells whether an edit puts a tag for a code, and shows only letters that the guard needs to find it."""

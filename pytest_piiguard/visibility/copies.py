@@ -162,6 +162,14 @@ class Copies:
         return found
 
 
+def plainly_shown(stretch: str, string: str) -> Iterator[Copy]:
+    """Yields the parts of a short stretch that another string shows without any decoding."""
+    source, keys = _Source(PLAIN, ""), keys_of(string)
+    letters = "".join(keys)
+    words = [*keys, letters] if len(letters) < _RUN else keys
+    return _shown(stretch, 0, dict.fromkeys(_runs(letters), source), dict.fromkeys(words, source))
+
+
 def _hashed(
     start: int, end: int, hashes: Disguises, new: str, anywhere: Tokens, others: Sequence[str]
 ) -> Iterator[Copy]:

@@ -5,13 +5,13 @@ ones, which is what keeps the time and the memory of a reading linear.
 """
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from os.path import commonprefix
 from typing import NamedTuple
 
 from ..model import Edit
 from ..text.characters import HAN_OR_KANA
-from .alignment import earliest
+from .alignment import Pair, earliest
 
 WINDOW = 3_000
 """Up to this many characters of a text are lined up with the reply at once."""
@@ -24,6 +24,7 @@ BRACKETED = re.compile(
 
 _NOT_IN_A_WORD = r"\s!-/:-@\[-`{-~«»“”„‘’‹›…–—•●█■⟦⟧،؛؟।\u3000-\u303f\uff01-\uff0f\uff1a-\uff20"
 WORD = re.compile(rf"{HAN_OR_KANA.pattern}|[^{_NOT_IN_A_WORD}{HAN_OR_KANA.pattern[1:-1]}]+")
+_LONG_WORD = 4
 _SHORT_WORD = re.compile(r"[!-~]{1,8}")
 _ANCHOR = 24
 """After a difference, two texts are in step again where they share so many characters."""
@@ -45,8 +46,10 @@ def edits_between(text: str, reply: str) -> list[Edit]:
         return " " * len(tag[0]) if is_new else tag[0]
 
     ours, theirs = list(WORD.finditer(text)), list(WORD.finditer(BRACKETED.sub(blanked, reply)))
-    pairs = earliest([word[0] for word in ours], [word[0] for word in theirs])
-    kept = [(ours[i].span(), theirs[j].span()) for i, j in pairs]
+    kept = [
+        (ours[i].span(), theirs[j].span())
+        for i, j in _drawn_together(_kept_words(ours, theirs), ours, theirs)
+    ]
     edits, start, low = [], 0, 0
     for (end, after), (high, beyond) in [*kept, ((len(text), 0), (len(reply), 0))]:
         if (old := text[start:end]) != (new := reply[low:high]):
@@ -55,6 +58,50 @@ def edits_between(text: str, reply: str) -> list[Edit]:
             edits.append(Edit(start + head, end - tail, new[head : len(new) - tail]))
         start, low = after, beyond
     return edits
+
+
+def _kept_words(ours: Sequence[re.Match[str]], theirs: Sequence[re.Match[str]]) -> list[Pair]:
+    """Pairs the words that two texts share. A long word counts twice, as a short one may match by chance."""
+    first, second = (
+        [at for at, word in enumerate(words) for _ in range(1 + (len(word[0]) >= _LONG_WORD))]
+        for words in (ours, theirs)
+    )
+    pairs: list[Pair] = []
+    for i, j in earliest([ours[at][0] for at in first], [theirs[at][0] for at in second]):
+        if not pairs or (first[i] > pairs[-1][0] and second[j] > pairs[-1][1]):
+            pairs.append((first[i], second[j]))
+    return pairs
+
+
+def _drawn_together(
+    pairs: list[Pair], ours: Sequence[re.Match[str]], theirs: Sequence[re.Match[str]]
+) -> list[Pair]:
+    """Moves each pair that stands apart from the one before it up to the next, if the same word stands there.
+
+    Of two equal words, the one that stayed is the one that still has its neighbour.
+    """
+
+    def follows(one: Pair, other: Pair) -> bool:
+        (i, j), (k, m) = one, other
+        if (k, m) != (i + 1, j + 1):
+            return False
+        gap, new_gap = (
+            ours[i].string[ours[i].end() : ours[k].start()],
+            theirs[j].string[theirs[j].end() : theirs[m].start()],
+        )
+        return gap == new_gap
+
+    for at in reversed(range(len(pairs) - 1)):
+        (i, j), after = pairs[at], pairs[at + 1]
+        moved = after[0] - 1, after[1] - 1
+        is_the_same = moved != (i, j) and ours[moved[0]][0] == theirs[moved[1]][0] == ours[i][0]
+        if (
+            is_the_same
+            and follows(moved, after)
+            and not (follows(pairs[at - 1], (i, j)) if at else (i, j) == (0, 0))
+        ):
+            pairs[at] = moved
+    return pairs
 
 
 def joined(text: str, edits: Iterable[Edit]) -> list[Edit]:

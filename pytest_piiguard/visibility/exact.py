@@ -19,6 +19,7 @@ from .words import keys_of
 
 _MASK_LETTERS = "Xx0"
 _MOST_MASKS = 3
+_SHORTEST_LABEL = 3
 _DIFFERENT = re.compile(b"\1+")
 
 
@@ -54,11 +55,8 @@ def around_placeholders(text: str, reply: str, placeholders: Sequence[Placeholde
             kept += _places(text, piece, max(first, searched.get(piece, 0)), last)
             searched[piece] = last + 1
             continue
-        if any(
-            one.kind is Kind.GUESSED and text[start] + text[first - 1] == one.filling[0] + one.filling[-1]
-            for one in own
-        ):
-            return None  # the brackets are the text's own
+        if any(_is_the_texts_own(one, text, start, first) for one in own):
+            return None
         edit = Edit(start, first, reply[own[0].start : own[-1].end])
         changes.edits.append(edit)
         changes.hidden.extend(outside((start, first), united(kept)))
@@ -83,6 +81,16 @@ def with_placeholders(
             ),
         )
         shift += len(edit.text) - (edit.end - edit.start)
+
+
+def _is_the_texts_own(placeholder: Placeholder, text: str, start: int, end: int) -> bool:
+    """Tells whether a guess has the very brackets, or the first word, of what it seems to have replaced."""
+    if placeholder.kind is not Kind.GUESSED:
+        return False
+    new = placeholder.filling
+    if new[0].isalpha():
+        return text.startswith(new[:_SHORTEST_LABEL], start)
+    return (text[start], text[end - 1]) == (new[0], new[-1])
 
 
 def _neighbours(reply: str, placeholders: Sequence[Placeholder]) -> list[list[Placeholder]]:

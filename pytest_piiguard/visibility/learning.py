@@ -8,6 +8,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
+from itertools import product
 from typing import NamedTuple
 
 from ..entities import GROUP_OF
@@ -15,7 +16,7 @@ from ..model import Returned
 from ..text.characters import is_telling
 from ..text.escapes import without_added_escapes
 from .alignment import Alignment
-from .edits import WINDOW, edits_between, shared_start
+from .edits import BRACKETED, WINDOW, edits_between, shared_start
 from .placeholders import PIECE, Style, is_made_of, is_telling_filling
 from .relation import is_related
 from .words import keys_of, letters_of
@@ -35,6 +36,13 @@ _COUNTER = re.compile("[0-9]{1,3}")
 _BASE64 = "A-Za-z0-9+/_-"
 _ALPHABETS = ("0-9", "0-9a-f", "0-9A-F", "0-9a-f-", "0-9./:-", "a-z0-9", "A-Z0-9", "A-Za-z0-9", f"={_BASE64}")
 """A filling is drawn from the first of these that has all of its characters."""
+_ENTITY_NAMES = {
+    re.compile(rf"(?<![A-Za-z])(?:{'|'.join(names)})(?![A-Za-z])"): names
+    for names in (
+        sorted(map(spell, GROUP_OF), key=len, reverse=True) for spell in (str.upper, str.lower, str.title)
+    )
+}
+"""This has the names of the entities in each letter case, under an expression that finds one."""
 
 
 class Exchange(NamedTuple):
@@ -58,41 +66,42 @@ def learn(exchanges: Sequence[Exchange], style: Style) -> Style:
     >>> learn(seen, Style()).constants
     ['anyone']
     """
+    pairs = [
+        (text, without_added_escapes(text, reply))
+        for text, returned in exchanges
+        for reply in dict.fromkeys(returned.texts)
+    ]
+    whole = {_first_word(reply) for text, reply in pairs if reply != text and BRACKETED.fullmatch(reply)}
+    redactions = [pair for pair in pairs if _is_a_redaction(*pair)]
     replaced: defaultdict[str, set[str]] = defaultdict(set)
-    cores: defaultdict[str, set[str]] = defaultdict(set)
-    passes_text = writes_in_place = False
-    for text, returned in exchanges:
-        for reply in (without_added_escapes(text, one) for one in dict.fromkeys(returned.texts)):
-            if reply == text:
-                passes_text = True
-            elif max(len(text), len(reply)) <= WINDOW and _keeps_some_of(text, reply):
-                passes_text = writes_in_place = True
-                for start, end, new in edits_between(text, reply):
-                    if keys_of(old := text[start:end]) and 0 < len(new.strip()) <= _LONGEST:
-                        replaced[new.strip()].add(old)
-                        if core := _without_shared_ends(new.strip(), old):
-                            cores[core].add(old)
-    replies = [reply for _, returned in exchanges for reply in returned.texts]
+    for text, reply in redactions:
+        for start, end, new in edits_between(text, reply):
+            if keys_of(text[start:end]) and 0 < len(new.strip()) <= _LONGEST:
+                replaced[new.strip()].add(text[start:end])
+    constants = {*_constants(replaced, [reply for _, reply in redactions]), *_glued_constants(replaced)}
     style = replace(
         style,
-        constants=[
-            *_constants(replaced, replies),
-            *(core for core in cores if _is_glued(core, cores, replaced)),
-        ],
-        frames=[*_repeats(replaced), *_frames(replaced)],
+        constants=sorted({*constants, *_for_other_entities(constants)}),
+        frames=[*_repeats(replaced), *dict.fromkeys(_frames(replaced))],
         own_pieces=_own_pieces(exchanges),
-        passes_text=passes_text,
-        writes_in_place=writes_in_place,
+        passes_text=bool(redactions) or any(text == reply for text, reply in pairs),
+        writes_in_place=any(_first_word(new) not in whole for new in replaced)
+        or bool(redactions and not replaced),
     )
-    style = replace(style, constants=sorted({*style.constants, *_for_other_entities(style.constants)}))
     fakes = [new for new, olds in replaced.items() if style.is_a_fake(new, min(olds))]
     return replace(style, writes_fakes=len(fakes) >= max(_SEVERAL, sum(map(len, replaced.values())) / 8))
 
 
-def _keeps_some_of(text: str, reply: str) -> bool:
-    """Tells whether a reply is a redaction with some words of the text, so that no error message is learned."""
+def _is_a_redaction(text: str, reply: str) -> bool:
+    """Tells whether a reply has changed a text and kept some of it, so that no error message is learned."""
+    if reply == text or max(len(text), len(reply)) > WINDOW or BRACKETED.fullmatch(reply):
+        return False
     alignment = Alignment(text, reply)
     return bool(alignment.pairs) and is_related(alignment, Style())
+
+
+def _first_word(string: str) -> str:
+    return "".join(keys_of(string)[:1])
 
 
 def _constants(replaced: Mapping[str, set[str]], replies: Sequence[str]) -> Iterator[str]:
@@ -115,19 +124,28 @@ def _constants(replaced: Mapping[str, set[str]], replies: Sequence[str]) -> Iter
             yield longest
 
 
-def _for_other_entities(constants: Sequence[str]) -> Iterator[str]:
+def _for_other_entities(constants: Iterable[str]) -> Iterator[str]:
     """Yields what the guard would write for entities that the sample lacks, if it writes others in one way.
 
     From (email removed) and (phone removed) follows (url removed).
     """
-    for spell in (str.upper, str.lower, str.title):
-        names = [spell(entity) for entity in GROUP_OF]
-        named = re.compile(rf"(?<![A-Za-z])(?:{'|'.join(sorted(names, key=len, reverse=True))})(?![A-Za-z])")
-        found = filter(None, map(named.search, constants))
-        ways = Counter((one.string[: one.start()], one.string[one.end() :]) for one in found)
-        for (before, after), count in ways.items():
-            if count > 1 and (before or after):
-                yield from (before + name + after for name in names)
+    ways: Counter[tuple[str, str, re.Pattern[str]]] = Counter()
+    for constant, names in product(constants, _ENTITY_NAMES):
+        if found := names.search(constant):
+            ways[constant[: found.start()], constant[found.end() :], names] += 1
+    for (before, after, names), count in ways.items():
+        if count > 1 and (before or after):
+            yield from (before + name + after for name in _ENTITY_NAMES[names])
+
+
+def _for_any_entity(before: str) -> str:
+    """Returns an expression for the start of a frame, in which the name of an entity stands for any other."""
+    for names, spelt in _ENTITY_NAMES.items():
+        if found := names.search(before):
+            return (
+                f"{re.escape(before[: found.start()])}(?:{'|'.join(spelt)}){re.escape(before[found.end() :])}"
+            )
+    return re.escape(before)
 
 
 def _has_an_end_of(new: str, olds: Collection[str]) -> bool:
@@ -138,16 +156,18 @@ def _has_an_end_of(new: str, olds: Collection[str]) -> bool:
     return 3 * max(starts, ends) > 2 * len(values)
 
 
-def _without_shared_ends(new: str, old: str) -> str:
-    """Returns a replacement without the first and last characters that it shares with its value, if any."""
-    start, end = shared_start(new, old), len(new) - shared_start(new[::-1], old[::-1])
-    return new[start:end] if _SEVERAL < end - start < len(new) else ""
-
-
-def _is_glued(core: str, cores: Mapping[str, set[str]], replaced: Mapping[str, set[str]]) -> bool:
-    """Tells whether a string is a constant to which the rest of a word clings, different for each value."""
-    wholes = [new for new in replaced if core in new and new.replace(core, "").isalnum()]
-    return len(wholes) >= _SEVERAL and _is_constant(core, cores[core])
+def _glued_constants(replaced: Mapping[str, set[str]]) -> Iterator[str]:
+    """Yields the constants to which the rest of a word clings, as to the "hidden" of Jhidden and Khidden."""
+    olds_of: defaultdict[str, set[str]] = defaultdict(set)
+    for new, olds in replaced.items():
+        for old in olds:
+            start, end = shared_start(new, old), len(new) - shared_start(new[::-1], old[::-1])
+            if _SEVERAL < end - start < len(new):
+                olds_of[new[start:end]].add(old)
+    for core, olds in olds_of.items():
+        wholes = [new for new in replaced if core in new and new.replace(core, "").isalnum()]
+        if len(wholes) >= _SEVERAL and _is_constant(core, olds):
+            yield core
 
 
 def _shared_words(strings: Sequence[str]) -> str:
@@ -207,7 +227,7 @@ def _frames(replaced: Mapping[str, set[str]]) -> Iterator[str]:
     for frame, pairs in sorted(filled.items(), key=lambda one: -len(one[0].before + one[0].after)):
         is_own = _is_constant(f"<{frame.before} {frame.after}>", [old for _, old in pairs])
         if is_own and not _are_telling(pairs) and (filling := _filling(frame, {new for new, _ in pairs})):
-            yield re.escape(frame.before) + filling + re.escape(frame.after)
+            yield _for_any_entity(frame.before) + filling + re.escape(frame.after)
 
 
 def _are_telling(pairs: Sequence[tuple[str, str]]) -> bool:

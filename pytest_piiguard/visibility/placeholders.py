@@ -19,7 +19,9 @@ from .alignment import TAG
 from .edits import BRACKETED, shared_start
 from .words import keys_of, letters_of, weight
 
-_GUESSES = re.compile(rf"(?P<mask>[*•●█▇▓■✱×]+|##+)|{BRACKETED.pattern}")
+_BARE_TAG = r"(?<![A-Z])[A-Z]{3,}+(?:(?:_[A-Z]+)*[_-][0-9]{1,6}|(?:_[A-Z]+)+)(?![^\W_])"
+"""This matches a tag without brackets, such as EMAIL_ADDRESS or PHONE-2."""
+_GUESSES = re.compile(rf"(?P<mask>[*•●█▇▓■✱×]+|##+)|{BRACKETED.pattern}|(?P<bare>{_BARE_TAG})")
 PIECE = re.compile(r"""[^\s"',;=|]+""")
 """This matches the pieces of the other strings in a result, such as a key, a word or a URL."""
 
@@ -91,6 +93,7 @@ class Style:
             if match["mask"]
             else Placeholder(*match.span(), Kind.GUESSED, match[0])
             for match in _added(_GUESSES, text, rest, reply)
+            if not match["bare"] or LABEL_WORDS.issuperset(filter(str.isalpha, keys_of(match[0])))
         ]
         return sorted(known + guessed) if known and guessed else known or guessed
 

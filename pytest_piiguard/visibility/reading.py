@@ -8,13 +8,21 @@ from ..text.characters import character_map
 from ..text.escapes import without_added_escapes
 from ..text.offsets import outside, overlapping, united
 from .alignment import Alignment
-from .copies import Copies
+from .copies import Copies, plainly_shown
 from .decoding import kind_of_escapes
 from .edits import WINDOW, Window, blocks, edits_between, is_lopsided, joined, windows
 from .exact import Changes, around_placeholders, under_a_mask, with_letters, with_placeholders
 from .last_digits import hide_last_digits
 from .placeholders import Kind, Placeholder, Style, replaced
-from .relation import SCRUBBED, doubt_about, is_cut_off, is_related, is_scrubbed_whole, size_of
+from .relation import (
+    SCRUBBED,
+    doubt_about,
+    is_cut_off,
+    is_related,
+    is_scrubbed_whole,
+    size_of,
+    tells_of_failure,
+)
 from .residue import hidden_ranges, spelt_out, visible_in
 from .words import keys_of, letters_of
 
@@ -22,6 +30,7 @@ _MASK = "***"
 """The alignment sees this in place of a known placeholder."""
 _TELLING_RUN = 4
 _WORDS_OF_A_NAME = 4
+_LONGEST_FAKE = 60
 _LONGEST_SHOWN = 300
 
 
@@ -84,7 +93,7 @@ class Sent(NamedTuple):
             places.sort(key=lambda one: sum(end - start for start, end in one.changes.hidden))
         (hidden, edits, _), doubt = places[0][:2]
         for place in places[1:]:
-            hidden = _in_both(hidden, place.changes.hidden)
+            hidden = in_both(hidden, place.changes.hidden)
         others = [
             *map(style.without_own_pieces, elsewhere),
             *(string for one in places for string in one.moved),
@@ -109,7 +118,8 @@ def without(text: str, hidden: Sequence[Range], shown: Iterable[Range | Copy]) -
     )
 
 
-def _in_both(first: Sequence[Range], second: Sequence[Range]) -> list[Range]:
+def in_both(first: Sequence[Range], second: Sequence[Range]) -> list[Range]:
+    """Returns what two lists of stretches, each in order and apart, have in common."""
     return [
         (max(start, low), min(end, high))
         for start, end in first
@@ -197,9 +207,16 @@ def _read_exactly(text: str, reply: str, style: Style, placeholders: Sequence[Pl
 
 
 def _shown_by(new: str, old: str) -> list[Range]:
-    """Returns the parts of a replaced text that the words of its placeholder show."""
+    """Returns the parts of a replaced text that its replacement shows, if only by their initials."""
+    if not (keys_of(new) and keys_of(old)):
+        return []
     shown = with_letters(old, list(outside((0, len(old)), _hidden_by_words(Alignment(old, new)))))
-    return [*shown, *(copy[:2] for copy in Copies(old, [], [new], hashes=True).among([(0, len(old))]))]
+    return [*shown, *_copied_by(new, old)]
+
+
+def _copied_by(new: str, old: str) -> list[Range]:
+    """Returns the whole words, the long runs and the ends of a replaced text that its replacement has."""
+    return [copy[:2] for copy in plainly_shown(old, new)]
 
 
 def _hidden_by_words(alignment: Alignment) -> list[Range]:
@@ -218,23 +235,59 @@ def _read_by_words(
         placeholders = sorted([*placeholders, *more])
         if exact := _read_exactly(text, reply, style, placeholders):
             return exact
+    if style.writes_fakes and not style.last_four:
+        return _read_fakes(text, reply, style, edits, is_all)
     trusted = [
         one for one in placeholders if _says_nothing(one, text) and keys_of(reply[one.start : one.end])
     ]
-    unexplained = [edit for edit in edits if keys_of(edit.text)]
     rest = replaced(reply, trusted, _MASK)
     rest, shown = hide_last_digits(text, rest) if style.last_four else (rest, [])
     alignment = Alignment(text, rest)
     if is_all and not is_related(alignment, style):
         return _Place(Changes([], edits, []), Doubt.UNRELATED)
     hidden = [part for one in _hidden_by_words(alignment) for part in outside(one, shown)]
-    if all(one.kind is not Kind.FRAME for one in placeholders) and not style.frames:
-        unexplained = [edit for edit in unexplained if not style.explains(edit.text)]
-    written = [edit._replace(text=style.without_constants(edit.text)) for edit in joined(text, edits)]
+    unexplained = [
+        edit for edit in edits if keys_of(edit.text) and (style.frames or not style.explains(edit.text))
+    ]
     moved = [one.filling for one in trusted if one.kind is Kind.GIVEN]
-    return _Place(
-        Changes(hidden, edits, [edit for edit in written if keys_of(edit.text)]), None, unexplained, moved
-    )
+    return _Place(Changes(hidden, edits, _written(text, edits, style)), None, unexplained, moved)
+
+
+def _read_fakes(text: str, reply: str, style: Style, edits: list[Edit], is_all: bool) -> _Place:
+    """Reads the reply of a guard that writes fakes, edit by edit.
+
+    A fake has a few letters of nearly any value, so it shows only whole words and long runs of its own one.
+    `chance` looks at its first and last characters.
+    """
+    doubt = None
+    if (
+        is_all
+        and 2 * sum(end - start for start, end, _ in edits) > len(text)
+        and not is_related(Alignment(text, reply), style)
+    ):
+        if not reply.strip() or (tells_of_failure(reply, text) and 2 * len(reply) < len(text)):
+            return _Place(Changes([], edits, []), Doubt.UNRELATED)
+        doubt = Doubt.ONLY_A_PLACEHOLDER  # it may be all fakes, if the text is all values
+    visible, moved = [], []
+    for start, end, new in edits:
+        old, rest = text[start:end], style.without_constants(new)
+        shown = _copied_by(rest, old) if style.is_a_fake(new, old) else _shown_by(rest, old)
+        visible += [(start + first, start + last) for first, last in shown]
+        if (
+            not old.strip()
+            or (keys_of(rest) and rest.strip() in text)
+            or len(rest) > _LONGEST_FAKE + 2 * len(old)
+        ):
+            moved.append(rest)
+    hidden = list(without(text, list(with_letters(text, [edit[:2] for edit in edits])), visible))
+    unexplained = [edit for edit in edits if not edit.text or keys_of(style.without_constants(edit.text))]
+    return _Place(Changes(hidden, edits, _written(text, edits, style)), doubt, unexplained, moved)
+
+
+def _written(text: str, edits: Sequence[Edit], style: Style) -> list[Edit]:
+    """Returns the edits without their constant placeholders, if a word is left."""
+    written = (edit._replace(text=style.without_constants(edit.text)) for edit in joined(text, edits))
+    return [edit for edit in written if keys_of(edit.text)]
 
 
 def _says_nothing(placeholder: Placeholder, text: str) -> bool:

@@ -141,12 +141,12 @@ def doubt_about(text: str, reply: str, placeholders: Sequence[Placeholder], styl
     count = max(len(placeholders), _count_placeholders(reply))
     if len(reply) == len(text) and _STARS.search(reply) and not BRACKETED.search(reply):
         return None  # no error message fits a text character for character
-    if tells_of_failure(reply, text):
+    if tells_of_failure(reply, text) and not (style.writes_fakes and size_of(reply) >= WORDS_OF_A_VALUE):
         return Doubt.UNRELATED
     if style.passes_text and (_ONE_WORD.fullmatch(text.strip()) or style.writes(reply)):
         return None  # the text is one word, or the guard writes the same for a single value
     if size_of(text) > WORDS_OF_A_VALUE * max(count, 1):
-        return Doubt.UNRELATED
+        return Doubt.ONLY_A_PLACEHOLDER if style.writes_fakes and reply.strip() else Doubt.UNRELATED
     is_known = any(
         one.kind is not Kind.GUESSED or set(keys_of(one.filling)) <= LABEL_WORDS for one in placeholders
     )

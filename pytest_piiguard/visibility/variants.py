@@ -20,6 +20,7 @@ _NEAR = 9
 _TOP_DOMAINS = {2: ("pl", "de", "fr", "it"), 3: ("com", "org", "net")}
 """A guard may know the real top-level domains, so one is changed to another."""
 _REACH = 40
+_PERIOD = 4
 
 
 class Variants:
@@ -30,28 +31,54 @@ class Variants:
 
     def with_others_in(self, ranges: Iterable[Range]) -> str:
         """Changes every letter and digit in some ranges."""
-        parts, done = [], 0
-        for start, end in united(ranges):
-            parts += [self._text[done:start], self._other(start, end)]
-            done = end
-        return "".join([*parts, self._text[done:]])
+        return self._with((start, end, self._other(start, end)) for start, end in united(ranges))
 
     def with_a_few_changes_in(self, groups: Iterable[Iterable[Range]]) -> str:
-        """Changes two characters in each group of ranges, digits if it has any.
+        """Changes two or three characters in each group of ranges, digits if it has any.
 
-        More might keep the guard from finding the value, and one digit would fail every checksum.
+        More might keep the guard from finding the value.
         """
-        chosen = []
+        changes: dict[int, str] = {}
         for group in groups:
             offsets = [at for start, end in group for at in range(start, min(end, start + _REACH))]
-            digits = [at for at in offsets if self._text[at].isdigit()]
-            offsets = digits or [at for at in offsets if is_telling(self._text[at])]
-            chosen += self._random.sample(offsets, min(2, len(offsets)))
-        return self.with_others_in((at, at + 1) for at in chosen)
+            if digits := {at: self._text[at] for at in offsets if self._text[at].isdecimal()}:
+                changes |= self._other_digits(digits)
+            elif letters := [at for at in offsets if is_telling(self._text[at])]:
+                at = self._random.choice(letters)
+                changes[at] = self._other(at, at + 1)
+        return self._with((at, at + 1, new) for at, new in sorted(changes.items()))
+
+    def _other_digits(self, digits: dict[int, str]) -> dict[int, str]:
+        """Changes a few digits of a number, by turns in ways that keep the most usual checksums right.
+
+        Two digits that are four apart weigh the same in a card's number, and 97 adds nothing to an IBAN.
+        """
+        places, way = list(digits), self._random.randrange(4)
+        if len(places) > _PERIOD and way < 2:
+            first = self._random.randrange(len(places) - _PERIOD)
+            one, other = places[first], places[first + _PERIOD]
+            if way == 0:
+                return {one: digits[other], other: digits[one]}
+            three = places[first : first + 3]
+            number = int("".join(digits[at] for at in three))
+            return dict(zip(three, f"{number + 97 if number < 900 else number - 97:03}", strict=True))
+        chosen = (
+            self._random.sample(places, 2)
+            if way == 2 and len(places) > 1
+            else [self._random.choice(places[-3:])]
+        )
+        return {at: self._other(at, at + 1) for at in chosen}
 
     def half_of(self, ranges: list[Range]) -> list[Range]:
         """Picks about half of some ranges, and at least one."""
         return [one for one in ranges if self._random.random() < 0.5] or ranges[-1:]
+
+    def _with(self, changes: Iterable[tuple[int, int, str]]) -> str:
+        parts, done = [], 0
+        for start, end, new in changes:
+            parts += [self._text[done:start], new]
+            done = end
+        return "".join([*parts, self._text[done:]])
 
     def _other(self, start: int, end: int) -> str:
         old = self._text[start:end]
