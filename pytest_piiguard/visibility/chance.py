@@ -42,11 +42,13 @@ _LONGEST_CHANCE = 16
 """No copy with more characters than these is chance, and no fake equals a longer value."""
 _NEAR, _REACH = 4, 40
 _CODE = re.compile(r"[^\d@]{1,20}(?P<number>\d[^@\s]*)")
-_SCHEME = re.compile(r"https?://(?:www\.)?")
-"""Every fake URL starts so, and no guard finds a variant that does not."""
+_USUAL_START = re.compile(
+    r"https?://(?:www\.)?|(?<![A-Z])[A-Z]{2}(?=\d\d(?:[ -]?[A-Z\d]){11})", re.IGNORECASE
+)
+"""This matches the scheme of a URL and the country of an IBAN, which every fake of those has too."""
 _TURN = re.compile(r"[^\W\d_](?=\d)")
 _PART = re.compile(r"\S+")
-_GLUED = re.compile(r"[!-~]*")
+_GLUED = re.compile(r"[A-Za-z0-9.@+/_:?=&%~#-]*")
 
 
 def without_chance(
@@ -78,11 +80,12 @@ class _Questions:
         self, sent: Sent, first: Returned, reading: Reading, marks: Sequence[Range], ask: Ask
     ) -> None:
         self._sent, self._text, self._first, self._reading, self._ask = sent, sent.text, first, reading, ask
+        self._marks = marks
         self._variants = Variants(sent.text)
         self._varies, self._writes_fakes = sent.style.varies, sent.style.writes_fakes
         self._certain = united(one[:2] for one in reading.copies if not self._may_be_chance(one))
         """These copies are too long to be chance, so no answer clears them."""
-        self._suspect = without(self._text, united(self._suspects(marks)), self._certain)
+        self._suspect = without(self._text, united(self._suspects()), self._certain)
         self._edges = self._edges_in(self._text, reading)
         self._hidden = without(self._text, reading.hidden, self._edges)
         self._fakes = united(
@@ -96,9 +99,11 @@ class _Questions:
     def settled(self) -> Sequence[Range]:
         """Asks until nothing is in doubt or the answers stop clearing anything, and returns what is hidden."""
         if self._writes_fakes:
-            schemes = [one.span() for part in self._suspect for one in _SCHEME.finditer(self._text, *part)]
+            starts = [
+                one.span() for part in self._suspect for one in _USUAL_START.finditer(self._text, *part)
+            ]
             self._clear(
-                [(start, end) for start, end in schemes if overlapping(self._hidden, end, end + _REACH)]
+                [(start, end) for start, end in starts if overlapping(self._hidden, end, end + _REACH)]
             )
         quiet, doubts = 0, self._in_doubt()
         for number in range(_MOST_QUESTIONS):
@@ -164,7 +169,11 @@ class _Questions:
         reading = self._read(variant, returned)
         written = {edit[:2]: letters_of(edit.text) for edit in reading.edits}
         places = list(written)
-        other_words = set(keys_of(" ".join([*returned.elsewhere, *(edit.text for edit in reading.edits)])))
+        # A word that is known to be hidden, and shows now, is the guard's too.
+        seeming = (variant[start:end] for start, end in _visible_parts(variant, self._hidden, reading.hidden))
+        other_words = set(
+            keys_of(" ".join([*returned.elsewhere, *seeming, *(edit.text for edit in reading.edits)]))
+        )
         cleared = []
         for start, end in words:
             own, near = letters_of(self._text[start:end]), overlapping(places, start - 1, end + 1)
@@ -197,22 +206,27 @@ class _Questions:
         self._hidden = without(self._text, united([*self._hidden, *ranges]), self._certain)
 
     def _in_doubt(self) -> list[Range]:
-        """Returns the suspect parts that still look visible. One ends where its letters turn into digits."""
-        parts = _visible_parts(self._text, self._suspect, self._hidden)
-        if not self._writes_fakes:
-            return parts
-        turns = [
-            (start, end, [one.end() for one in _TURN.finditer(self._text, start, end)])
-            for start, end in parts
-        ]
-        return [part for start, end, cuts in turns for part in pairwise([start, *cuts, end])]
+        """Returns the suspect parts that still look visible.
 
-    def _suspects(self, marks: Sequence[Range]) -> Iterator[Range]:
+        One ends with its mark, and in a fake also where its letters turn into digits.
+        """
+        doubts = []
+        for start, end in _visible_parts(self._text, self._suspect, self._hidden):
+            cuts = {
+                start,
+                end,
+                *(at for mark in overlapping(self._marks, start, end) for at in mark if start < at < end),
+            }
+            cuts.update(one.end() for one in _TURN.finditer(self._text, start, end) if self._writes_fakes)
+            doubts += with_letters(self._text, list(pairwise(sorted(cuts))))
+        return doubts
+
+    def _suspects(self) -> Iterator[Range]:
         """Yields the stretches in which a visible character may be chance.
 
         Those are the copies, and each replacement with what touches it, up to a space or the end of its mark.
         """
-        text = self._text
+        text, marks = self._text, self._marks
         yield from (one[:2] for one in self._reading.copies)
         for start, end, _ in self._reading.unexplained:
             before, after = text[max(start - _REACH, 0) : start], text[end : end + _REACH]
@@ -251,27 +265,33 @@ class _Questions:
         return united(with_letters(text, edges))
 
     def _is_unproven(self, doubt: Range) -> bool:
-        """Tells whether a doubt is a few characters that were never seen to come from the text.
+        """Tells whether a doubt is a few characters in a fake that were never seen to come from the text.
 
-        A guard may not find the value without them, as without the +48 of a number. Most of its fakes then
-        have them too, and a verdict on them would change from run to run.
+        A guard may not find the value without them, as without the 19 of a year. Most of its fakes then have
+        them too, and a verdict on them would change from run to run.
         """
         words = [word.span() for word in WORD.finditer(self._text, *doubt)]
         letters = letters_of(self._text[doubt[0] : doubt[1]])
-        if sum(map(weight, letters)) > _FEW_CHARACTERS or not words:
+        if not words or sum(map(weight, letters)) > _FEW_CHARACTERS:
             return False
         if any(self._followed[word] >= _PROOFS + letters.isdigit() for word in words):
             return False
-        if not _visible_parts(self._text, [doubt], self._reading.hidden):  # it was only suspected as an edge
-            return True
         start, end = words[0][0], words[-1][1]
-        is_last = self._text[start - 1].isdigit() or not overlapping(self._hidden, end, end + _NEAR)
-        ends_a_number = letters.isdigit() and not self._text[end : end + 1].isalnum() and is_last
-        return (
-            self._writes_fakes
-            and bool(overlapping(self._fakes, doubt[0] - _NEAR, doubt[1] + _NEAR))
-            and not (self._varies and ends_a_number)
+        if not self._writes_fakes:
+            return not _visible_parts(self._text, [doubt], self._reading.hidden)  # it was only an edge
+        low, high = next(
+            iter(overlapping(self._marks, start, end) or overlapping(self._fakes, start, end)), (0, 0)
         )
+        is_first, is_last = (not overlapping(self._hidden, *side) for side in ((low, start), (end, high)))
+        if is_first and is_last:
+            return False
+        if (
+            is_last and self._varies and letters.isdigit()
+        ):  # they have stayed in every reply, as no last digits do by chance
+            return False
+        is_in_a_word = self._text[start - 1 : start].isalnum() or self._text[end : end + 1].isalnum()
+        is_near_a_fake = bool(overlapping(self._fakes, start - _NEAR, end + _NEAR))
+        return is_near_a_fake and (is_in_a_word or not (is_first or is_last))
 
     def _is_a_code(self, edit: Edit, variant: str) -> bool:
         """Tells whether an edit puts a tag for a code, and shows only letters that the guard needs to find it."""
@@ -289,7 +309,7 @@ class _Questions:
 
 
 def _glued(text: str) -> int:
-    """Counts the characters before the first space, or the first one that is not ASCII."""
+    """Counts the first characters that may still belong to an address or a number."""
     return match.end() if (match := _GLUED.match(text)) else 0
 
 

@@ -15,9 +15,9 @@ from ..model import Copy, Edit, Range
 from ..text.characters import is_punctuation
 from ..text.offsets import overlapping, united
 from .decoding import DECODERS, layers
-from .disguises import AMONG_MANY, Disguises, Tokens, encodings_of, hashes_of
+from .disguises import CERTAIN, Tokens, encodings_of, hashes_of
 from .edits import shared_start
-from .words import Words, keys_of, weight
+from .words import Words, keys_of, letters_of, weight
 
 PLAIN = "visible"
 ELSEWHERE = "elsewhere in the result"
@@ -43,6 +43,7 @@ _EXOTIC = re.compile(r"[!#$%&*;?@^`~|]")
 """Base85 has such characters, and no decoder of ours."""
 _CLOCK = re.compile(r"(?:\d{4}-\d\d-\d\d[T ])?\d\d:\d\d:\d\d(?:[.,]\d+)?|\b\d{10}\.\d+")
 """This matches a timestamp. One that the guard added would match a value at times, and fail a sound build."""
+_TOKEN = re.compile(r"[A-Za-z0-9+/_-]+")
 _PART = re.compile(r"\S+")
 
 
@@ -60,6 +61,29 @@ class _Form(NamedTuple):
     how: str
     keys: Sequence[str]
     words: set[str]
+
+
+class _Others:
+    """Holds the other strings of a result that may have a disguise."""
+
+    def __init__(self, strings: Sequence[str]) -> None:
+        self.strings = strings
+
+    @cached_property
+    def by_token(self) -> dict[str, str]:
+        """Maps each of their tokens to its surroundings, for a failure to show."""
+        found = (token for string in self.strings for token in _TOKEN.finditer(string))
+        return {
+            one[0]: one.string[max(one.start() - _SHOWN // 3, 0) :][:_SHOWN]
+            if len(one.string) <= _BLOCK
+            else one[0]
+            for one in found
+        }
+
+    def showing(self, start: str) -> str:
+        """Returns the surroundings of the token that has the start of a hash, if it is among the first few."""
+        tokens = islice(self.by_token.items(), _BLOCK // _SHOWN)
+        return next((shown for token, shown in tokens if start[:_FEWEST_DIGITS] in token.lower()), "")
 
 
 class Copies:
@@ -85,20 +109,23 @@ class Copies:
 
     def _disguised(self, stretches: Sequence[Range], values: Sequence[Range]) -> Iterator[Copy]:
         """Yields the values whose hash, or whose whole encoding, stands in their place or anywhere else."""
-        others = [one for one in self._elsewhere if _MAY_BE_DISGUISED.search(one)]
-        edits = [edit for edit in self._written if _MAY_BE_DISGUISED.search(edit.text)]
-        if not (others or edits):
+        others = _Others([one for one in self._elsewhere if _MAY_BE_DISGUISED.search(one)])
+        own_text = {edit[:2]: edit.text for edit in self._written if _MAY_BE_DISGUISED.search(edit.text)}
+        if not (others.strings or own_text):
             return
-        everything = "\n".join([*others, *(edit.text for edit in edits)])
+        everything = "\n".join([*others.strings, *own_text.values()])
         anywhere, in_hex_only = Tokens(everything), not _MAY_BE_BASE64.search(everything)
-        own_text = {edit[:2]: edit.text for edit in edits}
         for place in dict.fromkeys([*own_text, *stretches]):
             new = own_text.get(place, "")
+            in_place = anywhere if new == everything else Tokens(new)
             for start, end in self._candidates(place, new, values):
                 value = self._text[start:end]
                 hashes = {} if self._allows_hashes else hashes_of(value, in_hex_only)
-                if anywhere.may_have(hashes):
-                    yield from _hashed(start, end, hashes, new, anywhere, others)
+                if found := in_place.first_of(hashes, in_place=True):
+                    yield Copy(start, end, f"as {found.form}", "", len(found.text) < CERTAIN)
+                elif in_place is not anywhere and (found := anywhere.first_of(hashes)):
+                    how, shown = f"as {found.form} {ELSEWHERE}", others.showing(found.text)
+                    yield Copy(start, end, how, shown, len(found.text) < CERTAIN)
                 if len(value) < _DECODED or _EXOTIC.search(new):
                     yield from _encoded(start, end, value, new, others)
 
@@ -124,42 +151,35 @@ class Copies:
         return 0 <= offset < len(self._text) and is_punctuation(self._text[offset])
 
     def _decoded(self, stretches: Sequence[Range], values: Sequence[Range]) -> Iterator[Copy]:
-        """Yields the parts of the stretches that some string shows, as it is or after decoding."""
-        if not self._readable:
-            return
-        blocks = [
-            (at, min(at + _BLOCK + _RUN, end)) for start, end in stretches for at in range(start, end, _BLOCK)
-        ]
+        """Yields the parts of the stretches that some string shows, as it is or after decoding.
+
+        What stands in a value's place is searched for long runs of any value, but for single words only of its
+        own. A plain word there is left to the alignment, which has judged it with its context.
+        """
         # A value may be glued to a word, and must be looked for from its own start too.
-        glued = [
-            one for one in values if self._text[one[0] - 1 : one[0]].isalnum() and one[1] - one[0] <= _BLOCK
+        glued = [one for one in values if self._text[one[0] - 1 : one[0]].isalnum()]
+        ranges = [*stretches, *(one for one in glued if overlapping(stretches, *one))]
+        blocks = [
+            (at, min(at + _BLOCK + _RUN, end)) for start, end in ranges for at in range(start, end, _BLOCK)
         ]
-        blocks += [one for one in glued if overlapping(stretches, *one)]
-        wanted: set[str] = set()
-        for start, end in blocks:
-            wanted.update(_runs("".join(keys_of(self._text[start:end]))))
+        wanted = {run for start, end in blocks for run in _runs(letters_of(self._text[start:end]))}
         runs: dict[str, _Source] = {}
         words: dict[str, _Source] = {}
-        for source, keys, own_words in reversed(self._readable):  # so that the plainest form names a copy
-            runs.update(dict.fromkeys(wanted.intersection(_runs("".join(keys))), source))
-            words.update(dict.fromkeys(own_words, source))
-        for start, end in blocks:
-            yield from _shown(self._text[start:end], start, runs, words)
-
-    @cached_property
-    def _readable(self) -> list[tuple[_Source, Sequence[str], Iterable[str]]]:
-        """Lists the words of each string in each of its forms, and then those that count by themselves.
-
-        A plain word in a value's place does not, since the alignment has judged it with its context.
-        """
-        found: list[tuple[_Source, Sequence[str], Iterable[str]]] = []
-        for string in dict.fromkeys(edit.text for edit in self._written):
-            for form in _forms_of(string):
-                found.append((_Source(form.how, ""), form.keys, () if form.how == PLAIN else form.words))
         for string in self._elsewhere:
-            for form in _forms_of(string):
-                found.append((_Source(f"{form.how} {ELSEWHERE}", string[:_SHOWN]), form.keys, form.words))
-        return found
+            for form in _forms_of(string)[::-1]:  # so that the plainest form names a copy
+                source = _Source(f"{form.how} {ELSEWHERE}", string[:_SHOWN])
+                runs.update(dict.fromkeys(wanted.intersection(_runs("".join(form.keys))), source))
+                words.update(dict.fromkeys(form.words, source))
+        for start, end, new in self._written:
+            own: dict[str, _Source] = {}
+            for form in _forms_of(new)[::-1]:
+                source = _Source(form.how, "")
+                runs.update(dict.fromkeys(wanted.intersection(_runs("".join(form.keys))), source))
+                own.update(dict.fromkeys(form.words if form.how != PLAIN else (), source))
+            if own and end - start <= _BLOCK:
+                yield from _shown(self._text[start:end], start, {}, own)
+        for start, end in blocks if runs or words else ():
+            yield from _shown(self._text[start:end], start, runs, words)
 
 
 def plainly_shown(stretch: str, string: str) -> Iterator[Copy]:
@@ -170,26 +190,14 @@ def plainly_shown(stretch: str, string: str) -> Iterator[Copy]:
     return _shown(stretch, 0, dict.fromkeys(_runs(letters), source), dict.fromkeys(words, source))
 
 
-def _hashed(
-    start: int, end: int, hashes: Disguises, new: str, anywhere: Tokens, others: Sequence[str]
-) -> Iterator[Copy]:
-    """Yields a copy if one of a value's hashes stands in its place, or else anywhere."""
-    if found := Tokens(new).first_of(hashes, in_place=True):
-        yield Copy(start, end, f"as {found.form}", "", len(found.text) < AMONG_MANY)
-    elif found := anywhere.first_of(hashes):
-        string = next((one for one in others if found.text[:4] in one.lower()), "")
-        yield Copy(start, end, f"as {found.form} {ELSEWHERE}", string[:_SHOWN], len(found.text) < AMONG_MANY)
-
-
-def _encoded(start: int, end: int, value: str, new: str, others: Sequence[str]) -> Iterator[Copy]:
-    """Yields a copy if a value's encoding stands in its place, or in another string."""
+def _encoded(start: int, end: int, value: str, new: str, others: _Others) -> Iterator[Copy]:
+    """Yields a copy if a value's encoding stands in its place, or as a word of another string."""
     for encoded, form in encodings_of(value).items():
         is_faint = len(encoded) < _SHORTEST_ENCODING
         if _stands_in(encoded, new):
             yield Copy(start, end, f"as {form}", "", is_faint)
-        for string in others:
-            if len(string) <= _BLOCK and _stands_in(encoded, string):
-                yield Copy(start, end, f"as {form} {ELSEWHERE}", string[:_SHOWN], is_faint)
+        elif len(encoded) > 2 and encoded in others.by_token:
+            yield Copy(start, end, f"as {form} {ELSEWHERE}", others.by_token[encoded], is_faint)
 
 
 def _forms_of(string: str) -> list[_Form]:

@@ -27,15 +27,15 @@ _RARE: Sequence[tuple[str, Callable[[bytes], Any]]] = (
 _ENDINGS = (6, 8, 10, 12, 16)
 """A common hash may also be cut down to so many of its last digits."""
 
-_KEY = 6
-"""No disguise is recognised by fewer characters than these, and it is looked up by them."""
-_WORD_STARTS = re.compile(rf"(?<![a-z0-9])(?=([a-z0-9+/]{{{_KEY}}}))")
-_HEX_RUNS = re.compile(rf"[0-9a-f]{{{_KEY},}}")
-_SHORT = 500
+_SHORTEST, _LIKELY, CERTAIN = 6, 8, 12
+"""So many characters of a hash count in a value's place, anywhere in a short text, and anywhere at all."""
+_SHORT_TEXT = 2_000
+_WORD_STARTS = {
+    size: re.compile(rf"(?<![a-z0-9])(?=([a-z0-9+/]{{{size}}}))") for size in (_SHORTEST, CERTAIN)
+}
+_HEX_RUNS = {size: re.compile(rf"[0-9a-f]{{{size},}}") for size in (_SHORTEST, CERTAIN)}
 _GLUED = 3
 """A label such as "id" may end in fewer hexadecimal digits than these."""
-_FEW_TOKENS, _AMONG_FEW, AMONG_MANY = 64, 8, 12
-"""The more tokens a text has, the more characters of a hash one of them has by chance."""
 _NOT_ALPHANUMERIC = re.compile(r"[\W_]+")
 
 
@@ -98,33 +98,31 @@ class Found(NamedTuple):
 
 
 class Tokens:
-    """Holds the places in a text at which a hash may start, so that a look-up takes no longer in a long text.
+    """Holds the starts of a text's tokens, so that looking for a hash takes no longer in a long text.
 
-    The text is read in lower case, and with the standard characters of Base64 for the URL-safe ones.
+    The text is read in lower case, and with the standard characters of Base64 for the URL-safe ones. The longer
+    it is, the more characters of a hash it has by chance, and so the more it must have.
     """
 
     def __init__(self, text: str) -> None:
         self._text = text.lower().replace("-", "+").replace("_", "/")
-        self._keys = set(_WORD_STARTS.findall(self._text))
-        if len(text) <= _SHORT:  # a hash may cling to the rest of a word
-            self._keys.update(self._text[start : start + _KEY] for start in range(1, _KEY))
-        for run in set(_HEX_RUNS.findall(self._text)):
-            self._keys.update(run[start : start + _KEY] for start in range(_GLUED))
-
-    def may_have(self, hashes: Disguises) -> bool:
-        """Tells quickly whether any of some hashes may stand in the text."""
-        return not self._keys.isdisjoint([one[:_KEY] for one in hashes])
+        self._size = size = _SHORTEST if len(text) <= _SHORT_TEXT else CERTAIN
+        self._starts = set(_WORD_STARTS[size].findall(self._text))
+        for run in set(_HEX_RUNS[size].findall(self._text)):
+            self._starts.update(run[start : start + size] for start in range(_GLUED))
+        self._starts.update(self._text[start : start + size] for start in range(1, size))
 
     def first_of(self, hashes: Disguises, in_place: bool = False) -> Found | None:
         """Returns the first of some hashes that stands in the text, whole or cut short, or None.
 
         `in_place` says that the text is what replaced the value, where fewer characters are evidence enough.
         """
-        enough = _AMONG_FEW if len(self._keys) <= _FEW_TOKENS else AMONG_MANY
-        for digest in [one for one in hashes if one[:_KEY] in self._keys]:
-            at = self._text.find(digest[:_KEY])
+        for digest in [one for one in hashes if one[: self._size] in self._starts]:
+            if self._size == CERTAIN:
+                return Found(hashes[digest], digest[:CERTAIN])
+            at = self._text.find(digest[:_SHORTEST])
             shared = shared_start(digest, self._text[at : at + len(digest)])
             is_whole_token = not self._text[at + shared : at + shared + 1].isalnum()
-            if shared >= enough or (in_place and is_whole_token):
+            if shared >= _LIKELY or (in_place and is_whole_token):
                 return Found(hashes[digest], digest[:shared])
         return None

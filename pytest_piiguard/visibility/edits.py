@@ -6,7 +6,8 @@ ones, which is what keeps the time and the memory of a reading linear.
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from os.path import commonprefix
+from itertools import compress, count
+from operator import ne
 from typing import NamedTuple
 
 from ..model import Edit
@@ -40,12 +41,19 @@ def edits_between(text: str, reply: str) -> list[Edit]:
     For example, `edits_between("Hi (Ann Lee)!", "Hi (<name>)!")` is `[Edit(4, 11, "<name>")]`.
     """
 
+    first = text.rfind(" ", 0, shared_start(text, reply)) + 1
+    shared_end = text[len(text) - shared_start(text[first:][::-1], reply[first:][::-1]) :]
+    last = len(shared_end) - shared_end.find(" ") if " " in shared_end else 0
+
     def blanked(tag: re.Match[str]) -> str:
         """Keeps the words of a new tag from lining up with the same words in the text."""
         is_new = tag[0] not in text and reply.count(tag[0][0]) > text.count(tag[0][0])
         return " " * len(tag[0]) if is_new else tag[0]
 
-    ours, theirs = list(WORD.finditer(text)), list(WORD.finditer(BRACKETED.sub(blanked, reply)))
+    ours, theirs = (
+        list(WORD.finditer(text, first, len(text) - last)),
+        list(WORD.finditer(BRACKETED.sub(blanked, reply), first, len(reply) - last)),
+    )
     kept = [
         (ours[i].span(), theirs[j].span())
         for i, j in _drawn_together(_kept_words(ours, theirs), ours, theirs)
@@ -124,7 +132,7 @@ def _shared_punctuation(one: str, other: str) -> int:
 
 def shared_start(one: str, other: str) -> int:
     """Counts the characters that two strings both start with: `shared_start("Anna", "Anny")` is `3`."""
-    return len(commonprefix([one, other]))  # noqa: RUF071  (by character is what is wanted)
+    return next(compress(count(), map(ne, one, other)), min(len(one), len(other)))
 
 
 class Window(NamedTuple):

@@ -145,32 +145,15 @@ class Style:
 
         Of a guess, that leaves out the words of the known placeholders, and the usual names of entities.
         """
-        if placeholder.kind is Kind.FRAME:
-            return (
-                placeholder.filling
-                if is_telling_filling(placeholder.filling, old, _TELLING_END, _TELLING_END)
-                else ""
-            )
-        if placeholder.kind is not Kind.GUESSED:
+        _, _, kind, filling = placeholder
+        if kind is not Kind.GUESSED:
+            return filling if kind is Kind.FRAME and is_telling_filling(filling, old) else ""
+        others = [key for key in keys_of(filling) if key not in self._own_words]
+        rest = _LETTERS.sub(lambda word: "" if letters_of(word[0]) in self._own_words else word[0], filling)
+        ends = [key for key in others if is_telling_filling(key, old)]
+        if not (others and (ends or _is_like(rest, old))):
             return ""
-        rest = _LETTERS.sub(
-            lambda word: "" if letters_of(word[0]) in self._own_words else word[0], placeholder.filling
-        )
-        words = [part for key in keys_of(rest) for part in _LETTERS_OR_DIGITS.findall(key)]
-        if not words:
-            return ""
-        keys = keys_of(old)
-        spaced_out = "".join(word for word in words if len(word) < 3 and not word.isdigit())
-        has_a_word = any(
-            word in keys and not (word.isdigit() or (word.isascii() and len(word) == 1)) for word in words
-        )
-        has_an_end = any(is_telling_filling(key, old, _TELLING_END, _TELLING_END) for key in keys_of(rest))
-        is_like = (
-            has_a_word or has_an_end or any(is_made_of(word, "".join(keys)) for word in (*words, spaced_out))
-        )
-        return (
-            placeholder.filling if is_like and TAG.fullmatch(placeholder.filling) else rest if is_like else ""
-        )
+        return filling if TAG.fullmatch(filling) else " ".join([rest, *ends])
 
     @cached_property
     def _own_words(self) -> frozenset[str]:
@@ -239,6 +222,15 @@ def _in_context(string: str, match: re.Match[str]) -> Iterator[tuple[str, str]]:
     yield match[0], string[end : end + _CONTEXT]
 
 
+def _is_like(new: str, old: str) -> bool:
+    """Tells whether the words of a tag have a word of a text, a few of its letters in a row, or its initials."""
+    words, keys = [part for key in keys_of(new) for part in _LETTERS_OR_DIGITS.findall(key)], keys_of(old)
+    if any(word in keys and not word.isdigit() and weight(word) > 1 for word in words):
+        return True
+    spaced_out = "".join(word for word in words if len(word) < 3 and not word.isdigit())
+    return any(is_made_of(word, "".join(keys)) for word in (*words, spaced_out))
+
+
 def is_made_of(word: str, letters: str) -> bool:
     """Tells whether a word has three of some letters in a row, or is short and picks from them, as initials
     do.
@@ -250,7 +242,9 @@ def is_made_of(word: str, letters: str) -> bool:
     return any(word[at : at + 3] in letters for at in range(len(word) - 2))
 
 
-def is_telling_filling(filling: str, old: str, at_start: int, at_end: int) -> bool:
+def is_telling_filling(
+    filling: str, old: str, at_start: int = _TELLING_END, at_end: int = _TELLING_END
+) -> bool:
     """Tells whether a filling has so many characters of a value's start or end, a long word of it, or its
     initials.
     """

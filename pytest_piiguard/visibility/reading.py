@@ -10,7 +10,7 @@ from ..text.offsets import outside, overlapping, united
 from .alignment import Alignment
 from .copies import Copies, plainly_shown
 from .decoding import kind_of_escapes
-from .edits import WINDOW, Window, blocks, edits_between, is_lopsided, joined, windows
+from .edits import WINDOW, Window, blocks, edits_between, is_lopsided, joined, shared_start, windows
 from .exact import Changes, around_placeholders, under_a_mask, with_letters, with_placeholders
 from .last_digits import hide_last_digits
 from .placeholders import Kind, Placeholder, Style, replaced
@@ -24,7 +24,7 @@ from .relation import (
     tells_of_failure,
 )
 from .residue import hidden_ranges, spelt_out, visible_in
-from .words import keys_of, letters_of
+from .words import Words, keys_of, letters_of
 
 _MASK = "***"
 """The alignment sees this in place of a known placeholder."""
@@ -215,8 +215,15 @@ def _shown_by(new: str, old: str) -> list[Range]:
 
 
 def _copied_by(new: str, old: str) -> list[Range]:
-    """Returns the whole words, the long runs and the ends of a replaced text that its replacement has."""
-    return [copy[:2] for copy in plainly_shown(old, new)]
+    """Returns the whole words, the long runs and the ends of words that a replacement has of its text."""
+    shown = [copy[:2] for copy in plainly_shown(old, new)]
+    words, others = Words(old), [key for key in keys_of(new) if len(key) >= _TELLING_RUN]
+    for key, offsets in zip(words.keys, words.offsets, strict=True) if others else ():
+        head = max(shared_start(key, other) for other in others)
+        tail = max(shared_start(key[::-1], other[::-1]) for other in others)
+        shown += [(offsets[0], offsets[head - 1] + 1)] if head >= _TELLING_RUN else []
+        shown += [(offsets[-tail], offsets[-1] + 1)] if tail >= _TELLING_RUN else []
+    return shown
 
 
 def _hidden_by_words(alignment: Alignment) -> list[Range]:
@@ -235,6 +242,8 @@ def _read_by_words(
         placeholders = sorted([*placeholders, *more])
         if exact := _read_exactly(text, reply, style, placeholders):
             return exact
+    if _only_deletes(text, reply, edits) and (not is_all or (style.passes_text and keys_of(reply))):
+        return _Place(Changes(list(with_letters(text, [edit[:2] for edit in edits])), edits, []))
     if style.writes_fakes and not style.last_four:
         return _read_fakes(text, reply, style, edits, is_all)
     trusted = [
@@ -251,6 +260,13 @@ def _read_by_words(
     ]
     moved = [one.filling for one in trusted if one.kind is Kind.GIVEN]
     return _Place(Changes(hidden, edits, _written(text, edits, style)), None, unexplained, moved)
+
+
+def _only_deletes(text: str, reply: str, edits: Sequence[Edit]) -> bool:
+    """Tells whether a reply only lacks some words, none of which it has in another place."""
+    if any(edit.text for edit in edits):
+        return False
+    return set(keys_of(reply)).isdisjoint(keys_of(" ".join(text[start:end] for start, end, _ in edits)))
 
 
 def _read_fakes(text: str, reply: str, style: Style, edits: list[Edit], is_all: bool) -> _Place:
@@ -320,7 +336,9 @@ def _read_long(text: str, reply: str, style: Style) -> _Place:
         changes.written.extend(_shifted(own.changes.written, start))
         unexplained += _shifted(own.unexplained, start)
         moved += own.moved
-        if len(found) > 1 or is_lopsided(window):  # a word may have gone to another window
+        if (len(found) > 1 and not style.writes_fakes) or is_lopsided(
+            window
+        ):  # a word may have gone to another window
             moved += [edit.text for edit in own.unexplained]
     return _Place(changes._replace(hidden=united(changes.hidden)), None, unexplained, moved)
 
