@@ -33,7 +33,24 @@ SOME_WAYS = (
     "nothing",
     "random in the same shape",
 )
-_WORDS = ["the", "meeting", "covered", "routine", "matters", "and", "nothing", "more", "was", "decided", "by", "anyone", "who", "came", "to", "it"]
+_WORDS = [
+    "the",
+    "meeting",
+    "covered",
+    "routine",
+    "matters",
+    "and",
+    "nothing",
+    "more",
+    "was",
+    "decided",
+    "by",
+    "anyone",
+    "who",
+    "came",
+    "to",
+    "it",
+]
 
 
 def guard(way):

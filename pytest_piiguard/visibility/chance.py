@@ -22,7 +22,7 @@ from ..model import Copy, Edit, Range, Returned
 from ..text.characters import is_telling
 from ..text.offsets import outside, overlapping, united
 from .copies import PLAIN
-from .edits import BRACKETED, WORD, shared_start
+from .edits import BRACKETED, WINDOW, WORD, shared_start
 from .exact import with_letters
 from .reading import Reading, Sent, in_both, without
 from .variants import Variants
@@ -167,7 +167,7 @@ class _Questions:
         if not (returned := self._ask(variant)):
             return
         reading = self._read(variant, returned)
-        written = {edit[:2]: letters_of(edit.text) for edit in reading.edits}
+        written = {edit[:2]: letters_of(edit.text[:WINDOW]) for edit in reading.edits}
         places = list(written)
         # A word that is known to be hidden, and shows now, is the guard's too.
         seeming = (variant[start:end] for start, end in _visible_parts(variant, self._hidden, reading.hidden))

@@ -40,32 +40,31 @@ def edits_between(text: str, reply: str) -> list[Edit]:
 
     For example, `edits_between("Hi (Ann Lee)!", "Hi (<name>)!")` is `[Edit(4, 11, "<name>")]`.
     """
-
     first = text.rfind(" ", 0, shared_start(text, reply)) + 1
     shared_end = text[len(text) - shared_start(text[first:][::-1], reply[first:][::-1]) :]
     last = len(shared_end) - shared_end.find(" ") if " " in shared_end else 0
-
-    def blanked(tag: re.Match[str]) -> str:
-        """Keeps the words of a new tag from lining up with the same words in the text."""
-        is_new = tag[0] not in text and reply.count(tag[0][0]) > text.count(tag[0][0])
-        return " " * len(tag[0]) if is_new else tag[0]
-
-    ours, theirs = (
-        list(WORD.finditer(text, first, len(text) - last)),
-        list(WORD.finditer(BRACKETED.sub(blanked, reply), first, len(reply) - last)),
-    )
-    kept = [
-        (ours[i].span(), theirs[j].span())
-        for i, j in _drawn_together(_kept_words(ours, theirs), ours, theirs)
-    ]
-    edits, start, low = [], 0, 0
-    for (end, after), (high, beyond) in [*kept, ((len(text), 0), (len(reply), 0))]:
+    ours = list(WORD.finditer(text, first, len(text) - last))
+    theirs = list(WORD.finditer(_without_new_tags(text, reply), first, len(reply) - last))
+    pairs = _drawn_together(_kept_words(ours, theirs), ours, theirs)
+    kept = [(ours[i].span(), theirs[j].span()) for i, j in pairs]
+    edits, start, low = [], first, first
+    for (end, after), (high, beyond) in [*kept, ((len(text) - last, 0), (len(reply) - last, 0))]:
         if (old := text[start:end]) != (new := reply[low:high]):
             head = _shared_punctuation(old, new)
             tail = _shared_punctuation(old[head:][::-1], new[head:][::-1])
             edits.append(Edit(start + head, end - tail, new[head : len(new) - tail]))
         start, low = after, beyond
     return edits
+
+
+def _without_new_tags(text: str, reply: str) -> str:
+    """Blanks the tags that a reply has gained, so that their words do not line up with those of the text."""
+
+    def blanked(tag: re.Match[str]) -> str:
+        is_new = tag[0] not in text and reply.count(tag[0][0]) > text.count(tag[0][0])
+        return " " * len(tag[0]) if is_new else tag[0]
+
+    return BRACKETED.sub(blanked, reply)
 
 
 def _kept_words(ours: Sequence[re.Match[str]], theirs: Sequence[re.Match[str]]) -> list[Pair]:

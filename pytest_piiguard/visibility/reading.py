@@ -218,11 +218,15 @@ def _copied_by(new: str, old: str) -> list[Range]:
     """Returns the whole words, the long runs and the ends of words that a replacement has of its text."""
     shown = [copy[:2] for copy in plainly_shown(old, new)]
     words, others = Words(old), [key for key in keys_of(new) if len(key) >= _TELLING_RUN]
-    for key, offsets in zip(words.keys, words.offsets, strict=True) if others else ():
-        head = max(shared_start(key, other) for other in others)
-        tail = max(shared_start(key[::-1], other[::-1]) for other in others)
-        shown += [(offsets[0], offsets[head - 1] + 1)] if head >= _TELLING_RUN else []
-        shown += [(offsets[-tail], offsets[-1] + 1)] if tail >= _TELLING_RUN else []
+    by_head, by_tail = (
+        {one[:_TELLING_RUN]: one for one in others},
+        {one[-_TELLING_RUN:]: one for one in others},
+    )
+    for key, offsets in zip(words.keys, words.offsets, strict=True):
+        if other := by_head.get(key[:_TELLING_RUN]):
+            shown.append((offsets[0], offsets[shared_start(key, other) - 1] + 1))
+        if other := by_tail.get(key[-_TELLING_RUN:]):
+            shown.append((offsets[-shared_start(key[::-1], other[::-1])], offsets[-1] + 1))
     return shown
 
 
