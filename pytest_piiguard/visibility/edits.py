@@ -11,7 +11,7 @@ from operator import ne
 from typing import NamedTuple
 
 from ..model import Edit
-from ..text.characters import HAN_OR_KANA
+from ..text.characters import HAN_OR_KANA, Translation
 from .alignment import Pair, earliest
 
 WINDOW = 3_000
@@ -25,6 +25,8 @@ BRACKETED = re.compile(
 
 _NOT_IN_A_WORD = r"\s!-/:-@\[-`{-~«»“”„‘’‹›…–—•●█■⟦⟧،؛؟।\u3000-\u303f\uff01-\uff0f\uff1a-\uff20"
 WORD = re.compile(rf"{HAN_OR_KANA.pattern}|[^{_NOT_IN_A_WORD}{HAN_OR_KANA.pattern[1:-1]}]+")
+_LOWER = Translation(lambda one: one.lower() if len(one.lower()) == 1 else one)
+_UPPER = Translation(lambda one: one.upper() if len(one.upper()) == 1 else one)
 _LONG_WORD = 4
 _SHORT_WORD = re.compile(r"[!-~]{1,8}")
 _ANCHOR = 24
@@ -55,6 +57,20 @@ def edits_between(text: str, reply: str) -> list[Edit]:
             edits.append(Edit(start + head, end - tail, new[head : len(new) - tail]))
         start, low = after, beyond
     return edits
+
+
+def in_the_case_of(reply: str, text: str) -> str:
+    """Puts a text in lower or upper case if a guard has done so with its reply. All offsets stay.
+
+    For example, `in_the_case_of("CALL <NAME> NOW", "Call Ann now")` is `"CALL ANN NOW"`.
+    """
+    words, new_words = set(text[:WINDOW].split()), set(reply[:WINDOW].split())
+    gone, gained = words - new_words, new_words - words
+    for table, change in ((_LOWER, str.lower), (_UPPER, str.upper)):
+        has_changed = any(change(word) in gained for word in gone if len(word) > 1)
+        if has_changed and all(change(word) == word for word in words & new_words):
+            return text.translate(table)
+    return text
 
 
 def _without_new_tags(text: str, reply: str) -> str:

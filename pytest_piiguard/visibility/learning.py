@@ -16,7 +16,7 @@ from ..model import Returned
 from ..text.characters import is_telling
 from ..text.escapes import without_added_escapes
 from .alignment import Alignment
-from .edits import BRACKETED, WINDOW, edits_between, shared_start
+from .edits import BRACKETED, WINDOW, edits_between, in_the_case_of, shared_start
 from .placeholders import PIECE, Style, is_made_of, is_telling_filling
 from .relation import is_related
 from .words import keys_of, letters_of
@@ -67,7 +67,7 @@ def learn(exchanges: Sequence[Exchange], style: Style) -> Style:
     ['anyone']
     """
     pairs = [
-        (text, without_added_escapes(text, reply))
+        (in_the_case_of(reply, text), without_added_escapes(text, reply))
         for text, returned in exchanges
         for reply in dict.fromkeys(returned.texts)
     ]

@@ -10,7 +10,17 @@ from ..text.offsets import outside, overlapping, united
 from .alignment import Alignment
 from .copies import Copies, plainly_shown
 from .decoding import kind_of_escapes
-from .edits import WINDOW, Window, blocks, edits_between, is_lopsided, joined, shared_start, windows
+from .edits import (
+    WINDOW,
+    Window,
+    blocks,
+    edits_between,
+    in_the_case_of,
+    is_lopsided,
+    joined,
+    shared_start,
+    windows,
+)
 from .exact import Changes, around_placeholders, under_a_mask, with_letters, with_placeholders
 from .last_digits import hide_last_digits
 from .placeholders import Kind, Placeholder, Style, replaced
@@ -140,6 +150,8 @@ def _read_place(text: str, reply: str, style: Style, is_field: bool, is_plain: b
     place = _read_exactly(text, reply, style, placeholders)
     if place is None and not is_plain and (plain := without_added_escapes(text, reply)) != reply:
         return _with_escapes(text, reply, _read_place(text, plain, style, is_field, is_plain=True))
+    if place is None and (recased := in_the_case_of(reply, text)) != text:
+        return _read_place(recased, reply, style, is_field, is_plain=True)
     if place is None:
         is_short = not is_lopsided(Window(0, len(text), 0, len(reply)))
         place = (
