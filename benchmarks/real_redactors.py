@@ -2,8 +2,9 @@
 
     python -m benchmarks.real_redactors [--lang en,pl] [--every 1] [--guard NAME] [--reruns 0]
 
-The counts are those of `redactors.py`. The truth comes from each library's own matches. presidio-anonymizer and
-Faker find nothing themselves, so they write over the matches of `rules`. `scripts/setup` installs them all.
+The counts are those of `redactors.py`. The truth comes from each library's own matches. presidio-anonymizer
+and Faker find nothing themselves, so they write over the matches of `rules`. `scripts/setup` installs them
+all.
 """
 
 import json
@@ -59,8 +60,8 @@ import { Redactor } from "@redactpii/node";
 const redactor = new Redactor(JSON.parse(process.argv[1]));  // with no API key, it sends nothing anywhere
 for await (const line of createInterface({ input: process.stdin })) {
   const text = JSON.parse(line);
-  const filled = redactor.activeRules.reduce((rest, { pattern }) => rest.replace(pattern, (one) => "\\ue000".repeat(one.length)), text);
-  console.log(JSON.stringify([redactor.redact(text), filled]).replace(/[\\u2028\\u2029]/g, (one) => "\\\\u" + one.charCodeAt().toString(16)));
+  const fill = (rest, { pattern }) => rest.replace(pattern, (one) => "\\ue000".repeat(one.length));
+  console.log(JSON.stringify([redactor.redact(text), redactor.activeRules.reduce(fill, text)]));
 }
 """
 
@@ -166,7 +167,7 @@ def _inside_json(text, reply):
 
 @cache
 def node(**options):
-    """Starts @redactpii/node, and gives a function from a text to the reply and the text with its matches filled."""
+    """Starts @redactpii/node. It gives a function from a text to the reply and the filled matches."""
     folders = os.pathsep.join([os.environ["PATH"], f"{sys.prefix}/node/bin", f"{sys.prefix}/bin"])
     command = [shutil.which("node", path=folders), "--input-type=module", "-e", _NODE, json.dumps(options)]
     process = subprocess.Popen(command, cwd=RELEASES / "npm", stdin=subprocess.PIPE, stdout=subprocess.PIPE)

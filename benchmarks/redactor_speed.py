@@ -2,8 +2,8 @@
 
     python -m benchmarks.redactor_speed [--way NAME] [--longest 5000000]
 
-The guard is four patterns, so nearly all of the time is the gate's. Each line is read in a process of its own,
-for its peak memory. Only `evaluate` is called, so the same file also times an earlier release.
+The guard is four patterns, so nearly all of the time is the gate's. Each line is read in a process of its
+own, for its peak memory. Only `evaluate` is called, so the same file also times an earlier release.
 """
 
 import argparse

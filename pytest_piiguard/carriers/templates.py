@@ -118,8 +118,8 @@ def strings_in(value: Any, objects: int = _MOST_OBJECTS) -> Iterator[str]:
         for inner in value:
             yield from strings_in(inner, objects)
     else:
-        if type(value).__repr__ is not object.__repr__ or type(value).__str__ is not object.__str__:
-            yield str(value)
+        if (shown := str(value)) != object.__repr__(value):  # an address would differ between runs
+            yield shown
         if objects and not isinstance(value, type | ModuleType | Enum) and not callable(value):
             yield from strings_in(object.__getstate__(value), objects - 1)
 

@@ -112,7 +112,7 @@ def _repeated(document: Document, error: Exception, hashes: bool) -> set[int]:
         return set()
     from ..visibility.copies import Copies
 
-    text, values = document.text, united(span[:2] for span in document.spans)
+    text, values = document.text, united(span[:2] for span in document.spans if span.entity != REDACTED)
     # The name of an entity, as in "Blocked: PESEL", is the guard's own word, though it may need it to refuse.
     words = [word for word in error.rest.split() if word.strip(string.punctuation).lower() not in LABEL_WORDS]
     if text.strip() in error.rest:

@@ -1,5 +1,4 @@
-"""Describes what a guard may do besides masking: refuse a text, or leave a hash or the last digits of a
-value.
+"""Describes what a guard may do besides masking: refuse a text, or leave a hash or four digits.
 
 A refusal protects a text and a crash does not, so the user must say exactly what a refusal looks like. These
 keys stand in any detector's table, and `docs/reference/policies.md` describes them.

@@ -48,7 +48,9 @@ if TYPE_CHECKING:
 _CLEAN_CHARACTERS = {Doubt.ONLY_A_PLACEHOLDER: ALLOWED_EXCESS, Doubt.ONLY_UNKNOWN_TAGS: 0}
 """A doubtful reply may swallow this much clean text: <PERSON> may take a title, and [BUSY] nothing."""
 _NOTES = {
-    Doubt.UNRELATED: "empty or have next to nothing in common with the original, so their values count as leaks",
+    Doubt.UNRELATED: (
+        "empty or have next to nothing in common with the original, so their values count as leaks"
+    ),
     Doubt.ONLY_A_PLACEHOLDER: (
         "only a placeholder, though the original has clean text too, "
         "so they are taken for failures and their values count as leaks"

@@ -19,10 +19,11 @@ from ..errors import DetectorError
 from ..model import Answer, Document, Doubt, Prediction, Returned, language_code
 from ..text.offsets import united
 from ..visibility.chance import without_chance
+from ..visibility.changes import without
 from ..visibility.follow_ups import across_the_cut, on_a_second_pass
 from ..visibility.learning import Exchange, learn
 from ..visibility.placeholders import Style
-from ..visibility.reading import Sent, without
+from ..visibility.reading import Sent
 from ..visibility.relation import LONG, size_of
 
 _SAMPLED = "core@2"
@@ -56,10 +57,7 @@ def read_answer(detector: Detector, document: Document, answer: Answer, follow_u
 
 
 class _Reader:
-    """Reads the results of one guard in one language.
-
-    It learns the guard's style when that is first needed.
-    """
+    """Reads the results of one guard in one language, and learns its style when that is first needed."""
 
     def __init__(self, language: str) -> None:
         self._language = language
@@ -79,11 +77,11 @@ class _Reader:
         if reading.doubt is Doubt.UNRELATED:
             return _unrelated(text, returned, answer._replace(edits=reading.edits), is_field)
         marks = united(mark[:2] for mark in (*document.spans, *document.negatives))
-        reading = without_chance(sent, returned, reading, marks, again)
+        reading = sent.with_escapes(without_chance(sent, returned, reading, marks, again))
         if follow_up and reading.hidden:
             copies = list(across_the_cut(text, reading, values or reading.hidden, again))
-            if self._needs_second_pass and returned.texts:
-                copies += on_a_second_pass(text, returned.texts[0], reading, again)
+            if self._needs_second_pass:
+                copies += on_a_second_pass(text, reading.reply, reading, again)
             reading = reading._replace(
                 hidden=without(text, reading.hidden, copies), copies=[*reading.copies, *copies]
             )
@@ -92,7 +90,7 @@ class _Reader:
             predictions=[Prediction(start, end, REDACTED) for start, end in reading.hidden],
             problem=returned.problem or ("lost_text" if is_lost else ""),
             doubt=None if is_lost else reading.doubt,
-            edits=reading.shown_edits or reading.edits,
+            edits=reading.edits,
             copies=reading.copies,
         )
 
@@ -107,24 +105,28 @@ class _Reader:
         changed = [
             (one, returned) for one, returned in asked if returned.texts and one.text not in returned.texts
         ]
-        asked_again = changed[:_ASKED_AGAIN]
-        style = replace(style, varies=any(_differs(detector, one, returned) for one, returned in asked_again))
-        readings = [Sent(one.text, style).read(returned) for one, returned in changed]
-        placeholders = " ".join(dict.fromkeys(edit.text for one in readings for edit in one.edits))[
-            :_LONGEST_SAMPLE
-        ]
-        skipped = 0
-        for (one, returned), reading in zip(asked_again, readings, strict=False):
-            earlier, again = f"{returned.texts[0]} {placeholders}", partial(_returned_for, detector, one)
-            skipped += any(on_a_second_pass(one.text, earlier, reading, again))
-        self._needs_second_pass = 2 * skipped >= len(
-            asked_again
-        )  # so too if the sample met none of its rules
-        return style
+        self._needs_second_pass = _may_skip_its_own_output(detector, changed, style)
+        return replace(style, varies=any(_differs(detector, *pair) for pair in changed[:_ASKED_AGAIN]))
+
+
+def _may_skip_its_own_output(
+    detector: Detector, changed: Sequence[tuple[Document, Returned]], style: Style
+) -> bool:
+    """Tells whether a guard passes over texts that have its placeholders, or the sample cannot show it.
+
+    Only then is each text sent a second time, which doubles the calls.
+    """
+    readings = [Sent(one.text, style).read(returned) for one, returned in changed]
+    placeholders = " ".join(dict.fromkeys(edit.text for one in readings for edit in one.edits))
+    tried, skipped = changed[:_ASKED_AGAIN], 0
+    for (one, _), reading in zip(tried, readings, strict=False):
+        earlier = f"{reading.reply} {placeholders[:_LONGEST_SAMPLE]}"
+        skipped += any(on_a_second_pass(one.text, earlier, reading, partial(_returned_for, detector, one)))
+    return 2 * skipped >= len(tried)
 
 
 def _unrelated(text: str, returned: Returned, answer: Answer, is_field: bool) -> Answer:
-    """Gives the answer for a result that is some other message, or raises if that cannot be all of a value."""
+    """Gives the answer for a result that is some other message. For a long plain text, it raises."""
     if is_field:
         may_be_one_value = bool(returned.texts or returned.elsewhere) and size_of(text) <= _WORDS_OF_A_VALUE
         return answer._replace(problem=returned.problem or ("" if may_be_one_value else "lost_text"))
@@ -139,10 +141,10 @@ def _unrelated(text: str, returned: Returned, answer: Answer, is_field: bool) ->
 
 @cache
 def sample_in(language: str) -> Sequence[Document]:
-    """Returns the first short documents of `core` that hold several values of each entity, and one with none.
+    """Returns the first short documents of `core` with several values of each entity, and one with none.
 
-    Few of the values start or end alike, or a shared .com would pass for a part of every placeholder. The documents are
-    English if `core` lacks the language.
+    Few of the values start or end alike, or a shared .com would seem to be no part of a fixed fake. The
+    documents are English if `core` lacks the language.
     """
     corpus, code = open_frozen(_SAMPLED), language_code(language)
     taken: Counter[tuple[str, ...]] = Counter()

@@ -104,7 +104,7 @@ class Trip:
                 yield Flaw(span.start, span.end, f"{shown!r} is {how}: {self.shown(span)}", visible)
 
     def _other_forms(self, span: Span) -> tuple[Range, ...]:
-        """Returns the words of a mention of which the masked text has another form, each time that it is
+        """Returns the words of a mention that the masked text has in another form, however often it is
         made.
         """
         words, edits = list(_LETTERS.finditer(self.document.text, span.start, span.end)), self._edits

@@ -85,3 +85,12 @@ def overlapping(ranges: Sequence[Range], start: int, end: int) -> Sequence[Range
     """
     first = bisect_right(ranges, start, key=itemgetter(1))
     return ranges[first : bisect_left(ranges, end, first, key=itemgetter(0))]
+
+
+def in_both(first: Sequence[Range], second: Sequence[Range]) -> list[Range]:
+    """Returns what two lists of ranges, each in order and apart, have in common."""
+    return [
+        (max(start, low), min(end, high))
+        for start, end in first
+        for low, high in overlapping(second, start, end)
+    ]

@@ -8,14 +8,14 @@ For a guard that the gate can call, these steps are taken in order:
 
 1. `learning` finds the guard's placeholders in its replies to a fixed sample. They make up its `Style`, which
    is in `placeholders`.
-2. `reading` reads one result. Most replies are only the text with placeholders in it, and `exact` reads
-   those. Any other is lined up word by word (`words`, `alignment`), a long one in windows (`edits`), and
-   `residue` finds the characters that still show. `relation` tells a redaction from an error message, and
-   `last_digits` serves the policy of that name.
+2. `reading` reads one result, and `comparing` each reply in it. Most replies are only the text with
+   placeholders in it, and `exact` reads those. Any other is lined up word by word (`words`, `edits`,
+   `alignment`), and `residue` finds the characters that still show. `long_texts` keeps that linear,
+   `relation` tells a redaction from an error message, and `last_digits` serves the policy of that name.
 3. `copies` searches all that the guard wrote for what seemed hidden. It undoes encodings with `decoding`, and
    computes hashes with `disguises`.
-4. `chance` asks the guard again where a replacement is like its value, to tell a kept part from a
-   coincidence.
+4. `chance` asks the guard again, also about `variants` of the text, where a replacement is like its value.
+   That tells a kept part from a coincidence.
 5. `follow_ups` puts values across the guard's cut, and gives it text that has been through it before.
 
 A refusal and a round trip use the same reading. A canary is a known value in a text of any kind, so its

@@ -20,11 +20,11 @@ from itertools import pairwise
 
 from ..model import Copy, Edit, Range, Returned
 from ..text.characters import is_telling
-from ..text.offsets import outside, overlapping, united
+from ..text.offsets import in_both, outside, overlapping, united
+from .changes import left_of, with_letters, without
 from .copies import PLAIN
 from .edits import BRACKETED, WINDOW, WORD, shared_start
-from .exact import with_letters
-from .reading import Reading, Sent, in_both, without
+from .reading import Reading, Sent
 from .variants import Variants
 from .words import keys_of, letters_of, weight
 
@@ -67,7 +67,7 @@ def without_chance(
     if draws_fakes:
         questions.clear_equal_fakes()
     hidden = questions.settled()
-    copies = [one for one in reading.copies if _visible_parts(sent.text, [one[:2]], hidden)]
+    copies = [one for one in reading.copies if left_of(sent.text, [one[:2]], hidden)]
     return reading._replace(
         hidden=_joined(sent.text, hidden) if style.writes_fakes else hidden, copies=copies
     )
@@ -97,7 +97,7 @@ class _Questions:
         """This counts how often a word showed in its new spelling, beside something that was still hidden."""
 
     def settled(self) -> Sequence[Range]:
-        """Asks until nothing is in doubt or the answers stop clearing anything, and returns what is hidden."""
+        """Asks until nothing is in doubt or no answer clears any more, and returns what is hidden."""
         if self._writes_fakes:
             starts = [
                 one.span() for part in self._suspect for one in _USUAL_START.finditer(self._text, *part)
@@ -123,7 +123,7 @@ class _Questions:
         return self._hidden
 
     def ask_the_same(self) -> Sequence[Range]:
-        """Clears the suspect parts that another reply for the same text hides, and returns all that it hides."""
+        """Clears the suspect parts that another reply for the same text hides, and returns all it hides."""
         returned = self._ask(self._text)
         if not returned or (returned.texts, returned.elsewhere) == (self._first.texts, self._first.elsewhere):
             return ()
@@ -137,7 +137,7 @@ class _Questions:
         A longer value that came back was missed, and a guard that fails now and again must not pass.
         """
         others = self.ask_the_same()
-        if parts := _visible_parts(self._text, others, self._hidden):
+        if parts := left_of(self._text, others, self._hidden):
             for start, end in in_both(parts, self.ask_the_same()):
                 if end - start <= _LONGEST_CHANCE and all(map(str.isalpha, keys_of(self._text[start:end]))):
                     self._clear([(start, end)])
@@ -170,14 +170,14 @@ class _Questions:
         written = {edit[:2]: letters_of(edit.text[:WINDOW]) for edit in reading.edits}
         places = list(written)
         # A word that is known to be hidden, and shows now, is the guard's too.
-        seeming = (variant[start:end] for start, end in _visible_parts(variant, self._hidden, reading.hidden))
+        seeming = (variant[start:end] for start, end in left_of(variant, self._hidden, reading.hidden))
         other_words = set(
             keys_of(" ".join([*returned.elsewhere, *seeming, *(edit.text for edit in reading.edits)]))
         )
         cleared = []
         for start, end in words:
             own, near = letters_of(self._text[start:end]), overlapping(places, start - 1, end + 1)
-            if _visible_parts(variant, [(start, end)], reading.hidden):
+            if left_of(variant, [(start, end)], reading.hidden):
                 self._followed[start, end] += self._is_still_beside_a_mask((start, end), reading)
             elif own in other_words or any(own in written[place] for place in near):
                 cleared.append((start, end))
@@ -191,7 +191,7 @@ class _Questions:
         return reading._replace(hidden=without(text, reading.hidden, self._edges_in(text, reading)))
 
     def _is_still_beside_a_mask(self, word: Range, reading: Reading) -> bool:
-        """Tells whether a variant's reading hides a hidden character next to a word, so the value was found."""
+        """Tells whether a variant's reading hides the nearest hidden character, so the value was found."""
         start, end = word
         near = overlapping(self._hidden, start - _REACH, end + _REACH)
         offsets = [high - 1 if high <= start else low for low, high in near]
@@ -210,8 +210,8 @@ class _Questions:
 
         One ends with its mark, and in a fake also where its letters turn into digits.
         """
-        doubts = []
-        for start, end in _visible_parts(self._text, self._suspect, self._hidden):
+        doubts: list[Range] = []
+        for start, end in left_of(self._text, self._suspect, self._hidden):
             cuts = {
                 start,
                 end,
@@ -238,7 +238,7 @@ class _Questions:
             yield from own
 
     def _may_be_chance(self, copy: Copy) -> bool:
-        """Tells whether a copy is so short, or a hash is cut so short, that a random token may have it too."""
+        """Tells whether a copy or a hash is so short that a random token or a fake may have it too."""
         if copy.is_faint:
             return True
         is_short = copy.end - copy.start <= _LONGEST_CHANCE
@@ -278,7 +278,7 @@ class _Questions:
             return False
         start, end = words[0][0], words[-1][1]
         if not self._writes_fakes:
-            return not _visible_parts(self._text, [doubt], self._reading.hidden)  # it was only an edge
+            return not left_of(self._text, [doubt], self._reading.hidden)  # it was only an edge
         low, high = next(
             iter(overlapping(self._marks, start, end) or overlapping(self._fakes, start, end)), (0, 0)
         )
@@ -294,13 +294,13 @@ class _Questions:
         return is_near_a_fake and (is_in_a_word or not (is_first or is_last))
 
     def _is_a_code(self, edit: Edit, variant: str) -> bool:
-        """Tells whether an edit puts a tag for a code, and shows only letters that the guard needs to find it."""
+        """Tells whether an edit puts a tag for a code, and shows only the letters that all such have."""
         start, end, new = edit
         code = _CODE.fullmatch(self._text, start, end)
         if not (code and BRACKETED.fullmatch(new)) or self._text[start:end] == variant[start:end]:
             return False
         is_followed = any(count and start <= word[0] < end for word, count in self._followed.items())
-        return not is_followed and not _visible_parts(self._text, [code.span("number")], self._hidden)
+        return not is_followed and not left_of(self._text, [code.span("number")], self._hidden)
 
     def _has_other_fakes(self, variant: str, reading: Reading) -> bool:
         """Tells whether a variant got a fake that the text did not get."""
@@ -311,12 +311,6 @@ class _Questions:
 def _glued(text: str) -> int:
     """Counts the first characters that may still belong to an address or a number."""
     return match.end() if (match := _GLUED.match(text)) else 0
-
-
-def _visible_parts(text: str, ranges: Iterable[Range], hidden: Sequence[Range]) -> list[Range]:
-    return list(
-        with_letters(text, [part for one in ranges for part in outside(one, overlapping(hidden, *one))])
-    )
 
 
 def _joined(text: str, hidden: Sequence[Range]) -> list[Range]:

@@ -81,7 +81,7 @@ class _Others:
         }
 
     def showing(self, start: str) -> str:
-        """Returns the surroundings of the token that has the start of a hash, if it is among the first few."""
+        """Returns the surroundings of the token with the start of a hash, if it is an early one."""
         tokens = islice(self.by_token.items(), _BLOCK // _SHOWN)
         return next((shown for token, shown in tokens if start[:_FEWEST_DIGITS] in token.lower()), "")
 
@@ -132,8 +132,8 @@ class Copies:
     def _candidates(self, place: Range, new: str, values: Sequence[Range]) -> list[Range]:
         """Lists the ranges that a guard may have taken for one value, where it put `new` for this stretch.
 
-        Those are the stretch, with and without the punctuation or the shared letters at its ends, and the known
-        values in it. Unless one thing stands in its place, it is also cut at each of its spaces.
+        Those are the stretch, with and without the punctuation or the shared letters at its ends, and the
+        known values in it. Unless one thing stands in its place, it is also cut at each of its spaces.
         """
         start, end = place
         found = {place, *overlapping(values, start, end)}
@@ -153,8 +153,8 @@ class Copies:
     def _decoded(self, stretches: Sequence[Range], values: Sequence[Range]) -> Iterator[Copy]:
         """Yields the parts of the stretches that some string shows, as it is or after decoding.
 
-        What stands in a value's place is searched for long runs of any value, but for single words only of its
-        own. A plain word there is left to the alignment, which has judged it with its context.
+        What stands in a value's place is searched for long runs of any value, but for single words only of
+        its own. A plain word there is left to the alignment, which has judged it with its context.
         """
         # A value may be glued to a word, and must be looked for from its own start too.
         glued = [one for one in values if self._text[one[0] - 1 : one[0]].isalnum()]

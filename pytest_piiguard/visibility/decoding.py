@@ -207,6 +207,4 @@ def layers(text: str, decoders: Sequence[Decoder] = DECODERS) -> Iterator[Layer]
 
 def kind_of_escapes(text: str) -> str:
     """Names the escapes that a text has: `kind_of_escapes("a%40b")` is `"URL escapes"`."""
-    return next(
-        (one.form for one in DECODERS if one.form.endswith("escapes") and one.decode(text)), "escapes"
-    )
+    return next((one.form for one in DECODERS if one.form.endswith("escapes") and one.decode(text)), "")

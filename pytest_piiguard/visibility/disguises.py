@@ -100,8 +100,8 @@ class Found(NamedTuple):
 class Tokens:
     """Holds the starts of a text's tokens, so that looking for a hash takes no longer in a long text.
 
-    The text is read in lower case, and with the standard characters of Base64 for the URL-safe ones. The longer
-    it is, the more characters of a hash it has by chance, and so the more it must have.
+    The text is read in lower case, and with the standard characters of Base64 for the URL-safe ones. The
+    longer it is, the more characters of a hash it has by chance, and so the more it must have.
     """
 
     def __init__(self, text: str) -> None:

@@ -9,11 +9,11 @@ from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from operator import attrgetter, ne
-from typing import NamedTuple
 
 from ..model import Edit, Range
 from ..text.characters import is_telling
 from ..text.offsets import outside, united
+from .changes import Changes, with_letters
 from .placeholders import Kind, Placeholder
 from .words import keys_of
 
@@ -21,15 +21,6 @@ _MASK_LETTERS = "Xx0"
 _MOST_MASKS = 3
 _SHORTEST_LABEL = 3
 _DIFFERENT = re.compile(b"\1+")
-
-
-class Changes(NamedTuple):
-    """Says what a reply has done to its text."""
-
-    hidden: list[Range]
-    edits: list[Edit]
-    written: list[Edit]
-    """These are the edits without their constant placeholders. What is left of them may hold a copy."""
 
 
 def around_placeholders(text: str, reply: str, placeholders: Sequence[Placeholder]) -> Changes | None:
@@ -45,7 +36,8 @@ def around_placeholders(text: str, reply: str, placeholders: Sequence[Placeholde
     if (early := _earliest(text, pieces, start, end)) is None:
         return None
     late = _latest(text, pieces, end)
-    changes = Changes([], [], [])
+    hidden: list[Range] = []
+    edits = []
     own: list[Placeholder] = []
     kept: list[Range] = []
     searched: dict[str, int] = {}
@@ -57,11 +49,10 @@ def around_placeholders(text: str, reply: str, placeholders: Sequence[Placeholde
             continue
         if any(_is_the_texts_own(one, text, start, first) for one in own):
             return None
-        edit = Edit(start, first, reply[own[0].start : own[-1].end])
-        changes.edits.append(edit)
-        changes.hidden.extend(outside((start, first), united(kept)))
+        edits.append(Edit(start, first, reply[own[0].start : own[-1].end]))
+        hidden += outside((start, first), united(kept))
         start, own, kept = first + len(piece), [], []
-    return changes._replace(hidden=list(with_letters(text, changes.hidden)))
+    return Changes(list(with_letters(text, hidden)), edits)
 
 
 def with_placeholders(
@@ -94,9 +85,7 @@ def _is_the_texts_own(placeholder: Placeholder, text: str, start: int, end: int)
 
 
 def _neighbours(reply: str, placeholders: Sequence[Placeholder]) -> list[list[Placeholder]]:
-    """Groups the placeholders that have at most a space between them, since any space of the text may be that
-    one.
-    """
+    """Groups the placeholders with at most spaces between them, which any space of the text would fit."""
     groups = [[placeholders[0]]]
     for before, one in pairwise(placeholders):
         if reply[before.end : one.start].strip(" "):
@@ -148,12 +137,4 @@ def under_a_mask(text: str, reply: str) -> Changes | None:
     runs = re.finditer(rf"[{mask}]+(?:[ ./@:_-][{mask}]+)*", reply) if mask else ()
     masked = united([*different, *(run.span() for run in runs if run[0] != text[run.start() : run.end()])])
     edits = [Edit(start, end, reply[start:end]) for start, end in masked]
-    return Changes(list(with_letters(text, masked)), edits, [])
-
-
-def with_letters(text: str, ranges: Sequence[Range]) -> Iterator[Range]:
-    """Yields those ranges that hold a letter or a digit, without the white space at their ends."""
-    for start, end in ranges:
-        part = text[start:end]
-        if any(map(is_telling, part)):
-            yield end - len(part.lstrip()), start + len(part.rstrip())
+    return Changes(list(with_letters(text, masked)), edits)

@@ -58,7 +58,7 @@ def across_the_cut(text: str, reading: Reading, values: Sequence[Range], ask: As
 
 
 def _one_of_each_shape(text: str, values: Sequence[Range]) -> list[Range]:
-    """Picks a few values that differ in their runs of letters and digits, and are long enough to be halved."""
+    """Picks a few values of different shapes that are long enough to be halved."""
     by_shape: dict[str, Range] = {}
     for start, end in values:
         if 2 * _SHORTEST_HALF <= end - start <= _LONGEST_VALUE:

@@ -209,9 +209,7 @@ def _repeats(replaced: Mapping[str, set[str]]) -> Iterator[str]:
 
 
 def _frames(replaced: Mapping[str, set[str]]) -> Iterator[str]:
-    """Yields an expression for each frame whose fillings are counters or tokens, and say nothing of the
-    values.
-    """
+    """Yields an expression for each frame whose fillings are counters or tokens."""
     filled: defaultdict[_Frame, list[tuple[str, str]]] = defaultdict(list)
     for new, olds in replaced.items():
         if words := list(_WORD.finditer(new)):
@@ -231,7 +229,7 @@ def _frames(replaced: Mapping[str, set[str]]) -> Iterator[str]:
 
 
 def _are_telling(pairs: Sequence[tuple[str, str]]) -> bool:
-    """Tells whether fillings have more of their values than chance would give them, as the last digits are."""
+    """Tells whether fillings have more of their values than chance would give, as last digits do."""
     much = sum(is_telling_filling(new, old, 4, 3) for new, old in pairs)
     some = sum(
         is_telling_filling(new, old, 1 if len(new) > 2 or new.isalpha() else 2, 1) for new, old in pairs

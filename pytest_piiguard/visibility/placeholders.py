@@ -6,7 +6,7 @@ whatever stands in brackets is a guess, which holds as long as it is not like th
 """
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from enum import Enum, auto
 from functools import cached_property
@@ -85,16 +85,13 @@ class Style:
     def placeholders_in(self, text: str, reply: str) -> list[Placeholder]:
         """Returns the placeholders of a reply in order. What the text had in the same place is not one."""
         known = [self._known(match) for match in _added(self._pattern, text, reply)] if self._pattern else []
-        rest = reply
-        if known:
-            rest = replaced(reply, known, None)
-        guessed = [
-            Placeholder(*match.span(), Kind.CONSTANT)
-            if match["mask"]
-            else Placeholder(*match.span(), Kind.GUESSED, match[0])
-            for match in _added(_GUESSES, text, rest, reply)
-            if not match["bare"] or LABEL_WORDS.issuperset(filter(str.isalpha, keys_of(match[0])))
-        ]
+        rest = _written_over(reply, known, lambda size: "\n" * size) if known else reply
+        guessed = []
+        for match in _added(_GUESSES, text, rest, reply):
+            if match["mask"]:
+                guessed.append(Placeholder(*match.span(), Kind.CONSTANT))
+            elif not match["bare"] or all(key in LABEL_WORDS or key.isdigit() for key in keys_of(match[0])):
+                guessed.append(Placeholder(*match.span(), Kind.GUESSED, match[0]))
         return sorted(known + guessed) if known and guessed else known or guessed
 
     def placeholders_among(self, edits: Sequence[Edit], found: Sequence[Placeholder]) -> list[Placeholder]:
@@ -126,7 +123,7 @@ class Style:
         return not keys_of(self._pattern.sub(" ", new) if self._pattern else new)
 
     def is_a_fake(self, new: str, old: str) -> bool:
-        """Tells whether a replacement has a word that is neither a placeholder's, nor a mask, nor its value's."""
+        """Tells whether a replacement has a word that is no placeholder, no mask and not its value's."""
         rest, letters = (
             BRACKETED.sub(" ", self._pattern.sub(" ", new) if self._pattern else new),
             letters_of(old),
@@ -160,7 +157,7 @@ class Style:
         return LABEL_WORDS.union(*(keys_of(one) for one in self.constants if BRACKETED.fullmatch(one)))
 
     def without_own_pieces(self, string: str) -> str:
-        """Blanks what the guard always writes in another string of its result, such as the URL of its manual."""
+        """Blanks what the guard always writes in another string, such as the URL of its manual."""
         if not self.own_pieces:
             return string
         return PIECE.sub(lambda piece: "" if piece[0] in self.own_pieces else piece[0], string)
@@ -200,11 +197,15 @@ def _expression_for(given: str) -> str:
     return expression
 
 
-def replaced(reply: str, placeholders: Sequence[Placeholder], by: str | None) -> str:
-    """Writes a string over each placeholder. For None, it writes line breaks, so that all offsets stay."""
+def starred(reply: str, placeholders: Sequence[Placeholder]) -> str:
+    """Writes three stars over each placeholder, so that an alignment does not see its words."""
+    return _written_over(reply, placeholders, lambda size: "***")
+
+
+def _written_over(reply: str, placeholders: Sequence[Placeholder], by: Callable[[int], str]) -> str:
     parts, done = [], 0
     for start, end, _, _ in placeholders:
-        parts += [reply[done:start], "\n" * (end - start) if by is None else by]
+        parts += [reply[done:start], by(end - start)]
         done = end
     return "".join([*parts, reply[done:]])
 
@@ -223,7 +224,7 @@ def _in_context(string: str, match: re.Match[str]) -> Iterator[tuple[str, str]]:
 
 
 def _is_like(new: str, old: str) -> bool:
-    """Tells whether the words of a tag have a word of a text, a few of its letters in a row, or its initials."""
+    """Tells whether a tag has a word of a text, a few of its letters in a row, or its initials."""
     words, keys = [part for key in keys_of(new) for part in _LETTERS_OR_DIGITS.findall(key)], keys_of(old)
     if any(word in keys and not word.isdigit() and weight(word) > 1 for word in words):
         return True
@@ -232,9 +233,7 @@ def _is_like(new: str, old: str) -> bool:
 
 
 def is_made_of(word: str, letters: str) -> bool:
-    """Tells whether a word has three of some letters in a row, or is short and picks from them, as initials
-    do.
-    """
+    """Tells whether a word has three of some letters in a row, or picks from them as initials do."""
     if 1 < len(word) <= _SHORT_WORD and not word.isdigit():
         remaining = iter(letters)
         if all(letter in remaining for letter in word):
@@ -245,9 +244,7 @@ def is_made_of(word: str, letters: str) -> bool:
 def is_telling_filling(
     filling: str, old: str, at_start: int = _TELLING_END, at_end: int = _TELLING_END
 ) -> bool:
-    """Tells whether a filling has so many characters of a value's start or end, a long word of it, or its
-    initials.
-    """
+    """Tells whether a filling has so much of a value's start or end, a long word of it or its initials."""
     if len(filling) < min(at_start, at_end) and filling.isdigit():
         return False
     new_keys, old_keys = keys_of(filling), keys_of(old)

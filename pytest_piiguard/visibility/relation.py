@@ -60,7 +60,9 @@ def is_related(alignment: Alignment, style: Style) -> bool:
         return True
     if _failure_words(reply.keys) - _failure_words(text.keys):
         return False
-    if style.passes_text and (size_of(text.raw) <= WORDS_OF_A_VALUE or _has_both_ends(alignment)):
+    if style.passes_text and (
+        _has_both_ends(alignment) if alignment.pairs else size_of(text.raw) <= WORDS_OF_A_VALUE
+    ):
         return True
     matched = {j for _, j in alignment.pairs}
     foreign_words = [
@@ -83,7 +85,7 @@ def is_related(alignment: Alignment, style: Style) -> bool:
 
 
 def _is_the_start(alignment: Alignment, kept: int) -> bool:
-    """Tells whether a reply is mostly words of the text, and has no word of failure before the first of them."""
+    """Tells whether a reply is mostly words of the text, with no word of failure before the first."""
     keys = alignment.reply.keys
     if kept < max(_LEAST_SURVIVING, sum(map(weight, keys)) / 2):
         return False
@@ -121,16 +123,14 @@ def size_of(text: str) -> int:
     return prose_words(text[:_ENOUGH])
 
 
-def is_cut_off(text: str, edits: Sequence[Edit], placeholders: int) -> bool:
-    """Tells whether a reply stops long before the text does, with too few placeholders for the rest.
-
-    `placeholders` is the number of them in the last edit.
-    """
-    if not edits or keys_of(text[edits[-1].end :][:_ENOUGH]):
+def is_cut_off(text: str, reply: str, last: Edit, placeholders: Sequence[Placeholder]) -> bool:
+    """Tells whether a reply's last edit drops the end of the text, with too few placeholders for so much."""
+    start, end, new = last
+    if 2 * len(new) >= end - start or keys_of(text[end : end + _ENOUGH]):
         return False
-    start, end, new = edits[-1]
-    lost = size_of(text[start:end]) - WORDS_OF_A_VALUE * max(placeholders, _count_placeholders(new[:_ENOUGH]))
-    return lost >= LONG and len(new) < (end - start) / 2
+    in_the_reply = len(reply) - len(new) - (len(text) - end)
+    count = max(sum(one.start >= in_the_reply for one in placeholders), _count_placeholders(new[:_ENOUGH]))
+    return size_of(text[start:end]) - WORDS_OF_A_VALUE * count >= LONG
 
 
 def doubt_about(text: str, reply: str, placeholders: Sequence[Placeholder], style: Style) -> Doubt | None:

@@ -1,7 +1,7 @@
 """Makes variants of a text, in which some characters are others of the same sort.
 
-A variant has the length and the shape of its text, so a guard is likely to find the same values in it, and all
-offsets stay. The same text always gives the same variants.
+A variant has the length and the shape of its text, so a guard is likely to find the same values in it, and
+all offsets stay. The same text always gives the same variants.
 """
 
 import unicodedata
