@@ -101,7 +101,9 @@ class _Reader:
         if (saved := detector.saved_replies()) is not None:
             return learn([Exchange(text, Returned([reply])) for text, reply in saved], style)
         asked = _exchanges(detector, sample_in(self._language))
-        style = learn([Exchange(one.text, returned) for one, returned in asked], style)
+        # A guard may look at few of a carrier's places, and then shows how it writes only in the plainest.
+        plain = _exchanges(detector.plainest(), sample_in(self._language)) if detector.carrier else []
+        style = learn([Exchange(one.text, returned) for one, returned in asked + plain], style)
         changed = [
             (one, returned) for one, returned in asked if returned.texts and one.text not in returned.texts
         ]

@@ -18,7 +18,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import pairwise
 
-from ..model import Copy, Edit, Range, Returned
+from ..model import Copy, Doubt, Edit, Range, Returned
 from ..text.characters import is_telling
 from ..text.offsets import in_both, outside, overlapping, united
 from .changes import left_of, with_letters, without
@@ -38,6 +38,8 @@ _MOST_QUESTIONS = 72
 _FEW_CHARACTERS = 3
 _PROOFS = 2
 """A few characters of a fake count as kept once they have followed so many changes, and digits one more."""
+_TIMES_IN_FAKES = 4
+"""A word is a fake's own once it has come so often. One that few fakes have may still be kept on purpose."""
 _LONGEST_CHANCE = 16
 """No copy with more characters than these is chance, and no fake equals a longer value."""
 _NEAR, _REACH = 4, 40
@@ -61,9 +63,12 @@ def without_chance(
     """
     style = sent.style
     draws_fakes = style.writes_fakes and style.varies
-    if not (reading.unexplained or reading.copies or draws_fakes):
+    if style.answers_alike or not (reading.unexplained or reading.copies or draws_fakes):
         return reading
     questions = _Questions(sent, first, reading, marks, ask)
+    may_be_an_error = reading.doubt in (Doubt.ONLY_A_PLACEHOLDER, Doubt.ONLY_UNKNOWN_TAGS)
+    if draws_fakes and may_be_an_error and (again := ask(sent.text)) and again.texts != first.texts:
+        reading = reading._replace(doubt=None)  # an error message would have come again
     if draws_fakes:
         questions.clear_equal_fakes()
     hidden = questions.settled()
@@ -87,12 +92,14 @@ class _Questions:
         """These copies are too long to be chance, so no answer clears them."""
         self._suspect = without(self._text, united(self._suspects()), self._certain)
         self._edges = self._edges_in(self._text, reading)
-        self._hidden = without(self._text, reading.hidden, self._edges)
+        self._hidden = self._surely_hidden = without(self._text, reading.hidden, self._edges)
         self._fakes = united(
             one[:2]
             for one in reading.unexplained
             if sent.style.is_a_fake(one.text, sent.text[one.start : one.end])
         )
+        self._written_anyway: Counter[Range] = Counter()
+        """This counts how often the guard wrote a word that the text no longer had."""
         self._followed: Counter[Range] = Counter()
         """This counts how often a word showed in its new spelling, beside something that was still hidden."""
 
@@ -144,7 +151,7 @@ class _Questions:
 
     def _ask_with_other_values(self) -> None:
         """Changes a few characters of each value, and clears what the reply to that hides."""
-        groups = (overlapping(self._hidden, *one) for one in self._suspect)
+        groups = (overlapping(self._surely_hidden, *one) for one in self._suspect)
         variant = self._variants.with_a_few_changes_in(groups)
         if variant == self._text or not (returned := self._ask(variant)):
             return
@@ -180,13 +187,15 @@ class _Questions:
             if left_of(variant, [(start, end)], reading.hidden):
                 self._followed[start, end] += self._is_still_beside_a_mask((start, end), reading)
             elif own in other_words or any(own in written[place] for place in near):
-                cleared.append((start, end))
+                self._written_anyway[start, end] += 1
+                if self._written_anyway[start, end] >= (_TIMES_IN_FAKES if self._writes_fakes else 1):
+                    cleared.append((start, end))
         self._clear(cleared)
 
     def _read(self, text: str, returned: Returned) -> Reading:
         """Reads a further result. One that may be a failure clears nothing."""
         reading = self._sent._replace(text=text).read(returned, with_copies=bool(self._reading.copies))
-        if reading.doubt and reading.doubt is not self._reading.doubt:
+        if reading.doubt not in (None, self._reading.doubt):
             return Reading()
         return reading._replace(hidden=without(text, reading.hidden, self._edges_in(text, reading)))
 

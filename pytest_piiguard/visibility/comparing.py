@@ -19,7 +19,7 @@ from .edits import WINDOW, edits_between, joined, shared_start
 from .exact import around_placeholders, under_a_mask, with_placeholders
 from .last_digits import hide_last_digits
 from .placeholders import Kind, Placeholder, Style, starred
-from .relation import is_related, tells_of_failure
+from .relation import is_one_word, is_related, tells_of_failure
 from .residue import hidden_ranges, spelt_out, visible_in
 from .words import Words, keys_of, letters_of
 
@@ -97,7 +97,9 @@ def _doubt_about_fakes(text: str, reply: str, style: Style, edits: Sequence[Edit
     ):
         return None
     is_an_error = not reply.strip() or (tells_of_failure(reply, text) and 2 * len(reply) < len(text))
-    return Doubt.UNRELATED if is_an_error else Doubt.ONLY_A_PLACEHOLDER
+    if is_an_error:
+        return Doubt.UNRELATED
+    return None if is_one_word(text) else Doubt.ONLY_A_PLACEHOLDER
 
 
 def _among_fakes(text: str, style: Style, edits: Sequence[Edit]) -> Changes:
@@ -107,13 +109,16 @@ def _among_fakes(text: str, style: Style, edits: Sequence[Edit]) -> Changes:
     `chance` looks at its first and last characters.
     """
     visible, unexplained, moved = [], [], []
+    own_words = set(keys_of(text))
     for edit in edits:
         old, new = text[edit.start : edit.end], style.without_constants(edit.text)
         shown = _copied_by(new, old) if style.is_a_fake(edit.text, old) else _shown_by(new, old)
         visible += [(edit.start + start, edit.start + end) for start, end in shown]
         if keys_of(new) or not edit.text:
             unexplained.append(edit)
-        is_no_fake = not old.strip() or new.strip() in text or len(new) > _LONGEST_FAKE + 2 * len(old)
+        is_no_fake = (
+            not old.strip() or own_words.issuperset(keys_of(new)) or len(new) > _LONGEST_FAKE + 2 * len(old)
+        )
         if is_no_fake and keys_of(new):
             moved.append(new)
     hidden = without(text, list(with_letters(text, [edit[:2] for edit in edits])), visible)

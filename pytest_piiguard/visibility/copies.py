@@ -105,7 +105,13 @@ class Copies:
         if not (self._written or self._elsewhere):
             return []
         stretches = united([*hidden, *(edit[:2] for edit in self._written if edit.start < edit.end)])
-        return [*self._disguised(stretches, values), *self._decoded(stretches, values)]
+        found = [*self._disguised(stretches, values), *self._decoded(stretches, values)]
+        kept: list[Copy] = []
+        for copy in sorted(found, key=lambda one: (one.start, -one.end, one.is_faint)):
+            adds_something = not kept or copy.end > kept[-1].end or kept[-1].is_faint > copy.is_faint
+            if adds_something:
+                kept.append(copy)
+        return kept
 
     def _disguised(self, stretches: Sequence[Range], values: Sequence[Range]) -> Iterator[Copy]:
         """Yields the values whose hash, or whose whole encoding, stands in their place or anywhere else."""

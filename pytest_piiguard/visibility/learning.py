@@ -72,23 +72,29 @@ def learn(exchanges: Sequence[Exchange], style: Style) -> Style:
         for reply in dict.fromkeys(returned.texts)
     ]
     whole = {_first_word(reply) for text, reply in pairs if reply != text and BRACKETED.fullmatch(reply)}
-    redactions = [pair for pair in pairs if _is_a_redaction(*pair)]
+    times = Counter(reply for _, reply in set(pairs))  # what answers several texts alike is a message
+    redactions = [
+        (text, reply) for text, reply in pairs if times[reply] == 1 and _is_a_redaction(text, reply)
+    ]
     replaced: defaultdict[str, set[str]] = defaultdict(set)
+    texts: dict[str, str] = {}
     for text, reply in redactions:
         for start, end, new in edits_between(text, reply):
             if keys_of(text[start:end]) and 0 < len(new.strip()) <= _LONGEST:
                 replaced[new.strip()].add(text[start:end])
+                texts[new.strip()] = text
     constants = {*_constants(replaced, [reply for _, reply in redactions]), *_glued_constants(replaced)}
     style = replace(
         style,
         constants=sorted({*constants, *_for_other_entities(constants)}),
         frames=[*_repeats(replaced), *dict.fromkeys(_frames(replaced))],
+        answers_alike=len(times) == 1 < times.total(),
         own_pieces=_own_pieces(exchanges),
         passes_text=bool(redactions) or any(text == reply for text, reply in pairs),
         writes_in_place=any(_first_word(new) not in whole for new in replaced)
         or bool(redactions and not replaced),
     )
-    fakes = [new for new, olds in replaced.items() if style.is_a_fake(new, min(olds))]
+    fakes = [new for new, text in texts.items() if style.is_a_fake(new, text)]
     return replace(style, writes_fakes=len(fakes) >= max(_SEVERAL, sum(map(len, replaced.values())) / 8))
 
 

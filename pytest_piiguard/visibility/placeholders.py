@@ -75,6 +75,8 @@ class Style:
     """It writes these elsewhere in its result, whatever the text."""
     passes_text: bool = False
     """Some text came through it, so it does not answer everything with an error message."""
+    answers_alike: bool = False
+    """It gave one reply for all of the sample, so no further reply of it can tell anything."""
     writes_in_place: bool = False
     """It was seen to replace a part of a text, and to keep the rest."""
     writes_fakes: bool = False

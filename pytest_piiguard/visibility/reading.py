@@ -18,7 +18,7 @@ from .relation import SCRUBBED, doubt_about, is_cut_off, is_scrubbed_whole, size
 from .words import letters_of
 
 _WORDS_OF_A_NAME = 4
-"""One tag for a text of up to this many words is read like any other, as it may hold the initials."""
+"""One short tag for a text of up to this many words is read like any other, as it may hold the initials."""
 _LONGEST_SHOWN = 300
 
 
@@ -97,7 +97,8 @@ class Sent(NamedTuple):
         placeholders = style.placeholders_in(text, reply)
         is_usual = bool(SCRUBBED.fullmatch(reply))
         is_whole = (is_usual and self.is_field) or is_scrubbed_whole(text, reply, style)
-        if is_whole and (is_usual or style.is_given(reply) or size_of(text) > _WORDS_OF_A_NAME):
+        may_be_initials = size_of(text) <= _WORDS_OF_A_NAME and reply.count(" ") < _WORDS_OF_A_NAME - 1
+        if is_whole and (is_usual or style.is_given(reply) or not may_be_initials):
             fillings = [one.filling for one in placeholders] or [reply]
             return Changes(
                 [(0, len(text))] if text else [], [self._all_of_it(reply)], moved=[] if is_usual else fillings

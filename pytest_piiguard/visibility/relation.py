@@ -114,8 +114,14 @@ def is_scrubbed_whole(text: str, reply: str, style: Style) -> bool:
     if style.is_given(reply):
         return True
     looks_like_one = BRACKETED.fullmatch(reply) or SCRUBBED.fullmatch(reply)
+    has_the_same_ends = (text[:1], text[-1:]) == (reply[:1], reply[-1:])  # then the brackets are the text's
     is_its_way = style.passes_text and not style.writes_in_place
-    return bool(is_its_way and looks_like_one and reply[0] != text[:1] and not tells_of_failure(reply, text))
+    return bool(is_its_way and looks_like_one and not has_the_same_ends and not tells_of_failure(reply, text))
+
+
+def is_one_word(text: str) -> bool:
+    """Tells whether a text has no space in it, as a URL has none, and so may rightly be replaced whole."""
+    return _ONE_WORD.fullmatch(text.strip()) is not None
 
 
 def size_of(text: str) -> int:
@@ -143,7 +149,7 @@ def doubt_about(text: str, reply: str, placeholders: Sequence[Placeholder], styl
         return None  # no error message fits a text character for character
     if tells_of_failure(reply, text) and not (style.writes_fakes and size_of(reply) >= WORDS_OF_A_VALUE):
         return Doubt.UNRELATED
-    if style.passes_text and (_ONE_WORD.fullmatch(text.strip()) or style.writes(reply)):
+    if style.passes_text and (is_one_word(text) or style.writes(reply)):
         return None  # the text is one word, or the guard writes the same for a single value
     if size_of(text) > WORDS_OF_A_VALUE * max(count, 1):
         return Doubt.ONLY_A_PLACEHOLDER if style.writes_fakes and reply.strip() else Doubt.UNRELATED

@@ -57,7 +57,7 @@ class Variants:
         if len(places) > _PERIOD and way < 2:
             first = self._random.randrange(len(places) - _PERIOD)
             one, other = places[first], places[first + _PERIOD]
-            if way == 0:
+            if way == 0 and digits[one] != digits[other]:
                 return {one: digits[other], other: digits[one]}
             three = places[first : first + 3]
             number = int("".join(digits[at] for at in three))

@@ -210,3 +210,17 @@ def test_a_run_without_labels_or_scores_has_a_page(project, visit, body, said):
     assert said in page.text_content("main")
     open_cell(page, "pl", "PESEL")
     assert page.inner_text("#cell-count")
+
+
+def test_a_redactors_leak_shows_what_came_out(project, visit):
+    project.detector("import re\ndetect = lambda text: re.sub(r'(?<=to )\\d{11}', '<b>', text)")
+    project.record()
+    project.detector(
+        "import re\ndetect = lambda text: re.sub(r'(?<=to )\\d{11}', lambda m: f'<b>{m[0].encode().hex()}', text)"
+    )
+    assert project.run("--piiguard-show-values", *EVERY_FORMAT).ret == 1
+    page, encoded = visit(project.path / "run.html"), f"<b>{PESELS[0].encode().hex()}"
+    assert encoded in page.locator("#changes .came-out").first.text_content()
+    open_cell(page, "pl", "PESEL")
+    line = page.locator("article li").first.inner_text()
+    assert ("left as hex" in line, f"came out as {encoded}" in line) == (True, True)

@@ -1,6 +1,7 @@
 """Each check against pseudonymisers with one known fault, and against sound ones of other designs."""
 
 import re
+from hashlib import md5
 from itertools import cycle
 
 import pytest
@@ -11,6 +12,7 @@ from pytest_piiguard.corpus.store import open_frozen
 from pytest_piiguard.model import Document, Span
 from pytest_piiguard.roundtrip import running
 from pytest_piiguard.roundtrip.subject import Subject
+from pytest_piiguard.roundtrip.trip import Trip
 
 DOCUMENTS = open_frozen("roundtrip@1", "dev").documents("pl")[:40]
 GOOD = Pseudonymiser("inflected")
@@ -242,3 +244,19 @@ def test_async_functions_are_awaited():
 def test_what_is_no_pseudonymiser_is_an_error(target, message):
     with pytest.raises(PiiguardError, match=message):
         failing(target)
+
+
+@pytest.mark.parametrize(
+    ("write", "allow_hashes", "remark"),
+    [
+        (lambda name: f"<PERSON_{''.join(word[0] for word in name.split())}1>", False, "is visible"),
+        (lambda name: f"<PERSON_{name.encode().hex()}>", True, "left as hex"),
+        (lambda name: f"<PERSON_{md5(name.encode()).hexdigest()[:8]}>", False, "left as an MD5 hash"),
+        (lambda name: f"<PERSON_{md5(name.encode()).hexdigest()[:8]}>", True, ""),
+    ],
+)
+def test_a_placeholder_that_is_made_of_the_name_leaks_it(write, allow_hashes, remark):
+    document = Document("d", "pl", "Pisze do nas Jan Kowalski w sprawie faktury.", (Span(13, 25, "PERSON"),))
+    pair = (lambda text, spans: text[:13] + write(text[13:25]) + text[25:], lambda text: text)
+    flaws = list(Trip(Subject(pair, allow_hashes=allow_hashes), document, [(13, 25)]).no_leak())
+    assert [remark in flaw.remark for flaw in flaws] == [True] * bool(remark)

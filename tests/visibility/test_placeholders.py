@@ -5,11 +5,13 @@ import unicodedata
 
 import pytest
 
+from benchmarks.redactors import documents_in
 from pytest_piiguard import PiiguardError, evaluate
-from pytest_piiguard.visibility import recover
+from pytest_piiguard.model import Doubt, Returned
+from pytest_piiguard.visibility.reading import Sent
 
 from ..support.project import PESELS, document
-from .test_recovery import HASH, LONG, bench
+from .support import HASH, LONG, run, visible
 
 EMAIL = "a.kowalczyk@poczta.onet.pl"
 
@@ -61,15 +63,16 @@ def capitals(value):
 @pytest.mark.parametrize("form", ["[{}_{}]", "<{}{}>", "{{{} {}_1}}", "(({}:{}))"])
 @pytest.mark.parametrize("case", [str.upper, str.lower])
 def test_no_value_of_the_corpus_hides_in_its_own_placeholder(form, case):
-    def redact(one):
-        reply = one.text
-        for start, end, entity, _ in reversed(one.spans):
-            if len(letters := capitals(one.text[start:end])) >= 5:
-                reply = reply[:start] + case(form.format(entity, letters)) + reply[end:]
-        return reply, []
+    for documents in documents_in(["pl", "en", "de"], every=40, corpora=["core@1"]).values():
+        spans = {one.text: one.spans for one in documents}
 
-    counts = bench.compare(bench.core(["pl", "en", "de"], every=40), redact)
-    assert (counts["values"] > 100, counts["false masks"]) == (True, 0)
+        def redact(text, spans=spans):
+            for start, end, entity, _ in reversed(spans.get(text, ())):
+                if len(letters := capitals(text[start:end])) >= 5:
+                    text = text[:start] + case(form.format(entity, letters)) + text[end:]
+            return text
+
+        assert len(visible(run(redact, documents))) == sum(len(one.spans) for one in documents) > 30
 
 
 FAILURES = [
@@ -87,7 +90,7 @@ FAILURES = [
 @pytest.mark.parametrize("reply", FAILURES, ids=lambda reply: reply[:24])
 @pytest.mark.parametrize("text", ["Ola", "Call Ola today."])
 def test_an_error_string_masks_no_short_text(project, text, reply):
-    assert recover(text, reply) is None
+    assert Sent(text).read(Returned([reply])).doubt is Doubt.UNRELATED
     assert masked(project, text, "Ola", reply) == 0
 
 

@@ -1,66 +1,32 @@
-"""Recovering what a redactor hid, where the true spans are known."""
+"""Reading one reply, with nothing known of the guard that wrote it."""
 
 import html
 import json
-import os
-import random
-import runpy
-import subprocess
-import sys
-from hashlib import sha256
-from pathlib import Path
-from types import SimpleNamespace
 from urllib.parse import quote
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from pytest_piiguard.errors import DetectorError
-from pytest_piiguard.model import Answer, Document, Prediction, Span
+from benchmarks.redactors import documents_in
+from pytest_piiguard import PiiguardError
+from pytest_piiguard.model import Doubt, Returned
 from pytest_piiguard.visibility import alignment as subsequence
-from pytest_piiguard.visibility import recover
+from pytest_piiguard.visibility.edits import edits_between
+from pytest_piiguard.visibility.placeholders import Style
+from pytest_piiguard.visibility.reading import Sent
 
-from ..support.project import PESELS, document
-
-bench = SimpleNamespace(**runpy.run_path(str(Path(__file__).parents[2] / "benchmarks/redactors.py")))
-SCRUBADUB = Path(sys.prefix) / "releases" / "scrubadub"
-HASH = sha256(b"").hexdigest()
-LONG = "We have looked into the complaint that you sent last week, and we will write to you again as soon as we can. "
-
-
-def hidden(text, reply):
-    return [text[one.start : one.end] for one in recover(text, reply).predictions]
+from .support import HASH, LONG, hidden, labelled, run, visible
 
 
 @pytest.fixture(scope="module")
 def sample():
-    return bench.core(every=40)
+    return documents_in(every=40, corpora=["core@1"])
 
 
-@pytest.fixture
-def scrubadub(monkeypatch):
-    """It needs Faker, which must not be importable in the other tests, so it runs in other processes."""
-    assert SCRUBADUB.is_dir(), "run scripts/test, which installs scrubadub"
-    monkeypatch.setenv("PYTHONPATH", str(SCRUBADUB), prepend=os.pathsep)
-
-
-def test_presidios_operators_are_recovered(monkeypatch):
-    monkeypatch.setattr("os.urandom", random.Random(0).randbytes)  # for the encryption's first block
-    documents = bench.core(every=10)
-    shares = [documents[number :: len(bench.HIDING)] for number in range(len(bench.HIDING))]
-    counts = [
-        bench.compare(share, bench.Redactor(way, documents))
-        for way, share in zip(bench.HIDING, shares, strict=True)
-    ]
-    assert sum(one["false masks"] + one["errors"] for one in counts) == 0
-    assert sum(one["false leaks"] for one in counts) <= 0.005 * sum(one["values"] for one in counts)
-
-
-@pytest.mark.parametrize("way", [*bench.SHOWING, bench.FAKES])
-def test_a_value_that_shows_at_all_is_never_masked(sample, way):
-    counts = bench.compare(sample, bench.Redactor(way, sample))
-    assert (counts["values"] > 500, counts["false masks"]) == (True, 0)
+def masked_in(guard, sample):
+    runs = [run(guard, documents) for documents in sample.values()]
+    return sum(cell.recall().hits for one in runs for cell in one.scores.cells.values())
 
 
 @pytest.mark.parametrize(
@@ -78,18 +44,19 @@ def test_a_value_that_shows_at_all_is_never_masked(sample, way):
     ids=["html", "json", "url", "upper", "references", "mojibake", "bytes", "reordered"],
 )
 def test_rewriting_is_not_hiding(sample, rewrite):
-    counts = bench.compare(sample[::2], lambda one: (rewrite(one.text), []))
-    assert (counts["false masks"], counts["errors"]) == (0, 0)
+    assert masked_in(lambda text: rewrite(text), sample) == 0
 
 
 def test_values_that_are_listed_after_the_text_are_not_hidden(sample):
-    def redact(one):
-        reply = one.text
-        for span in reversed(one.spans):
-            reply = reply[: span.start] + "<PII>" + reply[span.end :]
-        return f"{reply}\n{[one.text[span.start : span.end] for span in one.spans]}", []
+    spans = {one.text: one.spans for documents in sample.values() for one in documents}
 
-    assert bench.compare(sample, redact)["false masks"] == 0
+    def redact(text):
+        reply = text
+        for span in reversed(spans.get(text, ())):
+            reply = reply[: span.start] + "<PII>" + reply[span.end :]
+        return f"{reply}\n{[text[span.start : span.end] for span in spans.get(text, ())]}"
+
+    assert masked_in(redact, sample) == 0
 
 
 @pytest.mark.parametrize(
@@ -104,7 +71,7 @@ def test_values_that_are_listed_after_the_text_are_not_hidden(sample):
         ("Call JK on +48 601-234-567 before noon.", ["an", "owals", "i"]),
         ("Call Ji on +48 601-234-567 before noon.", ["an Kowalsk"]),
         (f"Call J{HASH} on +48 601-234-567 before noon.", ["an Kowalski"]),
-        ("Call Jan Kowalski on 000000000000067 before noon.", ["+48", "01-234-5"]),
+        ("Call Jan Kowalski on 000000000000067 before noon.", ["+48 601-234-5"]),
         ("Call Jan Kowalski on 48601234567 before noon.", []),
     ],
 )
@@ -130,14 +97,13 @@ def test_a_tag_or_a_case_ending_is_not_taken_for_a_piece_of_the_value():
     ],
 )
 def test_a_remnant_that_looks_like_a_tag_or_another_word_is_still_seen(text, reply, value):
-    assert not bench.masked(
-        Document("d", "en", text, (Span(text.index(value), text.index(value) + len(value), "ANY"),)),
-        recover(text, reply).predictions,
-    )
+    assert visible(run(lambda _: reply, [labelled(text, value)]))
 
 
 def test_which_of_two_equal_values_is_hidden_counts_only_if_the_reply_shows_it():
-    assert recover("Ask Anna, or else Anna.", "Ask Anna, or else <PERSON>.").predictions[0][:2] == (18, 22)
+    assert Sent("Ask Anna, or else Anna.").read(Returned(["Ask Anna, or else <PERSON>."])).hidden == [
+        (18, 22)
+    ]
     assert hidden("Ask Anna Anna today.", "Ask Anna today.") == []
 
 
@@ -148,12 +114,14 @@ def test_which_of_two_equal_values_is_hidden_counts_only_if_the_reply_shows_it()
         ("Internal Server Error", "next to nothing in common"),
         ("I am sorry, but I cannot help you with that.", "next to nothing in common"),
         ("[ERROR]", "next to nothing in common"),
-        (LONG, "cut off"),
     ],
 )
 def test_a_failure_is_not_taken_for_masking(reply, message):
-    with pytest.raises(DetectorError, match=message):
-        recover(LONG + LONG.replace("last", "this") + "Jan Kowalski", reply)
+    with pytest.raises(PiiguardError, match=message):
+        run(
+            lambda text: reply,
+            [labelled(LONG + LONG.replace("last", "this") + "Jan Kowalski", "Jan Kowalski")],
+        )
 
 
 def test_a_short_text_with_an_unrelated_reply_leaks_and_the_summary_says_so(project):
@@ -185,36 +153,30 @@ def test_every_best_alignment_lies_between_the_two_that_are_found(a, b, cells):
 
 @given(st.text(), st.text())
 def test_any_reply_gives_spans_of_the_text(text, reply):
-    for one in (recover(LONG + text, LONG + reply[:20] + text[20:]) or Answer()).predictions:
-        assert len(LONG) - 2 <= one.start < one.end <= len(LONG + text)
+    for start, end in Sent(LONG + text).read(Returned([LONG + reply[:20] + text[20:]])).hidden:
+        assert len(LONG) - 2 <= start < end <= len(LONG + text)
 
 
-SCRUB = """
-import json, sys, scrubadub
-texts = json.load(sys.stdin)
-print(json.dumps([[scrubadub.clean(text), [[one.beg, one.end] for one in scrubadub.list_filth(text)]] for text in texts]))
-"""
+PIECES = st.lists(
+    st.sampled_from(["Ann", "Lee", "a", "7", " ", " ", ", ", "<x>", "(", "\r\n", "王"]), max_size=14
+).map("".join)
 
 
-def test_scrubadubs_text_gives_the_verdicts_of_its_own_spans(scrubadub):
-    documents = bench.core(["en"], every=2)
-    texts = json.dumps([one.text for one in documents])
-    answers = json.loads(subprocess.check_output([sys.executable, "-c", SCRUB], input=texts, text=True))
-    truth = {
-        one.id: (reply, [Prediction(*span, "ANY") for span in spans])
-        for one, (reply, spans) in zip(documents, answers, strict=True)
-    }
-    counts = bench.compare(documents, lambda one: truth[one.id])
-    assert sum(len(spans) for _, spans in truth.values()) > 100
-    assert (counts["false masks"], counts["errors"]) == (0, 0)
-    assert counts["false leaks"] <= 0.005 * counts["values"]
+@given(PIECES, PIECES)
+def test_the_edits_turn_the_text_into_the_reply(text, reply):
+    for start, end, new in reversed(edits_between(text, reply)):
+        text = text[:start] + new + text[end:]
+    assert text == reply
 
 
-def test_scrubadub_is_gated_as_it_is(project, scrubadub):
-    text = f"Write to ada@example.org about {PESELS[0]} today."
-    project.corpus([document("t", text, ("ada@example.org", "EMAIL"), (PESELS[0], "PESEL"), language="en")])
-    report = project.report(detector="scrubadub:clean", subprocess=True)
-    assert {cell["entity"]: cell["masked"] for cell in report["cells"]} == {"EMAIL": 1, "PESEL": 0}
+def test_a_carriage_return_shifts_no_offset():
+    assert hidden("--\r\n\r\nTry 646-589-4899 now.", "--\r\n\r\nTry Qwerty now.") == ["646-589-4899"]
+
+
+@pytest.mark.parametrize("placeholder", ["[EMAIL]", "<email>", "EMAIL_ADDRESS", "***"])
+def test_a_partial_leak_shows_the_letters_that_stayed(placeholder):
+    text = "Write to sandra.jones@example.net today."
+    assert hidden(text, text.replace("es@example.net", placeholder)) == ["es@example.net"]
 
 
 @pytest.mark.parametrize(
@@ -229,7 +191,7 @@ def test_scrubadub_is_gated_as_it_is(project, scrubadub):
 )
 def test_last_four_digits_are_read_as_the_end_of_their_number(number, masked, shown):
     text = f"Charge {number} for the order of 2024."
-    hidden = recover(text, text.replace(number, masked), last_four=True).predictions
+    hidden = Sent(text, Style(last_four=True)).read(Returned([text.replace(number, masked)])).hidden
     left = [one for at, one in enumerate(text) if not any(start <= at < end for start, end, *_ in hidden)]
     assert "".join(filter(str.isdigit, left)) == shown + "2024"
 
@@ -237,7 +199,7 @@ def test_last_four_digits_are_read_as_the_end_of_their_number(number, masked, sh
 @pytest.mark.parametrize("masked", ["4539 **** **** 6467", "**** 1488 **** ****", "**** **** 0343 6467"])
 def test_other_digits_stay_visible_under_last_four(masked):
     text = "Charge 4539 1488 0343 6467 for the order."
-    hidden = recover(text, f"Charge {masked} for the order.", last_four=True).predictions
+    hidden = Sent(text, Style(last_four=True)).read(Returned([f"Charge {masked} for the order."])).hidden
     for at, one in enumerate(masked, len("Charge ")):
         assert not (one.isdigit() and any(start <= at < end for start, end, *_ in hidden))
 
@@ -245,7 +207,6 @@ def test_other_digits_stay_visible_under_last_four(masked):
 def test_the_unchanged_ends_of_a_long_text_keep_their_offsets():
     filler = "The meeting covered routine matters. " * 1000
     text = f"{filler}Write to ann@example.org today. {filler}"
-    ((start, end, *_),) = recover(text, text.replace("ann@example.org", "<EMAIL>")).predictions
-    assert text[start:end] == "ann@example.org"
-    with pytest.raises(DetectorError, match="cut off"):
-        recover(text, text[:50_000])
+    for placeholder in ("<EMAIL>", "", "someone"):
+        assert hidden(text, text.replace("ann@example.org", placeholder)) == ["ann@example.org"]
+    assert Sent(text).read(Returned([text[:20_000]])).doubt is Doubt.CUT_OFF
