@@ -151,7 +151,8 @@ class _Questions:
 
     def _ask_with_other_values(self) -> None:
         """Changes a few characters of each value, and clears what the reply to that hides."""
-        groups = (overlapping(self._surely_hidden, *one) for one in self._suspect)
+        values = [value for one in self._suspect for value in overlapping(self._marks, *one) or [one]]
+        groups = (in_both([value], self._surely_hidden) for value in dict.fromkeys(values))
         variant = self._variants.with_a_few_changes_in(groups)
         if variant == self._text or not (returned := self._ask(variant)):
             return

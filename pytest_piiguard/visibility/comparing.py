@@ -62,8 +62,9 @@ def by_words(
         placeholders = sorted([*placeholders, *more])
         if changes := exactly(text, reply, style, placeholders):
             return changes
-    if _only_deletes(text, reply, edits) and (not is_all or (style.passes_text and keys_of(reply))):
-        return Changes(list(with_letters(text, [edit[:2] for edit in edits])), edits)
+    is_trusted = not is_all or (style.passes_text and bool(keys_of(reply)))
+    if is_trusted and not style.writes_fakes and (deleted := _deleted(text, reply, edits)):
+        return Changes(deleted, edits)
     if style.writes_fakes and not style.last_four:
         doubt = _doubt_about_fakes(text, reply, style, edits) if is_all else None
         return _among_fakes(text, style, edits)._replace(doubt=doubt)
@@ -83,11 +84,20 @@ def by_words(
     return Changes(hidden, edits, _written(text, edits, style), unexplained, moved)
 
 
-def _only_deletes(text: str, reply: str, edits: Sequence[Edit]) -> bool:
-    """Tells whether a reply only lacks some words, none of which it has in another place."""
-    if any(edit.text for edit in edits):
-        return False
-    return set(keys_of(reply)).isdisjoint(keys_of(" ".join(text[start:end] for start, end, _ in edits)))
+def _deleted(text: str, reply: str, edits: Sequence[Edit]) -> list[Range]:
+    """Returns the stretches that a reply lacks, if that is all that it does and it has none of their words.
+
+    Where a deletion ends inside a word, what is left of that word can be its start or its end.
+    """
+    lacking = []
+    for start, end, new in edits:
+        old = text[start:end]
+        head, tail = shared_start(old, new), shared_start(old[::-1], new[::-1])
+        if head + tail < len(new) or head + tail >= len(old):
+            return []
+        lacking.append((start + head, end - tail))
+    words = keys_of(" ".join(text[start:end] for start, end in lacking))
+    return list(with_letters(text, lacking)) if set(keys_of(reply)).isdisjoint(words) else []
 
 
 def _doubt_about_fakes(text: str, reply: str, style: Style, edits: Sequence[Edit]) -> Doubt | None:

@@ -5,6 +5,7 @@ in step again, and what lies between becomes a *window* that `comparing` can rea
 """
 
 from collections.abc import Iterable, Iterator
+from itertools import groupby
 from typing import NamedTuple
 
 from ..model import Doubt, Edit, Range
@@ -12,7 +13,7 @@ from ..text.offsets import united
 from .alignment import Alignment
 from .changes import Changes, with_letters
 from .comparing import by_words, exactly
-from .edits import WINDOW, shared_start
+from .edits import WINDOW, WORD, shared_start
 from .placeholders import Kind, Style, starred
 from .relation import is_related
 from .words import keys_of
@@ -80,7 +81,9 @@ def _read_window(text: str, reply: str, style: Style, is_lopsided: bool) -> Chan
         return changes
     if not is_lopsided:
         return by_words(text, reply, style, placeholders, is_all=False)
-    hidden: list[Range] = []
+    if len(reply) > _OVERLAP and (hidden := _missing_words(text, reply)):
+        return Changes(hidden, [Edit(0, len(text), reply)])
+    hidden = list[Range]()
     for start, end, low, high in _blocks(len(text), len(reply)):
         if keys_of(new := reply[low:high]):
             old = text[start:end]
@@ -91,6 +94,19 @@ def _read_window(text: str, reply: str, style: Style, is_lopsided: bool) -> Chan
     rest = style.without_constants(reply)
     written = [Edit(0, len(text), rest)] if keys_of(rest) else []
     return Changes(list(with_letters(text, united(hidden))), [Edit(0, len(text), reply)], written, written)
+
+
+def _missing_words(text: str, reply: str) -> list[Range]:
+    """Returns the runs of words that a reply has nowhere, or nothing if it has any word of its own."""
+    kept = set(WORD.findall(reply))
+    if not kept.issubset(WORD.findall(text)):
+        return []
+    runs = (
+        list(run)
+        for is_kept, run in groupby(WORD.finditer(text), lambda word: word[0] in kept)
+        if not is_kept
+    )
+    return [(run[0].start(), run[-1].end()) for run in runs]
 
 
 def _blocks(old: int, new: int) -> Iterator[Window]:

@@ -34,16 +34,18 @@ class Variants:
         return self._with((start, end, self._other(start, end)) for start, end in united(ranges))
 
     def with_a_few_changes_in(self, groups: Iterable[Iterable[Range]]) -> str:
-        """Changes two or three characters in each group of ranges, digits if it has any.
+        """Changes a few digits in each group of ranges, and one letter if it has more of those.
 
         More might keep the guard from finding the value.
         """
         changes: dict[int, str] = {}
         for group in groups:
             offsets = [at for start, end in group for at in range(start, min(end, start + _REACH))]
-            if digits := {at: self._text[at] for at in offsets if self._text[at].isdecimal()}:
+            digits = {at: self._text[at] for at in offsets if self._text[at].isdecimal()}
+            letters = [at for at in offsets if at not in digits and is_telling(self._text[at])]
+            if digits:
                 changes |= self._other_digits(digits)
-            elif letters := [at for at in offsets if is_telling(self._text[at])]:
+            if len(letters) > len(digits):
                 at = self._random.choice(letters)
                 changes[at] = self._other(at, at + 1)
         return self._with((at, at + 1, new) for at, new in sorted(changes.items()))
