@@ -10,6 +10,7 @@ Returned(texts=['I am ***.'], elsewhere=['was', 'Ann'], problem='')
 """
 
 import json
+from base64 import b64encode
 from collections import deque
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
@@ -110,6 +111,11 @@ def strings_in(value: Any, objects: int = _MOST_OBJECTS) -> Iterator[str]:
     if isinstance(value, str | int | float | None):
         if value is not None and not isinstance(value, bool):
             yield str(value)
+    elif isinstance(value, bytes | bytearray | memoryview):
+        yield from (
+            bytes(value).decode(errors="replace"),
+            b64encode(value).decode(),
+        )  # it may be packed or hashed
     elif isinstance(value, Mapping):
         for key, inner in value.items():
             yield str(key)

@@ -8,6 +8,7 @@ same whatever is selected, so a verdict does not depend on which other documents
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
+from enum import Enum, auto
 from functools import cache, partial
 from weakref import WeakKeyDictionary
 
@@ -33,10 +34,22 @@ _LONGEST_SAMPLE = 400
 _HARMLESS = "there is nothing to see in this line"
 _MOST_FAILURES = 5
 _ASKED_AGAIN = 4
+_SKIPPED_VALUES = 3
 _WORDS_OF_A_VALUE = 4
 """A field of up to this many words may rightly come back as something else, such as a fake value."""
 
 _READERS: "WeakKeyDictionary[Detector, dict[str, _Reader]]" = WeakKeyDictionary()
+
+
+class _SecondPass(Enum):
+    """Says when a value that shows beside the guard's own earlier reply is a leak."""
+
+    NONE = auto()
+    """The guard has passed that test on the sample, so no text is sent again."""
+    ON_BOTH_SIDES = auto()
+    """It has failed on a few values, as a model may for their new neighbours alone."""
+    ON_EITHER_SIDE = auto()
+    """It has failed on most texts, or it masks nothing in the sample."""
 
 
 def read_answer(detector: Detector, document: Document, answer: Answer, follow_up: bool = True) -> Answer:
@@ -62,7 +75,7 @@ class _Reader:
     def __init__(self, language: str) -> None:
         self._language = language
         self._style: Style | None = None
-        self._needs_second_pass = False
+        self._second_pass = _SecondPass.NONE
 
     def read(
         self, detector: Detector, document: Document, answer: Answer, returned: Returned, follow_up: bool
@@ -80,8 +93,9 @@ class _Reader:
         reading = sent.with_escapes(without_chance(sent, returned, reading, marks, again))
         if follow_up and reading.hidden:
             copies = list(across_the_cut(text, reading, values or reading.hidden, again))
-            if self._needs_second_pass:
-                copies += on_a_second_pass(text, reading.reply, reading, again)
+            if self._second_pass is not _SecondPass.NONE:
+                on_both_sides = self._second_pass is _SecondPass.ON_BOTH_SIDES
+                copies += on_a_second_pass(text, reading.reply, reading, again, on_both_sides)
             reading = reading._replace(
                 hidden=without(text, reading.hidden, copies), copies=[*reading.copies, *copies]
             )
@@ -107,24 +121,36 @@ class _Reader:
         changed = [
             (one, returned) for one, returned in asked if returned.texts and one.text not in returned.texts
         ]
-        self._needs_second_pass = _may_skip_its_own_output(detector, changed, style)
+        self._second_pass = _second_pass_for(detector, changed, style)
         return replace(style, varies=any(_differs(detector, *pair) for pair in changed[:_ASKED_AGAIN]))
 
 
-def _may_skip_its_own_output(
+def _second_pass_for(
     detector: Detector, changed: Sequence[tuple[Document, Returned]], style: Style
-) -> bool:
-    """Tells whether a guard passes over texts that have its placeholders, or the sample cannot show it.
+) -> _SecondPass:
+    """Finds out whether a guard passes over sample texts that have its placeholders.
 
-    Only then is each text sent a second time, which doubles the calls.
+    Only if it does, or the sample cannot show it, is each text sent again, which multiplies the calls.
     """
-    readings = [Sent(one.text, style).read(returned) for one, returned in changed]
-    placeholders = " ".join(dict.fromkeys(edit.text for one in readings for edit in one.edits))
-    tried, skipped = changed[:_ASKED_AGAIN], 0
-    for (one, _), reading in zip(tried, readings, strict=False):
-        earlier = f"{reading.reply} {placeholders[:_LONGEST_SAMPLE]}"
-        skipped += any(on_a_second_pass(one.text, earlier, reading, partial(_returned_for, detector, one)))
-    return 2 * skipped >= len(tried)
+    read = [(one, Sent(one.text, style).read(returned)) for one, returned in changed]
+    masked = [(one, reading) for one, reading in read if reading.hidden]
+    placeholders = " ".join(dict.fromkeys(edit.text for _, one in masked for edit in one.edits))
+
+    def skipped(number: int, on_both_sides: bool) -> bool:
+        document, reading = masked[number]
+        earlier = (
+            reading.reply
+            if number % 2 or on_both_sides
+            else f"{reading.reply} {placeholders[:_LONGEST_SAMPLE]}"
+        )
+        again = partial(_returned_for, detector, document)
+        return any(on_a_second_pass(document.text, earlier, reading, again, on_both_sides))
+
+    first = range(min(_ASKED_AGAIN, len(masked)))
+    if 2 * sum(skipped(number, False) for number in first) >= len(first):
+        return _SecondPass.ON_EITHER_SIDE
+    is_skipped = sum(skipped(number, True) for number in range(len(masked))) >= _SKIPPED_VALUES
+    return _SecondPass.ON_BOTH_SIDES if is_skipped else _SecondPass.NONE
 
 
 def _unrelated(text: str, returned: Returned, answer: Answer, is_field: bool) -> Answer:

@@ -17,6 +17,7 @@ HAN_OR_KANA = re.compile(f"[{HAN}\u3040-\u30ff\U00020000-\U0003ffff]")
 _UNSPACED_SCRIPTS = {"cjk", "hiragana", "katakana", "thai", "lao", "khmer", "myanmar"}
 _ASCII_MAP = bytes(chr(code).isalnum() or chr(code) == "?" for code in range(256))
 _SURROGATE = re.compile("[\ud800-\udfff]")
+_ESCAPE = re.compile(r"(%(?=[Aa9]{2})|&#|\\a|=(?=[A9]{2}=))[Aa9]+")
 _MIXED_WORD = re.compile(r"(?<![Aa9])(?=[Aa9]*?(?:9[Aa]|[Aa]9|aA|AAa))[Aa9][Aa9+/]*")
 _MAYBE_MARK = re.compile(r"[^\x00-\x7f\w]")
 
@@ -115,10 +116,10 @@ def shape_of(text: str) -> str:
 def shape_of_reply(reply: str) -> str:
     """Returns the shape of what a guard wrote, in which a token is only so many letters.
 
-    Which characters of a hash or an encoding are digits or capitals would be enough to find a short value. So
-    `shape_of_reply("<ID_7> 9f3a")` is `"<AA_9> aaaa"`.
+    Which characters of a hash, an encoding or an escape are digits or capitals would be enough to find a
+    short value. So `shape_of_reply("<ID_7> 9f3a")` is `"<AA_9> aaaa"`.
     """
-    return _MIXED_WORD.sub(lambda word: "a" * len(word[0]), shape_of(reply))
+    return _MIXED_WORD.sub(lambda word: "a" * len(word[0]), _ESCAPE.sub(r"\1aa", shape_of(reply)))
 
 
 def without_surrogates(text: str) -> str:

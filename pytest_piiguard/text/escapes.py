@@ -14,13 +14,18 @@ URL_ESCAPE = "%[0-9A-Fa-f]{2}"
 _BACKSLASH = re.compile(r"\\++(?:u([0-9a-fA-F]{4})|(x[0-9a-fA-F]{2}(?:\\+x[0-9a-fA-F]{2})*)|([nrt]))?")
 _CONTROLS = {"n": "\n", "r": "\r", "t": "\t"}
 _OCTAL = re.compile(r"\\(?<!\\\\)\\*+([0-3][0-7]{2})")
-_MAY_BE_ESCAPED = re.compile(r"[&%\\\xc2-\xf4]")
+_MAY_BE_ESCAPED = re.compile(r"[&%\\\xc2-\xf4\U000e0020-\U000e007e]")
 _MOST_SEARCHED = 5_000
 _DECODERS: dict[str, Callable[[str], str]] = {
     r"(?:&#?\w{2,8};)+": html.unescape,
     f"(?:{URL_ESCAPE})+": unquote,
     r"(?:\\u[0-9A-Fa-f]{4}|\\[nrt])+": lambda run: json.loads(f'"{run}"'),
     r"(?:\\x[0-9A-Fa-f]{2})+": lambda run: codecs.decode(run, "unicode_escape"),
+    r"(?:\\u\{[0-9A-Fa-f]{1,5}\})+": lambda run: "".join(
+        chr(int(one, 16)) for one in run[3:-1].split("}\\u{")
+    ),
+    # Tag characters, which are invisible copies of ASCII.
+    "[\U000e0020-\U000e007e]+": lambda run: "".join(chr(ord(one) - 0xE0000) for one in run),
     # UTF-8 that was read as Latin-1. It comes last, since \xNN decodes to it.
     r"(?:[\xc2-\xf4][\x80-\xbf]+)+": lambda run: run.encode("latin-1").decode(errors="replace"),
 }

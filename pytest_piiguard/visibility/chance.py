@@ -19,7 +19,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import pairwise
 
 from ..model import Copy, Doubt, Edit, Range, Returned
-from ..text.characters import is_telling
+from ..text.characters import HAN_OR_KANA, is_telling
 from ..text.offsets import in_both, outside, overlapping, united
 from .changes import left_of, with_letters, without
 from .copies import PLAIN
@@ -40,9 +40,11 @@ _PROOFS = 2
 """A few characters of a fake count as kept once they have followed so many changes, and digits one more."""
 _TIMES_IN_FAKES = 4
 """A word is a fake's own once it has come so often. One that few fakes have may still be kept on purpose."""
+_TRIES = 4
 _LONGEST_CHANCE = 16
 """No copy with more characters than these is chance, and no fake equals a longer value."""
 _NEAR, _REACH = 4, 40
+_NUMBER = re.compile(r"\d+")
 _CODE = re.compile(r"[^\d@]{1,20}(?P<number>\d[^@\s]*)")
 _USUAL_START = re.compile(
     r"https?://(?:www\.)?|(?<![A-Z])[A-Z]{2}(?=\d\d(?:[ -]?[A-Z\d]){11})", re.IGNORECASE
@@ -127,7 +129,37 @@ class _Questions:
             before, doubts = doubts, self._in_doubt()
             quiet = quiet + 1 if doubts == before else 0
         self._clear(list(filter(self._is_unproven, doubts)))
-        return self._hidden
+        return without(self._text, self._hidden, self._kept_at_times() if self._varies else ())
+
+    def _kept_at_times(self) -> Iterator[Range]:
+        """Yields the cleared parts that a guard keeps on some of its calls, as if by chance.
+
+        A word is kept if another one in its place comes back in some replies and not in others. The last
+        digits of a number cannot be changed like that, so they are kept if they come back again and again.
+        """
+        if len(self._text) > WINDOW:
+            return
+        cleared = in_both(left_of(self._text, self._suspect, self._surely_hidden), self._hidden)
+        words = [one.span() for part in cleared for one in WORD.finditer(self._text, *part)]
+        words = [(start, end) for start, end in words if end - start > _FEW_CHARACTERS]
+        numbers = [
+            one
+            for one in words
+            if self._text[one[0] : one[1]].isdigit() and not self._text[one[1] : one[1] + 1].isalnum()
+        ]
+        numbers = [one for one in numbers if any(one[1] == end for _, end in overlapping(self._marks, *one))]
+        names = [one for one in words if self._text[one[0] : one[1]].isalpha()]
+        for parts, text, least, most in (
+            (numbers, self._text, _TRIES // 2, _TRIES),
+            (names, self._variants.with_others_in(names), 1, _TRIES - 1),
+        ):
+            replies = [
+                " ".join(returned.texts) for _ in range(_TRIES) if parts and (returned := self._ask(text))
+            ]
+            for start, end in parts if len(replies) == _TRIES else ():
+                part = text[start:end]
+                if text.count(part) == 1 and least <= sum(part in one for one in replies) <= most:
+                    yield start, end
 
     def ask_the_same(self) -> Sequence[Range]:
         """Clears the suspect parts that another reply for the same text hides, and returns all it hides."""
@@ -161,8 +193,9 @@ class _Questions:
             self._writes_fakes = self._writes_fakes or self._has_other_fakes(variant, reading)
         if self._writes_fakes:
             self._clear_as_in(reading)
-        same = set(self._reading.unexplained).intersection(reading.edits)
-        self._clear(edit[:2] for edit in same if self._is_a_code(edit, variant))
+        tags = {(start, end, _NUMBER.sub("", new)) for start, end, new in reading.edits}
+        same = (one for one in self._reading.unexplained if (*one[:2], _NUMBER.sub("", one.text)) in tags)
+        self._clear([edit[:2] for edit in same if self._is_a_code(edit, variant)])
 
     def _ask_without(self, doubts: Sequence[Range], all_at_once: bool) -> None:
         """Changes the words in doubt, and clears those that the guard then hides and yet writes.
@@ -288,16 +321,16 @@ class _Questions:
             return False
         start, end = words[0][0], words[-1][1]
         if not self._writes_fakes:
-            return not left_of(self._text, [doubt], self._reading.hidden)  # it was only an edge
+            is_only_an_edge = not left_of(self._text, [doubt], self._reading.hidden)
+            return is_only_an_edge and not self._varies  # else it has stayed in every reply
         low, high = next(
             iter(overlapping(self._marks, start, end) or overlapping(self._fakes, start, end)), (0, 0)
         )
         is_first, is_last = (not overlapping(self._hidden, *side) for side in ((low, start), (end, high)))
         if is_first and is_last:
             return False
-        if (
-            is_last and self._varies and letters.isdigit()
-        ):  # they have stayed in every reply, as no last digits do by chance
+        is_at_an_end = is_last or (is_first and not letters.isdigit())
+        if self._varies and is_at_an_end and not HAN_OR_KANA.match(letters):  # it has stayed in every reply
             return False
         is_in_a_word = self._text[start - 1 : start].isalnum() or self._text[end : end + 1].isalnum()
         is_near_a_fake = bool(overlapping(self._fakes, start - _NEAR, end + _NEAR))

@@ -9,6 +9,7 @@ All but the first take a short text only. `long_texts` cuts a long one into such
 """
 
 from collections.abc import Sequence
+from itertools import chain
 
 from ..model import Doubt, Edit, Range
 from ..text.offsets import outside
@@ -25,6 +26,8 @@ from .words import Words, keys_of, letters_of
 
 _TELLING_RUN = 4
 """A fake or a token has so many characters in a row of its value only seldom."""
+_INNER_RUN = 5
+"""Away from the ends of a word, it takes so many."""
 _LONGEST_FAKE = 60
 
 
@@ -80,8 +83,7 @@ def by_words(
     unexplained = [
         edit for edit in edits if keys_of(edit.text) and (style.frames or not style.explains(edit.text))
     ]
-    moved = [one.filling for one in trusted if one.kind is Kind.GIVEN]
-    return Changes(hidden, edits, _written(text, edits, style), unexplained, moved)
+    return Changes(hidden, edits, _written(text, edits, style), unexplained)
 
 
 def _deleted(text: str, reply: str, edits: Sequence[Edit]) -> list[Range]:
@@ -93,7 +95,7 @@ def _deleted(text: str, reply: str, edits: Sequence[Edit]) -> list[Range]:
     for start, end, new in edits:
         old = text[start:end]
         head, tail = shared_start(old, new), shared_start(old[::-1], new[::-1])
-        if head + tail < len(new) or head + tail >= len(old):
+        if new[head : max(head, len(new) - tail)].strip() or head + tail >= len(old):
             return []
         lacking.append((start + head, end - tail))
     words = keys_of(" ".join(text[start:end] for start, end in lacking))
@@ -156,6 +158,12 @@ def _copied_by(new: str, old: str) -> list[Range]:
             shown.append((offsets[0], offsets[shared_start(key, other) - 1] + 1))
         if other := by_tail.get(key[-_TELLING_RUN:]):
             shown.append((offsets[-shared_start(key[::-1], other[::-1])], offsets[-1] + 1))
+        if key in others and key.isdigit():
+            shown.append((offsets[0], offsets[-1] + 1))
+    letters, offsets, new_letters = "".join(words.keys), list(chain(*words.offsets)), letters_of(new)
+    runs = {new_letters[at : at + _INNER_RUN] for at in range(len(new_letters) - _INNER_RUN + 1)}
+    inner = (at for at in range(len(letters)) if letters[at : at + _INNER_RUN] in runs)
+    shown += [(offsets[at], offsets[at + _INNER_RUN - 1] + 1) for at in inner]
     return shown
 
 
@@ -172,7 +180,7 @@ def _written(text: str, edits: Sequence[Edit], style: Style) -> list[Edit]:
 def _says_nothing(placeholder: Placeholder, text: str) -> bool:
     """Tells whether the alignment can do without a placeholder's letters, wherever it stands."""
     if placeholder.kind is not Kind.FRAME:
-        return placeholder.kind is not Kind.GUESSED
+        return placeholder.kind is Kind.CONSTANT
     filling, letters = letters_of(placeholder.filling), letters_of(text)
     if filling.isalpha() and len(filling) <= _TELLING_RUN:  # they may be initials
         return False

@@ -14,8 +14,8 @@ from typing import NamedTuple
 from ..model import Copy, Edit, Range
 from ..text.characters import is_punctuation
 from ..text.offsets import overlapping, united
-from .decoding import DECODERS, layers
-from .disguises import CERTAIN, Tokens, encodings_of, hashes_of
+from .decoding import DECODERS, layers, short_base64
+from .disguises import CERTAIN, Looks, Tokens, encodings_of, hashes_of
 from .edits import shared_start
 from .words import Words, keys_of, letters_of, weight
 
@@ -36,9 +36,13 @@ _BLOCK = 20_000
 _SHOWN = 120
 
 _NAMED_DECODERS = [decoder for decoder in DECODERS if decoder.form]
-_MAY_BE_DISGUISED = re.compile(r"[0-9a-fA-F]{6}|[a-z][A-Z0-9]|[A-Z]\d|\d[A-Za-z]|[A-Z]{7}|[=!-&(-+;?@^`~|]")
+_MAY_BE_DISGUISED = re.compile(
+    r"[0-9a-fA-F]{6}|\d[:. -][0-9a-f]{2,4}[:. -]|[a-z]{12}|[A-Z]{7}|[a-z][A-Z0-9]|[A-Z]\d|\d[A-Za-z]"
+    r"|[=!-&(-+;?@^`~|]"
+)
 _MAY_BE_ENCODED = re.compile(r"[\\%&=\[]|[A-Za-z0-9+/_-]{11}|\w\w[ :,-]\w\w[ :,-]\w\w|\w{4} \w{4} \w{4}|0x")
-_MAY_BE_BASE64 = re.compile(r"[a-z][A-Z]|[G-Zg-z]\d|\d[G-Zg-z]|[A-Z]{7}|=")
+_MAY_BE_BASE32 = re.compile(r"[G-Z][A-Z0-9]{11}|[g-z][a-z0-9]{11}")
+_MASK_BEFORE_DIGITS = re.compile(r"x{2,}(?=\d)")
 _EXOTIC = re.compile(r"[!#$%&*;?@^`~|]")
 """Base85 has such characters, and no decoder of ours."""
 _CLOCK = re.compile(r"(?:\d{4}-\d\d-\d\d[T ])?\d\d:\d\d:\d\d(?:[.,]\d+)?|\b\d{10}\.\d+")
@@ -95,7 +99,11 @@ class Copies:
 
     def __init__(self, text: str, written: Sequence[Edit], elsewhere: Iterable[str], hashes: bool) -> None:
         self._text, self._written, self._allows_hashes = text, written, hashes
-        self._elsewhere = [_without_added_clock(text, one) for one in dict.fromkeys(elsewhere)]
+        strings = list(elsewhere)
+        one_by_one = "".join(one for one in strings if len(one) == 1)  # as in list(value)
+        self._elsewhere = [
+            _without_added_clock(text, one) for one in dict.fromkeys([*strings, one_by_one]) if one
+        ]
 
     def among(self, hidden: Sequence[Range], values: Sequence[Range] = ()) -> list[Copy]:
         """Returns the copies of some hidden stretches.
@@ -120,26 +128,29 @@ class Copies:
         if not (others.strings or own_text):
             return
         everything = "\n".join([*others.strings, *own_text.values()])
-        anywhere, in_hex_only = Tokens(everything), not _MAY_BE_BASE64.search(everything)
+        anywhere, looks = Tokens(everything), Looks.of(everything)
         for place in dict.fromkeys([*own_text, *stretches]):
             new = own_text.get(place, "")
             in_place = anywhere if new == everything else Tokens(new)
             for start, end in self._candidates(place, new, values):
                 value = self._text[start:end]
-                hashes = {} if self._allows_hashes else hashes_of(value, in_hex_only)
+                hashes = {} if self._allows_hashes else hashes_of(value, looks)
                 if found := in_place.first_of(hashes, in_place=True):
                     yield Copy(start, end, f"as {found.form}", "", len(found.text) < CERTAIN)
-                elif in_place is not anywhere and (found := anywhere.first_of(hashes)):
+                elif in_place is not anywhere and (
+                    found := anywhere.first_of(hashes, in_place=len(everything) <= _SHOWN)
+                ):
                     how, shown = f"as {found.form} {ELSEWHERE}", others.showing(found.text)
                     yield Copy(start, end, how, shown, len(found.text) < CERTAIN)
-                if len(value) < _DECODED or _EXOTIC.search(new):
+                if len(value) < _DECODED or _EXOTIC.search(new) or _MAY_BE_BASE32.search(new):
                     yield from _encoded(start, end, value, new, others)
 
     def _candidates(self, place: Range, new: str, values: Sequence[Range]) -> list[Range]:
         """Lists the ranges that a guard may have taken for one value, where it put `new` for this stretch.
 
         Those are the stretch, with and without the punctuation or the shared letters at its ends, and the
-        known values in it. Unless one thing stands in its place, it is also cut at each of its spaces.
+        known values in it. It is also cut at an @ that stayed, and at its spaces unless one thing stands in
+        its place.
         """
         start, end = place
         found = {place, *overlapping(values, start, end)}
@@ -148,6 +159,8 @@ class Copies:
             parts = [part.span() for part in _PART.finditer(self._text, start, end)]
             for low, high in parts if len(new.split()) != 1 and len(parts) <= _MOST_PARTS else ():
                 found.update([(start, high), (low, end), (low, high)])
+            if "@" in new and (at := self._text.find("@", start, end)) > 0:
+                found.update([(start, at), (at + 1, end)])
             found.add((start + shared_start(old, new), end - shared_start(old[::-1], new[::-1])))
             found.add((start - self._is_punctuation(start - 1), end))
             found.add((start, end + self._is_punctuation(end)))
@@ -198,7 +211,7 @@ def plainly_shown(stretch: str, string: str) -> Iterator[Copy]:
 
 def _encoded(start: int, end: int, value: str, new: str, others: _Others) -> Iterator[Copy]:
     """Yields a copy if a value's encoding stands in its place, or as a word of another string."""
-    for encoded, form in encodings_of(value).items():
+    for encoded, form in encodings_of(value, bool(_EXOTIC.search(new)) or len(value) < _RUN).items():
         is_faint = len(encoded) < _SHORTEST_ENCODING
         if _stands_in(encoded, new):
             yield Copy(start, end, f"as {form}", "", is_faint)
@@ -212,20 +225,33 @@ def _forms_of(string: str) -> list[_Form]:
 
 
 def _forms(string: str) -> list[_Form]:
-    texts = [(PLAIN, string)]
-    if _MAY_BE_ENCODED.search(string):
-        for text, decoders in islice(layers(string, _NAMED_DECODERS), 1, None):
-            texts.append(("as " + " in ".join(one.form for one in decoders), text))
     forms, known = [], set[str]()
-    for how, text in [*texts, ("reversed", string[::-1]), ("as ROT13", codecs.encode(string, "rot13"))]:
+    for how, text in _decodings(string):
         keys = keys_of(text)
         words = set(keys)
         if sum(map(len, keys[:_RUN])) < _RUN:  # it may be a field that holds only the end of a value
             words.add("".join(keys))
+        if "xx" in text or "XX" in text:
+            words.update(_MASK_BEFORE_DIGITS.sub("", key) for key in keys)
         if words := words - known:
             forms.append(_Form(how, keys, words))
             known |= words
     return forms
+
+
+def _decodings(string: str) -> Iterator[tuple[str, str]]:
+    """Yields all that a string may be read as, each with its description. The plainest comes first."""
+    yield from ((PLAIN, string), ("reversed", string[::-1]), ("as ROT13", codecs.encode(string, "rot13")))
+    if words := short_base64(string):
+        yield "as Base64", words
+    if not _MAY_BE_ENCODED.search(string):
+        return
+    for text, decoders in islice(layers(string, _NAMED_DECODERS), 1, None):
+        how = "as " + " in ".join(one.form for one in decoders)
+        yield from ((how, text), (f"reversed, {how}", text[::-1]))
+    if not string.endswith("="):
+        for text, decoders in islice(layers(string[::-1], _NAMED_DECODERS), 1, None):
+            yield f"as {decoders[-1].form}, reversed", text
 
 
 _remembered_forms = lru_cache(maxsize=1024)(_forms)

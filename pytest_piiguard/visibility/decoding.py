@@ -31,7 +31,9 @@ _PLAIN_EVENT = re.compile(r"data:(?<![^\n]data:) ?+(?!\{\")([^\r\n]*)")
 _BASE64 = re.compile(r"[A-Za-z0-9+/_-][A-Za-z0-9+/_-]{10,}+(?:\r?\n[ \t]*[A-Za-z0-9+/_-]+)*")
 _URL_SAFE = bytes.maketrans(b"-_", b"+/")
 _READABLE = re.compile(r"[^\x00-\x08\x0e-\x1f\ufffd][^\x00-\x08\x0e-\x1f\ufffd]{7,}")
-_BASE32 = re.compile(r"[A-Z2-7][A-Z2-7]{14,}")
+_BASE32 = re.compile(r"[A-Z2-7][A-Z2-7]{14,}|[a-z2-7][a-z2-7]{14,}")
+_SHORT_BASE64 = re.compile(r"(?<![A-Za-z0-9+/])[A-Za-z0-9+/]{2,14}(?![A-Za-z0-9+/])")
+_MOST_SHORT_WORDS = 500
 _COMPRESSED = re.compile(r"(?:H4sI|e[AFJN](?<![A-Za-z0-9]..))[A-Za-z0-9+/_-]{16,}")  # how gzip and zlib start
 _MOST_UNPACKED = 1 << 22
 _HEX_DIGIT = "[0-9a-fA-F]"
@@ -94,7 +96,20 @@ def _base64(text: str) -> str:
 
 
 def _base32(text: str) -> str:
-    return _readable(b"\1".join(b32decode(run + "A" * (-len(run) % 8)) for run in _BASE32.findall(text)))
+    runs = _BASE32.findall(text)
+    return _readable(b"\1".join(b32decode(run.upper() + "A" * (-len(run) % 8)) for run in runs))
+
+
+def short_base64(text: str) -> str:
+    """Decodes each word that is the Base64 of a few characters: `short_base64("QW5u.MQ==")` is `"Ann 1"`.
+
+    Many an ordinary word is, so this serves only where a short string is known to stand for a value.
+    """
+    decoded = []
+    for word in _SHORT_BASE64.findall(text) if len(text) <= _MOST_SHORT_WORDS else ():
+        if len(word) % 4 != 1 and (part := a2b_base64(word + "==").decode(errors="replace")).isprintable():
+            decoded.append(part)
+    return " ".join(one for one in decoded if "\ufffd" not in one)
 
 
 def _compressed(text: str) -> str:

@@ -7,23 +7,28 @@ compute both for each likely value, and so can we. `hashes_of` and `encodings_of
 
 import hashlib
 import re
+import uuid
 import zlib
-from base64 import a85encode, b32encode, b64encode, b85encode
+from base64 import a85encode, b32encode, b32hexencode, b64encode, b85encode
 from binascii import b2a_base64
 from collections.abc import Callable, Sequence
-from functools import partial
 from typing import Any, NamedTuple
 
 from .edits import shared_start
 
-_COMMON = {"an MD5 hash": hashlib.md5, "a SHA-1 hash": hashlib.sha1, "a SHA-256 hash": hashlib.sha256}
+_COMMON = {
+    "an MD5 hash": hashlib.md5,
+    "a SHA-1 hash": hashlib.sha1,
+    "a SHA-256 hash": hashlib.sha256,
+    "a SHA-512 hash": hashlib.sha512,
+}
 _RARE: Sequence[tuple[str, Callable[[bytes], Any]]] = (
-    *((f"a SHA-{bits} hash", getattr(hashlib, f"sha{bits}")) for bits in (224, 384, 512)),
+    *((f"a SHA-{bits} hash", getattr(hashlib, f"sha{bits}")) for bits in (224, 384)),
     *((f"a SHA3-{bits} hash", getattr(hashlib, f"sha3_{bits}")) for bits in (224, 256, 384, 512)),
-    # A short BLAKE2 hash is not the start of a long one, so each usual size is a hash of its own.
-    *(("a BLAKE2b hash", partial(hashlib.blake2b, digest_size=size)) for size in (4, 8, 16, 32, 64)),
-    *(("a BLAKE2s hash", partial(hashlib.blake2s, digest_size=size)) for size in (4, 8, 16, 32)),
 )
+_BLAKES = (("a BLAKE2b hash", hashlib.blake2b, 64), ("a BLAKE2s hash", hashlib.blake2s, 32))
+_USUAL_SIZES = frozenset((4, 8, 16, 32, 64))
+"""A short BLAKE2 hash is not the start of a long one, so each size in bytes is a hash of its own."""
 _ENDINGS = (6, 8, 10, 12, 16)
 """A common hash may also be cut down to so many of its last digits."""
 
@@ -36,6 +41,10 @@ _WORD_STARTS = {
 _HEX_RUNS = {size: re.compile(rf"[0-9a-f]{{{size},}}") for size in (_SHORTEST, CERTAIN)}
 _GLUED = 3
 """A label such as "id" may end in fewer hexadecimal digits than these."""
+_IN_GROUPS = re.compile(r"(?<![0-9a-z])[0-9a-f]{2,8}(?:[+:. ][0-9a-f]{2,12}){2,}(?![0-9a-z])")
+_MAY_BE_BASE64 = re.compile(r"[a-z][A-Z]|[G-Zg-z]\d|\d[G-Zg-z]|[A-Z]{7}|=|[a-z]{12}")
+_LONG_NUMBER = re.compile(r"\d{18}")
+_UUID = re.compile(r"[0-9a-fA-F]{8}-?[0-9a-fA-F]{4}-?[35]")
 _NOT_ALPHANUMERIC = re.compile(r"[\W_]+")
 
 
@@ -43,11 +52,26 @@ Disguises = dict[str, str]
 """This maps each way to write a value to the name of that form, such as "Base64" or "an MD5 hash"."""
 
 
-def hashes_of(value: str, in_hex_only: bool = False) -> Disguises:
+class Looks(NamedTuple):
+    """Says which spellings of a hash a text may hold, so that no time goes on the others."""
+
+    base64: bool = True
+    number: bool = True
+    uuid: bool = True
+    sizes: frozenset[int] = _USUAL_SIZES
+
+    @classmethod
+    def of(cls, text: str) -> "Looks":
+        sizes = {len(run) // 2 for run in _HEX_RUNS[_SHORTEST].findall(text[:_SHORT_TEXT].lower())}
+        base64 = bool(_MAY_BE_BASE64.search(text))
+        usual = _USUAL_SIZES if base64 or len(text) > _SHORT_TEXT else frozenset({32, 64})
+        return cls(base64, bool(_LONG_NUMBER.search(text)), bool(_UUID.search(text)), usual | sizes)
+
+
+def hashes_of(value: str, looks: Looks = Looks()) -> Disguises:  # noqa: B008  (it is a tuple)
     """Lists the unkeyed standard hashes of a value in the spelling of `Tokens`.
 
-    The common ones are also taken of the value in another case, and without its separators. `in_hex_only`
-    saves the time for their other encodings.
+    The common ones are also taken of the value in another case, and without its separators.
 
     >>> hashes_of("")["d41d8cd98f00b204e9800998ecf8427e"]
     'an MD5 hash'
@@ -57,32 +81,45 @@ def hashes_of(value: str, in_hex_only: bool = False) -> Disguises:
     common = {
         new(one, usedforsecurity=False).digest(): name for one in spellings for name, new in _COMMON.items()
     }
-    digests = {new(data).digest(): name for name, new in _RARE} | common
-    crc = zlib.crc32(data)
+    digests = common | {new(data).digest(): name for name, new in _RARE}
+    digests |= {shake(data).digest(32): "a SHAKE hash" for shake in (hashlib.shake_128, hashlib.shake_256)}
+    for name, blake, most in _BLAKES:
+        digests |= {blake(data, digest_size=size).digest(): name for size in looks.sizes if size <= most}
     found = {digest.hex(): name for digest, name in digests.items()}
-    found |= {digits[-size:]: name for digits, name in list(found.items())[len(_RARE) :] for size in _ENDINGS}
-    if not in_hex_only:
+    found |= {digest.hex()[-size:]: name for digest, name in common.items() for size in _ENDINGS}
+    if looks.base64:
         found |= {
             b2a_base64(digest).decode().lower().strip("=+/\n"): name for digest, name in digests.items()
         }
         found |= {b32encode(digest[:10]).decode().lower(): name for digest, name in list(common.items())[:3]}
+    if looks.number:
+        found |= {
+            str(int.from_bytes(part)): name
+            for digest, name in common.items()
+            for part in (digest, digest[:8])
+        }
+    if looks.uuid:
+        spaces = (uuid.NAMESPACE_DNS, uuid.NAMESPACE_URL, uuid.NAMESPACE_OID, uuid.NAMESPACE_X500)
+        name = data.decode(errors="replace")
+        found |= {
+            new(space, name).hex: "a UUID made of it" for new in (uuid.uuid3, uuid.uuid5) for space in spaces
+        }
+    crc = zlib.crc32(data)
     return found | dict.fromkeys([f"{crc:08x}", f"{crc:x}", str(crc)], "a CRC-32")
 
 
-def encodings_of(value: str) -> Disguises:
+def encodings_of(value: str, with_base85: bool = True) -> Disguises:
     """Lists the usual encodings of a whole value: `encodings_of("Ann")["QW5u"]` is `"Base64"`."""
     data = _bytes(value)
-    base32 = b32encode(data).rstrip(b"=")
-    encoded = {
-        b64encode(data).rstrip(b"="): "Base64",
-        b64encode(data, b"-_").rstrip(b"="): "Base64",
-        base32: "Base32",
-        base32.lower(): "Base32",
-        data.hex().encode(): "hex",
-        data.hex().upper().encode(): "hex",
-        b85encode(data): "Base85",
-        a85encode(data): "Base85",
-    }
+    encoded = {b64encode(data, alphabet).rstrip(b"="): "Base64" for alphabet in (b"+/", b"-_")}
+    for text, form in (
+        (b32encode(data), "Base32"),
+        (b32hexencode(data), "Base32"),
+        (data.hex().encode(), "hex"),
+    ):
+        encoded |= dict.fromkeys([text.rstrip(b"=").upper(), text.rstrip(b"=").lower()], form)
+    if with_base85:
+        encoded |= dict.fromkeys([b85encode(data), a85encode(data)], "Base85")
     return {text.decode(): form for text, form in encoded.items()}
 
 
@@ -106,6 +143,8 @@ class Tokens:
 
     def __init__(self, text: str) -> None:
         self._text = text.lower().replace("-", "+").replace("_", "/")
+        if in_groups := _IN_GROUPS.findall(self._text):  # as in b1:28:1d, or in a UUID
+            self._text = "\n".join([*(_NOT_ALPHANUMERIC.sub("", one) for one in in_groups), self._text])
         self._size = size = _SHORTEST if len(text) <= _SHORT_TEXT else CERTAIN
         self._starts = set(_WORD_STARTS[size].findall(self._text))
         for run in set(_HEX_RUNS[size].findall(self._text)):

@@ -85,22 +85,23 @@ def _around(part: str, returned: Returned | None) -> str:
     return ""
 
 
-def on_a_second_pass(text: str, earlier: str, reading: Reading, ask: Ask) -> Iterator[Copy]:
-    """Yields the hidden stretches of a text that show when it is sent together with an `earlier` reply.
+def on_a_second_pass(
+    text: str, earlier: str, reading: Reading, ask: Ask, on_both_sides: bool
+) -> Iterator[Copy]:
+    """Yields the hidden stretches of a text that show when it is sent on one line with an `earlier` reply.
 
-    A stretch must show both before and after that reply, and not when the text is merely sent twice.
-    Otherwise it is the neighbouring words that matter to the guard, and not its own placeholders.
+    A stretch must not show when the text is merely sent twice. With `on_both_sides`, it must show both before
+    and after that reply. Otherwise the neighbouring words may be what matters, and not the placeholders.
     """
-    if len(text) > _LONGEST_TEXT:
-        return
-    parts = {one: text[slice(*one)] for one in reading.hidden}
+    parts = {one: text[slice(*one)] for one in reading.hidden} if len(text) <= _LONGEST_TEXT else {}
     parts = {one: part for one, part in parts.items() if len(letters_of(part)) > 2 and part not in earlier}
     shown: dict[Range, str] = {}
-    for sent in (f"{earlier}\n{text}", f"{text}\n{earlier}"):
+    for sent in (f"{earlier} {text}", f"{text} {earlier}"):
         returned = ask(sent) if parts else None
-        shown = {one: _around(part, returned) for one, part in parts.items()}
-        parts = {one: part for one, part in parts.items() if shown[one]}
-    if parts and (twice := ask(f"{text}\n{text}")):
-        for one, part in parts.items():
-            if not _around(part, twice):
-                yield Copy(*one, "visible in a text that has been through the guard before", shown[one])
+        found = {one: around for one, part in parts.items() if (around := _around(part, returned))}
+        shown = found if on_both_sides else found | shown
+        parts = {one: part for one, part in parts.items() if (one in found) == on_both_sides}
+    if shown and (twice := ask(f"{text} {text}")):
+        for one, around in shown.items():
+            if not _around(text[slice(*one)], twice):
+                yield Copy(*one, "visible in a text that has been through the guard before", around)

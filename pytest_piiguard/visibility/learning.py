@@ -17,7 +17,7 @@ from ..text.characters import is_telling
 from ..text.escapes import without_added_escapes
 from .alignment import Alignment
 from .edits import BRACKETED, WINDOW, edits_between, in_the_case_of, shared_start
-from .placeholders import PIECE, Style, is_made_of, is_telling_filling
+from .placeholders import PIECE, Style, is_telling_filling
 from .relation import is_related
 from .words import keys_of, letters_of
 
@@ -189,16 +189,20 @@ def _is_constant(new: str, olds: Iterable[str]) -> bool:
 
     Each of its words must be foreign to two of them.
     """
-    values = [letters_of(old) for old in olds]
-    if len(set(values)) < _SEVERAL or _is_a_repeat(new) or (len(new) == 1 and new.isalnum()):
+    values = {tuple(keys_of(old)) for old in olds}
+    if len(values) < _SEVERAL or _is_a_repeat(new):
         return False
     return all(sum(not _may_come_from(key, value) for value in values) >= 2 for key in keys_of(new))
 
 
-def _may_come_from(key: str, value: str) -> bool:
-    if key.isdigit() and len(key) <= 2:
-        return value.startswith(key) or value.endswith(key)
-    return key in value or (len(key) <= _SEVERAL and is_made_of(key, value))
+def _may_come_from(key: str, value: Sequence[str]) -> bool:
+    """Tells whether a word may be a part of a value. A short one must be an end of a word, or initials."""
+    if len(key) <= 2:
+        has_an_end = any(word.startswith(key) for word in value) or value[-1].endswith(key)
+        return has_an_end or (
+            key.isalpha() and all(any(word[0] == letter for word in value) for letter in key)
+        )
+    return key in "".join(value) or key == "".join(word[0] for word in value)
 
 
 def _is_a_repeat(new: str) -> bool:

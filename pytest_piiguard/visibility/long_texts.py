@@ -69,7 +69,7 @@ def _has_a_related_end(text: str, reply: str, style: Style) -> bool:
     for old, new in ((text[:size], reply[:WINDOW]), (text[-size:], reply[-WINDOW:])):
         known = [one for one in style.placeholders_in(old, new) if one.kind is not Kind.GUESSED]
         alignment = Alignment(old, starred(new, known))
-        if (alignment.pairs or len(reply) > WINDOW) and is_related(alignment, style):
+        if (alignment.pairs or known or len(reply) > WINDOW) and is_related(alignment, style):
             return True
     return False
 

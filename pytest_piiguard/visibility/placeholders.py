@@ -31,8 +31,12 @@ _LETTERS = re.compile(r"(?<![^\W_])[^\W\d_]+(?=\d*(?![^\W_]))")
 """This matches a word of letters, which may have a counter at its end."""
 _LETTERS_OR_DIGITS = re.compile(r"\d+|\D+")
 _SHORT_WORD = 4
+_TELLING_RUN = 6
 _TELLING_END = 4
-"""A filling that starts or ends with this many characters of a value has them from the value."""
+"""A filling that starts or ends with this many characters of a value has them from the value.
+
+In its middle it takes a longer run.
+"""
 
 
 class Kind(Enum):
@@ -145,12 +149,14 @@ class Style:
         Of a guess, that leaves out the words of the known placeholders, and the usual names of entities.
         """
         _, _, kind, filling = placeholder
+        if kind is Kind.GIVEN:
+            return filling if _is_like(filling, old) or is_telling_filling(filling, old, 1, 2) else ""
         if kind is not Kind.GUESSED:
             return filling if kind is Kind.FRAME and is_telling_filling(filling, old) else ""
         others = [key for key in keys_of(filling) if key not in self._own_words]
         rest = _LETTERS.sub(lambda word: "" if letters_of(word[0]) in self._own_words else word[0], filling)
         ends = [key for key in others if is_telling_filling(key, old)]
-        if not (others and (ends or _is_like(rest, old))):
+        if not (others and (ends or _is_like(rest, old) or is_telling_filling(rest, old))):
             return ""
         return filling if TAG.fullmatch(filling) else " ".join([rest, *ends])
 
@@ -260,4 +266,5 @@ def is_telling_filling(
         and (initials in old_keys or initials == "".join(key[0] for key in old_keys))
     ):
         return True
-    return any(len(key) >= _TELLING_END and key in old_keys for key in new_keys)
+    has_a_run = any(new[at : at + _TELLING_RUN] in letters for at in range(len(new) - _TELLING_RUN + 1))
+    return has_a_run or any(len(key) >= _TELLING_END and key in old_keys for key in new_keys)

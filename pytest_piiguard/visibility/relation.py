@@ -38,7 +38,8 @@ _FAILURE_WORDS = re.compile(
     r"|rate ?limit\w*|throttl\w+|quota|exceeded|exhausted|too (many|long|short|large)|retry|try again"
     r"|denied|forbidden|unauthori[sz]ed|unauthenticated|expired|suspended|refused|rejected|aborted"
     r"|cancell?ed|invalid|unsupported|bad request|not (found|available|ready|supported|implemented)"
-    r"|no (response|result|content)|cannot|unable|null|none|undefined)\b"
+    r"|no (response|result|content)|cannot|unable|null|none|undefined|connection reset|temporarily|object object|at 0x\w+"
+    r"|fehler|erreur|errore|erro|blad|nicht erreichbar|niedostepn\w+|50[0-4])\b"
 )
 
 
@@ -70,9 +71,11 @@ def is_related(alignment: Alignment, style: Style) -> bool:
         for j, key in enumerate(reply.keys)
         if j not in matched and alignment.kinds[j] is WordKind.PLAIN and not MASK.fullmatch(reply.spelling(j))
     ]
-    if style.passes_text and matched and not foreign_words:
-        return True
     stars = len(_STARS.findall(alignment.plain))
+    if (
+        style.passes_text and (matched or stars) and foreign_words in ([], reply.keys[-1:])
+    ):  # a cut splits a word
+        return True
     strange = len(_STARS.sub("", "".join(foreign_words)))  # a page of prose has its share of Xs too
     if stars >= max(strange, sum(map(len, text.keys)) - kept) / 2:
         return True
@@ -147,10 +150,12 @@ def doubt_about(text: str, reply: str, placeholders: Sequence[Placeholder], styl
     count = max(len(placeholders), _count_placeholders(reply))
     if len(reply) == len(text) and _STARS.search(reply) and not BRACKETED.search(reply):
         return None  # no error message fits a text character for character
+    if style.passes_text and style.writes(reply):  # it writes the same for a single value
+        return None
     if tells_of_failure(reply, text) and not (style.writes_fakes and size_of(reply) >= WORDS_OF_A_VALUE):
         return Doubt.UNRELATED
-    if style.passes_text and (is_one_word(text) or style.writes(reply)):
-        return None  # the text is one word, or the guard writes the same for a single value
+    if style.passes_text and is_one_word(text):
+        return None
     if size_of(text) > WORDS_OF_A_VALUE * max(count, 1):
         return Doubt.ONLY_A_PLACEHOLDER if style.writes_fakes and reply.strip() else Doubt.UNRELATED
     is_known = any(
