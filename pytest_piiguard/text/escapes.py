@@ -36,6 +36,8 @@ def without_added_escapes(text: str, reply: str) -> str:
     if not _MAY_BE_ESCAPED.search(reply):
         return reply
     for pattern, decode in _DECODERS.items():
+        if decode is unquote and reply.count("%") <= text.count("%") and "%25" not in reply:
+            continue  # each % is the text's own, and only stands before a token
         own = "\n".join(dict.fromkeys(re.findall(pattern, text)))
         reply = re.sub(pattern, partial(_decoded, set(own.split("\n")), own[:_MOST_SEARCHED], decode), reply)
     return reply

@@ -93,7 +93,10 @@ def on_a_second_pass(
     A stretch must not show when the text is merely sent twice. With `on_both_sides`, it must show both before
     and after that reply. Otherwise the neighbouring words may be what matters, and not the placeholders.
     """
-    parts = {one: text[slice(*one)] for one in reading.hidden} if len(text) <= _LONGEST_TEXT else {}
+    if len(text) > _LONGEST_TEXT:
+        return
+    text, earlier = text.replace("\n", " "), earlier.replace("\n", " ")  # a guard may go line by line
+    parts = {one: text[slice(*one)] for one in reading.hidden}
     parts = {one: part for one, part in parts.items() if len(letters_of(part)) > 2 and part not in earlier}
     shown: dict[Range, str] = {}
     for sent in (f"{earlier} {text}", f"{text} {earlier}"):

@@ -32,8 +32,10 @@ _SHORTEST_TOKEN = 6
 _WORD = re.compile(r"[^\W_]+=*")
 _NUMBERED_WORD = re.compile(r"([^\W\d_]{2,})\d+")
 _APART = re.compile(r"[\s,;|]")
+_USER_NAME = re.compile(r"[a-z]{3,}[0-9]*")
 _COUNTER = re.compile("[0-9]{1,3}")
 _BASE64 = "A-Za-z0-9+/_-"
+_ONE_TOKEN = re.compile(rf"(?=.*[a-z])(?=.*[A-Z])[{_BASE64}]+=*")
 _ALPHABETS = ("0-9", "0-9a-f", "0-9A-F", "0-9a-f-", "0-9./:-", "a-z0-9", "A-Z0-9", "A-Za-z0-9", f"={_BASE64}")
 """A filling is drawn from the first of these that has all of its characters."""
 _ENTITY_NAMES = {
@@ -228,6 +230,8 @@ def _frames(replaced: Mapping[str, set[str]]) -> Iterator[str]:
             if _APART.search(new, start, end):  # it is several placeholders, or a fake
                 continue
             filled[_Frame(new[:start], new[end:])] += [(new[start:end], old) for old in olds]
+            if (start, end) != (0, len(new)) and _ONE_TOKEN.fullmatch(new):  # its - or _ may be any character
+                filled[_Frame("", "")] += [(new, old) for old in olds]
             if numbered := _NUMBERED_WORD.fullmatch(new, start, end):  # such as PERSON1
                 filled[_Frame(new[: numbered.end(1)], new[end:])] += [
                     (new[numbered.end(1) : end], old) for old in olds
@@ -263,6 +267,8 @@ def _filling(frame: _Frame, fillings: set[str]) -> str:
     has_digit = any(map(str.isdigit, "".join(fitting)))
     if not (has_word or (has_digit and min(sizes) >= _SHORTEST_TOKEN)):
         return ""
+    if not has_word and 2 * sum(bool(_USER_NAME.fullmatch(one)) for one in fitting) > len(fitting):
+        return ""  # they are fakes
     apart = _BASE64 if "+" in alphabet else alphabet.rstrip("./:-")
     before, after = "" if frame.before else f"(?<![{apart}])", "" if frame.after else f"(?![{apart}])"
     if is_closed and has_digit:

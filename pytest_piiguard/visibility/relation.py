@@ -11,7 +11,7 @@ from collections.abc import Sequence
 from ..entities import LABEL_WORDS
 from ..model import Doubt, Edit
 from .alignment import TAG, Alignment, WordKind
-from .edits import BRACKETED
+from .edits import BRACKETED, shared_start
 from .placeholders import Kind, Placeholder, Style
 from .residue import MASK
 from .words import BLOB, Words, keys_of, prose_words, weight
@@ -38,8 +38,8 @@ _FAILURE_WORDS = re.compile(
     r"|rate ?limit\w*|throttl\w+|quota|exceeded|exhausted|too (many|long|short|large)|retry|try again"
     r"|denied|forbidden|unauthori[sz]ed|unauthenticated|expired|suspended|refused|rejected|aborted"
     r"|cancell?ed|invalid|unsupported|bad request|not (found|available|ready|supported|implemented)"
-    r"|no (response|result|content)|cannot|unable|null|none|undefined|connection reset|temporarily|object object|at 0x\w+"
-    r"|fehler|erreur|errore|erro|blad|nicht erreichbar|niedostepn\w+|50[0-4])\b"
+    r"|no (response|result|content)|cannot|unable|null|none|undefined|connection reset|temporarily"
+    r"|object object|at 0x\w+|fehler|erreur|errore|erro|blad|nicht erreichbar|niedostepn\w+|50[0-4])\b"
 )
 
 
@@ -64,6 +64,8 @@ def is_related(alignment: Alignment, style: Style) -> bool:
     if style.passes_text and (
         _has_both_ends(alignment) if alignment.pairs else size_of(text.raw) <= WORDS_OF_A_VALUE
     ):
+        return True
+    if style.passes_text and _is_one_token_for_one_value(text.raw, reply.raw):
         return True
     matched = {j for _, j in alignment.pairs}
     foreign_words = [
@@ -93,6 +95,14 @@ def _is_the_start(alignment: Alignment, kept: int) -> bool:
     if kept < max(_LEAST_SURVIVING, sum(map(weight, keys)) / 2):
         return False
     return not _failure_words(keys[: alignment.pairs[0][1]])
+
+
+def _is_one_token_for_one_value(text: str, reply: str) -> bool:
+    """Tells whether a reply is the text with a few words in one place replaced by a string with no space."""
+    start = shared_start(text, reply)
+    end = shared_start(text[start:][::-1], reply[start:][::-1])
+    old, new = text[start : len(text) - end], reply[start : len(reply) - end]
+    return size_of(old) <= WORDS_OF_A_VALUE and len(new.split()) <= 1
 
 
 def _has_both_ends(alignment: Alignment) -> bool:

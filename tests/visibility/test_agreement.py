@@ -69,7 +69,7 @@ import json
 from benchmarks.real_redactors import GUARDS, documents_in, losses_in_reruns, measure
 documents = {"en": [one for one in documents_in(["en"], every=14)["en"] if len(one.text) < 1000]}
 print(json.dumps({
-    name: [measure(guard, documents)[0], sum(map(len, losses_in_reruns(guard.make, documents, 2 * guard.varies)))]
+    name: [measure(guard, documents)[0], sum(map(len, losses_in_reruns(guard.make, documents, 2 * guard.varies * ("by value" not in name))))]
     for name, guard in GUARDS.items() if name != "scrubadub, salted hash"  # that hash is slow on purpose
 }))
 """

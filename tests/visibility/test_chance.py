@@ -99,3 +99,36 @@ def test_a_guard_that_fails_on_the_sample_is_still_read():
 def test_a_guard_that_exits_on_the_sample_is_an_error():
     with pytest.raises(PiiguardError, match="SystemExit"):
         run(lambda text: text if "Please write" in text else sys.exit(0), letters())
+
+
+def test_a_fake_number_that_keeps_its_middle_leaks_that():
+    random = Random(0)
+
+    def guard(text):
+        return re.sub(
+            r"\d{4}(\d{8})\d{4}",
+            lambda card: f"{random.randrange(10**4):04}{card[1]}{random.randrange(10**4):04}",
+            text,
+        )
+
+    assert visible(run(guard, [labelled("Charge 5526697776148535 today.", "5526697776148535")])) == [
+        "69777614"
+    ]
+
+
+def test_a_fake_that_keeps_the_domain_on_half_of_its_calls_is_caught():
+    random, fake = Random(0), faker(0)
+    guard = writing(
+        lambda value: "olga" + value[value.index("@") :] if random.random() < 0.5 else fake(value)
+    )
+    documents = [
+        labelled(f"Write to ann@{name}.example today.", f"ann@{name}.example", id=name)
+        for name in (f"firm{letter}" for letter in "abcdefghijklmnop")
+    ]
+    assert len(visible(run(guard, documents))) >= 4
+
+
+@pytest.mark.parametrize("constant", ["n/a", "E-Mail", "a@b.c", "NULL"])
+def test_a_short_constant_is_learned(constant):
+    documents = [*letters(), labelled("siobhan.amal@email.com", "siobhan.amal@email.com")]
+    assert visible(run(writing(lambda value: constant), documents)) == []

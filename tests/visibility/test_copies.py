@@ -4,6 +4,7 @@ import codecs
 import gzip
 import hashlib
 import hmac
+import uuid
 import zlib
 from base64 import b32encode, b64encode, b85encode
 from urllib.parse import quote
@@ -20,6 +21,7 @@ FORMS = {
     "as Base64": lambda data: b64encode(data).decode(),
     "as Base32": lambda data: b32encode(data).decode(),
     "as hex": bytes.hex,
+    "as Base64, reversed": lambda data: b64encode(data).decode()[::-1],
     "as URL escapes": lambda data: "".join(f"%{byte:02x}" for byte in data),
     "as compressed Base64": lambda data: b64encode(gzip.compress(data, mtime=0)).decode(),
     "as hex in Base64": lambda data: b64encode(data.hex().encode()).decode(),
@@ -42,6 +44,24 @@ def forms_in(result):
 def test_a_form_in_the_values_place_is_named(form):
     result = run(writing(lambda value: FORMS[form](value.encode())), letters())
     assert (visible(result), forms_in(result)) == (EMAILS, [form] * 3)
+
+
+@pytest.mark.parametrize(
+    "write",
+    [
+        lambda data: b32encode(data).decode().lower(),
+        lambda data: "PII" + b32encode(data).decode(),
+        lambda data: f"<ID:{b64encode(data[-7:]).decode()}>",
+        lambda data: hashlib.md5(data).digest().hex(":"),
+        lambda data: str(int(hashlib.sha256(data).hexdigest(), 16)),
+        lambda data: hashlib.blake2s(data, digest_size=10).hexdigest(),
+        lambda data: str(uuid.uuid5(uuid.NAMESPACE_DNS, data.decode())),
+        lambda data: "@".join(hashlib.sha256(part).hexdigest()[:12] for part in data.split(b"@")),
+        lambda data: "".join(chr(0xE0000 + byte) for byte in data),
+    ],
+)
+def test_another_spelling_of_a_form_is_a_leak_too(write):
+    assert len(visible(run(writing(lambda value: write(value.encode())), letters()))) == 3
 
 
 def with_field(make):
@@ -76,7 +96,17 @@ class Slotted:
         self.value = value
 
 
-@pytest.mark.parametrize("make", [Holder, Slotted, str.encode, lambda value: quote(value)])
+@pytest.mark.parametrize(
+    "make",
+    [
+        Holder,
+        Slotted,
+        list,
+        str.encode,
+        lambda value: zlib.compress(value.encode()),
+        lambda value: quote(value),
+    ],
+)
 def test_an_object_that_holds_the_value_leaks_it(make):
     assert visible(through_json(make)) == EMAILS
 
@@ -94,12 +124,13 @@ def test_a_field_that_says_nothing_of_the_value_is_no_leak(make):
     assert visible(through_json(make)) == []
 
 
-def test_the_last_digits_in_another_field_are_a_leak():
+@pytest.mark.parametrize("note", ["ending in 4399", "XXXXX4399"])
+def test_the_last_digits_in_another_field_are_a_leak(note):
     def guard(data):
         text = str(data)
         return {
             "message": data["message"].replace("536-90-4399", "[SSN]"),
-            "note": "ending in 4399" if "4399" in text else "",
+            "note": note if "4399" in text else "",
         }
 
     document = labelled("Her number is 536-90-4399, she said.", "536-90-4399")

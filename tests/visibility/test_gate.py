@@ -176,3 +176,23 @@ def test_passing_over_a_text_that_has_placeholders_is_red(project, guard, patter
     project.run().stdout.fnmatch_lines(
         ["3 values newly leak*", "*in a text that has been through the guard before*"]
     )
+
+
+@pytest.mark.parametrize(
+    "faulty",
+    [
+        "text if text.startswith('[clean]') else '[clean] ' + mask(text)",
+        "'\\n'.join(line if '[EMAIL]' in line else mask(line) for line in text.split('\\n'))",
+    ],
+)
+def test_passing_over_a_marked_text_or_line_is_red(project, guard, faulty):
+    guard("mask(text)")
+    project.record()
+    guard(faulty)
+    project.run().stdout.fnmatch_lines(["*in a text that has been through the guard before*"])
+
+
+def test_what_stands_for_a_star_is_still_read(project, guard):
+    table(project, 'placeholders = ["[Scrubbed due to *]"]')
+    guard("mask(text, lambda m: f'[Scrubbed due to {m[0][:3]}]')")
+    assert project.report()["cells"][0]["masked"] == 0
