@@ -31,7 +31,13 @@ _SAMPLED = "core@2"
 _VALUES_OF_AN_ENTITY = 6
 _MOST_ALIKE = 3
 _LONGEST_SAMPLE = 400
-_HARMLESS = "there is nothing to see in this line"
+_OWN_SAMPLE = (
+    "there is nothing to see in this line",
+    "please write to ilse.marwood@example.org, or see http://example.net/ilse today",
+    "the reply went to t.okafor@example.net, and a copy is at www.example.org/files now",
+    "ask ruy_costa@example.info about http://docs.example.info/plan when you can",
+)
+"""One has no value. The others have addresses that start and end unlike those of any language."""
 _MOST_FAILURES = 5
 _ASKED_AGAIN = 4
 _SKIPPED_VALUES = 3
@@ -169,14 +175,16 @@ def _unrelated(text: str, returned: Returned, answer: Answer, is_field: bool) ->
 
 @cache
 def sample_in(language: str) -> Sequence[Document]:
-    """Returns the first short documents of `core` with several values of each entity, and one with none.
+    """Returns the first short documents of `core` with several values of each entity, after a few more.
 
     Few of the values start or end alike, or a shared .com would seem to be no part of a fixed fake. The
     documents are English if `core` lacks the language.
     """
     corpus, code = open_frozen(_SAMPLED), language_code(language)
     taken: Counter[tuple[str, ...]] = Counter()
-    sample = [Document("sample", language, _HARMLESS, fingerprint="sample")]
+    sample = [
+        Document(f"sample-{n}", language, text, fingerprint="sample") for n, text in enumerate(_OWN_SAMPLE)
+    ]
     for one in corpus.documents(code if code in corpus.entities else "en"):
         wanted = []
         for start, end, entity, _ in one.spans if len(one.text) <= _LONGEST_SAMPLE else ():

@@ -51,7 +51,7 @@ _USUAL_START = re.compile(
 )
 """This matches the scheme of a URL and the country of an IBAN, which every fake of those has too."""
 _TURN = re.compile(r"[^\W\d_](?=\d)")
-_PART = re.compile(r"\S+")
+_PART = re.compile(r"[^\s,;，。、]+")
 _GLUED = re.compile(r"[A-Za-z0-9.@+/_:?=&%~#-]*")
 
 
@@ -296,7 +296,7 @@ class _Questions:
             return []
         edges = []
         for start, end, new in reading.unexplained:
-            olds, news = list(_PART.finditer(text, start, end)), new.split()
+            olds, news = list(_PART.finditer(text, start, end)), _PART.findall(new)
             if len(olds) == len(news):
                 pairs = [(*old.span(), one) for old, one in zip(olds, news, strict=True)]
             else:

@@ -77,13 +77,16 @@ def by_words(
     rest = starred(reply, trusted)
     rest, shown = hide_last_digits(text, rest) if style.last_four else (rest, [])
     alignment = Alignment(text, rest)
+    doubt = None
     if is_all and not is_related(alignment, style):
-        return Changes(doubt=Doubt.UNRELATED)
+        if not style.writes_in_place or 2 * len(reply) < len(text) or tells_of_failure(reply, text):
+            return Changes(doubt=Doubt.UNRELATED)
+        doubt = Doubt.ONLY_A_PLACEHOLDER  # it may be long tokens for many values
     hidden = [part for one in _hidden_in(alignment) for part in outside(one, shown)]
     unexplained = [
         edit for edit in edits if keys_of(edit.text) and (style.frames or not style.explains(edit.text))
     ]
-    return Changes(hidden, edits, _written(text, edits, style), unexplained)
+    return Changes(hidden, edits, _written(text, edits, style), unexplained, doubt=doubt)
 
 
 def _deleted(text: str, reply: str, edits: Sequence[Edit]) -> list[Range]:

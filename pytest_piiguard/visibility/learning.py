@@ -33,7 +33,7 @@ _WORD = re.compile(r"[^\W_]+=*")
 _NUMBERED_WORD = re.compile(r"([^\W\d_]{2,})\d+")
 _APART = re.compile(r"[\s,;|]")
 _USER_NAME = re.compile(r"[a-z]{3,}[0-9]*")
-_COUNTER = re.compile("[0-9]{1,3}")
+_COUNTER = re.compile("[0-9]{1,7}")
 _BASE64 = "A-Za-z0-9+/_-"
 _ONE_TOKEN = re.compile(rf"(?=.*[a-z])(?=.*[A-Z])[{_BASE64}]+=*")
 _ALPHABETS = ("0-9", "0-9a-f", "0-9A-F", "0-9a-f-", "0-9./:-", "a-z0-9", "A-Z0-9", "A-Za-z0-9", f"={_BASE64}")
@@ -272,7 +272,7 @@ def _filling(frame: _Frame, fillings: set[str]) -> str:
     apart = _BASE64 if "+" in alphabet else alphabet.rstrip("./:-")
     before, after = "" if frame.before else f"(?<![{apart}])", "" if frame.after else f"(?![{apart}])"
     if is_closed and has_digit:
-        return f"([{alphabet}]{{{min(*sizes, _SHORTEST_TOKEN)},{_LONGEST}}})"
+        return f"([{alphabet}]{{{min(*sizes, _SHORTEST_TOKEN)},{WINDOW}}})"
     if "+" in alphabet and all(
         size % 4 == 0 and size > 16 for size in sizes
     ):  # a cipher text grows with its value
