@@ -137,29 +137,26 @@ class _Questions:
         A word is kept if another one in its place comes back in some replies and not in others. The last
         digits of a number cannot be changed like that, so they are kept if they come back again and again.
         """
-        if len(self._text) > WINDOW:
-            return
-        cleared = in_both(left_of(self._text, self._suspect, self._surely_hidden), self._hidden)
-        words = [one.span() for part in cleared for one in WORD.finditer(self._text, *part)]
-        words = [(start, end) for start, end in words if end - start > _FEW_CHARACTERS]
-        numbers = [
-            one
-            for one in words
-            if self._text[one[0] : one[1]].isdigit() and not self._text[one[1] : one[1] + 1].isalnum()
+        text = self._text
+        cleared = in_both(left_of(text, self._suspect, self._surely_hidden), self._hidden)
+        words = [
+            one for part in cleared for one in WORD.finditer(text, *part) if len(one[0]) > _FEW_CHARACTERS
         ]
-        numbers = [one for one in numbers if any(one[1] == end for _, end in overlapping(self._marks, *one))]
-        names = [one for one in words if self._text[one[0] : one[1]].isalpha()]
-        for parts, text, least, most in (
-            (numbers, self._text, _TRIES // 2, _TRIES),
-            (names, self._variants.with_others_in(names), 1, _TRIES - 1),
-        ):
-            replies = [
-                " ".join(returned.texts) for _ in range(_TRIES) if parts and (returned := self._ask(text))
-            ]
-            for start, end in parts if len(replies) == _TRIES else ():
-                part = text[start:end]
-                if text.count(part) == 1 and least <= sum(part in one for one in replies) <= most:
-                    yield start, end
+        ends = {end for _, end in self._marks}
+        numbers = [one.span() for one in words if one[0].isdigit() and one.end() in ends]
+        yield from (one for one, times in self._times_back(text, numbers) if 2 * times >= _TRIES)
+        names = [one.span() for one in words if one[0].isalpha()]
+        variant = self._variants.with_others_in(names)
+        yield from (one for one, times in self._times_back(variant, names) if 0 < times < _TRIES)
+
+    def _times_back(self, text: str, parts: Sequence[Range]) -> Iterator[tuple[Range, int]]:
+        """Sends a short text a few times, and counts the replies that have each of its unique parts."""
+        if not parts or len(text) > WINDOW:
+            return
+        replies = [" ".join(returned.texts) for _ in range(_TRIES) if (returned := self._ask(text))]
+        for start, end in parts if len(replies) == _TRIES else ():
+            if text.count(part := text[start:end]) == 1:
+                yield (start, end), sum(part in reply for reply in replies)
 
     def ask_the_same(self) -> Sequence[Range]:
         """Clears the suspect parts that another reply for the same text hides, and returns all it hides."""

@@ -46,7 +46,9 @@ def test_the_fields_are_those_documented(report):
     assert set(cell["baseline"]) == documented("| In `baseline`")
     assert set(cell["faults"][0]) == documented("| In a fault")
     assert {*run, "exact_match", "dev"} == documented("### A run")
-    assert {*run["evidence"]["documents"][1], "tags"} == {"id", "text"} | documented("| In a document")
+    assert {*run["evidence"]["documents"][1], "tags", "edits", "copies"} == {"id", "text"} | documented(
+        "| In a document"
+    )
 
 
 def test_the_rows_keep_their_columns(report):
