@@ -254,8 +254,9 @@ def _are_telling(pairs: Sequence[tuple[str, str]]) -> bool:
 def _filling(frame: _Frame, fillings: set[str]) -> str:
     """Returns an expression for the fillings of a frame, or "" if it could not tell where one ends."""
     has_word, is_closed = bool(keys_of(frame.before)), bool(frame.before and frame.after)
-    if (has_word or is_closed) and all(map(_COUNTER.fullmatch, fillings)):
-        return "([0-9]+)"
+    counters = [one for one in fillings if _COUNTER.fullmatch(one)]
+    if (has_word or is_closed) and len(counters) >= _MOST * len(fillings):
+        return "([0-9]+)"  # it will outgrow the width that it has in the sample
     for alphabet in _ALPHABETS:
         fitting = [one for one in fillings if re.fullmatch(f"[{alphabet}]+", one)]
         if len(fitting) >= max(_SEVERAL, _MOST * len(fillings)):
