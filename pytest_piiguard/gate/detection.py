@@ -40,7 +40,7 @@ from ..model import (
 )
 from ..scoring.scorer import ALLOWED_EXCESS, Scores, score
 from ..text.characters import character_map, is_telling
-from ..text.offsets import outside, united
+from ..text.offsets import outside, united, written_over
 
 if TYPE_CHECKING:
     from .cache import Cache
@@ -393,8 +393,4 @@ def joined_answer(answers: Sequence[Answer]) -> Answer:
 
 
 def _blanked(text: str, blanks: Sequence[Range]) -> str:
-    parts, done = [], 0
-    for start, end in blanks:
-        parts += [text[done:start], " " * (end - start)]
-        done = end
-    return "".join([*parts, text[done:]])
+    return written_over(text, ((start, end, " " * (end - start)) for start, end in blanks))

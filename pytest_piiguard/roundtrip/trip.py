@@ -22,7 +22,7 @@ from ..scoring.scorer import score
 from ..scoring.statistics import Rate
 from ..text.folding import unaccented
 from ..visibility.chance import without_chance
-from ..visibility.edits import shared_start
+from ..visibility.edits import shared_end, shared_start
 from ..visibility.placeholders import Style
 from ..visibility.reading import Sent
 from .subject import MaskedText, Subject
@@ -273,7 +273,7 @@ def edits_in(document: Document, masked: str) -> list[Edit]:
             low, high = _between(before, first, last, len(text))
             new = masked[slice(*_between(after, new_first, new_last, len(masked)))]
             new = new[shared_start(text[low:start], new) :]
-            new = new[: len(new) - shared_start(text[end:high][::-1], new[::-1])]
+            new = new[: len(new) - shared_end(text[end:high], new)]
             edits.append(_without_neighbours(document, Edit(start, end, new.strip())))
     return edits
 

@@ -45,6 +45,18 @@ def outside(whole: Range, holes: Iterable[Range]) -> Iterator[Range]:
         yield start, end
 
 
+def written_over(text: str, changes: Iterable[tuple[int, int, str]]) -> str:
+    """Puts a new string in the place of each of some ranges, which must be sorted and apart.
+
+    For example, `written_over("Hi Ann!", [(3, 6, "you")])` is `"Hi you!"`.
+    """
+    parts, done = [], 0
+    for start, end, new in changes:
+        parts += [text[done:start], new]
+        done = end
+    return "".join([*parts, text[done:]])
+
+
 def widths_in(text: str, unit: OffsetUnit) -> list[int]:
     """Returns how many units each character takes: `widths_in("a😀", "utf-16")` is `[1, 2]`."""
     if unit == "utf-16":

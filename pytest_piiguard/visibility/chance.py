@@ -23,7 +23,7 @@ from ..text.characters import HAN_OR_KANA, is_telling
 from ..text.offsets import in_both, outside, overlapping, united
 from .changes import left_of, with_letters, without
 from .copies import PLAIN
-from .edits import BRACKETED, WINDOW, WORD, shared_start
+from .edits import BRACKETED, WINDOW, WORD, shared_end, shared_start
 from .reading import Reading, Sent
 from .variants import Variants
 from .words import keys_of, letters_of, weight
@@ -299,7 +299,7 @@ class _Questions:
             else:
                 pairs = [(start, end, new)]
             for low, high, one in pairs:
-                head, tail = shared_start(text[low:high], one), shared_start(text[low:high][::-1], one[::-1])
+                head, tail = shared_start(text[low:high], one), shared_end(text[low:high], one)
                 edges += [(low, low + head)] if low == start or head > _FEW_CHARACTERS else []
                 edges += [(high - tail, high)] if high == end or tail > _FEW_CHARACTERS else []
         return united(with_letters(text, edges))

@@ -16,7 +16,7 @@ from ..text.offsets import outside
 from .alignment import Alignment
 from .changes import Changes, with_letters, without
 from .copies import plainly_shown
-from .edits import WINDOW, edits_between, joined, shared_start
+from .edits import WINDOW, edits_between, joined, shared_end, shared_start
 from .exact import around_placeholders, under_a_mask, with_placeholders
 from .last_digits import hide_last_digits
 from .placeholders import Kind, Placeholder, Style, starred
@@ -97,7 +97,7 @@ def _deleted(text: str, reply: str, edits: Sequence[Edit]) -> list[Range]:
     lacking = []
     for start, end, new in edits:
         old = text[start:end]
-        head, tail = shared_start(old, new), shared_start(old[::-1], new[::-1])
+        head, tail = shared_start(old, new), shared_end(old, new)
         if new[head : max(head, len(new) - tail)].strip() or head + tail >= len(old):
             return []
         lacking.append((start + head, end - tail))
@@ -160,7 +160,7 @@ def _copied_by(new: str, old: str) -> list[Range]:
         if other := by_head.get(key[:_TELLING_RUN]):
             shown.append((offsets[0], offsets[shared_start(key, other) - 1] + 1))
         if other := by_tail.get(key[-_TELLING_RUN:]):
-            shown.append((offsets[-shared_start(key[::-1], other[::-1])], offsets[-1] + 1))
+            shown.append((offsets[-shared_end(key, other)], offsets[-1] + 1))
         if key in others and key.isdigit():
             shown.append((offsets[0], offsets[-1] + 1))
     letters, offsets, new_letters = "".join(words.keys), list(chain(*words.offsets)), letters_of(new)

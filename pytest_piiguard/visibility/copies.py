@@ -16,7 +16,7 @@ from ..text.characters import is_punctuation
 from ..text.offsets import overlapping, united
 from .decoding import DECODERS, layers, short_base64
 from .disguises import CERTAIN, Looks, Tokens, encodings_of, hashes_of
-from .edits import shared_start
+from .edits import shared_end, shared_start
 from .words import Words, keys_of, letters_of, weight
 
 PLAIN = "visible"
@@ -161,7 +161,7 @@ class Copies:
                 found.update([(start, high), (low, end), (low, high)])
             if "@" in new and (at := self._text.find("@", start, end)) > 0:
                 found.update([(start, at), (at + 1, end)])
-            found.add((start + shared_start(old, new), end - shared_start(old[::-1], new[::-1])))
+            found.add((start + shared_start(old, new), end - shared_end(old, new)))
             found.add((start - self._is_punctuation(start - 1), end))
             found.add((start, end + self._is_punctuation(end)))
         return sorted(one for one in found if 0 < one[1] - one[0] <= _LONGEST_VALUE)

@@ -32,8 +32,8 @@ def edits_between(text: str, reply: str) -> list[Edit]:
     For example, `edits_between("Hi (Ann Lee)!", "Hi (<name>)!")` is `[Edit(4, 11, "<name>")]`.
     """
     first = text.rfind(" ", 0, shared_start(text, reply)) + 1
-    shared_end = text[len(text) - shared_start(text[first:][::-1], reply[first:][::-1]) :]
-    last = len(shared_end) - shared_end.find(" ") if " " in shared_end else 0
+    ending = text[len(text) - shared_end(text[first:], reply[first:]) :]
+    last = len(ending) - ending.find(" ") if " " in ending else 0
     ours = list(WORD.finditer(text, first, len(text) - last))
     theirs = list(WORD.finditer(_without_new_tags(text, reply), first, len(reply) - last))
     pairs = _drawn_together(_kept_words(ours, theirs), ours, theirs)
@@ -137,3 +137,8 @@ def _shared_punctuation(one: str, other: str) -> int:
 def shared_start(one: str, other: str) -> int:
     """Counts the characters that two strings both start with: `shared_start("Anna", "Anny")` is `3`."""
     return next(compress(count(), map(ne, one, other)), min(len(one), len(other)))
+
+
+def shared_end(one: str, other: str) -> int:
+    """Counts the characters that two strings both end with: `shared_end("Anna", "Donna")` is `3`."""
+    return shared_start(one[::-1], other[::-1])

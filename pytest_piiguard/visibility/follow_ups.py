@@ -10,7 +10,7 @@ from collections.abc import Iterator, Sequence
 
 from ..model import Copy, Range, Returned
 from .chance import Ask
-from .edits import shared_start
+from .edits import shared_end, shared_start
 from .reading import Reading
 from .relation import LONG, size_of
 from .words import letters_of
@@ -41,7 +41,7 @@ def across_the_cut(text: str, reading: Reading, values: Sequence[Range], ask: As
     returned = ask(filler)
     if not returned or not returned.texts or len(reply := returned.texts[0]) >= len(filler):
         return
-    head, tail = shared_start(filler, reply), shared_start(filler[::-1], reply[::-1])
+    head, tail = shared_start(filler, reply), shared_end(filler, reply)
     for start, end in _one_of_each_shape(text, values):
         middle = (start + end) // 2
         for cut, half in ((head, (start, middle)), (len(filler) - tail, (middle, end))):

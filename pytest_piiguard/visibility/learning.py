@@ -16,7 +16,7 @@ from ..model import Returned
 from ..text.characters import is_telling
 from ..text.escapes import without_added_escapes
 from .alignment import Alignment
-from .edits import BRACKETED, WINDOW, edits_between, in_the_case_of, shared_start
+from .edits import BRACKETED, WINDOW, edits_between, in_the_case_of, shared_end, shared_start
 from .placeholders import PIECE, Style, is_telling_filling
 from .relation import is_related
 from .words import keys_of, letters_of
@@ -169,7 +169,7 @@ def _glued_constants(replaced: Mapping[str, set[str]]) -> Iterator[str]:
     olds_of: defaultdict[str, set[str]] = defaultdict(set)
     for new, olds in replaced.items():
         for old in olds:
-            start, end = shared_start(new, old), len(new) - shared_start(new[::-1], old[::-1])
+            start, end = shared_start(new, old), len(new) - shared_end(new, old)
             if _SEVERAL < end - start < len(new):
                 olds_of[new[start:end]].add(old)
     for core, olds in olds_of.items():

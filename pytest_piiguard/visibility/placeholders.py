@@ -6,7 +6,7 @@ whatever stands in brackets is a guess, which holds as long as it is not like th
 """
 
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from enum import Enum, auto
 from functools import cached_property
@@ -14,9 +14,9 @@ from typing import NamedTuple
 
 from ..entities import LABEL_WORDS
 from ..model import Edit
-from ..text.offsets import overlapping
+from ..text.offsets import overlapping, written_over
 from .alignment import TAG
-from .edits import BRACKETED, shared_start
+from .edits import BRACKETED, shared_end, shared_start
 from .words import keys_of, letters_of, weight
 
 _BARE_TAG = r"(?<![A-Z])[A-Z]{3,}+(?:(?:_[A-Z]+)*[_-][0-9]{1,6}|(?:_[A-Z]+)+)(?![^\W_])"
@@ -91,7 +91,7 @@ class Style:
     def placeholders_in(self, text: str, reply: str) -> list[Placeholder]:
         """Returns the placeholders of a reply in order. What the text had in the same place is not one."""
         known = [self._known(match) for match in _added(self._pattern, text, reply)] if self._pattern else []
-        rest = _written_over(reply, known, lambda size: "\n" * size) if known else reply
+        rest = written_over(reply, ((start, end, "\n" * (end - start)) for start, end, _, _ in known))
         guessed = []
         for match in _added(_GUESSES, text, rest, reply):
             if match["mask"]:
@@ -207,15 +207,7 @@ def _expression_for(given: str) -> str:
 
 def starred(reply: str, placeholders: Sequence[Placeholder]) -> str:
     """Writes three stars over each placeholder, so that an alignment does not see its words."""
-    return _written_over(reply, placeholders, lambda size: "***")
-
-
-def _written_over(reply: str, placeholders: Sequence[Placeholder], by: Callable[[int], str]) -> str:
-    parts, done = [], 0
-    for start, end, _, _ in placeholders:
-        parts += [reply[done:start], by(end - start)]
-        done = end
-    return "".join([*parts, reply[done:]])
+    return written_over(reply, ((start, end, "***") for start, end, _, _ in placeholders))
 
 
 def _added(pattern: re.Pattern[str], text: str, searched: str, reply: str = "") -> list[re.Match[str]]:
@@ -257,7 +249,7 @@ def is_telling_filling(
         return False
     new_keys, old_keys = keys_of(filling), keys_of(old)
     new, letters = "".join(new_keys), "".join(old_keys)
-    if shared_start(new, letters) >= at_start or shared_start(new[::-1], letters[::-1]) >= at_end:
+    if shared_start(new, letters) >= at_start or shared_end(new, letters) >= at_end:
         return True
     initials = new.rstrip("0123456789")
     if (

@@ -11,7 +11,7 @@ from collections.abc import Sequence
 from ..entities import LABEL_WORDS
 from ..model import Doubt, Edit
 from .alignment import TAG, Alignment, WordKind
-from .edits import BRACKETED, shared_start
+from .edits import BRACKETED, shared_end, shared_start
 from .placeholders import Kind, Placeholder, Style
 from .residue import MASK
 from .words import BLOB, Words, keys_of, prose_words, weight
@@ -100,7 +100,7 @@ def _is_the_start(alignment: Alignment, kept: int) -> bool:
 def _is_one_token_for_one_value(text: str, reply: str) -> bool:
     """Tells whether a reply is the text with a few words in one place replaced by a string with no space."""
     start = shared_start(text, reply)
-    end = shared_start(text[start:][::-1], reply[start:][::-1])
+    end = shared_end(text[start:], reply[start:])
     old, new = text[start : len(text) - end], reply[start : len(reply) - end]
     return size_of(old) <= WORDS_OF_A_VALUE and len(new.split()) <= 1
 

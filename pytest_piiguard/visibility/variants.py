@@ -10,7 +10,7 @@ from random import Random
 
 from ..model import Range
 from ..text.characters import Translation, is_telling
-from ..text.offsets import united
+from ..text.offsets import united, written_over
 from .words import letters_of
 
 _ASCII_SORTS = ("0123456789", "abcdef", "ABCDEF", "ghijklmnopqrstuvwxyz", "GHIJKLMNOPQRSTUVWXYZ")
@@ -31,7 +31,9 @@ class Variants:
 
     def with_others_in(self, ranges: Iterable[Range]) -> str:
         """Changes every letter and digit in some ranges."""
-        return self._with((start, end, self._other(start, end)) for start, end in united(ranges))
+        return written_over(
+            self._text, ((start, end, self._other(start, end)) for start, end in united(ranges))
+        )
 
     def with_a_few_changes_in(self, groups: Iterable[Iterable[Range]]) -> str:
         """Changes a few digits in each group of ranges, and one letter if it has more of those.
@@ -48,7 +50,7 @@ class Variants:
             if len(letters) > len(digits):
                 at = self._random.choice(letters)
                 changes[at] = self._other(at, at + 1)
-        return self._with((at, at + 1, new) for at, new in sorted(changes.items()))
+        return written_over(self._text, ((at, at + 1, new) for at, new in sorted(changes.items())))
 
     def _other_digits(self, digits: dict[int, str]) -> dict[int, str]:
         """Changes a few digits of a number, by turns in ways that keep the most usual checksums right.
@@ -74,13 +76,6 @@ class Variants:
     def half_of(self, ranges: list[Range]) -> list[Range]:
         """Picks about half of some ranges, and at least one."""
         return [one for one in ranges if self._random.random() < 0.5] or ranges[-1:]
-
-    def _with(self, changes: Iterable[tuple[int, int, str]]) -> str:
-        parts, done = [], 0
-        for start, end, new in changes:
-            parts += [self._text[done:start], new]
-            done = end
-        return "".join([*parts, self._text[done:]])
 
     def _other(self, start: int, end: int) -> str:
         old = self._text[start:end]
