@@ -11,7 +11,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import Enum
 from types import MappingProxyType
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 Tags = Mapping[str, str]
 NO_TAGS: Tags = MappingProxyType({})
@@ -24,6 +24,10 @@ PINNED = "pinned"
 VALID_RESULTS = "valid_results"
 RESULT = "result"
 """This tag says why what a guard returned for a document is no longer valid."""
+FIELDS = "fields"
+"""This is the name of the corpus whose values only their names give away."""
+FIELD = "field"
+"""This tag names the field of the user's records in which a value stands."""
 LIMITS, REFUSALS, GROWTH = "limits", "refusals", "growth"
 """These are the names of a corpus, and of the two items that only it has."""
 UNKNOWN_LANGUAGE = "und"
@@ -91,6 +95,8 @@ class Returned:
     """This has whatever else in the result may hold a copy of a value."""
     problem: str = ""
     """This says why the result is no longer valid. It is a tag's value, such as "broken_json"."""
+    part: Range | None = None
+    """If this is set, only this stretch of the text was sent, as a field. With no `texts`, it was removed."""
 
     def fail(self, problem: str) -> None:
         """Notes a problem, unless there is one already. Later ones may only follow from the first."""
@@ -157,6 +163,21 @@ def with_policies(versions: Mapping[str, str], policies: Sequence[Policy]) -> di
     return named | {policy.title: policy.value for policy in policies}
 
 
+class Payload(NamedTuple):
+    """Holds the data in which a stretch of a document travels, where no carrier is to choose a place for it.
+
+    `template` is one of `carriers.templates`. Without one, the text spells its data out, as
+    `{"password": "tovaki47"}` does, or else travels as one plain string.
+    """
+
+    template: Any = None
+    start: int = 0
+    end: int = 0
+
+
+SPELT_OUT = Payload()
+
+
 @dataclass(frozen=True, slots=True, repr=False)
 class Document:
     """Holds one text of a corpus, with its gold values and hard negatives."""
@@ -181,6 +202,8 @@ class Document:
     """This is the fingerprint that the document would have under `hidden_id`."""
     ignored: tuple[Range, ...] = ()
     """These are the values in its file that `labels` ignores. They are scored as clean text."""
+    payload: Payload | None = None
+    """This is set if the document is a field, whose name and place are what is tested."""
 
     @property
     def language_for_detectors(self) -> str:

@@ -134,7 +134,7 @@ class PiiDetector:
             self.name = getattr(detector, "__name__", type(detector).__name__)
             takes = registry.checked_takes(takes or TEXT, registry.USER_CODE, ConfigPlace(keys=(TAKES,)))
             self.spec = Spec(registry.USER_CODE, takes=takes)
-            self._loaded = wrapped(detector, takes, "", {})
+            self._loaded = wrapped(detector, self.spec, "", {})
 
     def _recorded_takes(self, name: str) -> str:
         """Returns the carrier that the detector's baseline was recorded with, or text if it has none."""

@@ -46,6 +46,8 @@ class Manifest:
     config: str = ""
     """This names the config file under which it was first recorded."""
     takes: str = TEXT
+    containers: tuple[str, ...] = ()
+    """The guard accepted these of Python's containers when it was first recorded, so texts travel in them."""
     probes: bool = False
     """A recording makes probes, in the languages of the other corpora."""
     corpora: Mapping[str, GatedCorpus] = field(default_factory=dict)
@@ -53,7 +55,8 @@ class Manifest:
     @property
     def text(self) -> str:
         ordered = replace(self, corpora=dict(sorted(self.corpora.items())))
-        return json.dumps(asdict(ordered), ensure_ascii=False, indent=1) + "\n"
+        written = {name: value for name, value in asdict(ordered).items() if value != ()}
+        return json.dumps(written, ensure_ascii=False, indent=1) + "\n"
 
     def of(self, corpus: str) -> GatedCorpus:
         """Says how a corpus is gated. One that is not has no languages."""
@@ -93,7 +96,8 @@ class Manifest:
             tuple(one for one in gated.pending if one != unit.language),
             tuple(sorted({*gated.labels, key.entity})) if is_a_label else gated.labels,
         )
-        return replace(self, takes=record.takes, corpora={**self.corpora, unit.corpus: gated})
+        corpora = {**self.corpora, unit.corpus: gated}
+        return replace(self, takes=record.takes, containers=record.containers, corpora=corpora)
 
     def without(self, unit: Unit) -> "Manifest":
         """Stops gating a corpus in one language, and altogether if that was its last."""

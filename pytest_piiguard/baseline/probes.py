@@ -38,17 +38,21 @@ _BRACKET = re.compile(f"[{_OPEN}{_CLOSE}]")
 
 
 class Origin(NamedTuple):
-    """Names the pattern that probes were made from, or the label that a black box gave them."""
+    """Names the pattern that probes were made from, a list of names, or a black box's label for them."""
 
     name: str
     pattern: str = ""
     is_label: bool = False
+    has_names: bool = False
+    """Its probes are fields, whose names the detector knows."""
 
     @classmethod
     def of(cls, name: str, pattern: str) -> "Origin":
         return cls(name, clipped(pattern, _LONGEST_PATTERN))
 
     def line(self) -> str:
+        if self.has_names:
+            return f"names {_words(self.name)}"
         return f"label {_words(self.name)}" if self.is_label else f"pattern {_words(self.name, self.pattern)}"
 
 
@@ -112,7 +116,8 @@ class Probes:
 
     @property
     def has_probes_from_patterns(self) -> bool:
-        return bool(self.references) or any(not probe.origin.is_label for probe in self.probes)
+        origins = {probe.origin for probe in self.probes}
+        return bool(self.references) or any(not (one.is_label or one.has_names) for one in origins)
 
     @property
     def needs_patterns(self) -> bool:
@@ -184,6 +189,8 @@ class Probes:
                     origin = Origin(*values)
                 case "label":
                     origin = Origin(values[0], is_label=True)
+                case "names":
+                    origin = Origin(values[0], has_names=True)
                 case "from":
                     probes.append(_probe(written[0], origin)._replace(start=values[1]))
                 case "entry" | "reference":
@@ -221,7 +228,7 @@ def _reference(
     probe: StoredProbe, is_entry: bool, masked_texts: int, letters: str, *offsets: int
 ) -> Reference:
     values = tuple(zip(offsets[::2], offsets[1::2], strict=True))
-    name, outline, _ = probe.origin
+    name, outline = probe.origin[:2]
     masked = places_of(probe.pins)
     return Reference(probe.text, masked, values, name, outline, is_entry, masked_texts, letters == _ASCII)
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from itertools import repeat
 from typing import NamedTuple
 
-from ..detectors.base import TAKES, TEXT
+from ..detectors.base import CONTAINERS_IN_USE, TAKES, TEXT
 from ..errors import BaselineError
 from ..model import PINNED, Document, Place, Policy, Range, with_policies
 from .pins import Pin, Pins, places_of
@@ -86,6 +86,11 @@ class Record:
     def takes(self) -> str:
         """Names the carrier that the documents went in."""
         return self.versions.get(TAKES, TEXT)
+
+    @property
+    def containers(self) -> tuple[str, ...]:
+        """Names the containers of Python's that the carrier used."""
+        return tuple(self.versions.get(CONTAINERS_IN_USE, "").replace(",", " ").split())
 
     @property
     def setup(self) -> dict[str, str]:

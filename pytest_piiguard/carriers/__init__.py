@@ -17,8 +17,12 @@ sends the documents of any corpus through such a guard, and varies where the tex
 - `messages` puts it into a chat history.
 - `payloads` puts it into a dict, as a data file in `formats/` lays that out.
 - `log` puts it into a log record, and `log_guards` finds out what the guard would write of that.
+- `table` puts it into a column of a data frame.
+- `span` puts it into an OpenTelemetry span, and `span_guards` finds out what the guard would export of that.
 
-`messages` and `payloads` both build a payload and read its result with `templates`.
+Most of them build a payload and read its result with `templates`. The last four are carriers of `data`. They
+send a document that is a *field* under its own name, for which `literals` reads the data that its text spells
+out. Two of them also use tuples, sets and other `containers` of Python's.
 
 A new format for a dict is one data file in `formats/`. Any other shape is a subclass of `base.Carrier` with
 an entry in `CARRIERS`.
@@ -28,9 +32,18 @@ from .base import Carrier
 from .log import LogCarrier
 from .messages import MessagesCarrier
 from .payloads import payload_carriers
+from .span import SpanCarrier
 from .stream import StreamCarrier
+from .table import TableCarrier
 
 CARRIERS: dict[str, Carrier] = {
     carrier.name: carrier
-    for carrier in (StreamCarrier(), MessagesCarrier(), *payload_carriers(), LogCarrier())
+    for carrier in (
+        StreamCarrier(),
+        MessagesCarrier(),
+        *payload_carriers(),
+        LogCarrier(),
+        TableCarrier(),
+        SpanCarrier(),
+    )
 }

@@ -70,6 +70,10 @@ class Carrier(ABC):
             raise DetectorError(f"a {type(guard).__name__} cannot take {self.name}: it must be a function")
         return guard  # type: ignore[no-any-return]
 
+    def with_containers(self, containers: Sequence[str]) -> "Carrier":
+        """Returns the carrier that also uses these of Python's containers. Most shapes have room for none."""
+        return self
+
     def on_every_route(self, document: Document) -> list[Document]:
         """Returns a copy of a document for each guard behind this carrier. Most carriers have only one.
 

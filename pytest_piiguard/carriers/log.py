@@ -3,18 +3,24 @@
 A formatter writes one line, with whatever it likes around the text, so the text travels between two marks.
 It may also rightly leave out an extra or an exception. A text in one of those is therefore in the message
 too, and must be masked in both.
+
+A field travels as an extra. It has no marks, since a scrubber that works by name would replace them with it.
 """
 
+import json
 import logging
-from collections.abc import Callable
+from collections.abc import Callable, Container
 from dataclasses import dataclass
 from functools import partial
 from types import MappingProxyType
 from typing import Any, NamedTuple
 
 from ..model import Document, Returned, Tags
-from .base import Carrier, Shipment, numbers_in, pick, travels_as_number
-from .log_guards import Written, writer_for
+from .base import Shipment, numbers_in, pick, travels_as_number
+from .containers import CONTAINER
+from .data import DataCarrier
+from .log_guards import STANDARD_FIELDS, Written, writer_for
+from .templates import filled, strings_in, text_in
 
 FORMS = {
     "message": ("string", "string", "exception"),
@@ -31,6 +37,8 @@ _FILLER_WORDS = {
 }  # fmt: skip
 """The records have these words around the text. A line with no others need not be searched for copies."""
 _CREATED = 1_700_000_000.0
+_KNOWN_BY = 2
+"""A changed field is known by this many characters at one of its ends."""
 
 
 class _Marks(NamedTuple):
@@ -57,35 +65,33 @@ class Note:
     text: str
 
 
-class LogCarrier(Carrier):
+class LogCarrier(DataCarrier):
     """Puts a text into the message, the arguments, an extra or the exception of a log record."""
 
     name = "log"
-    tag_names = ("place", "form", "level")
+    tag_names = (CONTAINER, "place", "form", "level")
     plainest = MappingProxyType({"place": "message", "form": "string", "level": "error"})
     plainest_is = "as the message of a record"
+    container_layout = MappingProxyType({"place": "extra", "form": "string", "level": "error"})
 
-    def layout(self, document: Document) -> Tags:
+    def layout_of_text(self, document: Document) -> Tags:
         id = document.id
         place = pick(id, "place", list(FORMS))
         form = pick(id, "form", FORMS[place])
         if travels_as_number(document):
             place, form = pick(id, "place", ("arguments", "extra")), "number"
-        return {"place": place, "form": form, "level": pick(id, "level", LEVELS)}
+        layout = {"place": place, "form": form, "level": pick(id, "level", LEVELS)}
+        return {**layout, **self.container_for(document)} if place == "extra" and form != "number" else layout
 
-    def pack(self, document: Document, layout: Tags) -> Shipment:
-        text = document.text
+    def pack_text(self, text: str, layout: Tags) -> Shipment:
         main, copy = _marks("~", text), _marks("^", text)
-        level = logging.getLevelNamesMapping()[layout["level"].upper()]
-        record = logging.LogRecord("app", level, "app.py", 1, main.around(text), (), None, "main")
-        # Nothing that a formatter prints may differ between runs.
-        record.created, record.msecs, record.relativeCreated = _CREATED, 0, 0
-        record.process = record.thread = 1
+        record = _record(main.around(text), layout["level"])
         place, form = layout["place"], layout["form"]
         if place == "arguments":
             record.msg, record.args = _arguments(main.around(text), form, text)
         elif place == "extra":
-            vars(record).update(_extras(copy.around(text), form, text))
+            content = filled(text_in(layout.get(CONTAINER, "")), copy.around(text))
+            vars(record).update(_extras(content, form, text))
         elif place == "exception":
             error = _exception(copy.around(text), form)
             record.exc_info = (type(error), error, None)
@@ -93,8 +99,23 @@ class LogCarrier(Carrier):
             record.msg = ValueError(record.msg)
         return Shipment(record, partial(_unpack, main, copy))
 
+    def pack_field(self, template: dict[str, Any], text: str) -> Shipment:
+        record, extras = _record("got", "error"), filled(template, text)
+        # `logging` refuses an extra that is called as one of a record's own attributes.
+        vars(record).update(extras if STANDARD_FIELDS.isdisjoint(extras) else {"context": extras})
+        return Shipment(record, partial(_unpack_field, text, {*strings_in(filled(template, "")), "context"}))
+
     def function_of(self, guard: Any) -> Callable[..., Any]:
         return writer_for(guard)
+
+
+def _record(message: str, level: str) -> logging.LogRecord:
+    """Returns a record in which nothing that a formatter prints differs between runs."""
+    number = logging.getLevelNamesMapping()[level.upper()]
+    record = logging.LogRecord("app", number, "app.py", 1, message, (), None, "main")
+    record.created, record.msecs, record.relativeCreated = _CREATED, 0, 0
+    record.process = record.thread = 1
+    return record
 
 
 def _arguments(marked: str, form: str, text: str) -> tuple[str, Any]:
@@ -112,7 +133,7 @@ def _arguments(marked: str, form: str, text: str) -> tuple[str, Any]:
     return by_form[form]
 
 
-def _extras(marked: str, form: str, text: str) -> dict[str, Any]:
+def _extras(marked: Any, form: str, text: str) -> dict[str, Any]:
     """Returns a record's extras, which hold the marked text, or for the form "number" only its numbers."""
     if form == "number":
         return {f"n{index}": number for index, number in enumerate(numbers_in(text))}
@@ -139,7 +160,7 @@ def _exception(text: str, form: str) -> Exception:
 def _unpack(main: _Marks, copy: _Marks, written: Written) -> Returned:
     """Takes apart what was written of a record, into the texts between marks and the rest of the line."""
     if not isinstance(written, str):
-        return Returned(problem="lost_record" if written is False else "broken_format")
+        return _not_written(written)
     returned = Returned()
     for marks in (main, copy):
         while found := _between(marks, written):
@@ -151,6 +172,29 @@ def _unpack(main: _Marks, copy: _Marks, written: Written) -> Returned:
     if not _FILLER_WORDS.issuperset(written.split()):
         returned.elsewhere.append(written)
     return returned
+
+
+def _unpack_field(text: str, keys: Container[str], written: Written) -> Returned:
+    """Finds a field's text in what was written of a record.
+
+    One that has been changed is known by its start or its end. If neither is there, the field counts as
+    removed, and all that was written is searched for copies.
+    """
+    if not isinstance(written, str):
+        return _not_written(written)
+    for spelling in (text, json.dumps(text)[1:-1], json.dumps(text, ensure_ascii=False)[1:-1]):
+        if spelling in written:
+            return Returned([text])
+    lines = written.split("\n")
+    for number, line in enumerate(lines[1:], 1):  # the extras of a filter or a processor, one on each line
+        is_like_it = line.startswith(text[:_KNOWN_BY]) or line.endswith(text[-_KNOWN_BY:])
+        if is_like_it and line not in keys:
+            return Returned([line], ["\n".join(lines[:number] + lines[number + 1 :])])
+    return Returned(elsewhere=[written])
+
+
+def _not_written(written: Written) -> Returned:
+    return Returned(problem="lost_record" if written is False else "broken_format")
 
 
 class _MarkedText(NamedTuple):

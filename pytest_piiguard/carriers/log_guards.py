@@ -38,7 +38,7 @@ Written = str | Literal[False] | Unformattable
 It is False for a record that was dropped, so that `blocks = { returns = false }` can make that a refusal.
 """
 
-_STANDARD_FIELDS = {*vars(logging.makeLogRecord({})), "message", "asctime"}
+STANDARD_FIELDS = {*vars(logging.makeLogRecord({})), "message", "asctime"}
 _FIELDS_WITH_TEXT = {"msg", "message", "args", "exc_info", "exc_text", "stack_info"}
 _PLAIN_FORMATTER = logging.Formatter()
 LOGGING_MODULES = {"logging", "logging.handlers"}
@@ -95,7 +95,7 @@ def _through_filter(filter: Callable[..., Any], record: logging.LogRecord) -> Wr
 
 def _with_extras(record: logging.LogRecord) -> str:
     """Returns what the standard formatter writes, and every extra, since the real formatter is unknown."""
-    extras = {name: value for name, value in vars(record).items() if name not in _STANDARD_FIELDS}
+    extras = {name: value for name, value in vars(record).items() if name not in STANDARD_FIELDS}
     return "\n".join([_PLAIN_FORMATTER.format(record), *strings_in(extras)])
 
 
@@ -163,9 +163,7 @@ def _sent(handler: logging.Handler, record: logging.LogRecord) -> Written:
     with patched(handler, ours):
         handler.handle(record)
     fields = [
-        value
-        for name, value in connection.fields
-        if name in _FIELDS_WITH_TEXT or name not in _STANDARD_FIELDS
+        value for name, value in connection.fields if name in _FIELDS_WITH_TEXT or name not in STANDARD_FIELDS
     ]
     return "\n".join(strings_in(fields)) if connection.fields else False
 
@@ -208,7 +206,7 @@ def _through_processor(processor: Callable[..., Any], record: logging.LogRecord)
 
     The event is as it stands after structlog's `format_exc_info`, and before its renderer.
     """
-    event = {name: value for name, value in vars(record).items() if name not in _STANDARD_FIELDS}
+    event = {name: value for name, value in vars(record).items() if name not in STANDARD_FIELDS}
     event["event"] = record.getMessage() if isinstance(record.args, dict) else record.msg
     if record.args and isinstance(record.args, tuple):
         event["positional_args"] = record.args

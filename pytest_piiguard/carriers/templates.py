@@ -12,7 +12,7 @@ Returned(texts=['I am ***.'], elsewhere=['was', 'Ann'], problem='')
 import json
 from base64 import b64encode
 from collections import deque
-from collections.abc import Iterator, Mapping
+from collections.abc import Container, Iterator, Mapping
 from dataclasses import dataclass
 from enum import Enum, auto
 from types import ModuleType
@@ -21,6 +21,7 @@ from typing import Any
 from ..model import Returned
 from ..text.escapes import without_backslashes
 from .base import numbers_in
+from .containers import NUMBER, Boxed, box, unbox
 
 _MOST_OBJECTS = 3
 
@@ -65,7 +66,9 @@ def filled(template: Any, text: str) -> Any:
     if isinstance(template, list):
         return [filled(inner, text) for inner in template]
     if isinstance(template, Encoded):
-        return json.dumps(filled(template.template, text), ensure_ascii=template.ascii_only)
+        return json.dumps(filled(template.template, text), ensure_ascii=template.ascii_only, default=str)
+    if isinstance(template, Boxed):
+        return box(template.container, filled(template.template, text))
     if template is TEXT:
         return text
     if template is KEY:
@@ -73,6 +76,67 @@ def filled(template: Any, text: str) -> Any:
     if template is NUMBERS:
         return {f"n{index}": number for index, number in enumerate(numbers_in(text))}
     return template
+
+
+def text_in(container: str) -> Any:
+    """Returns the template for a text in one of `containers.CONTAINERS`, or by itself for ""."""
+    if not container:
+        return TEXT
+    inner = {"tuple": ["ok", TEXT], "set": [TEXT], "bytes": TEXT}
+    return Boxed(container, inner.get(container, {"text": TEXT}))
+
+
+def with_only(containers: Container[str], template: Any) -> Any:
+    """Returns a template in which a list, a dict or a string takes the place of any other container."""
+    if isinstance(template, dict):
+        return {key: with_only(containers, inner) for key, inner in template.items()}
+    if isinstance(template, list):
+        return [with_only(containers, inner) for inner in template]
+    if not isinstance(template, Boxed):
+        return template
+    inner = with_only(containers, template.template)
+    is_kept = template.container in containers or template.container == NUMBER
+    return Boxed(template.container, inner) if is_kept else inner
+
+
+def holds_text(template: Any) -> bool:
+    """Tells whether the text has a place anywhere in a template."""
+    if isinstance(template, Boxed | Encoded):
+        return holds_text(template.template)
+    if isinstance(template, dict | list):
+        return any(map(holds_text, template.values() if isinstance(template, dict) else template))
+    return template is TEXT
+
+
+def flattened(template: dict[str, Any]) -> dict[str, Any]:
+    """Joins the keys above the text with dots, for a shape that cannot be nested, such as a table's row.
+
+    A list of strings stays a list, and anything else that is left becomes JSON in a string.
+
+    >>> list(flattened({"user": {"password": TEXT}}))
+    ['user.password']
+    """
+    flat = {}
+    for key, inner in template.items():
+        if isinstance(inner, dict) and holds_text(inner):
+            flat.update({f"{key}.{name}": value for name, value in flattened(inner).items()})
+        elif isinstance(inner, list) and holds_text(inner):
+            is_strings = all(one is TEXT or isinstance(one, str) for one in inner)
+            flat[key] = inner if is_strings else Encoded(inner)
+        else:
+            flat[key] = inner
+    return flat
+
+
+def read_field(template: dict[str, Any], result: Any) -> Returned:
+    """Takes a result apart as `read` does, but lets a guard remove the text's field or what is around it.
+
+    Scrubbers that work by name do that. Only a result with none of the template's keys is no longer valid.
+    """
+    returned = read(template, result)
+    is_there = isinstance(result, Mapping) and any(key in result for key in template)
+    returned.problem = "" if is_there else "lost_field"
+    return returned
 
 
 def read(template: Any, result: Any, into: Returned | None = None) -> Returned:
@@ -91,6 +155,8 @@ def read(template: Any, result: Any, into: Returned | None = None) -> Returned:
         _read_list(template, result, returned)
     elif isinstance(template, Encoded):
         _read_encoded(template, result, returned)
+    elif isinstance(template, Boxed):
+        _read_boxed(template, result, returned)
     elif template is TEXT or template is KEY:
         _read_text(result, returned)
     elif template is NUMBERS or template is None:
@@ -172,6 +238,12 @@ def _read_list(template: list[Any], result: Any, returned: Returned) -> None:
         for inner, found in zip(template, result, strict=False):
             read(inner, found, returned)
         returned.elsewhere += strings_in(result[len(template) :])
+
+
+def _read_boxed(template: Boxed, result: Any, returned: Returned) -> None:
+    """Reads a container. A guard may have made JSON's nearest type of it, or one string."""
+    result = unbox(template.container, result)
+    read(TEXT if isinstance(result, str) else template.template, result, returned)
 
 
 def _read_encoded(template: Encoded, result: Any, returned: Returned) -> None:

@@ -19,6 +19,8 @@ Format = Literal[
     "conll", "brat", "inline", "csv", "parquet", "xlsx", "i2b2", "inception", "gliner", "lines", "jsonl",
 ]  # fmt: skip
 
+Frames = Literal["pandas", "polars", "pyarrow"]
+
 _LEAST_SIZE, _MOST_SIZE = 1_000, 10_000_000
 
 
@@ -42,9 +44,9 @@ class CorpusTable:
     """Holds one entry of `corpora`. A plain string there stands for `{ path = "..." }`."""
 
     path: str
-    """This is a file, a folder, a built-in corpus, a benchmark, BENCHMARK:PATH or unlabelled:PATH.
+    """This is a file, a folder, a built-in corpus, a benchmark, or a path after a prefix.
 
-    BENCHMARK:PATH names the user's own copy of a benchmark.
+    The prefix is "unlabelled:", "records:", or a benchmark's name for the user's own copy of that.
     """
     name: str = ""
     language: str = ""
@@ -60,6 +62,12 @@ class CorpusTable:
     """These are the columns of the token and the tag in a CoNLL file, counted from 1."""
     offsets: Literal["code-points", "utf-16"] | None = None
     skip_bad_rows: bool = False
+
+    # For records.
+    protect: Mapping[str, str] = field(default_factory=dict)
+    """This maps each field whose values must be hidden to their entity."""
+    keep: tuple[str, ...] = ()
+    """The values of these fields must stay."""
 
     # For a benchmark.
     cap: int | Literal[False] | None = None

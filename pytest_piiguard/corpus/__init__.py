@@ -10,6 +10,7 @@ where a document came from.
 - A public benchmark is downloaded and sampled by `benchmarks`.
 - The user's own file or folder is read by `readers`. `metadata` then finds the ids, tags and file names that
   would give one of its values away, and `base` gives each document a fingerprint for the baseline.
+- The user's payloads or rows are opened by `records`, and `field_names` hides their keys that may be values.
 - The user's language pack is turned into documents by `generate`, which also made most built-in corpora.
 
 The corpus `limits`, whose texts are very long or very repetitive, is made on the fly by the module `limits`.

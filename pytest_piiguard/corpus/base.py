@@ -9,11 +9,15 @@ from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from hashlib import sha256
+from typing import TYPE_CHECKING
 
 from ..entities import IGNORE
 from ..errors import CorpusError
 from ..model import Document, language_code, language_tag
 from ..text.characters import shape_of
+
+if TYPE_CHECKING:
+    from .records import Records
 
 
 @dataclass(frozen=True)
@@ -33,8 +37,14 @@ class Corpus:
     """If true, asking for a language's entities or documents may start a download."""
     is_pinned: bool = False
     """If true, it has no labels. What the detector masks in it at recording, it must go on masking."""
+    records: "Records | None" = field(default=None, repr=False)
+    """These are the user's records, if it is made of those. They are pinned, but may have labels too."""
     limit_items: Sequence[str] = ()
     """These are the items that only the corpus `limits` has."""
+
+    @property
+    def has_labels(self) -> bool:
+        return not self.is_pinned or (self.records is not None and self.records.has_labels)
 
     @property
     def is_limits(self) -> bool:

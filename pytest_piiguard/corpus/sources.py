@@ -22,6 +22,8 @@ from .store import frozen_versions, open_frozen
 
 PROBES = "probes"
 UNLABELLED = "unlabelled"
+RECORDS = "records"
+_EXAMPLES = {UNLABELLED: "app.log", RECORDS: "customers.csv"}
 
 _FOR_OWN_FILES = ("format", "fields", "columns", "offsets", "skip_bad_rows")
 _FOR_BENCHMARKS = ("cap", "seed", "revision")
@@ -51,14 +53,17 @@ def is_probes(table: CorpusTable) -> bool:
     return table.path == PROBES
 
 
-def unlabelled_path(table: CorpusTable) -> str:
-    """Returns the PATH of `unlabelled:PATH`, or "" for any other corpus."""
+def _prefixed(table: CorpusTable) -> tuple[str, str]:
+    """Splits `unlabelled:PATH` and `records:PATH` at the colon.
+
+    For any other corpus, both parts are empty.
+    """
     kind, colon, path = table.path.partition(":")
-    if kind != UNLABELLED or not colon:
-        return ""
+    if kind not in _EXAMPLES or not colon:
+        return "", ""
     if not path:
-        raise CorpusError(f"{UNLABELLED}: needs a file or a folder, as in {UNLABELLED}:app.log")
-    return path
+        raise CorpusError(f"{kind}: needs a file or a folder, as in {kind}:{_EXAMPLES[kind]}")
+    return kind, path
 
 
 def resolved(table: CorpusTable, folder: Path, own_names: Container[str] = ()) -> CorpusTable:
@@ -110,9 +115,12 @@ def path_of(table: CorpusTable) -> Path | None:
 
 
 def _parts_of(table: CorpusTable) -> tuple[str, str]:
-    """Splits `unlabelled:PATH` and `BENCHMARK:PATH` at the colon. A plain path has nothing before it."""
-    if path := unlabelled_path(table):
-        return UNLABELLED, path
+    """Splits a prefix, such as "records" or a benchmark's name, from its path.
+
+    A plain path has nothing before it.
+    """
+    if (prefixed := _prefixed(table))[0]:
+        return prefixed
     benchmark, copy = _benchmark_in(table)
     return (benchmark, copy) if benchmark else ("", table.path)
 
@@ -144,7 +152,10 @@ def open_corpus(
     from .readers import guarded
 
     kind, copy = _benchmark_in(table)
-    path = folder / (copy if kind else unlabelled_path(table) or table.path)
+    prefix, own = _prefixed(table)
+    path = folder / (copy if kind else own or table.path)
+    if prefix != RECORDS:
+        _refuse_keys(table, ("protect", "keep"), f"{RECORDS}:PATH")
     labels, language = {**(labels or {}), **table.labels}, language_code(table.language or language)
     if not kind and not path.exists():
         known = [*built_in_names(), *benchmark_names()]
@@ -155,7 +166,9 @@ def open_corpus(
         _refuse_keys(table, _FOR_OWN_FILES, "your own files, not a benchmark")
         return open_benchmark(kind, name, path if copy else None, table, labels, language)
     _refuse_keys(table, _FOR_BENCHMARKS, "a benchmark, not your own files")
-    if unlabelled_path(table):
+    if prefix == RECORDS:
+        return guarded(path, lambda: _open_records(name, path, table, Labels(labels), language))
+    if prefix:
         return guarded(path, lambda: _open_unlabelled(name, path, table, language))
     if table.format in ("lines", "jsonl"):
         raise CorpusError(f'{path}: format = "{table.format}" is for {UNLABELLED}:PATH')
@@ -240,6 +253,17 @@ def _open_unlabelled(name: str, path: Path, table: CorpusTable, language: str) -
     if not language and UNKNOWN_LANGUAGE in corpus.entities:
         return replace(corpus, notes=(*notes, _no_language(path)))
     return corpus
+
+
+def _open_records(name: str, path: Path, table: CorpusTable, labels: Labels, language: str) -> Corpus:
+    """Opens the user's payloads or rows."""
+    from .records import open_records
+
+    _refuse_keys(
+        table, ("fields", "columns", "offsets"), "texts; the fields of records go in `protect` and `keep`"
+    )
+    corpus = open_records(name, path, table, labels, language or UNKNOWN_LANGUAGE)
+    return corpus if language else replace(corpus, notes=(*corpus.notes, _no_language(path)))
 
 
 def _no_language(path: Path) -> str:

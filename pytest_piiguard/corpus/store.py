@@ -22,7 +22,7 @@ from typing import Any
 import msgspec
 
 from ..errors import CorpusError
-from ..model import NO_TAGS, Document, Negative, Span, Tags
+from ..model import FIELDS, NO_TAGS, SPELT_OUT, Document, Negative, Span, Tags
 from .base import Corpus
 
 _PACKAGE = Path(__file__).parent.parent
@@ -99,12 +99,14 @@ def _read(path: Path, digest: str) -> list[Document]:
     def tags(row: dict[str, Any]) -> Tags:
         return shared.setdefault(tuple(row["tags"].items()), row["tags"]) if "tags" in row else NO_TAGS
 
-    documents = []
+    documents, payload = [], SPELT_OUT if path.parent.name.startswith(f"{FIELDS}@") else None
     for row in rows:
         spans = [Span(one["start"], one["end"], one["entity"], tags(one)) for one in row["spans"]]
         negatives = [Negative(one["start"], one["end"], one["kind"], tags(one)) for one in row["negatives"]]
         marks = tuple(spans), tuple(negatives)
-        documents.append(Document(row["id"], row["language"], row["text"], *marks, tags(row)))
+        documents.append(
+            Document(row["id"], row["language"], row["text"], *marks, tags(row), payload=payload)
+        )
     return documents
 
 

@@ -8,7 +8,7 @@ from importlib import metadata
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
-from ..config.settings import FOR_CODE, Limits
+from ..config.settings import FOR_CODE, Frames, Limits
 from ..config.tables import ConfigPlace, read_table
 from ..errors import ConfigError, DetectorError, install_command
 from ..model import Answer, Document, Policy, Prediction, with_policies
@@ -22,6 +22,9 @@ T = TypeVar("T")
 TAKES = "takes"
 """This key names the carrier, in a detector's table, in `Setup.versions` and so in a baseline."""
 TEXT = "text"
+CONTAINERS_IN_USE = "containers"
+"""This key of `Setup.versions` lists the containers of Python's in which a carrier sends texts."""
+FRAMES = "frames"
 
 
 @dataclass(frozen=True)
@@ -44,6 +47,8 @@ class Spec:
     limits: Limits = FOR_CODE
     takes: str = TEXT
     """This is the shape of its input: plain text, or the name of a carrier."""
+    frames: Frames = "pandas"
+    """A guard that takes a table gets the frames of this library."""
 
     def read_options(self, shape: type[T]) -> T:
         """Checks the options against a dataclass, and builds it. A `threshold` must be from 0 to 1."""
@@ -128,6 +133,10 @@ class Detector(ABC):
     def saved_replies(self) -> Sequence[tuple[str, str]] | None:
         """Returns texts with their redacted forms, if it only repeats saved ones and cannot be asked."""
         return None
+
+    def with_containers(self, containers: Sequence[str]) -> "Detector":
+        """Returns the same guard with a carrier that also uses these of Python's containers, if it can."""
+        return self
 
     def whole(self) -> "Detector":
         """Returns the detector that this is the plainest form of, or else itself."""

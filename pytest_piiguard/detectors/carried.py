@@ -1,4 +1,4 @@
-"""Presents a guard that takes a stream, messages, JSON or a log record as a redactor of text.
+"""Presents a guard that takes a stream, messages, a dict or other data as a redactor of text.
 
 A carrier packs each document into a payload and takes the guard's result apart again, so the rest of the
 project needs to know nothing about payloads.
@@ -7,14 +7,17 @@ project needs to know nothing about payloads.
 import inspect
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
+from copy import copy
 from functools import partial
 from typing import Any
 
 from ..carriers import CARRIERS
 from ..carriers.base import Carrier
+from ..carriers.span import SpanCarrier
+from ..carriers.table import TableCarrier
 from ..errors import DetectorError
 from ..model import Answer, Document, Tags
-from .base import TAKES, Detector, Setup, Spec
+from .base import CONTAINERS_IN_USE, FRAMES, TAKES, Detector, Setup, Spec
 from .gateway.routes import GatewayCarrier, options_of
 from .user import Awaiter, language_parameter, recorded_versions, with_language
 
@@ -47,6 +50,20 @@ class CarriedDetector(Detector):
         with suppress(_LetThrough):
             layout = self.carrier.layout(document)
             self.carrier.exchange(document, layout, partial(self._result, document.language_for_detectors))
+
+    def with_containers(self, containers: Sequence[str]) -> Detector:
+        detector = copy(self)
+        detector.carrier = self.carrier.with_containers(containers)
+        if containers:
+            detector._versions = {**self._versions, CONTAINERS_IN_USE: ", ".join(containers)}
+        return detector
+
+    def result_for(self, payload: Any, language: str) -> Any:
+        """Returns the guard's result for a payload of the user's. A bare "may pass" gives the payload."""
+        try:
+            return self._result(language, payload)
+        except _LetThrough:
+            return payload
 
     def plainest(self) -> Detector:
         """Returns the same guard, given every document in the carrier's plainest layout."""
@@ -95,19 +112,23 @@ class _Plainest(Detector):
 
 def carrier_for(spec: Spec) -> Carrier:
     """Returns the carrier of a detector that takes more than plain text, without loading the detector."""
+    if spec.takes == TableCarrier.name:
+        return TableCarrier(spec.frames)
     if spec.takes in CARRIERS:
         return CARRIERS[spec.takes]
     return GatewayCarrier(options_of(spec).sides)
 
 
-def carried(guard: Any, takes: str, version: str, versions: Mapping[str, str]) -> CarriedDetector:
-    """Returns the detector for the user's own guard, with the carrier that `takes` names.
+def carried(guard: Any, spec: Spec, version: str, versions: Mapping[str, str]) -> CarriedDetector:
+    """Returns the detector for the user's own guard, with the carrier that its spec names.
 
     The guard may be async, and may ask for the language as a detector does.
     """
-    if inspect.isclass(guard):
+    carrier, wait_for = carrier_for(spec), Awaiter()
+    if inspect.isclass(guard) and not isinstance(carrier, SpanCarrier):  # that one is given an exporter
         raise DetectorError(f"{guard.__name__} is a class; name an instance of it")
-    carrier, wait_for = CARRIERS[takes], Awaiter()
+    if isinstance(carrier, TableCarrier):
+        versions = {**versions, FRAMES: spec.frames}
     function = carrier.function_of(guard)
     if "hint" in inspect.signature(function).parameters:  # sentry-sdk's before_send(event, hint)
         function = partial(function, hint={})

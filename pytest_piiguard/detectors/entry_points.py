@@ -30,4 +30,4 @@ def load(spec: Spec) -> Detector:
         raise spec.place.error(f"{point.value} is called with the options as keywords: {error}") from None
     if options:
         versions["options"] = digest_of(options)
-    return wrapped(factory(**options), spec.takes, version, versions)
+    return wrapped(factory(**options), spec, version, versions)

@@ -17,12 +17,13 @@ from ..config.settings import (
     FOR_MODELS,
     FOR_SERVICES,
     Config,
+    Frames,
     Limits,
     take_limits,
 )
 from ..config.tables import ConfigPlace, read_value
 from ..errors import suggest
-from .base import TAKES, TEXT, Detector, Setup, Spec
+from .base import FRAMES, TAKES, TEXT, Detector, Setup, Spec
 from .devices import check_device, resolve_device
 from .policy import take_policy
 from .services.urls import check_url, name_of
@@ -113,6 +114,8 @@ def choose(
     else:
         takes = checked_takes(takes, spec.kind, ConfigPlace(keys=("--piiguard-takes",)))
     takes = GATEWAY if spec.kind == GATEWAY else takes
+    if FRAMES in options and spec.kind in (USER_CODE, ENTRY_POINT):
+        spec = replace(spec, frames=read_value(Frames, options.pop(FRAMES), place / FRAMES))
     spec = replace(spec, options=options, place=place, device=device, folder=folder, takes=takes)
     return Chosen(name, replace(spec, policy=policy, limits=limits))
 

@@ -99,16 +99,16 @@ def load(spec: Spec) -> Detector:
     """Imports what the spec names, and wraps it as a detector."""
     options = spec.read_options(UserOptions)
     target = import_attribute(spec.argument, spec.folder)
-    return wrapped(target, spec.takes, options.version, installed_libraries(spec.argument.partition(":")[0]))
+    return wrapped(target, spec, options.version, installed_libraries(spec.argument.partition(":")[0]))
 
 
-def wrapped(target: Any, takes: str, version: str, versions: Mapping[str, str]) -> Detector:
+def wrapped(target: Any, spec: Spec, version: str, versions: Mapping[str, str]) -> Detector:
     """Returns the detector for a function or an object of the user's, by the kind of input that it takes."""
-    if takes == TEXT:
+    if spec.takes == TEXT:
         return UserDetector(target, version, versions)
     from .carried import carried
 
-    return carried(target, takes, version, versions)
+    return carried(target, spec, version, versions)
 
 
 def recorded_versions(target: Any, version: str, others: Mapping[str, str]) -> dict[str, str]:

@@ -6,10 +6,12 @@ The steps
 1. `corpora` chooses corpora and languages from the flags, the config and the baseline's manifest. `plan` then
    asks each check in `checks/` which items it has in those. `quick` may cut the corpora down to a tenth.
 2. `runner` takes each unit through the detector, once. For documents with gold values `detection` does that.
-   `pinned/` replays text that has none, and `limits` times long input. `cache` skips what is known, unless
-   `dependencies` finds that a file of the detector's has changed.
+   `pinned/` replays text that has none, `records/` the user's payloads, and `limits` times long input.
+   `cache` skips what is known, unless `dependencies` finds that a file of the detector's has changed.
+   `containers` finds out which of Python's containers a guard accepts.
 3. The item's check measures its faults and figures in what the detector answered.
 4. `floors` holds the figures against the config, and `verdict` holds the faults against the baseline.
+   `refusal` explains why a first recording that protects nothing is not written.
 
 What comes out is data: the result of each item (`items`), and its documents in a form that is safe to show
 (`evidence`). The `report` package puts that into words, and the plugin writes the baselines.

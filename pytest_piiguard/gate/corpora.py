@@ -4,8 +4,8 @@ Three sources say what is gated, and the first that speaks decides:
 
 1. The config names corpora, languages and probes.
 2. The baseline's manifest has whatever the config leaves out, and the version of each built-in corpus.
-3. With no manifest, this release's defaults hold: the newest `core` and `stress` in all languages, and
-   probes.
+3. With no manifest, this release's defaults hold: the newest `core`, `stress` and `fields` in all
+   languages, and probes.
 
 That gives the *configured* corpora and languages. The flags may put others in their place for one run, and
 those are the *chosen* ones. A run that chooses a part of the configured gate is a *shard*.
@@ -41,7 +41,7 @@ from ..corpus.sources import (
 from ..corpus.store import is_frozen, open_frozen
 from ..entities import is_renamed
 from ..errors import ConfigError, CorpusError, suggest
-from ..model import LIMITS, UNKNOWN_LANGUAGE, Document, Unit, language_code, language_tag
+from ..model import FIELDS, LIMITS, UNKNOWN_LANGUAGE, Document, Unit, language_code, language_tag
 from .checks.base import Role
 from .quick import quick_part
 
@@ -130,9 +130,10 @@ class Corpora:
         recorded = self.manifest.corpora
         sources = [recorded[name].source for name in recorded if name not in (PROBES, ROUND_TRIP)]
         if not any(sources) and not self.manifest.of(PROBES).source:
-            sources = list(DEFAULT_CORPORA)
+            # Floors that were set without a baseline are not meant for values that only a name gives away.
+            sources = [*DEFAULT_CORPORA, *[FIELDS] * (self._settings.baseline is not False)]
         floored = [floor.pattern.corpus for floor in self._config.floors]
-        sources += [name for name in floored if name in DEFAULT_CORPORA]
+        sources += [name for name in floored if name in (*DEFAULT_CORPORA, FIELDS)]
         tables = [self._resolved(CorpusTable(source)) for source in dict.fromkeys(sources) if source]
         # The items of a file that is gone vanish, where a file that the config names would be an error.
         return [table for table in tables if (path := path_of(table)) is None or path.exists()]
@@ -361,9 +362,11 @@ class Corpora:
         """Refuses pinned text under settings with which it would check nothing."""
         place = self._config.place
         for name in self.chosen:
-            if self.open(name).is_pinned and self._settings.baseline is False:
+            if self.open(name).has_labels:
+                continue
+            if self._settings.baseline is False:
                 raise (place / "baseline").error(f"is false, and only a baseline can pin {name}")
-            if self.open(name).is_pinned and self.must_pass(name):
+            if self.must_pass(name):
                 raise ConfigError(f"{name}: must_pass needs labels, which say what has to be masked")
         if any(map(is_probes, self.chosen.values())) and self._settings.probes is False:
             raise (place / "probes").error(f"is false, but {PROBES} is named as a corpus")

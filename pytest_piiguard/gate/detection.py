@@ -21,7 +21,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from ..detectors import registry
 from ..detectors.base import Detector, Setup, Spec
 from ..detectors.calling import Progress, Stopped, ask, guarded, no_progress, silenced
-from ..detectors.policy import NO_POLICY
+from ..detectors.policy import NO_POLICY, GuardPolicy
 from ..detectors.quoting import QuotingLabels
 from ..entities import IGNORE, REDACTED, Labels
 from ..errors import DetectorError
@@ -134,9 +134,14 @@ def run_detector(
     run = (_run_one_value_each if policy.blocks else _run_batches)(
         detector, documents, labels, progress, cache
     )
+    return under_policy(policy, run)
+
+
+def under_policy(policy: GuardPolicy, run: Run) -> Run:
+    """Counts as masked what a guard's policies allow it to leave, and adds those to the run's setup."""
     if policy == NO_POLICY:
         return run
-    labels = labels.for_documents(run.documents)
+    labels = run.labels.for_documents(run.documents)
     entities = [labels[entity] for entity in policy.last_four]
     answers = [
         answer._replace(predictions=_over_last_digits(document, answer.predictions, entities, labels))

@@ -46,6 +46,17 @@ class Plan:
         `manifest` is None if nothing has been recorded, and `recorded` has the items that have a record.
         """
         self.config, self.flags, self.tested, self.carrier = config, flags, tested, tested.carrier
+        self.containers: Sequence[str] = ()
+        """The carrier may use these of Python's containers."""
+        self.tries_containers = False
+        """If this is true, it uses only those of them that the guard turns out to accept."""
+        if self.carrier and config.settings.baseline is not False:
+            from ..carriers.containers import CONTAINERS
+
+            is_recorded = bool(recorded) and manifest is not None and manifest.takes == self.carrier.name
+            self.containers = manifest.containers if manifest and is_recorded else CONTAINERS
+            self.tries_containers = not is_recorded or flags.accepts_all
+            self.carrier = self.carrier.with_containers(self.containers)
         self.corpora = corpora = Corpora(config, flags, manifest, tested)
         self.labels = Labels(config.settings.labels_with_own_entities)
         self._recorded = set(recorded)

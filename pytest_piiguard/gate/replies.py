@@ -6,7 +6,7 @@ same whatever is selected, so a verdict does not depend on which other documents
 """
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from enum import Enum, auto
 from functools import cache, partial
@@ -17,8 +17,8 @@ from ..detectors.base import Detector
 from ..detectors.calling import Stopped, ask, guarded
 from ..entities import REDACTED
 from ..errors import DetectorError
-from ..model import Answer, Document, Doubt, Prediction, Returned, language_code
-from ..text.offsets import united
+from ..model import Answer, Document, Doubt, Negative, Prediction, Range, Returned, Span, language_code
+from ..text.offsets import in_both, united
 from ..visibility.chance import without_chance
 from ..visibility.changes import without
 from ..visibility.follow_ups import across_the_cut, on_a_second_pass
@@ -88,6 +88,8 @@ class _Reader:
     ) -> Answer:
         text, is_field = document.text, detector.whole().carrier is not None
         style = self._style = self._style or self._learn(detector.whole())
+        if returned.part:
+            return _read_part(detector, document, style, returned, returned.part)
         again = partial(_returned_for, detector, document)
         # Pinned text has what was masked before as its spans, and must be read as it was before it had any.
         values = united(span[:2] for span in document.spans if span.entity != REDACTED)
@@ -129,6 +131,41 @@ class _Reader:
         ]
         self._second_pass = _second_pass_for(detector, changed, style)
         return replace(style, varies=any(_differs(detector, *pair) for pair in changed[:_ASKED_AGAIN]))
+
+
+def _read_part(
+    detector: Detector, document: Document, style: Style, returned: Returned, part: Range
+) -> Answer:
+    """Reads the result for a document of which one stretch was sent, as a field of its own payload."""
+    start, end = part
+    before, text, after = document.text[:start], document.text[start:end], document.text[end:]
+    if returned.problem and not returned.texts:
+        return Answer(problem=returned.problem)
+
+    def again(other: str) -> Returned | None:
+        from ..carriers.literals import payload_of
+
+        own = payload_of(document)
+        payload = own and own._replace(end=start + len(other))
+        answers = answers_for(detector, [replace(document, text=before + other + after, payload=payload)])
+        return answers[0].returned if answers else None
+
+    def within(marks: Iterable[Span | Negative]) -> list[Range]:
+        return united(
+            (low - start, high - start) for low, high in in_both(united(one[:2] for one in marks), [part])
+        )
+
+    sent = Sent(text, style, within(one for one in document.spans if one.entity != REDACTED), is_field=True)
+    reading = sent.read_field(returned)
+    if returned.texts:
+        marks = within([*document.spans, *document.negatives])
+        reading = sent.with_escapes(without_chance(sent, returned, reading, marks, again))
+    return Answer(
+        [Prediction(start + low, start + high, REDACTED) for low, high in reading.hidden],
+        problem=returned.problem,
+        edits=[one._replace(start=start + one.start, end=start + one.end) for one in reading.edits],
+        copies=[one._replace(start=start + one.start, end=start + one.end) for one in reading.copies],
+    )
 
 
 def _second_pass_for(
@@ -205,9 +242,9 @@ def _exchanges(detector: Detector, sample: Sequence[Document]) -> list[tuple[Doc
     sent, failures = [], 0
     for first in range(0, len(sample), detector.batch_size):
         batch = sample[first : first + detector.batch_size]
-        answers = _answers_for(detector, batch)
+        answers = answers_for(detector, batch)
         if answers is None and len(batch) > 1:
-            answers = [(_answers_for(detector, [one]) or [Answer()])[0] for one in batch]
+            answers = [(answers_for(detector, [one]) or [Answer()])[0] for one in batch]
         if answers is None or not any(one.returned or one.refusal for one in answers):
             if (failures := failures + 1) >= _MOST_FAILURES and not detector.policy.blocks:
                 break
@@ -228,11 +265,11 @@ def _returned_for(detector: Detector, document: Document, text: str) -> Returned
     """Sends another text as a document went. Its values stay marked only if they are still in place."""
     if len(text) != len(document.text) or text[:1] != document.text[:1]:
         document = replace(document, spans=(), negatives=())
-    answers = _answers_for(detector, [replace(document, text=text)])
+    answers = answers_for(detector, [replace(document, text=text)])
     return answers[0].returned if answers else None
 
 
-def _answers_for(detector: Detector, batch: Sequence[Document]) -> Sequence[Answer] | None:
+def answers_for(detector: Detector, batch: Sequence[Document]) -> Sequence[Answer] | None:
     """Asks about texts that are in no corpus, and gives None if the guard fails on them.
 
     That is no error, since without their answers more counts as visible and never less.

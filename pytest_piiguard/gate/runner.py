@@ -63,6 +63,8 @@ class Judged(NamedTuple):
     """This is to replace the baseline's record, if it is not None."""
     has_nothing_to_record: bool = False
     """The item was planned in case the detector has patterns, and it has none."""
+    protects: bool | None = None
+    """The detector masks some of the item's values. This is None if it has no values."""
 
 
 class Runner:
@@ -84,6 +86,7 @@ class Runner:
         """
         self.plan, self.baseline, self.detailed = plan, baseline, detailed
         self._detector, self._consent_for, self._pseudonymiser = detector, consent_for, pseudonymiser
+        self._first_language = "en"
         self._former_runs: dict[tuple[Unit, str], UnitRun | None] = {}
         if (
             detector
@@ -102,6 +105,7 @@ class Runner:
         needs_detector = not self._pseudonymiser or self._subject.takes_spans
         if self._detector and needs_detector:
             self._detector.load(languages)
+            self._first_language = languages[0] if languages else self._first_language
 
     def run(self, unit: Unit, progress: Progress) -> UnitRun:
         """Runs all that the plan has of one corpus and language."""
@@ -117,10 +121,16 @@ class Runner:
             else self._detect(documents, progress)
         )
 
-    @property
+    @cached_property
     def _loaded(self) -> Detector:
+        """Gives the detector, with a carrier that uses the containers of its baseline."""
         assert self._detector
-        return self._detector.load(())
+        detector, containers = self._detector.load(()), self.plan.containers
+        if containers and self.plan.tries_containers:
+            from .containers import accepted_containers
+
+            containers = accepted_containers(detector, containers, self._first_language)
+        return detector.with_containers(containers) if containers else detector
 
     def _detect(self, documents: Sequence[Document], progress: Progress = no_progress) -> Run:
         assert self._detector
@@ -158,10 +168,13 @@ class Runner:
         plan, key = self.plan, ItemKey(*unit, PINNED)
         entities, old = plan.config.settings.entities, self.baseline.record(key)
         masking = Masking(self._loaded, unit.language, plan.labels, entities, progress, self._detector.cache)
+        corpus, updating = plan.corpora.open(unit.corpus), self._consent_for(key).update
+        if corpus.records is not None:
+            from .records import replay_records
+
+            return replay_records(unit, corpus, old, masking, updating, plan.flags.show_values)
         if unit.corpus != PROBES:
-            return replay_unlabelled(
-                unit, plan.corpora.documents(*unit), old, masking, self._consent_for(key).update
-            )
+            return replay_unlabelled(unit, plan.corpora.documents(*unit), old, masking, updating)
         from .pinned.probes import replay_probes
 
         try:
@@ -171,7 +184,7 @@ class Runner:
                 raise
             note = f"no {PROBES} were made, because {str(error).splitlines()[0]}"
             return Replay([], lambda record, _: record, Setup({}, (note,)))
-        if replay.texts or not (old or self._consent_for(key).update):
+        if replay.texts or not (old or updating):
             return replay
         if self._is_tentative(unit):
             return replay.noting(
@@ -244,7 +257,8 @@ class Runner:
             return Judged(self._item(key, measured, None, Decision(Verdict.OFF), floors=()), None, True)
         old = self._recorded(key, measured.record)
         decision = self._decide(key, measured, old, consent)
-        return Judged(self._item(key, measured, old, decision), measured.record if decision.write else None)
+        record = measured.record if decision.write else None
+        return Judged(self._item(key, measured, old, decision), record, protects=measured.protects)
 
     def accept_some(
         self, key: ItemKey, run: UnitRun, choose: Callable[[Scored], Sequence[FaultEntry]]
@@ -281,10 +295,10 @@ class Runner:
             return run_detector(self._loaded.plainest(), documents, plan.labels)
 
         version = version or plan.corpora.open(key.corpus).version
-        context = Context(
-            plan.config, version, self.detailed, plan.carrier, run_plainest if recording else None
-        )
-        measured = check_of(key).measure(key, run, context)
+        carrier = plan.carrier and (self._loaded.carrier or plan.carrier)
+        context = Context(plan.config, version, self.detailed, carrier, run_plainest if recording else None)
+        check = check_of(key)
+        measured = check.measure(key, run if check.takes_a_replay else labelled_part(run) or run, context)
         configured_in = plan.config.file_name if plan.corpora.is_configured(key.unit) else ""
         return replace(measured, record=replace(measured.record, configured_in=configured_in))
 
@@ -432,6 +446,13 @@ class Runner:
             for name, cell in self._gated(unit, run).items()
             if paired_p_value(len(cell.outcomes), 0) > alpha
         ]
+
+
+def labelled_part(run: UnitRun) -> Run | None:
+    """Gives the detector's answers for the labelled documents of a unit, if it has any."""
+    if isinstance(run, Replay):
+        return run.labelled
+    return run if isinstance(run, Run) else None
 
 
 def _digest(documents: Sequence[Document]) -> str:

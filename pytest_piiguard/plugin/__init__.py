@@ -33,7 +33,11 @@ def pytest_addoption(parser: pytest.Parser, pluginmanager: pytest.PytestPluginMa
 
     add = parser.getgroup("piiguard", "piiguard: what to test").addoption
     add("--piiguard", metavar="DETECTOR", help="gate this detector; `piiguard list` names the built-in ones")
-    add("--piiguard-takes", metavar="SHAPE", help="your guard takes text, stream, messages, json or log")
+    add(
+        "--piiguard-takes",
+        metavar="SHAPE",
+        help="your guard takes text, stream, messages, json, log, table or span",
+    )
     add(
         "--piiguard-roundtrip",
         metavar="MODULE:ATTRIBUTE",

@@ -14,10 +14,9 @@ import pytest
 from ..baseline.lines import paragraphs_of
 from ..errors import PiiguardError
 from ..gate.checks.base import Scored
-from ..gate.detection import Run
 from ..gate.evidence import NO_EVIDENCE, Evidence, evidence_of
 from ..gate.items import FaultEntry, Unscored
-from ..gate.runner import Judged, Runner, UnitRun
+from ..gate.runner import Judged, Runner, UnitRun, labelled_part
 from ..gate.verdict import Verdict
 from ..model import ItemKey, Unit
 from ..report.causes import can_be_accepted_by_cause, selected_faults
@@ -39,7 +38,7 @@ class _UnitDone:
 
     @cached_property
     def evidence(self) -> Evidence:
-        return evidence_of(self.run) if isinstance(self.run, Run) else NO_EVIDENCE
+        return evidence_of(run) if (run := labelled_part(self.run)) else NO_EVIDENCE
 
 
 class _Error(NamedTuple):
@@ -91,20 +90,20 @@ class Execution:
             self._run_unit(key)
         done = self._done.get(key.unit) or self._stop(node)
         try:
-            item, record, has_nothing_to_record = self._judge(key, done)
+            item, record, has_nothing_to_record, protects = self._judge(key, done)
         except PiiguardError as error:
             node.result = ItemResult(Unscored.of(key, "error", str(error)))
             _fail(str(error))
         entry = evidence = None
-        if not done.is_described and isinstance(done.run, Run):
-            entry, done.is_described = self._runner.entry(key.unit, done.run, self._options.thresholds), True
+        if not done.is_described and (run := labelled_part(done.run)):
+            entry, done.is_described = self._runner.entry(key.unit, run, self._options.thresholds), True
         if not done.has_sent_evidence and (self._runner.detailed or item.status == "failed"):
             evidence, done.has_sent_evidence = done.evidence, True
         update = paragraphs_of(key, record) if record else [] if has_nothing_to_record else None
         # Of the items that have no baseline, one fails for all and the rest skip.
         is_missing = item.baseline.standing is Verdict.MISSING and not item.baseline.recorded
         remark = self._no_baseline(key) if is_missing and key not in self._unrecorded[1:] else ""
-        node.result = ItemResult(item, entry, evidence, update, remark)
+        node.result = ItemResult(item, entry, evidence, update, remark, protects)
         if item.status == "failed" or remark:
             _fail(remark or f"{key} is red")
         if is_missing:

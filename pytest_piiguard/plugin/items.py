@@ -32,6 +32,8 @@ class ItemResult(NamedTuple):
     """These paragraphs are to replace the item's record. If there are none, the record is to be deleted."""
     remark: str = ""
     """This follows the explanation of a red item."""
+    protects: bool | None = None
+    """The detector masks some of the item's values. This is None if it has no values."""
 
     def packed(self) -> str:
         """Gives it as one string, which xdist carries far faster than nested lists."""
@@ -42,7 +44,9 @@ class ItemResult(NamedTuple):
         section, item, *rest = json.loads(text)
         return cls(
             decoded(item, SECTIONS[section]),
-            *decoded(rest, tuple[RunEntry | None, Evidence | None, list[tuple[str, ...]] | None, str]),
+            *decoded(
+                rest, tuple[RunEntry | None, Evidence | None, list[tuple[str, ...]] | None, str, bool | None]
+            ),
         )
 
 

@@ -18,6 +18,7 @@ from ..gate.checks.base import Scored
 from ..gate.evidence import NO_EVIDENCE, Evidence
 from ..gate.items import Item, RunEntry, Unscored
 from ..gate.plan import Plan
+from ..gate.refusal import why_refused
 from ..model import ItemKey, Unit
 from ..report.causes import Selector, digest_of_losses
 from ..report.explain import Explanation, explain
@@ -59,6 +60,11 @@ class Results:
             self._by_unit.setdefault(key.unit, []).append(key)
         self._recorders: list[Recorder] = []
         """These belong to the parts that this run records."""
+        self._protects: dict[str, bool] = {}
+        """This tells, by a part's name, whether any of its values is masked.
+
+        A part with no value is not here.
+        """
         self._is_interrupted = False
         self._unwritten: set[str] = set()
         self._problems: list[str] = []
@@ -92,6 +98,8 @@ class Results:
         part = part_for(key, self._parts)
         if result.run:
             self._runs[key.unit] = result.run
+        if result.protects is not None:
+            self._protects[part.name] = result.protects or self._protects.get(part.name, False)
         if result.evidence:
             self._evidence[key.unit] = result.evidence
         if isinstance(item, Scored) and item.status == "failed" and isinstance(report.longrepr, str):
@@ -103,13 +111,19 @@ class Results:
             part.recorder.waiting[key] = result.update or None
         # With --piiguard-cause, nothing is written until all items have shown that it fits them.
         unit = self._by_unit[key.unit]
-        if part.recorder and not self._options.cause and all(one in self._items for one in unit):
+        is_held_back = self._options.cause or self._protects_nothing(part)
+        if part.recorder and not is_held_back and all(one in self._items for one in unit):
             try:
                 part.recorder.write(unit)
             except BaselineError as error:
                 report.outcome, report.longrepr = "failed", printable(str(error))
                 self._not_recorded(part.recorder, unit)
                 self._unwritten.add(str(key))
+
+    def _protects_nothing(self, part: Part) -> bool:
+        """Tells whether a part has no baseline yet, and its detector has so far masked none of its values."""
+        is_first = not part.runner.baseline.keys and not self._options.accept
+        return is_first and not self._protects.get(part.name, True)
 
     def _failure(self, item: Scored, plan: Plan) -> str:
         explanation = explain(item, self._evidence.get(item.unit, NO_EVIDENCE), self._options.rules)
@@ -216,6 +230,10 @@ class Results:
         options = self._options
         for part in self._parts:
             if part.recorder and part.recorder in self._recorders:
+                if part.recorder.waiting and self._protects_nothing(part):
+                    lines = why_refused(part.plan, self._items_of(part), options.command("piiguard"))
+                    self._problems += map(printable, lines)
+                    self._not_recorded(part.recorder, self._keys)
                 with self._writing(part.recorder, self._keys):
                     if options.cause:
                         _check_cause(options.cause, list(self._items.values()))

@@ -27,6 +27,8 @@ The steps
 7. If the detector is searched as a black box, try well-known values (`seeds`, `exploring`), and make small
    changes to those that it masks (`varying`).
 
+A guard that hides a value for the key that it stands under gets a search of its own, in `names`.
+
 From step 3 on, each text reaches the detector through `asking`, which counts the calls and survives hangs.
 `trials` tests a drawn text against the pattern and the detector, `surroundings` lists what may stand beside a
 value, and `jobs` ranks the work on a black box's values. `results` holds what comes out. The package `loaded`

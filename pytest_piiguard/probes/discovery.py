@@ -26,7 +26,7 @@ from typing import Any, NamedTuple
 
 from ..model import Range
 from .asking import Detect
-from .patterns import Constant, Patterns, Recognizer, Regex, read_patterns
+from .patterns import Constant, Patterns, Recognizer, Regex, Word, public_name, read_patterns
 from .tracing import Role, Trace, file_of, is_compiled, role_of, role_of_globals
 from .written import Uncommitted, Written
 
@@ -93,6 +93,7 @@ def find_patterns(
         others=others,
         constants=_constants(reached, code),
         strings={one: _is_loaded(one, code) for one in strings if len(one) <= _LONGEST_CONSTANT},
+        words=_words(reached, code),
     )
 
 
@@ -429,6 +430,16 @@ def _constants(reached: list[Reached], written: Written | None) -> list[Constant
                 counts[place] += 1
                 constants.append(Constant(text, _is_loaded(value, written)))
     return list(dict.fromkeys(constants))
+
+
+def _words(reached: list[Reached], written: Written | None) -> list[Word]:
+    """Returns the short strings of the project's code and its libraries, each with where it is kept."""
+    name_of = functools.cache(lambda place: public_name(Regex(place, ""), written, is_loaded=False))
+    return [
+        Word(value, name_of(place), _is_loaded(value, written))
+        for value, place, _, role, _ in reached
+        if role in ("project", "library") and isinstance(value, str) and len(value) <= _LONGEST_CONSTANT
+    ]
 
 
 def _is_loaded(value: str | int, written: Written | None) -> bool:

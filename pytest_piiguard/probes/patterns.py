@@ -97,6 +97,15 @@ class Constant(NamedTuple):
     is_loaded: bool = False
 
 
+class Word(NamedTuple):
+    """Holds a short string of the detector's, which may be the name of a field that it hides."""
+
+    text: str
+    origin: str
+    """This names the list or the pattern that it is from, as far as that may be shown."""
+    is_loaded: bool = False
+
+
 @dataclass(frozen=True, eq=False, repr=False)
 class Pattern:
     """Holds what the search gets: a written pattern, or one entry of a loaded one.
@@ -152,6 +161,8 @@ class Patterns:
     constants: list[Constant] = field(default_factory=list)
     strings: Mapping[str, bool] = field(default_factory=dict)
     """This maps every short string that the project's code can reach to whether it was loaded."""
+    words: Sequence[Word] = ()
+    """These are the short strings that the project's code or a library's can reach, the nearest first."""
     stand_ins: StandIns = field(default_factory=StandIns)
     _shown: dict[str, bool] = field(default_factory=dict)
 
@@ -217,13 +228,13 @@ def read_patterns(found: Iterable[Regex], written: Written | None) -> Patterns:
             patterns.live.append(LivePattern(regex, parse(regex.source, regex.flags), is_loaded))
         except re.error as error:  # whose message may quote the pattern
             reason = "it cannot be parsed" if is_loaded else error.msg
-            patterns.unparsed.append(Unparsed(_public_name(regex, written, is_loaded), reason))
+            patterns.unparsed.append(Unparsed(public_name(regex, written, is_loaded), reason))
     patterns.live = _with_chance_matches_loaded(patterns.live)
 
     uses: Counter[str] = Counter()
     for pattern in _for_the_search(patterns.live, patterns.stand_ins):
         regex = pattern.regex
-        name = _public_name(regex, written, pattern.is_loaded)
+        name = public_name(regex, written, pattern.is_loaded)
         if not pattern.has_holes:
             uses[name] += 1
             name = name if uses[name] == 1 else f"{name} ({uses[name]})"
@@ -234,7 +245,7 @@ def read_patterns(found: Iterable[Regex], written: Written | None) -> Patterns:
     return patterns
 
 
-def _public_name(regex: Regex, written: Written | None, is_loaded: bool) -> str:
+def public_name(regex: Regex, written: Written | None, is_loaded: bool) -> str:
     """Returns a pattern's name without the parts that are not in source code, as a key may not be."""
     if written is None or regex.is_given:
         return regex.name

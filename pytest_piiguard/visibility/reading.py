@@ -77,6 +77,22 @@ class Sent(NamedTuple):
         edits, doubt = places[reply].edits, places[reply].doubt
         return Reading(without(self.text, hidden, copies), edits, copies, doubt, unexplained, reply)
 
+    def read_field(self, returned: Returned) -> Reading:
+        """Reads the result for a field of a payload whose rest came through, and so is no error message.
+
+        A scrubber that works by name may remove the field, or put anything in its place. That hides all of it
+        but what a copy shows.
+
+        >>> Sent("tovaki47").read_field(Returned(elsewhere=["status"])).hidden
+        [(0, 8)]
+        """
+        if returned.texts and (reading := self.read(returned)).doubt is not Doubt.UNRELATED:
+            return reading._replace(doubt=None)
+        whole, written = [(0, len(self.text))], [self._all_of_it(one) for one in returned.texts]
+        strings = filter(str.strip, [*returned.texts, *returned.elsewhere])
+        copies = Copies(self.text, written, strings, self.style.hashes).among(whole, self.values)
+        return Reading(without(self.text, whole, copies), written[:1] or [self._all_of_it("")], copies)
+
     def with_escapes(self, reading: Reading) -> Reading:
         """Makes a reading's edits show the reply's escapes, and names those where they disguise a word."""
         text, reply = self.text, reading.reply

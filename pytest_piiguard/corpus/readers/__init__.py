@@ -12,8 +12,8 @@ text may hold real PII, so no message quotes it.
    `conll` and `inline`. They share the types in `records`, and `tokens` serves those that have no plain text.
 4. `reading` checks each draft's offsets and labels, joins the rows of one task, and makes the documents.
 
-Text with no labels takes a shorter way, through `unlabelled`. A caller wraps either way in `guarded`, which
-keeps the text out of tracebacks.
+Text with no labels takes a shorter way, through `unlabelled`, and the user's records one through
+`user_records`. A caller wraps each way in `guarded`, which keeps the text out of tracebacks.
 
 These terms are used throughout:
 

@@ -34,6 +34,8 @@ from .reading import CorpusReading
 from .records import Fields, Row
 
 DELIMITERS = ",;\t|"
+FORMAT_OF_SUFFIX = {".json": "jsonl", ".jsonl": "jsonl", ".ndjson": "jsonl", ".csv": "csv", ".tsv": "csv"}
+"""This tells the format of a file that has no labels."""
 HEADER_WITHIN = 50
 """A table's header must stand within this many lines or rows that are not blank."""
 _HEADER_LENGTH = 20_000
@@ -84,6 +86,24 @@ def find_header(text: str, path: Path, names: Mapping[str, str]) -> CsvHeader | 
                     number, delimiter, padded=line.count(delimiter) == line.count(f"{delimiter} ")
                 )
     return None
+
+
+def csv_layout(text: str, path: Path) -> CsvHeader:
+    """Works out how the cells of a CSV file are separated, whether or not it has a header.
+
+    The delimiter is the one that most of the first lines have outside their quoted cells.
+    """
+    start = "\n".join(line.text for line in islice(lines_of(text, path), HEADER_WITHIN))
+    lines = re.sub(r'"[^"]*"', "", start).split("\n")
+
+    def lines_with(delimiter: str) -> int:
+        return len([line for line in lines if delimiter in line])
+
+    delimiter = max(DELIMITERS, key=lines_with)
+    first = next((line for line in lines if delimiter in line), "")
+    return CsvHeader(
+        1, delimiter, padded=bool(first) and first.count(delimiter) == first.count(f"{delimiter} ")
+    )
 
 
 def is_header(cells: list[str], names: Mapping[str, str]) -> bool:
@@ -217,10 +237,10 @@ def is_parquet(path: Path) -> bool:
     return read_start(path, 4) == b"PAR1"
 
 
-def parquet_rows(path: Path, columns: Sequence[str] | None = None) -> Iterator[Row]:
+def parquet_rows(path: Path, columns: Sequence[str] | None = None, null: object = "") -> Iterator[Row]:
     """Yields the rows of a Parquet file, with all columns or with those of `columns` that it has.
 
-    A null reads as the empty cell of a CSV file does.
+    A null reads as `null`, which by default is the empty cell of a CSV file.
     """
     try:
         import pyarrow
@@ -245,9 +265,18 @@ def parquet_rows(path: Path, columns: Sequence[str] | None = None) -> Iterator[R
                     raise too_large
                 for row in batch.to_pylist():
                     number += 1
-                    yield number, {name: "" if cell is None else cell for name, cell in row.items()}
+                    yield number, {name: null if cell is None else cell for name, cell in row.items()}
     except (pyarrow.ArrowException, OSError, ValueError) as error:
         raise CorpusError(f"{path}: not Parquet, damaged or cut short ({type(error).__name__})") from None
+
+
+def categories_in(path: Path) -> list[str]:
+    """Names the columns of a Parquet file that are categories. Any other file has none."""
+    if not is_parquet(path):
+        return []
+    from pyarrow import parquet, types
+
+    return [one.name for one in parquet.read_schema(path) if types.is_dictionary(one.type)]
 
 
 def is_workbook(path: Path) -> bool:

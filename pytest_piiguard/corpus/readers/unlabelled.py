@@ -8,7 +8,6 @@ import mimetypes
 import re
 from collections import Counter
 from collections.abc import Iterator
-from itertools import islice
 from pathlib import Path
 
 from ...config.settings import CorpusTable
@@ -18,9 +17,17 @@ from ..base import fingerprint_of_shape
 from .files import DOCUMENT_CHARACTERS, DOCUMENTS, REPEATED, TOO_LONG, BadRow, lines_of, read_text, suffix_of
 from .formats import files_in
 from .records import Fields, Notes, Row, checked_code
-from .rows import DELIMITERS, HEADER_WITHIN, CsvHeader, cell_rows, json_rows, row_of
+from .rows import (
+    FORMAT_OF_SUFFIX,
+    HEADER_WITHIN,
+    CsvHeader,
+    cell_rows,
+    csv_layout,
+    is_parquet,
+    json_rows,
+    row_of,
+)
 
-_FORMATS = {".json": "jsonl", ".jsonl": "jsonl", ".ndjson": "jsonl", ".csv": "csv", ".tsv": "csv"}
 _NO_TEXT = ("image/", "audio/", "video/", "application/pdf", "application/zip")
 _ROTATED = re.compile(r"[.-]\d[\d-]*(?=(?:\.gz)?$)")
 _NO_DELIMITER = "\x1f"
@@ -32,12 +39,12 @@ def read_unlabelled(path: Path, table: CorpusTable, language: str) -> tuple[list
 
     `language` is that of rows that name none.
     """
-    if table.format not in (None, "lines", *_FORMATS.values()):
+    if table.format not in (None, "lines", *FORMAT_OF_SUFFIX.values()):
         raise CorpusError(f'{path}: the format of unlabelled text is "lines", "jsonl" or "csv"')
     reading = _UnlabelledReading(path, table, language)
     if not path.is_dir():
         reading.read(path)
-        return reading.documents, reading.notes.lines()
+        return reading.documents, reading.lines()
     types = mimetypes.MimeTypes()  # Python's own table, which is the same on every machine
     left_out = 0
     for file in files_in(path):
@@ -46,7 +53,7 @@ def read_unlabelled(path: Path, table: CorpusTable, language: str) -> tuple[list
         else:
             reading.read(file)
     notes = [f"{path.name}: images, sound, PDF and zip files are not read ({left_out})"] if left_out else []
-    return reading.documents, [*notes, *reading.notes.lines()]
+    return reading.documents, [*notes, *reading.lines()]
 
 
 class _UnlabelledReading:
@@ -59,6 +66,13 @@ class _UnlabelledReading:
         self._shape_counts: Counter[str] = Counter()
         self.documents: list[Document] = []
         self.notes = Notes(root.name)
+        self._root, self._has_records = root, False
+
+    def lines(self) -> list[str]:
+        """Gives the notes for the summary."""
+        name = self._root.name
+        hint = f"{name} has fields, which are joined into one text; records:{name} sends them as they are"
+        return [*self.notes.lines(), *[hint] * self._has_records]
 
     def read(self, path: Path) -> None:
         """Adds a document for each row of a file that has any text."""
@@ -80,9 +94,11 @@ class _UnlabelledReading:
 
         The number that log rotation appends, as in `app.jsonl.1`, is no part of the ending.
         """
+        if is_parquet(path):
+            raise CorpusError(f"{path}: a Parquet file holds records; name it as records:{path.name}")
         text = read_text(path, self._table.encoding)
         suffix = suffix_of(Path(_ROTATED.sub("", path.name)))
-        match self._table.format or _FORMATS.get(suffix):
+        match self._table.format or FORMAT_OF_SUFFIX.get(suffix):
             case "jsonl":
                 return json_rows(text, path, strings=suffix == ".json")
             case "csv":
@@ -104,6 +120,8 @@ class _UnlabelledReading:
                 language = checked_code(fields.get("language") or "") or language
             elif self._table.fields.text:
                 raise BadRow(f'it has no field "{self._table.fields.text}"')
+        if isinstance(row, dict | list) and len(row) > 1:
+            self._has_records = True
         text = row if isinstance(row, str) else "\n".join(_values_in(row))
         if len(text) > DOCUMENT_CHARACTERS:
             raise BadRow(TOO_LONG)
@@ -152,21 +170,11 @@ def _table_rows(text: str, path: Path, names: dict[str, str]) -> Iterator[Row]:
 
 
 def _csv_layout(text: str, path: Path, names: dict[str, str]) -> CsvHeader:
-    """Works out how the cells of a CSV file are separated, whether or not it has a header.
+    """Works out how cells are separated.
 
-    The delimiter is the one that most of the first lines have outside their quoted cells. A file whose first
-    line is only the name of the text's column has none.
+    They are not, if the first line is only the name of the text's column.
     """
-    start = "\n".join(line.text for line in islice(lines_of(text, path), HEADER_WITHIN))
-    if "text" in Fields({start.partition("\n")[0].strip('"'): None}, names):
+    first = next(lines_of(text, path), None)
+    if first and "text" in Fields({first.text.strip('"'): None}, names):
         return CsvHeader(1, _NO_DELIMITER, padded=False)
-    lines = re.sub(r'"[^"]*"', "", start).split("\n")
-
-    def lines_with(delimiter: str) -> int:
-        return len([line for line in lines if delimiter in line])
-
-    delimiter = max(DELIMITERS, key=lines_with)
-    first = next((line for line in lines if delimiter in line), "")
-    return CsvHeader(
-        1, delimiter, padded=bool(first) and first.count(delimiter) == first.count(f"{delimiter} ")
-    )
+    return csv_layout(text, path)

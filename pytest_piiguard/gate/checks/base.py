@@ -63,6 +63,8 @@ class Measurement:
     documents: Sequence[Document] = field(default=(), repr=False)
     excused: Sequence[Fault] = ()
     """These faults count as recorded already, since they are in texts that this run has only just made."""
+    protects: bool | None = None
+    """The detector masks some of the item's values, at least in part. This is None if it has no values."""
 
     def changes_since(self, old: Record) -> Changes:
         """Says what is worse and what is better than in a record of the same corpus."""
@@ -98,6 +100,11 @@ class Scored(Item, ABC):
     """These floors and ceilings apply to it."""
     role: ClassVar[Role] = "detector"
     needs_carrier: ClassVar[bool] = False
+    takes_a_replay: ClassVar[bool] = False
+    """It measures the `Replay` of a corpus that `is_pinned`.
+
+    Any other gets the run of its labelled values.
+    """
     keeps_faults: ClassVar[bool] = True
     """An accepted loss stays in its record as a fault."""
     is_for_an_entity: ClassVar[bool] = False
@@ -118,7 +125,7 @@ class Scored(Item, ABC):
     def measure(cls, key: ItemKey, run: Any, context: Context) -> Measurement:
         """Takes one item's result out of the run of its corpus and language.
 
-        That is a `detection.Run`, but a `Replay` for a corpus that `is_pinned`.
+        That is a `detection.Run`, unless the check `takes_a_replay` and the corpus `is_pinned`.
         """
 
     @classmethod

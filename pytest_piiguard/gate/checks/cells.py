@@ -9,7 +9,7 @@ from ...config.floors import FLOORS, Floor
 from ...corpus.base import Corpus
 from ...entities import GROUP_OF, Labels
 from ...model import Document, ItemKey, Range, Tags
-from ...scoring.scorer import Cell, Scores
+from ...scoring.scorer import Cell, Scores, unmasked
 from ...scoring.statistics import Interval, Rate, f1, f1_interval
 from ..detection import Run
 from ..items import RateEntry
@@ -97,7 +97,8 @@ class CellItem(Scored):
                 return cell.recall(match, floor.tag)
             return cell.precision if labelled else None
 
-        return Measurement(record, figures, rate_for, documents=list(documents.values()))
+        protects = any(one.visible != unmasked(one.document.text, *one.span[:2]) for one in cell.outcomes)
+        return Measurement(record, figures, rate_for, documents=list(documents.values()), protects=protects)
 
     @classmethod
     def implied_counts(cls, record: Record) -> Mapping[str, int]:

@@ -32,7 +32,7 @@ class FalseAlarmsItem(Scored):
 
     @classmethod
     def names(cls, corpus: Corpus, language: str) -> Iterable[str]:
-        return [] if corpus.is_pinned else [FALSE_ALARMS]
+        return [FALSE_ALARMS] if corpus.has_labels else []
 
     @classmethod
     def tags_in(cls, document: Document, key: ItemKey) -> Iterable[Tags]:

@@ -13,11 +13,11 @@ from ...baseline.probes import Finding
 from ...baseline.record import Fault, Record
 from ...config.floors import Tag
 from ...corpus.base import Corpus
-from ...model import PINNED, Answer, Document, ItemKey, Place, Tags
+from ...model import FIELD, PINNED, Answer, Document, ItemKey, Place, Tags
 from ...text.characters import shape_of
 from ...text.printing import clipped
 from ..evidence import Evidence, Gold, Predicted, Sample, what_came_out
-from ..pinned.replay import LABEL, PATTERN, REGEX, Replay, layout_tags, spans_of
+from ..pinned.replay import LABEL, NAMES, PATTERN, REGEX, Replay, layout_tags, spans_of
 from .base import Context, Measurement, Scored
 
 if TYPE_CHECKING:
@@ -85,6 +85,7 @@ class PinnedItem(Scored):
     total = "pinned"
     position = 2
     keeps_faults = False
+    takes_a_replay = True
 
     @classmethod
     def names(cls, corpus: Corpus, language: str) -> Iterable[str]:
@@ -114,7 +115,10 @@ class PinnedItem(Scored):
         }
         record = run.with_pins(replace(context.record(run.setup, {}), match="masked"), ())
         changes = changes._replace(worse=counts.losses())
-        return _PinnedMeasurement(record, figures, remarks=counts.remarks, changes=changes, replay=run)
+        protects = any(text.now for text in run.texts)
+        return _PinnedMeasurement(
+            record, figures, remarks=counts.remarks, protects=protects, changes=changes, replay=run
+        )
 
     @classmethod
     def compare_records(cls, key: ItemKey, old: Record, new: Record) -> tuple[Changes, Sequence[Document]]:
@@ -193,7 +197,7 @@ class _PinCounts:
         A stream may cut one pin and not another.
         """
         carried: Iterable[Tags] = repeat({})
-        if self._carrier:
+        if self._carrier and FIELD not in document.tags:
             layout = layout_tags(self._carrier, document, self._replay.invalid)
             tagged = self._carrier.tagged(replace(document, spans=spans_of(pins)))
             carried = [{**layout, **span.tags} for span in tagged.spans]
@@ -252,10 +256,15 @@ def _remark(text: PinnedText, shown: str, pin: Pin) -> str:
     kind, name = _tag_of(text.document, pin)
     if kind == LABEL:
         return f"was {was}{f' ({name})' if name else ''}, now {now}"
+    if kind != PATTERN:
+        return f"was {was}, now {now}; {'a name among' if kind == NAMES else kind} {name}"
     source = clipped(text.document.tags[REGEX], _LONGEST_QUOTE)
     return f"was {was}, now {now}; pattern {name}{f': {source}' if source else ''}"
 
 
 def _tag_of(document: Document, pin: Pin) -> tuple[str, str]:
     tags = document.tags
-    return (PATTERN, tags[PATTERN]) if PATTERN in tags else (LABEL, tags.get(LABEL, pin.label))
+    for kind in (PATTERN, NAMES, FIELD):
+        if kind in tags:
+            return kind, tags[kind]
+    return LABEL, tags.get(LABEL, pin.label)

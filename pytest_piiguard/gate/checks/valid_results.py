@@ -34,6 +34,10 @@ PROBLEMS = {
     "lost_message": "a message was lost",
     "lost_ending": "the end of the stream never came out",
     "lost_record": "the record was dropped",
+    "lost_span": "the span was dropped",
+    "lost_row": "the table came back with another number of rows",
+    "lost_column": "a column was lost",
+    "changed_column": "a clean column was changed, or the rows were reordered",
     "lost_field": "a field was lost",
     "lost_item": "an item of a list was lost",
     "lost_text": "the text came back empty, cut off or as something else",
@@ -81,6 +85,7 @@ class ValidResultsItem(Scored):
     position = 5
     metrics = (VALID,)
     needs_carrier = True
+    takes_a_replay = True
 
     @classmethod
     def names(cls, corpus: Corpus, language: str) -> Iterable[str]:
@@ -90,7 +95,8 @@ class ValidResultsItem(Scored):
     def measure(cls, key: ItemKey, run: Run | Replay, context: Context) -> Measurement:
         assert context.carrier
         invalid = run.invalid
-        tags = {one.id: layout_tags(context.carrier, one, invalid) for one in run.documents}
+        checked = run.fields if isinstance(run, Replay) and run.fields else run.documents
+        tags = {one.id: layout_tags(context.carrier, one, invalid) for one in checked}
         faults = [Fault(id, 0, 0, alarm=FAILED) for id in invalid]
         counts = {"documents": len(tags), "valid": len(tags) - len(faults)}
 
@@ -128,7 +134,10 @@ class ValidResultsItem(Scored):
 
 def _beside_plainest(run: Run | Replay, carrier: "Carrier", context: Context) -> Plainest | None:
     """Sends the same documents again in the plainest form, if this is a recording."""
-    if not (context.run_plainest and run.documents):
+    if not context.run_plainest:
+        return None
+    run = _without_fields(run)
+    if not run.documents:
         return None
     try:
         plain = context.run_plainest(run.documents)
@@ -143,6 +152,16 @@ def _beside_plainest(run: Run | Replay, carrier: "Carrier", context: Context) ->
         documents.append(carrier.tagged(replace(text.document, spans=spans)))
         carried.append([Prediction(pin.start, pin.end, REDACTED) for pin in text.now])
     return _compared(carrier, score(documents, plain.predictions), score(documents, carried))
+
+
+def _without_fields(run: Run | Replay) -> Run | Replay:
+    """Leaves out the documents that have a place of their own, since no layout is to blame for their leaks."""
+    if isinstance(run, Replay):
+        return replace(run, texts=[one for one in run.texts if not one.document.payload])
+    kept = [number for number, one in enumerate(run.documents) if not one.payload]
+    if len(kept) == len(run.documents):
+        return run
+    return replace(run, documents=[run.documents[n] for n in kept], answers=[run.answers[n] for n in kept])
 
 
 def _compared(carrier: "Carrier", plain: Scores, carried: Scores) -> Plainest:

@@ -2,16 +2,18 @@
 
 from collections.abc import Container, Sequence
 from dataclasses import replace
+from itertools import starmap
 
 from ...baseline.changes import Gone, PinnedText
-from ...baseline.pins import Pin, Pins
+from ...baseline.pins import Pin, Pins, places_of
 from ...baseline.probes import Probes, StoredProbe
 from ...baseline.record import Record
-from ...model import Document, Place
+from ...model import SPELT_OUT, Document, Place
 from ...probes.patterns import UNNAMED, Patterns
+from ...text.offsets import in_both
 from ...text.printing import counted, listed
 from .references import LoadedReplay, probe_id
-from .replay import LABEL, PATTERN, REGEX, Masking, Replay
+from .replay import LABEL, NAMES, PATTERN, REGEX, Masking, Replay
 from .search import Search, quietly, unsearched
 from .word_counts import is_loaded_now, lists_as_texts, masked_words
 
@@ -97,13 +99,17 @@ def follow_stored_probes(old: Probes, new: Probes, language: str) -> tuple[list[
 
 def document_of(probe: StoredProbe, language: str) -> Document:
     """Makes a document of a probe, tagged with the pattern or the label that it came from."""
-    name, source, is_label = probe.origin
+    name, source, is_label, has_names = probe.origin
+    if has_names:
+        return Document(probe_id(probe.text), language, probe.text, tags={NAMES: name}, payload=SPELT_OUT)
     tags = {LABEL: name} if is_label else {PATTERN: name, REGEX: source}
     return Document(probe_id(probe.text), language, probe.text, tags=tags)
 
 
 def _own(probe: StoredProbe, pins: Pins) -> Pins:
     """Gives what is masked in the part of a probe that is pinned, without the labels."""
+    if probe.origin.has_names:  # only its value is pinned
+        return tuple(starmap(Pin, in_both(places_of(probe.pins), places_of(pins))))
     return tuple([Pin(max(pin.start, probe.start), pin.end) for pin in pins if pin.end > probe.start])
 
 
@@ -118,7 +124,8 @@ def _on_patterns(patterns: Patterns, stored: Probes) -> list[str]:
 
 def _unprobed(patterns: Patterns | None, stored: Probes, texts: Sequence[PinnedText]) -> list[str]:
     """Names every pattern that was searched and has no probe. `patterns` is None in a run from the cache."""
-    found = [one for one in stored.findings if one.sort == "unmasked"]
+    as_names = {probe.origin.name for probe in stored.probes if probe.origin.has_names}
+    found = [one for one in stored.findings if one.sort == "unmasked" and one.origin not in as_names]
     if patterns is None:
         return [one.text for one in found]
     names = {one.regex.name for one in patterns.readable}

@@ -21,7 +21,8 @@ from ...detectors.timeouts import Alarm
 from ...model import Document, Place
 from ...probes.asking import for_replay
 from ...probes.holes import as_shape
-from ...probes.loaded.references import Ask, Filler, Reference, WordCheck, count, masks_any_word
+from ...probes.loaded.references import Ask, Count, Filler, Reference, WordCheck, count, masks_any_word
+from ...probes.names import LOADED, count_names, filler_of_names
 from ...probes.neighbours import still_holds
 from ...probes.patterns import Pattern, Patterns
 from ...probes.results import ExclusionProbe
@@ -55,9 +56,14 @@ class LoadedReplay:
         patterns that are new since the recording.
         """
         widened = cache(lambda: patterns.filler_from_classes({one.shown for one in changed}))
+        names = cache(partial(filler_of_names, patterns))
         with Alarm() as alarm:
             plain = for_replay(masking.detect, alarm).ask
+            as_field = for_replay(partial(masking.detect, as_fields=True), alarm).ask
             for reference in stored.references:
+                if reference.origin == LOADED:
+                    self._note(reference, count_names(reference, names(), as_field))
+                    continue
                 # An entry goes in the plainest form, so that no list depends on one way through a carrier.
                 carried = for_replay(partial(masking.detect, id=probe_id(reference.text)), alarm).ask
                 self._count(reference, patterns.filler, widened, plain if reference.is_entry else carried)
@@ -142,7 +148,13 @@ class LoadedReplay:
             if count(reference, widened(), ask).masked_texts >= reference.masked_texts:
                 self._outgrown.add(text)
                 return
-        self._references[text] = reference._replace(masked_texts=found.masked_texts, is_ascii=found.is_ascii)
+        self._note(reference, found)
+
+    def _note(self, reference: Reference, found: Count) -> None:
+        self._words[reference.text] = found.words
+        self._references[reference.text] = reference._replace(
+            masked_texts=found.masked_texts, is_ascii=found.is_ascii
+        )
 
     def _document(self, text: str, origin: str, outline: str = "") -> Document:
         return Document(

@@ -1,7 +1,7 @@
 """Takes pinned text through the detector, and replays the user's unlabelled text."""
 
 from collections import defaultdict
-from collections.abc import Callable, Container, Iterable, Mapping, Sequence
+from collections.abc import Callable, Container, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import TYPE_CHECKING
@@ -14,7 +14,7 @@ from ...corpus.metadata import repeating
 from ...detectors.base import Detector, Setup
 from ...detectors.calling import Progress, ask
 from ...entities import GROUP_OF, IGNORE, REDACTED, Labels, group_of
-from ...model import RESULT, Answer, Document, Place, Prediction, Refusal, Span, Tags, Unit
+from ...model import FIELD, RESULT, SPELT_OUT, Answer, Document, Place, Prediction, Refusal, Span, Tags, Unit
 from ...text.characters import shape_of
 from ...text.printing import counted
 from ..detection import Run, prepare, run_detector
@@ -23,8 +23,8 @@ if TYPE_CHECKING:
     from ...carriers.base import Carrier
     from ..cache import Cache
 
-PATTERN, LABEL = "pattern", "label"
-"""A pin has one of these tags: the name of its probe's pattern, or else what the detector called it."""
+PATTERN, NAMES, LABEL = "pattern", "names", "label"
+"""A pin has one of these tags, or `model.FIELD`: where its probe is from, or what the detector called it."""
 REGEX = "regex"
 """This tag of a probe holds the source of its pattern."""
 
@@ -48,6 +48,10 @@ class Replay:
     """This has the answers that show what came out of a guard, by their texts' ids."""
     shown_files: Mapping[str, str] = field(default_factory=dict)
     """This has the shape of each file name that gives a value away."""
+    fields: Sequence[Document] = ()
+    """For records, these stand for their fields. `invalid` is then about those, and not about the texts."""
+    labelled: Run | None = field(default=None, repr=False)
+    """For records that have labels, this is the run of the labelled values."""
 
     @property
     def documents(self) -> list[Document]:
@@ -81,7 +85,7 @@ class Masking:
         if not self.detector.policy.blocks:  # a blocker would be sent each value on its own
             documents = [_with_pins(one, pins) for one, pins in zip(documents, expected, strict=True)]
         run = run_detector(self.detector, documents, self.labels, self.progress, self.cache)
-        return [self._pins_of(answer, pins) for answer, pins in zip(run.answers, expected, strict=True)], run
+        return [self.pins_of(answer, pins) for answer, pins in zip(run.answers, expected, strict=True)], run
 
     @cached_property
     def plain(self) -> Detector:
@@ -90,13 +94,15 @@ class Masking:
         prepare(detector, self.language)
         return detector
 
-    def detect(self, texts: Sequence[str], id: str = "") -> list[list[Prediction]]:
+    def detect(self, texts: Sequence[str], id: str = "", as_fields: bool = False) -> list[list[Prediction]]:
         """Asks the detector with no cache, and lets its own exceptions through.
 
-        With an `id`, the texts travel through a carrier as a document of that id would. Else they go plainly.
+        With an `id`, the texts travel through a carrier as a document of that id would. Else they go plainly,
+        or `as_fields` as the data that they spell out.
         """
-        detector = self.detector if id and self.detector.carrier else self.plain
-        documents = [Document(id, self.language, text) for text in texts]
+        detector = self.detector if (id or as_fields) and self.detector.carrier else self.plain
+        payload = SPELT_OUT if as_fields else None
+        documents = [Document(id, self.language, text, payload=payload) for text in texts]
         answers = ask(detector, documents)
         if any(answer.returned for answer in answers):
             from ..replies import read_answer
@@ -106,7 +112,7 @@ class Masking:
             ]
         return [[one for one in self._masks(answer) if self._is_protected(one.label)] for answer in answers]
 
-    def _pins_of(self, answer: Answer, expected: Pins) -> Pins:
+    def pins_of(self, answer: Answer, expected: Pins) -> Pins:
         """Keeps the predictions of protected entities, and any other that lies on a recorded pin."""
         pins = []
         for start, end, label, _ in self._masks(answer):
@@ -145,24 +151,33 @@ def replay_unlabelled(
             Seen.pinned(one.document.fingerprint, len(one.document.text), one.keeping(unaccepted))
             for one in texts
         ]
-        size = sum(len(one.places or ()) for one in kept)
-        return replace(record, counts={"texts": len(kept), "pinned": size, "kept": size}, seen=numbered(kept))
+        return with_texts(record, kept)
 
-    notes = []
-    waiting = [text for text in texts if text.before is None and text.now]
-    if waiting and old and not updating:
-        what = counted(len(waiting), "new text is", "new texts are")
-        notes.append(f"{unit}: {what} not pinned until the next --snapshot-update")
-    if not any(text.now or text.before for text in texts):
-        notes.append(f"{unit}: the detector masks nothing in this text, so nothing is pinned")
-    return Replay(
+    replay = Replay(
         texts, with_pins, run.setup, run.invalid, gone, answers=run.replies, shown_files=_telling_files(texts)
-    ).noting(*notes)
+    )
+    return replay.noting(*notes_on_pins(unit, texts, may_wait=bool(old) and not updating))
+
+
+def with_texts(record: Record, texts: Sequence[Seen]) -> Record:
+    """Returns a record that pins these texts of the user's."""
+    size = sum(len(one.places or ()) for one in texts)
+    return replace(record, counts={"texts": len(texts), "pinned": size, "kept": size}, seen=numbered(texts))
+
+
+def notes_on_pins(unit: Unit, texts: Sequence[PinnedText], may_wait: bool) -> Iterator[str]:
+    """Says if nothing is pinned, or if new texts wait for a recording, which they do only if they `may_wait`."""
+    if may_wait and (waiting := sum(text.before is None and bool(text.now) for text in texts)):
+        what = counted(waiting, "new text is", "new texts are")
+        yield f"{unit}: {what} not pinned until the next --snapshot-update"
+    if not any(text.now or text.before for text in texts):
+        yield f"{unit}: the detector masks nothing in this text, so nothing is pinned"
 
 
 def layout_tags(carrier: "Carrier", document: Document, invalid: Mapping[str, str]) -> Tags:
     """Says how a document travelled, and what is wrong with its result if anything is."""
-    return {**carrier.layout(document), **({RESULT: invalid[document.id]} if document.id in invalid else {})}
+    layout = document.tags if FIELD in document.tags and document.payload else carrier.layout(document)
+    return {**layout, **({RESULT: invalid[document.id]} if document.id in invalid else {})}
 
 
 def spans_of(pins: Pins) -> tuple[Span, ...]:
@@ -174,8 +189,18 @@ def _with_pins(one: Document, pins: Pins) -> Document:
     if not pins:
         return one
     # Not dataclasses.replace, which takes three times as long.
+    marks = spans_of(pins), ()
     return Document(
-        one.id, one.language, one.text, spans_of(pins), (), one.tags, one.private, "", one.origin, one.hidden
+        one.id,
+        one.language,
+        one.text,
+        *marks,
+        one.tags,
+        one.private,
+        "",
+        one.origin,
+        one.hidden,
+        payload=one.payload,
     )
 
 

@@ -4,21 +4,27 @@ import re
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
+from itertools import starmap
 from pathlib import Path
 from typing import TypeVar
 
 from ...baseline.git import ignored
+from ...baseline.pins import Pin
 from ...baseline.probes import SEARCH, Finding, Origin, Probes, Searched, StoredProbe
 from ...config.settings import ProbeSettings
 from ...corpus.readers.files import lines_of, read_text
 from ...detectors.base import Spec
 from ...detectors.calling import guarded, silenced
 from ...detectors.registry import USER_CODE, WITH_OUR_PATTERNS, is_readable
+from ...detectors.timeouts import Alarm
 from ...errors import ConfigError
 from ...model import Prediction
+from ...probes.asking import PATIENCE, GuardedDetector
 from ...probes.discovery import find_patterns
 from ...probes.exploring import SEED
+from ...probes.loaded.entries import StandIns
 from ...probes.making import DEFAULT_BUDGET, make_probes
+from ...probes.names import search_names
 from ...probes.parsing import flags_of
 from ...probes.patterns import Pattern, Patterns, Regex
 from ...probes.results import SearchResult
@@ -52,6 +58,8 @@ class Search:
     """`corpora` or --piiguard-corpus names `probes`."""
     afresh: bool
     """Everything is searched again, though it has been before."""
+    tries_names: bool
+    """The detector is the user's own code, and so may hide a value for its key."""
     limit: int | None
     """The search from patterns may make so many calls. None leaves that to the patterns."""
     _made: dict[Hashable, SearchResult] = field(default_factory=dict, init=False)
@@ -72,6 +80,7 @@ class Search:
             loads_nothing=spec.kind in WITH_OUR_PATTERNS and "config" not in spec.options,
             is_named=is_named,
             afresh=afresh,
+            tries_names=is_readable(spec) and spec.kind not in WITH_OUR_PATTERNS,
             limit=settings.calls or limit,
         )
 
@@ -134,7 +143,22 @@ class Search:
             stored = _with_result(stored, result, Patterns(), {one.origin for one in result.probes})
             stored = replace(stored, calls=max(stored.calls, self.budget))
             stops += [result.stopped] if result.calls < left else []
+            calls += result.calls
+        if self.tries_names and (left := self.budget - calls if self.settings.calls else self.budget) > 0:
+            stored = _with_names(stored, self._make_names(masking, patterns, left))
         return stored, [stop for stop in stops if stop]
+
+    def _make_names(self, masking: Masking, patterns: Patterns, budget: int) -> SearchResult:
+        def make() -> SearchResult:
+            with Alarm() as alarm:
+                detect = partial(masking.detect, as_fields=True)
+                detector = GuardedDetector(detect, alarm, budget, PATIENCE, StandIns())
+                return search_names(detector, patterns)
+
+        key = ("names", masking.language if masking.plain.takes_language else "", budget)
+        if key not in self._made:
+            self._made[key] = quietly(make)
+        return self._made[key]
 
     def _make(
         self, masking: Masking, patterns: Patterns, budget: int | None, black_box: bool
@@ -208,6 +232,16 @@ def _with_result(old: Probes, result: SearchResult, patterns: Patterns, origins:
         exclusions=list(dict.fromkeys([*old.exclusions, *result.exclusions])),
         findings=list(dict.fromkeys(shown)),
     )
+
+
+def _with_names(old: Probes, result: SearchResult) -> Probes:
+    """Adds the probes of names. One that is stored stays as it is, unless its loss has been accepted."""
+    probes = {probe.text: probe for probe in old.probes}
+    for text, masked, name, _, _ in result.probes:
+        if text not in probes or not probes[text].pins:
+            probes[text] = StoredProbe(text, Origin(name, has_names=True), tuple(starmap(Pin, masked)))
+    references = {one.text: one for one in (*result.references, *old.references)}
+    return replace(old, probes=list(probes.values()), references=list(references.values()))
 
 
 def read_pattern_file(path: Path) -> list[Regex]:

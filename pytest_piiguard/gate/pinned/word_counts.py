@@ -71,7 +71,7 @@ def is_loaded_now(patterns: Patterns, old: Probes) -> Callable[[Origin], bool]:
     others = {one.name for one in patterns.others}
 
     def is_loaded(origin: Origin) -> bool:
-        if origin.is_label or origin.name in others or origin.pattern in public:
+        if origin.is_label or origin.has_names or origin.name in others or origin.pattern in public:
             return False
         return origin.pattern in loaded or (old.is_outdated and bool(loaded))
 

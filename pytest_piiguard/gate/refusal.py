@@ -1,0 +1,62 @@
+"""Explains why a first recording is refused in which the detector masks no value at all.
+
+Such a baseline would excuse every leak, and so pass for ever. As a rule the detector is sound, and has been
+given the wrong shape, the wrong language, or only values that it is not meant for.
+"""
+
+from collections.abc import Iterator, Sequence
+
+from ..model import FIELDS, language_code
+from ..text.printing import listed
+from .checks.false_alarms import FalseAlarmsItem
+from .checks.valid_results import ValidResultsItem
+from .items import Item
+from .plan import Plan
+
+
+def why_refused(plan: Plan, items: Sequence[Item], command: str) -> list[str]:
+    """Gives the lines of the refusal, with the likeliest cause first. `command` runs the same gate."""
+    first, *others = _causes(plan, items)
+    return [
+        "nothing was recorded: the detector masks none of the values, so this baseline would pass for ever",
+        f"likely cause, {first}",
+        *(f"or {cause}" for cause in others),
+        f"to record it all the same: {command} --snapshot-update --piiguard-accept",
+    ]
+
+
+def _causes(plan: Plan, items: Sequence[Item]) -> Iterator[str]:
+    """Yields what may be wrong. The scope comes first if there is a sign of it, and else last."""
+    results = [item for item in items if isinstance(item, ValidResultsItem)]
+    masks_in_plainest = any(route.values for one in results if one.plainest for route in one.plainest.routes)
+    takes = plan.carrier.name if plan.carrier else "text"
+    carrier = f"the carrier: the guard was given {takes}; --piiguard-takes names another shape"
+    if masks_in_plainest or 2 * sum(one.valid for one in results) < sum(one.documents for one in results):
+        yield f"{carrier}. Its results are not valid, or it looks at none of the places that are tried"
+        return
+    scope = list(_narrowings(plan, items))
+    masks_other_text = any(isinstance(item, FalseAlarmsItem) and item.overmasked_chars for item in items)
+    if masks_other_text:
+        scope.append("it masks only text that no corpus here calls a value")
+    languages = sorted({language_code(item.language) for item in items})
+    language = f"the language: only {listed(languages)} ran; --piiguard-lang or `languages` chooses others"
+    is_narrowed = bool(plan.flags.languages or plan.config.settings.languages)
+    if is_narrowed and "en" not in languages:
+        yield language
+    if scope:
+        yield f"the scope: {'; '.join(scope)}"
+    yield carrier
+    if is_narrowed and "en" in languages:
+        yield language
+    if not scope:
+        yield "the scope: it hides only values of your own; try it on records:PATH or unlabelled:PATH"
+
+
+def _narrowings(plan: Plan, items: Sequence[Item]) -> Iterator[str]:
+    """Names whatever has kept values from the detector."""
+    if entities := plan.config.settings.entities:
+        yield f"`entities` leaves only {listed(entities)}"
+    if len(items) < len(plan.items):
+        yield f"only {len(items)} of {len(plan.items)} items were selected"
+    if FIELDS not in plan.corpora.chosen:
+        yield f"only {listed(plan.corpora.chosen)} ran, and a scrubber that works by name needs `{FIELDS}`"
