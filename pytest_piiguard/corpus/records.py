@@ -32,7 +32,7 @@ HEAD = 10_000
 """This many of the first records are kept. Each of their labelled values is a document of its own."""
 KEPT = "kept_field"
 """This is the kind of hard negative that a value in `keep` is."""
-KEYS = " (keys)"
+KEYS = "/keys"
 """This ends the name of the field that holds the hidden keys of a dict, since those are values too."""
 
 Location = tuple[Any, ...]

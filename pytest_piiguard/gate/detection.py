@@ -218,8 +218,9 @@ def _checked_answers(detector: Detector, batch: Sequence[Document], private: boo
     failed = f"the detector failed on {_name(batch[0])}"
     if len(batch) > 1:
         failed = f"the detector failed on the {len(batch)} documents from {_name(batch[0])} on"
-    elif detector.carrier:
-        layout = detector.carrier.layout(batch[0])
+    elif batch[0].payload and not private:
+        failed += f", which is {batch[0].text}"
+    elif detector.carrier and (layout := detector.carrier.layout(batch[0])):
         failed += f", sent with {', '.join(map('='.join, layout.items()))}"
     try:
         answers = guarded(partial(ask, detector, batch), failed, private)

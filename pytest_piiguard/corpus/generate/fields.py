@@ -114,7 +114,7 @@ class Place(NamedTuple):
         return sum(map(before.count, "{[(")) - sum(map(before.count, "}])"))
 
     def can_hold(self, characters: str) -> bool:
-        """Tells whether a value with these of `CHARACTERS` can stand here as it is, and still be told apart."""
+        """Tells whether a value with these of `CHARACTERS` can stand here as it is."""
         is_quoted = re.search(r"""["']VALUE\\?["']""", self.text)
         if self.value_type in ("number", "bytes") or "b'VALUE" in self.text:
             return characters in ("short", "long") and self.value_type != "number"

@@ -147,7 +147,7 @@ class _PinCounts:
     def __init__(self, replay: Replay, changes: Changes, carrier: "Carrier | None") -> None:
         self._replay, self._carrier = replay, carrier
         self._faults = {fault.where: fault for fault in (*changes.worse, *changes.unrecorded)}
-        self._losses: dict[Tag, list[tuple[int, Fault]]] = {}
+        self._losses: dict[Tag, list[tuple[tuple[bool, int], Fault]]] = {}
         self._patterns: dict[Tag, str] = {}
         self.pinned: Counter[Tag] = Counter()
         self.lost: Counter[Tag] = Counter()
@@ -173,7 +173,7 @@ class _PinCounts:
             if fault and not text.is_doubtful:
                 self.lost[tag] += 1
                 self._patterns.setdefault(tag, document.tags.get(REGEX, ""))
-                self._losses.setdefault(tag, []).append((len(shown), fault))
+                self._losses.setdefault(tag, []).append(((not document.private, len(shown)), fault))
             if fault:
                 self.remarks[fault.where] = self._replay.remarks.get(document.id) or _remark(text, shown, pin)
             gold.append(self._gold(pin, tags, fault))
@@ -233,7 +233,10 @@ class _PinCounts:
         )
 
     def losses(self) -> list[Fault]:
-        """Orders the losses with the shortest text of each tag first, so that examples differ."""
+        """Orders the losses with the shortest text of each tag first, so that examples differ.
+
+        A text of the user's comes before a made-up one.
+        """
         ranked = []
         for faults in self._losses.values():
             for rank, (length, fault) in enumerate(sorted(faults)):

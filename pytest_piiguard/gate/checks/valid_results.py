@@ -155,7 +155,7 @@ def _beside_plainest(run: Run | Replay, carrier: "Carrier", context: Context) ->
 
 
 def _without_fields(run: Run | Replay) -> Run | Replay:
-    """Leaves out the documents that have a place of their own, since no layout is to blame for their leaks."""
+    """Leaves out the documents that are fields, since no layout is to blame for their leaks."""
     if isinstance(run, Replay):
         return replace(run, texts=[one for one in run.texts if not one.document.payload])
     kept = [number for number, one in enumerate(run.documents) if not one.payload]

@@ -166,7 +166,7 @@ def with_texts(record: Record, texts: Sequence[Seen]) -> Record:
 
 
 def notes_on_pins(unit: Unit, texts: Sequence[PinnedText], may_wait: bool) -> Iterator[str]:
-    """Says if nothing is pinned, or if new texts wait for a recording, which they do only if they `may_wait`."""
+    """Says if nothing is pinned, or, if texts `may_wait`, how many new ones wait for a recording."""
     if may_wait and (waiting := sum(text.before is None and bool(text.now) for text in texts)):
         what = counted(waiting, "new text is", "new texts are")
         yield f"{unit}: {what} not pinned until the next --snapshot-update"

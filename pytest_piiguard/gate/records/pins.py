@@ -24,9 +24,9 @@ from ...entities import IGNORE
 from ...model import FIELD, SPELT_OUT, Answer, Document, Place
 from ...visibility.changes import left_of
 from ..pinned.replay import Masking, with_texts
-from .templates import OURS
 from .values import FieldValues
 
+_OURS = "/ours"
 _MANY = 100
 """So many values of one shape form a group, and at most so many of a group are shown."""
 
@@ -35,7 +35,8 @@ class _Field:
     """Holds the pins of one field's values, and the groups that they form."""
 
     def __init__(self, values: FieldValues, masking: Masking) -> None:
-        self.values, self.name = values, values.name
+        self.values, self.name = values, values.name + _OURS * values.are_ours
+        """This is its name in the baseline."""
         distinct = {id(answer): answer for answer in values.answers}
         by_answer = {
             key: tuple([Pin(start, end, self.name) for start, end, _ in masking.pins_of(answer, ())])
@@ -56,7 +57,7 @@ class _Field:
         """Yields the lines that a recording would store of the field."""
         if not self.has_pins:
             return
-        if all(self.pins) and not self.losing(None, range(len(self.pins))) and not self.name.endswith(OURS):
+        if all(self.pins) and not self.losing(None, range(len(self.pins))) and not self.values.are_ours:
             yield Seen.pinned(self.fingerprint(), 1, (Pin(0, 1, self.name),))
             return
         for shape, indexes in self.by_shape.items():
@@ -113,12 +114,12 @@ class FieldPins:
         kept = {one.document.tags[FIELD] for one in self.texts if one.keeping(unaccepted) != one.now}
         own = {one.document.fingerprint for one in self.texts if one.document.tags[FIELD] in kept}
         lines = [seen for seen in self._old.values() if seen.fingerprint in own]
-        lines += [line for field in self._fields if field.name not in kept for line in field.lines()]
+        lines += [line for field in self._fields if field.values.name not in kept for line in field.lines()]
         return with_texts(record, lines)
 
     def _is_pinned(self, values: FieldValues) -> bool:
         """Tells whether a field has no label, or more protected values than are scored one by one."""
-        label = "" if values.name.endswith(OURS) else self._records.label_of(values.name)
+        label = "" if values.are_ours else self._records.label_of(values.name)
         return not label or (label not in (KEPT, IGNORE) and values.records[-1] >= HEAD)
 
     def _line_up_groups(self, field: _Field, is_new: bool) -> Iterator[tuple[_Field, int, str]]:
@@ -149,17 +150,21 @@ class FieldPins:
             self.texts.append(PinnedText(document, None if is_new else before, now))
             if len(indexes) > _MANY:
                 self.remarks[document.id] = (
-                    f"{len(losing):,} of {len(indexes):,} such values leak; field {field.name}"
+                    f"{len(losing):,} of {len(indexes):,} such values leak; field {field.values.name}"
                 )
 
     def _document(self, field: _Field, index: int, fingerprint: str) -> Document:
         values, id = field.values, next_id(fingerprint, self._ranks)
         self.answers[id] = values.answers[index]
+        if values.are_ours:
+            self.remarks[id] = (
+                f"was masked in field {values.name}, now is not; it is a made-up value in your layout"
+            )
         return Document(
             id,
             self._language,
             values.texts[index],
-            tags={FIELD: field.name},
+            tags={FIELD: values.name},
             private=not values.keeps_texts,
             fingerprint=fingerprint,
             origin=self._records.origin(values.records[index]),

@@ -21,8 +21,6 @@ from ..pinned.replay import Masking
 from ..replies import answers_for, read_answer, sample_in
 from .values import UNCHANGED, FieldValues
 
-OURS = " (our values)"
-"""This ends the name of the field that holds our values."""
 _MOST_STRINGS = 500
 _MOST_LAYOUTS_OF_A_FIELD = 5
 
@@ -40,7 +38,7 @@ def with_our_values(records: Records, masking: Masking, unit: Unit) -> tuple[lis
     fields: dict[str, FieldValues] = {}
     with silenced():
         for number, value in places[:_MOST_STRINGS]:
-            values = fields.setdefault(value.field, FieldValues(value.field + OURS, keeps_texts=True))
+            values = fields.setdefault(value.field, FieldValues(value.field, keeps_texts=True, are_ours=True))
             template = with_text_at(records.head[number], value.location)
             for sample in _samples(masking.language):
                 document = replace(sample, private=True, payload=Payload(template, 0, len(sample.text)))
@@ -73,19 +71,19 @@ def _samples(language: str) -> Iterator[Document]:
     shortest: dict[str, tuple[Document, Span]] = {}
     for document in sorted(sample_in(language), key=lambda one: -len(one.text)):
         shortest |= {span.entity: (document, span) for span in document.spans}
-    for _, (document, span) in sorted(shortest.items()):
-        yield replace(document, spans=(span,), negatives=())
+    yield from {document.id: replace(document, negatives=()) for document, _ in shortest.values()}.values()
+    for document, span in shortest.values():
         value = document.text[span.start : span.end]
         yield replace(document, text=value, spans=(span._replace(start=0, end=len(value)),), negatives=())
 
 
 def _answer_for(document: Document, masking: Masking) -> Answer:
-    """Gives what the guard hides of our value, and nothing of its reply, which may hold the user's text.
+    """Gives what the guard hides of our values, and nothing of its reply, which may hold the user's text.
 
     A guard may rightly refuse an address where it expects a date. Then nothing counts as hidden.
     """
     if not (answers := answers_for(masking.detector, [document])):
         return UNCHANGED
     given = read_answer(masking.detector, document, answers[0], follow_up=False).predictions
-    hidden = in_both(united(one[:2] for one in given), [document.spans[0][:2]])
+    hidden = in_both(united(one[:2] for one in given), united(one[:2] for one in document.spans))
     return Answer([Prediction(start, end, given[0].label) for start, end in hidden])

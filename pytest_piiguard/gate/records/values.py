@@ -16,9 +16,11 @@ class FieldValues:
     so it loses nothing by that.
     """
 
-    def __init__(self, name: str, keeps_texts: bool) -> None:
+    def __init__(self, name: str, keeps_texts: bool, are_ours: bool = False) -> None:
         self.name, self.keeps_texts = name, keeps_texts
         """If it keeps texts, they may be shown, and each has its own answer."""
+        self.are_ours = are_ours
+        """They are made-up values in the user's layout, and not the user's own."""
         self.shapes: list[str] = []
         self.texts = [] if keeps_texts else self.shapes
         self.answers: list[Answer] = []
