@@ -59,7 +59,7 @@ class Tracing:
                 "or a function that takes an exporter and returns one of those"
             )
         self._guard = guard
-        self._parts = list(dict.fromkeys(_parts_from(guard)))
+        self._parts = list({id(one): one for one in _parts_from(guard)}.values())  # a dataclass has no hash
         self._ends = [] if is_made_for_us else [one for one in self._parts if not _held_by(one)]
         self._plain_provider = self._provider({})
 

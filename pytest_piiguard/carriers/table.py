@@ -72,7 +72,7 @@ class TableCarrier(DataCarrier):
                 cells[number] = None if number in nulls else in_the_rows
             return cells
 
-        clean = {"line": list(range(size)), "status": column(_FILLER, _FILLER)}
+        clean = {"line": _line_numbers(size), "status": column(_FILLER, _FILLER)}
         # No frame can hold half of an emoji.
         columns = {**clean, name: column(_FILLER, without_surrogates(text))}
         if layout["type"] == "integer":
@@ -89,7 +89,7 @@ class TableCarrier(DataCarrier):
         row = flattened(template)
         name = next(key for key, inner in row.items() if holds_text(inner))
         row[name] = Encoded(row[name]) if isinstance(row[name], list) else row[name]
-        clean = {"line": list(range(_SMALL))} if len(row) == 1 and name != "line" else {}
+        clean = {"line": _line_numbers(_SMALL)} if len(row) == 1 and name != "line" else {}
         cells = filled(row, without_surrogates(text))
         frame = self.frame({**clean, **{key: [cell] * _SMALL for key, cell in cells.items()}})
 
@@ -178,6 +178,11 @@ class TableCarrier(DataCarrier):
             raise DetectorError(
                 f'takes = "table" needs {error.name}, which is not installed\nto install: {command}'
             ) from None
+
+
+def _line_numbers(size: int) -> list[int]:
+    """Returns a clean column that shows the order of rows. A model would take a larger number for a year."""
+    return [number % _SMALL for number in range(size)]
 
 
 def _index(sort: str, size: int) -> list[Any] | None:

@@ -26,7 +26,7 @@ def why_refused(plan: Plan, items: Sequence[Item], command: str) -> list[str]:
 
 
 def _causes(plan: Plan, items: Sequence[Item]) -> Iterator[str]:
-    """Yields what may be wrong. The scope comes first if there is a sign of it, and else last."""
+    """Yields what may be wrong, starting with the causes of which the run shows a sign."""
     results = [item for item in items if isinstance(item, ValidResultsItem)]
     masks_in_plainest = any(route.values for one in results if one.plainest for route in one.plainest.routes)
     takes = plan.carrier.name if plan.carrier else "text"
@@ -34,29 +34,27 @@ def _causes(plan: Plan, items: Sequence[Item]) -> Iterator[str]:
     if masks_in_plainest or 2 * sum(one.valid for one in results) < sum(one.documents for one in results):
         yield f"{carrier}. Its results are not valid, or it looks at none of the places that are tried"
         return
-    scope = list(_narrowings(plan, items))
-    masks_other_text = any(isinstance(item, FalseAlarmsItem) and item.overmasked_chars for item in items)
-    if masks_other_text:
-        scope.append("it masks only text that no corpus here calls a value")
+    if narrowings := list(_narrowings(plan, items)):
+        yield f"the scope: {'; '.join(narrowings)}"
     languages = sorted({language_code(item.language) for item in items})
     language = f"the language: only {listed(languages)} ran; --piiguard-lang or `languages` chooses others"
-    is_narrowed = bool(plan.flags.languages or plan.config.settings.languages)
-    if is_narrowed and "en" not in languages:
+    has_chosen_languages = bool(plan.flags.languages or plan.config.settings.languages)
+    if has_chosen_languages and "en" not in languages:  # most guards are made for English
         yield language
-    if scope:
-        yield f"the scope: {'; '.join(scope)}"
+    if any(isinstance(item, FalseAlarmsItem) and item.overmasked_chars for item in items):
+        yield "the scope: it masks only text that no corpus here calls a value"
     yield carrier
-    if is_narrowed and "en" in languages:
+    if has_chosen_languages and "en" in languages:
         yield language
-    if not scope:
-        yield "the scope: it hides only values of your own; try it on records:PATH or unlabelled:PATH"
+    if FIELDS not in plan.corpora.chosen:
+        yield f"the corpora: {listed(plan.corpora.chosen)} ran, and a scrubber that works by name needs `{FIELDS}`"
+    else:
+        yield "the corpora: it hides only values of your own; try it on records:PATH or unlabelled:PATH"
 
 
 def _narrowings(plan: Plan, items: Sequence[Item]) -> Iterator[str]:
-    """Names whatever has kept values from the detector."""
+    """Names the choices of the user's that have kept values from the detector."""
     if entities := plan.config.settings.entities:
         yield f"`entities` leaves only {listed(entities)}"
     if len(items) < len(plan.items):
-        yield f"only {len(items)} of {len(plan.items)} items were selected"
-    if FIELDS not in plan.corpora.chosen:
-        yield f"only {listed(plan.corpora.chosen)} ran, and a scrubber that works by name needs `{FIELDS}`"
+        yield f"this run selected {len(items)} of {len(plan.items)} items"
