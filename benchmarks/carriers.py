@@ -77,7 +77,7 @@ def libraries(folder):
     for name, recipe in RECIPES.items():
         (folder / name).mkdir()
         print(f"## {recipe.heading}")
-        print(recipe.record(folder / name, "-q", "-k", "EMAIL or valid_results").stdout, flush=True)
+        print(recipe.record(folder / name, "-q", "-k", "EMAIL or SECRET or valid_results").stdout, flush=True)
 
 
 if __name__ == "__main__":

@@ -21,6 +21,8 @@ CONTAINERS = ("bytes", "bytes_key", "dataclass", "number_key", "object", "set", 
 NUMBER = "number"
 """This is no container, but it is filled and read as one: a string of digits travels as an integer."""
 NUMBER_KEY = 7
+_HIDDEN = "[REDACTED]"
+"""A guard that prints a plain object has hidden all that it holds, as if it had written this."""
 
 
 @dataclass(frozen=True)
@@ -68,6 +70,8 @@ def unbox(container: str, result: Any) -> Any:
     """Undoes `box` on what a guard returned. Whatever the guard has made something else of stays as it is."""
     if isinstance(result, bytes | bytearray):
         return result.decode(errors="replace")
+    if container == "object" and result == repr(Account()):
+        return _HIDDEN
     if isinstance(result, Set):
         return sorted(result, key=str)
     if not isinstance(result, Mapping):

@@ -47,7 +47,7 @@ def _causes(plan: Plan, items: Sequence[Item]) -> Iterator[str]:
     if has_chosen_languages and "en" in languages:
         yield language
     if FIELDS not in plan.corpora.chosen:
-        yield f"the corpora: {listed(plan.corpora.chosen)} ran, and a scrubber that works by name needs `{FIELDS}`"
+        yield f"the corpora: a scrubber that works by name needs `{FIELDS}`, which was not among them"
     else:
         yield "the corpora: it hides only values of your own; try it on records:PATH or unlabelled:PATH"
 

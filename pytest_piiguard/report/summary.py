@@ -7,14 +7,17 @@ import json
 import re
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
+from itertools import groupby
 from math import floor
 
 from ..corpus.base import corpus_title
+from ..detectors.base import TAKES
 from ..entities import IDENTIFIER
 from ..gate.checks.cells import CellItem
 from ..gate.checks.false_alarms import FalseAlarmsItem
 from ..gate.items import Item, RunEntry, Unscored
 from ..gate.verdict import Verdict
+from ..model import FIELDS
 from ..scoring.statistics import Rate, percent, rate_columns
 from ..text.printing import LISTED, counted, listed, printable
 from .schema import Report, pooled, pooled_precision, speed
@@ -108,7 +111,7 @@ def _hints(report: Report, verbose: bool) -> Iterator[str]:
     """Yields the hints of cells that are at zero. Those that a line of `labels` would settle come first."""
     cells: dict[str, list[str]] = {}
     for cell in report.of(CellItem):
-        if cell.hint:
+        if cell.hint and cell.corpus != FIELDS:  # few detectors are made for values without a shape
             cells.setdefault(cell.hint, []).append(f"{cell.language}::{cell.entity}")
     hints = sorted(cells, key=lambda hint: "labels = " not in hint)
     for hint in hints if verbose else hints[:_HINTS]:
@@ -193,32 +196,44 @@ def _by_language(report: Report) -> list[str]:
         used.update(_column(run, cell) for cell in report.of(CellItem, run.unit))
     columns = [name for name in (*_COLUMNS.values(), "ids", "other") if name in used]
     rows: list[_TableRow] = [["", *columns, "neg", "ms"]]
-    corpus = None
-    for run in report.runs:
-        if run.corpus != corpus:
-            corpus = run.corpus
-            rows.append(corpus_title(corpus, run.corpus_version))
-        cells = report.of(CellItem, run.unit)
-        row = [run.language]
-        for column in columns:
-            row.append(_pooled(run, [cell for cell in cells if _column(run, cell) == column]))
-        alarms = report.of(FalseAlarmsItem, run.unit)
-        row.append(_mark(alarms) + percent(alarms[0].negatives_rate.value) if alarms else "")
-        rows.append([*row, speed(run)])
+    for corpus, grouped in groupby(report.runs, lambda run: run.corpus):
+        runs = list(grouped)
+        rows.append(corpus_title(corpus, runs[0].corpus_version))
+        is_folded = corpus == FIELDS and len(runs) > _ALIKE_NOTES  # its languages have mostly the same names
+        rows += [
+            _short_row(part, report, columns) for part in ([runs] if is_folded else [[one] for one in runs])
+        ]
     key = f"recall ({report.settings.match})/precision in %; neg: % of hard negatives masked; "
     key += "ms per 1,000 characters; !: red; -v: counts"
     return [key, *_aligned(rows, str.rjust, " ")]
+
+
+def _short_row(runs: Sequence[RunEntry], report: Report, columns: Sequence[str]) -> list[str]:
+    """Lays out one row of the short table, for one language of a corpus or for all together."""
+    alarms = [item for run in runs for item in report.of(FalseAlarmsItem, run.unit)]
+    return [
+        runs[0].language if len(runs) == 1 else "all",
+        *(_pooled(runs, report, column) for column in columns),
+        _mark(alarms) + percent(pooled(one.negatives_rate for one in alarms).value) if alarms else "",
+        speed(*runs),
+    ]
 
 
 def _column(run: RunEntry, cell: CellItem) -> str:
     return _COLUMNS.get(cell.entity) or ("ids" if run.group_of(cell.entity) == IDENTIFIER else "other")
 
 
-def _pooled(run: RunEntry, cells: Sequence[CellItem]) -> str:
+def _pooled(runs: Sequence[RunEntry], report: Report, column: str) -> str:
+    """Gives the recall and the precision of all cells of some runs that belong in one column."""
+    cells, precisions = [], []
+    for run in runs:
+        own = [cell for cell in report.of(CellItem, run.unit) if _column(run, cell) == column]
+        cells += own
+        precisions.append(pooled_precision(run, own))
     if not cells:
         return ""
     recall = percent(pooled(cell.recall for cell in cells).value)
-    precision = percent(pooled_precision(run, cells).value) if run.labelled else "n/a"
+    precision = percent(pooled(precisions).value) if runs[0].labelled else "n/a"
     return f"{_mark(cells)}{recall}/{precision}"
 
 
@@ -255,11 +270,15 @@ def fitting_config(report: Report) -> Iterator[str]:
     """Yields lines that offer a config, if this run recorded all of its cells for the first time.
 
     The config has the `entities` that the detector protects, and floors just under its figures for those.
+    None is offered to a guard that hides fields by name, since it may protect a small share of any entity.
     """
-    cells = _new_cells(report)
+    new = _new_cells(report)
+    if TAKES in report.detector.versions and any(one.masked for one in new if one.corpus == FIELDS):
+        return
+    cells = [one for one in new if one.corpus != FIELDS]
     rates = _masked(cells)
     protected = [name for name, rate in rates.items() if rate.hits >= _PROTECTED * rate.total]
-    if not 0 < len(protected) <= _MOST_OFFERED or len(cells) < len(report.of(CellItem)):
+    if not 0 < len(protected) <= _MOST_OFFERED or len(new) < len(report.of(CellItem)):
         return
     lines = []
     if len(protected) < len(rates):

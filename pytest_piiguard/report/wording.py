@@ -491,6 +491,8 @@ def _carrier_leak_rows(comparisons: Sequence[Plainest]) -> Iterator[list[str]]:
     routes: list[Route] = []
     for comparison in comparisons:
         routes += comparison.routes
+    if not _leak_rate(routes).total:  # as with a scrubber that works only by name
+        return
     yield _row(
         f"masked {comparisons[0].form}, but leaking here", _leak_rate(routes), _leaks_by_entity(routes)
     )

@@ -27,8 +27,10 @@ _ENOUGH = 4_000
 _RUN_WEIGHT, _WORDS_BESIDE_A_RUN = 500, 100
 _LEAST_IN_CONTEXT = 0.12
 """This share of the text, and of the reply, must have stayed in its context."""
-SCRUBBED = re.compile(r"[<\[{(*]*(?:filtered|redacted|masked|scrubbed|hidden|removed)[>\]})*]*|\*{3,}", re.I)
-"""This matches what the usual scrubbers leave of a field that they hide whole."""
+SCRUBBED = re.compile(
+    r"[<\[{(*]*(?:filtered|redacted|masked|scrubbed|hidden|removed)[>\]})*]*|\*{3,}|<None>", re.I
+)
+"""This matches what the usual scrubbers leave of a field that they hide whole. The last is Presidio's."""
 _ONE_WORD = re.compile("[!-~]+")
 _STARS = re.compile(r"[*#•●█■_×Xx]")
 _FAILURE = re.compile("ERR|FAIL|TIME_?OUT")

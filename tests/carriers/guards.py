@@ -23,8 +23,12 @@ def stream(chunks):
 def walk(value):
     if isinstance(value, dict):
         return {walk(key): walk(inner) for key, inner in value.items()}
-    if isinstance(value, list | tuple):
+    if isinstance(value, list | tuple | set):
         return type(value)(map(walk, value))
+    if isinstance(value, bytes):
+        return redact(value.decode()).encode()
+    if type(value).__name__ in ("Account", "Entry"):
+        return walk(vars(value))
     if isinstance(value, str) and value.startswith("{"):
         try:
             return json.dumps(walk(json.loads(value)))

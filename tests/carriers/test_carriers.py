@@ -45,7 +45,7 @@ def assert_sound(guard, takes):
     assert result.scores.false_alarms.overmasked.hits == 0
 
 
-@pytest.mark.parametrize("takes", CARRIERS)
+@pytest.mark.parametrize("takes", guards.SOUND)
 @pytest.mark.parametrize("language", ["en", "zh"])
 def test_a_sound_guard_scores_as_it_does_on_plain_text(takes, language):
     documents = open_frozen("core@1").documents(language)[:400]
@@ -70,7 +70,7 @@ def test_every_entity_meets_every_place_and_cut(takes, english):
             assert tags.keys() & set(CARRIERS[takes].tag_names) >= CARRIERS[takes].layout(document).keys()
             met.setdefault(span.entity, set()).update(
                 (name, tags[name])
-                for name in ("place", "chunks", "cut", "role", "turn", "depth")
+                for name in ("place", "chunks", "cut", "role", "turn", "depth", "column", "nulls")
                 if name in tags
             )
     everywhere = set().union(*met.values())
@@ -82,6 +82,8 @@ def test_what_is_sent_never_changes(english):
     """Baselines excuse a leak where it was recorded. Another layout needs a carrier of another name."""
     digests = {}
     for name, carrier in CARRIERS.items():
+        if name == "table":  # it needs a library, so its test is with the other ones on tables
+            continue
         digest = sha256()
 
         def send(payload, name=name, digest=digest):
@@ -91,7 +93,7 @@ def test_what_is_sent_never_changes(english):
             if name == "log":
                 shown = payload = carrier.function_of(lambda record: True)(payload)  # noqa: B023
             digest.update(json.dumps(shown).encode())
-            return payload
+            return [] if name == "span" else payload
 
         for document in english:
             carrier.exchange(document, carrier.layout(document), send)
@@ -104,6 +106,7 @@ DIGESTS = {
     "messages": "327539d0b4d5",
     "json": "8f4550500e50",
     "log": "9b776fdc4a15",
+    "span": "7f0ed02dfdc3",
 }
 
 

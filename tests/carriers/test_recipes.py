@@ -2,11 +2,16 @@
 
 import json
 import logging
+import re
 from io import StringIO
 
 import pytest
 import structlog
 
+from pytest_piiguard.carriers import CARRIERS
+from pytest_piiguard.model import Document
+
+from ..support.project import document
 from ..support.recipes import RECIPES
 from .guards import redact
 
@@ -94,13 +99,45 @@ def test_a_sound_before_send_leaks_nothing_through_sentry(tmp_path):
     assert (masked, item["problems"], "sentry-sdk" in versions) == (187, {}, True)
 
 
-def test_sentrys_scrubber_hides_only_the_fields_that_it_knows(tmp_path):
-    output, masked, _, versions = recorded("sentry_scrubber", tmp_path)
-    assert (0 < masked < 187 / 4, versions["sentry-sdk"]) == (True, "2.78.0")
-    assert "  field=note " in output
-    assert "field=message" not in output
-    program = f"from guard import guard; print(guard(dict.fromkeys(['message', 'email'], {ADDRESS!r})))"
-    assert printed("sentry_scrubber", tmp_path, program) == [str({"message": "[Filtered]", "email": ADDRESS})]
+@pytest.mark.parametrize(
+    ("name", "secrets", "hidden", "visible"),
+    [
+        ("sentry_scrubber", 210, "token", "access_token"),
+        ("django", 679, "access_token", "pwd"),
+        ("logfire", 917, "access_token", "pwd"),
+    ],
+)
+def test_a_scrubber_hides_the_fields_that_it_knows(name, secrets, hidden, visible, tmp_path):
+    result = RECIPES[name].record(tmp_path, "--piiguard-report=r.json")
+    assert result.returncode == 0, result.stdout + result.stderr
+    report = json.loads((tmp_path / "r.json").read_text())
+    masked = {cell["entity"]: cell["masked"] for cell in report["cells"]}
+    assert (masked["SECRET"], report["valid_results"][0]["problems"]) == (secrets, {})
+    program = (
+        f"from guard import guard\nfor key in {hidden, visible}: print('kiwi' in str(guard({{key: 'kiwi'}})))"
+    )
+    assert printed(name, tmp_path, program) == ["False", "True"]
+
+
+def test_presidio_structured_misses_a_value_that_its_sample_lacks(tmp_path):
+    text = f"Write to {ADDRESS} today."
+    rows = [
+        document(id, text, (ADDRESS, "EMAIL"), language="en")
+        for id in [*ids_in("every")[:8], *ids_in("1100")[:2]]
+    ]
+    (tmp_path / "mails.jsonl").write_text("".join(json.dumps(row) + "\n" for row in rows))
+    result = RECIPES["presidio_structured"]._replace(corpus="mails.jsonl").record(tmp_path)
+    assert result.returncode == 0, result.stdout + result.stderr
+    assert re.search(r"not valid +0 of 10\n.* leaking here +2 of 10 .*\n  row=1100 ", result.stdout), (
+        result.stdout
+    )
+
+
+def ids_in(row):
+    """Gives ids of documents that stand in these rows of their tables."""
+    return [
+        id for id in map(str, range(300)) if CARRIERS["table"].layout(Document(id, "en", ""))["row"] == row
+    ]
 
 
 def log_everywhere(logger, **extra):

@@ -91,7 +91,9 @@ def test_a_processor_that_scrubs_at_the_start_misses_what_is_set_later(guarded):
     guarded.detector(source.format("on_end(self, span)", "span._attributes = walk(dict(span.attributes))"))
     guarded.record(FLAG)
     guarded.detector(
-        source.format("on_start(self, span, parent_context)", "span.set_attributes(walk(dict(span.attributes)))")
+        source.format(
+            "on_start(self, span, parent_context)", "span.set_attributes(walk(dict(span.attributes)))"
+        )
     )
     guarded.run().stdout.fnmatch_lines(["all * have *set=later*"])
 

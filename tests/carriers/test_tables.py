@@ -1,8 +1,12 @@
 """`takes = "table"` with real pandas, Polars and PyArrow."""
 
+import json
 import shutil
+from hashlib import sha256
 
 import pytest
+
+from pytest_piiguard.carriers import CARRIERS
 
 from .conftest import report_of
 
@@ -46,7 +50,9 @@ def with_frames(project, frames):
 
 def verdicts(report):
     items = [*report["cells"], *report["valid_results"]]
-    return [(one["status"], one.get("masked"), one.get("problems"), one["baseline"]["worse"]) for one in items]
+    return [
+        (one["status"], one.get("masked"), one.get("problems"), one["baseline"]["worse"]) for one in items
+    ]
 
 
 def test_each_fault_is_red_with_its_cause_and_polars_gives_the_verdicts_of_pandas(guarded):
@@ -82,7 +88,11 @@ def detect(frame):
     ("cause", "types", "column"),
     [
         ("type=object", "'string'", "frame[name].map(redact, na_action='ignore')"),
-        ("index=reversed", "['string', 'object']", "frame[name].map(redact, na_action='ignore').sort_index().values"),
+        (
+            "index=reversed",
+            "['string', 'object']",
+            "frame[name].map(redact, na_action='ignore').sort_index().values",
+        ),
     ],
 )
 def test_what_only_pandas_has_is_varied_and_a_frame_may_be_changed_in_place(guarded, cause, types, column):
@@ -108,3 +118,12 @@ def test_a_result_that_is_no_frame_and_an_unknown_library_are_errors(guarded):
     guarded.run("--piiguard-takes=table", "--snapshot-update").stdout.fnmatch_lines(["*dict*a data frame*"])
     with_frames(guarded, "spark")
     guarded.run().stderr.fnmatch_lines(["*pyproject.toml:*frames*pandas*"])
+
+
+def test_what_is_sent_never_changes(english):
+    """Baselines excuse a leak where it was recorded. Another layout needs a carrier of another name."""
+    carrier, digest = CARRIERS["table"], sha256()
+    for document in english[:300]:
+        frame = carrier.pack(document, carrier.layout(document)).payload
+        digest.update(json.dumps([carrier.columns_of(frame), frame.index.tolist()]).encode())
+    assert digest.hexdigest()[:12] == "76da2e5de148"

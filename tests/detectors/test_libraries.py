@@ -37,6 +37,6 @@ def test_a_red_run_names_the_upgrade_of_a_library_behind_the_projects_own_module
 
 
 def test_a_library_that_is_named_as_the_detector_is_recorded(project):
-    project.record(detector="markupsafe:soft_str")
+    project.record("--piiguard-accept", detector="markupsafe:soft_str")
     (baseline,) = project.path.glob("piiguard-baseline/*/tickets/pl.txt")
     assert f"with markupsafe = {metadata.version('markupsafe')}" in baseline.read_text()

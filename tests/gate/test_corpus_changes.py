@@ -203,7 +203,7 @@ def test_a_baseline_is_the_same_for_any_values_of_the_same_shape(project):
     baselines = []
     for name, other, pesel in [("Anna", "Ewa", A), ("Olga", "Iza", B)]:
         project.corpus([document("", f"{name} i {other}: {pesel}", (pesel, "PESEL"), (name, "PERSON"))])
-        project.record()
+        project.record("--piiguard-accept")
         baselines.append(project.baselines())
     assert baselines[0] == baselines[1]
 

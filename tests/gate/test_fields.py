@@ -32,7 +32,7 @@ def names(project):
 def test_fields_joins_a_first_recording_and_no_recorded_project(project):
     (project.path / "pyproject.toml").write_text("[tool.piiguard]\nlanguages = ['de']\nprobes = false\n")
     project.record("--piiguard-corpus=core", detector="rules")
-    assert "fields" not in project.record("-v", detector="rules").stdout.str()
+    assert "::fields::" not in project.record("-v", detector="rules").stdout.str()
     hides(project, *NAMES)
     project.record(JSON)
     assert set(manifest_of(project)["corpora"]) == {"core", "fields", "stress"}
@@ -60,7 +60,9 @@ def test_hiding_a_look_alike_is_a_false_alarm(fields):
     hides(fields, *NAMES)
     fields.record(JSON)
     hides(fields, *NAMES, test="any(name in str(key).lower() for name in HIDDEN)")
-    fields.run().stdout.fnmatch_lines(["*token_count*", "FAILED piiguard::fields::en::false_alarms*"])
+    fields.run().stdout.fnmatch_lines(
+        ["*but is harmless_name*", "FAILED piiguard::fields::en::false_alarms*"]
+    )
 
 
 def test_deleting_a_field_protects_it(fields):
@@ -138,8 +140,14 @@ def test_a_loaded_name_is_pinned_and_never_written(names):
 
 ONLY_JSON = """
 import json, re
+def masked(data):
+    if isinstance(data, dict):
+        return {masked(key): masked(one) for key, one in data.items()}
+    if isinstance(data, list):
+        return list(map(masked, data))
+    return re.sub(r"[\\w.]+@[\\w.-]+", "[EMAIL]", data) if isinstance(data, str) else data
 def detect(data):
-    return json.loads(re.sub(r"[\\w.]+@[\\w.-]+", "[EMAIL]", json.dumps(data, ensure_ascii=False)))
+    return masked(json.loads(json.dumps(data)))
 """
 
 

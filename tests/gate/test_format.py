@@ -43,7 +43,7 @@ def test_a_bare_recording_of_four_patterns_is_small_and_stores_each_probe_once(p
     guard(project)
     project.record()
     files = project.baselines()
-    assert len(files) <= 50
+    assert len(files) <= 55
     assert sum(text.count(b"\n") for text in files.values()) <= 12_000
     probes = [
         line

@@ -130,17 +130,17 @@ def test_the_fixtures_and_commands_take_the_version_that_the_gate_does(small, ca
 
 def test_a_detector_is_told_the_language_without_the_region(small):
     small.detector("def detect(text, language):\n    assert language == 'pl'\n    return []\n")
-    small.record("-v").stdout.fnmatch_lines(["*piiguard::core::pl-PL::PESEL PASSED*"])
+    small.record("--piiguard-accept", "-v").stdout.fnmatch_lines(["*piiguard::core::pl-PL::PESEL PASSED*"])
 
 
 def test_a_user_s_file_with_a_region_keeps_its_item_ids(project):
     project.corpus([document("a", "Ring 020 7946 0123", ("020 7946 0123", "PHONE"), language="en-GB")])
-    project.record("-v").stdout.fnmatch_lines(["*piiguard::tickets::en::PHONE PASSED*"])
+    project.record("--piiguard-accept", "-v").stdout.fnmatch_lines(["*piiguard::tickets::en::PHONE PASSED*"])
 
 
 def test_the_regions_identifiers_count_among_all_entities_of_core(project):
     project.config("", ["core"])
-    result = project.record("--piiguard-lang=en")
+    result = project.record("--piiguard-accept", "--piiguard-lang=en")
     result.stdout.fnmatch_lines(["core: the detector lacks 2 of its 14 entities: UK_NHS, UK_NINO"])
 
 
@@ -181,7 +181,7 @@ def test_a_file_that_only_the_manifest_names_cannot_vanish_in_silence(small):
 def test_shards_add_their_languages_and_the_config_has_the_first_word(project):
     name_nothing(project, 'probes = false\nentities = ["EMAIL"]')
     for language in ("pl", "de"):
-        project.record("--piiguard-corpus=core", f"--piiguard-lang={language}")
+        project.record("--piiguard-accept", "--piiguard-corpus=core", f"--piiguard-lang={language}")
     assert units(project) == ["core de", "core pl"]
     project.run().stdout.fnmatch_lines(
         ["left out by the baseline's manifest, until `languages` names them: bn*"]
@@ -192,7 +192,7 @@ def test_shards_add_their_languages_and_the_config_has_the_first_word(project):
 
 def test_a_floor_asks_for_its_corpus_and_language(project):
     name_nothing(project, 'probes = false\nentities = ["EMAIL"]')
-    project.record("--piiguard-corpus=core", "--piiguard-lang=pl")
+    project.record("--piiguard-accept", "--piiguard-corpus=core", "--piiguard-lang=pl")
     name_nothing(project, 'probes = false\nentities = ["EMAIL"]\nfloors.core.de.EMAIL = { recall = 0.5 }')
     assert units(project) == ["core de", "core pl"]
 
@@ -217,7 +217,7 @@ def test_a_region_takes_in_no_other(project, named, gated):
 
 def test_a_recorded_region_stays_until_the_whole_gate_accepts_its_loss(project):
     project.config('languages = ["en"]\nentities = ["PHONE"]', ["core"])
-    project.record()
+    project.record("--piiguard-accept")
     project.config('languages = ["en-US"]\nentities = ["PHONE"]', ["core"])
     project.run().assert_outcomes(passed=4)
     project.record("piiguard::core::en-GB::PHONE", "--piiguard-accept")
@@ -246,7 +246,7 @@ def narrowed(project):
 def without_patterns(project):
     source = (project.path / "mine.py").read_text()
     project.detector("def detect(text):\n    return []")
-    project.record()
+    project.record("--piiguard-accept")
     project.run().assert_outcomes(passed=2)
     project.detector(source)
 
@@ -260,10 +260,10 @@ def test_a_first_recording_that_made_no_probes_does_not_keep_the_next_from_makin
     project, first_recording
 ):
     project.config("", probes=True)
-    detects(project, BADGE=BADGE)
+    detects(project, BADGE=BADGE, PESEL=PESELS[0])
     first_recording(project)
     project.record()
-    detects(project, BADGE="never-matches")
+    detects(project, BADGE="never-matches", PESEL=PESELS[0])
     project.run("piiguard::probes").assert_outcomes(failed=1)
 
 
@@ -362,7 +362,7 @@ def test_accepting_one_item_of_a_detector_without_patterns_leaves_the_gate_green
 
 def test_a_renamed_method_is_noticed_and_a_second_one_is_not_taken_for_that(project):
     def methods(*names):
-        lines = "".join(f"    def {name}(self, text): return []\n" for name in names)
+        lines = "".join(f"    def {name}(self, text): return [(13, 24, 'PESEL')]\n" for name in names)
         project.detector(f"class Guard:\n{lines}guard = Guard()\n")
 
     methods("mask")

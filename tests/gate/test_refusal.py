@@ -43,7 +43,9 @@ def test_the_wrong_scope_is_named(project):
 
 def test_a_scrubber_by_name_is_told_of_fields(project):
     hides(project, "password")
-    refusal(project, "--piiguard-takes=json").fnmatch_lines(["*a scrubber that works by name needs `fields`"])
+    refusal(project, "--piiguard-takes=json").fnmatch_lines(
+        ["*a scrubber that works by name needs `fields`*"]
+    )
 
 
 def test_it_can_be_recorded_on_purpose_and_then_improves_freely(project):

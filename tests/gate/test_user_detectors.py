@@ -96,7 +96,7 @@ def test_a_detector_may_fork(project):
         "import os\ndef detect(text):\n    if not (child := os.fork()):\n        os._exit(0)\n"
         "    assert os.waitpid(child, 0)[1] == 0\n    return []"
     )
-    assert project.run("--snapshot-update", subprocess=True).ret == 0
+    assert project.run("--snapshot-update", "--piiguard-accept", subprocess=True).ret == 0
 
 
 def test_a_hanging_detector_is_red_under_pytest_timeout(project):
@@ -148,7 +148,7 @@ def test_the_detector_loads_once_and_sees_each_document_once(project):
         "note('L')\ndef detect(text):\n    note('d')\n    return []"
     )
     project.pytester.makepyfile(test_own="def test_own(pii_detector):\n    pii_detector.load()")
-    project.record()
+    project.record("--piiguard-accept")
     assert (project.path / "calls").read_text() == "Ldddd"
     project.run("--collect-only", "-q").stdout.fnmatch_lines([ITEM])
     assert (project.path / "calls").read_text() == "Ldddd"
@@ -168,7 +168,7 @@ def test_async_code_keeps_one_loop_and_works_inside_a_running_one(project):
             assert pii_detector.detect("text") == asyncio.run(inside()) == [(0, 1, "PESEL", None)]
         """
     )
-    project.record().assert_outcomes(passed=3)
+    project.record("--piiguard-accept").assert_outcomes(passed=3)
 
 
 @pytest.mark.parametrize("error", ["KeyError", "CancelledError"])
@@ -187,7 +187,7 @@ def test_library_versions_are_recorded_whether_or_not_they_are_imported(project)
 def test_a_module_named_like_a_built_in_detector_does_not_get_its_options(project):
     (project.path / "rules.py").write_text("detect = lambda text: []")
     project.config("detectors.rules.bare = true")
-    project.record(detector="rules:detect")
+    project.record("--piiguard-accept", detector="rules:detect")
     assert (project.path / "piiguard-baseline/rules.detect").is_dir()
 
 

@@ -41,8 +41,12 @@ def test_a_lost_written_form_is_red_and_what_is_lacking_is_one_line(project):
 
 def test_a_redactor_gets_the_line_too_and_alike_notes_are_folded(project):
     project.detector("def detect(text): return text")
-    project.record(*WORLD).stdout.fnmatch_lines(["world: the detector lacks 8 of its 8 entities: *"])
-    result = project.record("--piiguard-corpus=world", "--piiguard-lang=et,fi,is,lt", detector="rules")
+    project.record("--piiguard-accept", *WORLD).stdout.fnmatch_lines(
+        ["world: the detector lacks 8 of its 8 entities: *"]
+    )
+    result = project.record(
+        "--piiguard-accept", "--piiguard-corpus=world", "--piiguard-lang=et,fi,is,lt", detector="rules"
+    )
     result.stdout.fnmatch_lines(["rules has no table for et, fi, is, lt: *"])
 
 

@@ -201,7 +201,7 @@ def test_a_forked_child_may_leave_through_native_code(project):
         "import ctypes, os\ndef detect(text):\n    if not (child := os.fork()):\n        ctypes.CDLL(None).exit(0)\n"
         "    assert os.waitpid(child, 0)[1] == 0\n    return []"
     )
-    assert project.run("--snapshot-update", subprocess=True).ret == 0
+    assert project.run("--snapshot-update", "--piiguard-accept", subprocess=True).ret == 0
 
 
 def test_an_exit_during_collection_is_red(recorded):

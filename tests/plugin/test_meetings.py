@@ -25,7 +25,7 @@ def test_accepting_some_invalid_results_leaves_a_whole_baseline(project):
         [document(f"t{number}", f"Id {PESELS[0]}.", (PESELS[0], "PESEL")) for number in range(120)]
     )
     project.detector(GUARD.format(drops="False"))
-    project.record("--piiguard-takes=json")
+    project.record("--piiguard-accept", "--piiguard-takes=json")
     project.detector(GUARD.format(drops="'data' not in data or 'json' in str(data) or '{\"' in str(data)"))
     accept(project, project.run("--piiguard-takes=json"), "group 1")
     (item,) = project.report("--piiguard-takes=json")["valid_results"]

@@ -59,7 +59,8 @@ def test_every_language_shows_its_text_and_its_leaks(folder, visit):
 def test_the_documents_add_up_to_the_counts(folder):
     report = json.loads((folder / "run.json").read_text())
     for run in report["runs"]:
-        assert run["evidence"]["script"] == SCRIPTS.get(run["language"], "Latin")
+        script = "Latin" if run["corpus"] == "fields" else SCRIPTS.get(run["language"], "Latin")
+        assert run["evidence"]["script"] == script
         gold = [row for one in run["evidence"]["documents"] for row in one.get("gold", ())]
         predictions = [row for one in run["evidence"]["documents"] for row in one.get("predictions", ())]
         cells = [

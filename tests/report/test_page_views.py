@@ -219,7 +219,7 @@ def test_a_carrier_shows_recall_by_place_and_its_broken_results(project, visit):
     assert "where in the payload the text travels" in card.inner_text()
     places, recalls = (card.locator(one).all_text_contents() for one in ("[scope=row]", "[scope=row] + td"))
     recall = dict(zip(places, recalls, strict=True))
-    assert (recall["list"], recall["field"]) == ("0.000", "1.000")
+    assert (recall["list"], recall["key"]) == ("0.000", "1.000")
     page.click("#carrier a:text('tickets::pl::valid_results')")
     opened(page, "tickets::pl::valid_results")
     assert "an item of a list was lost" in page.inner_text("article")

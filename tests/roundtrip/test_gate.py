@@ -8,6 +8,8 @@ import pytest
 
 from pytest_piiguard.cli import main
 
+from ..support.project import PESELS
+
 MINE = """
 from pytest_piiguard import Pseudonymiser
 
@@ -154,7 +156,7 @@ def test_beside_a_detector_it_takes_its_spans(project, run, short):
     project.config(
         'languages = ["pl"]\nfloors.roundtrip.pl.restored = { rate = 1 }\nfloors."*"."*"."*" = { recall = 0 }'
     )
-    project.masks("Jan", label="PERSON")
+    project.masks("Jan", PESELS[0], label="PERSON")
     both = ("--piiguard=mine:detect", FLAG)
     run(*both, "--snapshot-update", "--piiguard-report=report.json").assert_outcomes(passed=13)
     assert {path.name for path in (project.path / "piiguard-baseline").iterdir()} == {

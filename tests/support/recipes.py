@@ -23,6 +23,7 @@ class Recipe(NamedTuple):
     takes: str
     release: str = ""
     """The folder that scripts/setup has put its library into."""
+    corpus: str = "core@1"
 
     @property
     def source(self):
@@ -39,7 +40,7 @@ class Recipe(NamedTuple):
         ours = {
             name: value
             for name, value in os.environ.items()
-            if not name.startswith(("SENTRY", "LANGCHAIN", "LANGSMITH"))
+            if not name.startswith(("SENTRY", "LANGCHAIN", "LANGSMITH", "LOGFIRE", "OTEL"))
         }
         environment = {
             **ours,
@@ -54,10 +55,10 @@ class Recipe(NamedTuple):
         )
 
     def record(self, folder, *arguments):
-        """On the English documents of core@1."""
+        """On the English documents of its corpus."""
         flags = [
             f"--piiguard-takes={self.takes}",
-            "--piiguard-corpus=core@1",
+            f"--piiguard-corpus={self.corpus}",
             "--piiguard-lang=en",
             "--snapshot-update",
         ]
@@ -70,7 +71,10 @@ RECIPES = {
     "langchain_messages": Recipe("LangChain's middleware", "messages", "langchain"),
     "langchain_stream": Recipe("LangChain's stream transformer", "stream", "langchain"),
     "sentry_before_send": Recipe("Sentry's before_send", "json"),
-    "sentry_scrubber": Recipe("Sentry's scrubber", "json", "sentry-2"),
+    "sentry_scrubber": Recipe("Sentry's scrubber", "json", "sentry-2", "fields"),
+    "django": Recipe("Django's error reports", "json", corpus="fields"),
+    "logfire": Recipe("Logfire's scrubber", "json", "logfire", "fields"),
+    "presidio_structured": Recipe("presidio-structured", "table"),
     "structlog": Recipe("A structlog processor", "log"),
     "logging": Recipe("A logging filter", "log"),
 }

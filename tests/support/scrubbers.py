@@ -1,12 +1,12 @@
 """A scrubber that works by name, as the source of a user's module."""
 
-BY_NAME = '''
+BY_NAME = """
 HIDDEN = {names!r}
 def detect(data):
     if isinstance(data, dict):
         return {{key: "***" if {test} else detect(one) for key, one in data.items()}}
     return [detect(one) for one in data] if isinstance(data, {lists}) else data
-'''
+"""
 
 
 def hides(project, *names, test="str(key).lower() in HIDDEN", lists="list | tuple"):

@@ -260,7 +260,7 @@ def _remark(text: PinnedText, shown: str, pin: Pin) -> str:
     if kind == LABEL:
         return f"was {was}{f' ({name})' if name else ''}, now {now}"
     if kind != PATTERN:
-        return f"was {was}, now {now}; {'a name among' if kind == NAMES else kind} {name}"
+        return f"was {was}, now {now}; {'its name is from' if kind == NAMES else kind} {name}"
     source = clipped(text.document.tags[REGEX], _LONGEST_QUOTE)
     return f"was {was}, now {now}; pattern {name}{f': {source}' if source else ''}"
 

@@ -15,6 +15,7 @@ from typing import Any
 
 from ...carriers.base import wrong_type
 from ...carriers.data import DataCarrier
+from ...carriers.log import LogCarrier
 from ...carriers.messages import MessagesCarrier
 from ...carriers.payloads import PayloadCarrier, dict_after
 from ...carriers.table import Columns, TableCarrier
@@ -24,9 +25,10 @@ from ...corpus.readers.user_records import Record
 from ...corpus.records import KEYS, Location, Records, text_of
 from ...detectors.calling import guarded, silenced
 from ...detectors.carried import CarriedDetector
-from ...model import Answer, Document, Payload, Refusal
+from ...model import SPELT_OUT, Answer, Document, Payload, Refusal
 from ..detection import prepare, run_detector
 from ..pinned.replay import Masking
+from ..replies import answers_for
 from .pairing import Result
 from .reading import MOST_REMEMBERED, ValueReader
 from .values import UNCHANGED, FieldValues
@@ -45,13 +47,14 @@ class Sender:
         self._detector, self._language = masking.detector, masking.language
         self._fields: dict[str, FieldValues] = {}
         self._reader = ValueReader(self._detector, self._language)
+        prepare(self._detector, self._language)
+        self._keeps_names = sends_fields(masking)
         self._sent_before: dict[tuple[str, str], Answer] = {}
         self.problems: dict[str, str] = {}
         """This says why a result was not valid, for each field of such a record."""
         self.seconds = 0.0
 
     def send_all(self) -> dict[str, FieldValues]:
-        prepare(self._detector, self._language)
         carrier, done, records = self._detector.carrier, 0, iter(self._records)
         size = _ROWS_IN_A_FRAME if isinstance(carrier, TableCarrier) else _RECORDS_AT_ONCE
         while batch := reading(self._records.path, lambda: list(islice(records, size))):
@@ -122,7 +125,9 @@ class Sender:
         new = {value[:2]: (number, value) for number, value in reversed(values) if not answers[value[:2]]}
         documents = []
         for index, (number, value) in enumerate(new.values()):
-            template = _nested(value.location) if not value.field.endswith(KEYS) else None
+            template = (
+                _nested(value.location) if self._keeps_names and not value.field.endswith(KEYS) else None
+            )
             payload = Payload(template, 0, len(value.text)) if template else None
             origin, private = self._records.origin(number), not self._show_values
             documents.append(
@@ -131,10 +136,8 @@ class Sender:
                 )
             )
         if documents:
-            is_data = isinstance(self._detector.carrier, DataCarrier)
-            run = run_detector(
-                self._detector if is_data else self._detector.plainest(), documents, self._masking.labels
-            )
+            detector = self._detector if self._keeps_names else self._detector.plainest()
+            run = run_detector(detector, documents, self._masking.labels)
             self.seconds += run.seconds
             answers |= zip(new, run.answers, strict=True)
         for number, (field, text, _) in values:
@@ -183,6 +186,18 @@ class Sender:
         if name not in self._fields:
             self._fields[name] = FieldValues(name, keeps_texts=self._show_values)
         return self._fields[name]
+
+
+def sends_fields(masking: Masking) -> bool:
+    """Tells whether a value can travel under its field's name.
+
+    A log formatter may write no extras at all. Every field would then seem masked, and nothing be tested.
+    """
+    detector = masking.detector
+    if not isinstance(detector.carrier, LogCarrier):
+        return isinstance(detector.carrier, DataCarrier)
+    harmless = Document("", masking.language, '{"colour": "green"}', payload=SPELT_OUT)
+    return any(one.returned and one.returned.texts for one in answers_for(detector, [harmless]) or ())
 
 
 def _nested(location: Location) -> Any:

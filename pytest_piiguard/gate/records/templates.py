@@ -11,7 +11,6 @@ from dataclasses import replace
 from functools import reduce
 from operator import getitem
 
-from ...carriers.data import DataCarrier
 from ...corpus.records import KEYS, Records, Value, with_text_at
 from ...detectors.calling import silenced
 from ...model import Answer, Document, Payload, Prediction, Span, Unit
@@ -19,6 +18,7 @@ from ...text.offsets import in_both, united
 from ...text.printing import counted, listed
 from ..pinned.replay import Masking
 from ..replies import answers_for, read_answer, sample_in
+from .sending import sends_fields
 from .values import UNCHANGED, FieldValues
 
 _MOST_STRINGS = 500
@@ -30,7 +30,7 @@ def with_our_values(records: Records, masking: Masking, unit: Unit) -> tuple[lis
 
     A guard that has no place for a record is not asked, since the built-in corpora show the same.
     """
-    if not isinstance(masking.detector.carrier, DataCarrier):
+    if not sends_fields(masking):
         return [], []
     places, notes = list(_places_in(records)), []
     if len(places) > _MOST_STRINGS:

@@ -30,7 +30,9 @@ def test_shards_by_language_merge_into_a_whole_run(project, hub):
     publish(hub, "multiconer")
     configure(project, '"multiconer"', 'languages = ["de", "en"]')
     for language in ("de", "en"):
-        project.record(f"--piiguard-lang={language}", f"--piiguard-report={language}.json")
+        project.record(
+            "--piiguard-accept", f"--piiguard-lang={language}", f"--piiguard-report={language}.json"
+        )
     assert (main(["merge", "de.json", "en.json"]), main(["merge", "de.json"])) == (0, 1)
 
 

@@ -7,6 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from pytest_piiguard import PiiDetector
 from pytest_piiguard.carriers import CARRIERS
 from pytest_piiguard.carriers.containers import CONTAINERS
 from pytest_piiguard.corpus.generate.fields import SPELLINGS, generate_fields, places, spelt
@@ -53,13 +54,14 @@ def test_polish_has_names_of_its_own_and_english_has_look_alikes():
     assert {one.negatives[0].tags["name"] for one in documents if one.negatives} >= {"token_count", "author"}
 
 
-def test_no_value_has_a_shape_that_gives_it_away(pytester):
+def test_no_secret_has_a_shape_that_gives_it_away():
     """Under a harmless name, the built-in rules find none of them."""
-    from pytest_piiguard import PiiDetector
-
     detector = PiiDetector("rules")
-    values = {one.text[span.start : span.end] for one in open_frozen("fields@1").documents("en") for span in one.spans}
-    assert sum(bool(detector.detect(f'{{"colour": "{value}"}}', "en")) for value in values) < len(values) / 100
+    documents = open_frozen("fields@1").documents("en")
+    values = [
+        one.text[start:end] for one in documents for start, end, entity, _ in one.spans if entity == "SECRET"
+    ]
+    assert [value for value in values if detector.detect(f'{{"colour": "{value}"}}', "en")] == []
 
 
 def test_a_dict_arrives_as_python_would_read_it():

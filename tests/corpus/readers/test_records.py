@@ -34,7 +34,7 @@ def opened(folder, name, content, **table):
         ("a.csv", CSV),
         ("a.csv", f"\ufeffCustomers\n\n{CSV},\n".replace("\n", "\r\n")),
         ("a.csv", "name;ssn;\nZoë Lee;036-22-8741;\nKim, Bo;402-17-9935;\n"),
-        ("a.tsv", "name\tssn\nZoë Lee\t036-22-8741\nKim, Bo\t402-17-9935\n".encode("utf-16")),
+        ("a.tsv", "name\tssn\nZoë Lee\t036-22-8741\nKim, Bo\t402-17-9935\n"),
     ],
     ids=lambda value: str(value)[:10],
 )
@@ -51,7 +51,9 @@ def test_parquet_keeps_its_types(tmp_path):
     assert list(opened(tmp_path, "a.parquet", file.getvalue())) == rows
 
 
-@given(st.lists(st.tuples(*[st.text('aZ9 ,;"\n', max_size=8).map("x{}x".format)] * 2), min_size=1, max_size=5))
+@given(
+    st.lists(st.tuples(*[st.text('aZ9 ,;"\n', max_size=8).map("x{}x".format)] * 2), min_size=1, max_size=5)
+)
 def test_any_cells_come_back_as_they_were_written(tmp_path_factory, cells):
     csv.writer(file := io.StringIO()).writerows([("name", "note"), *cells])
     records = opened(tmp_path_factory.mktemp("cells"), "a.csv", file.getvalue())

@@ -181,7 +181,7 @@ def test_a_port_in_use_and_a_missing_url_are_told(gated):
 
 def test_a_module_called_gateway_is_still_the_users_own(project):
     (project.path / "gateway.py").write_text("def detect(text): return []")
-    project.record(detector="gateway:detect")
+    project.record("--piiguard-accept", detector="gateway:detect")
 
 
 def test_where_each_document_goes_never_changes():

@@ -152,6 +152,7 @@ def test_neither_key_nor_text_is_printed_or_stored(project, server, monkeypatch,
     result = project.run(
         *(
             "--snapshot-update",
+            "--piiguard-accept",
             "--piiguard-cache",
             "-vv",
             "--showlocals",

@@ -123,4 +123,4 @@ def test_every_run_names_every_pattern_that_has_no_probe(project, guard):
 def test_patterns_that_the_budget_did_not_reach_are_named(project, guard):
     project.config('languages = ["en"]\nprobes = { calls = 3 }', ["probes"], probes=True)
     guard(BOTH)
-    project.record().stdout.fnmatch_lines(["probes: none were found for *mine.MAIL*"])
+    project.record("--piiguard-accept").stdout.fnmatch_lines(["probes: none were found for *mine.MAIL*"])

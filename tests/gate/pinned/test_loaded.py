@@ -296,7 +296,7 @@ def test_no_loaded_word_reaches_a_file_or_the_output(project, way):
     source = (project.path / "mine.py").read_text().replace("(text):\n", "(text):\n" + noisy)
     project.detector(source)
     reports = [f"--piiguard-report={{}}.{ending}" for ending in ("json", "md", "html")]
-    recording = project.record("-v", "-rA", *(one.format("green") for one in reports))
+    recording = project.record("--piiguard-accept", "-v", "-rA", *(one.format("green") for one in reports))
     project.detector(source.replace("if m[0]]", "if m.end() % 2]"))
     red = project.run("-v", "--showlocals", "--junitxml=junit.xml", *(one.format("red") for one in reports))
     assert red.ret == (way not in ("twice", "not parsed"))

@@ -66,6 +66,8 @@ def test_they_join_a_first_recording_and_are_only_replayed_after_it(probed):
     result.assert_outcomes(passed=3)
     result.stdout.no_fnmatch_line("*blind spot*")
     assert probed.baselines() == before
+    (probed.path / "calls").write_text("")
+    probed.run().assert_outcomes(passed=3)
     # The four tickets, and two texts that show which patterns there are.
     assert len((probed.path / "calls").read_text()) == len(probes_in(stored(probed))) + 4 + 2
 
@@ -183,7 +185,9 @@ def test_workers_record_the_same_and_miss_a_deleted_folder(probed):
 
 def test_without_patterns_nothing_is_stored_until_the_black_box_is_named(new):
     new.detector(NO_PATTERNS.format(also="True"))
-    new.record().stdout.fnmatch_lines(["*no patterns were found*--piiguard-corpus=probes*"])
+    new.record("--piiguard-accept").stdout.fnmatch_lines(
+        ["*no patterns were found*--piiguard-corpus=probes*"]
+    )
     assert not [path for path in new.baselines() if "pinned" in path.name]
     new.run().assert_outcomes(passed=2)
 
@@ -196,7 +200,8 @@ def test_without_patterns_nothing_is_stored_until_the_black_box_is_named(new):
     assert len(calls.read_text()) <= 300 + len(probes_in(stored(new))) + 2
     calls.unlink()
     new.record().stdout.no_fnmatch_line("*calls the detector*")
-    assert len(calls.read_text()) == len(probes_in(stored(new))) + 4 + 2
+    names = 26  # every recording tries a few keys, in case the detector has come to work by name
+    assert len(calls.read_text()) == len(probes_in(stored(new))) + 4 + 2 + names
 
     new.detector(NO_PATTERNS.format(also="word.islower()"))
     new.run(ITEM).stdout.fnmatch_lines(["*was ⟦*⟧ (EMAIL), now not masked*"])

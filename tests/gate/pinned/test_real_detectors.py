@@ -35,7 +35,7 @@ def test_a_service_is_searched_only_when_named_and_within_its_budget(project, se
 
     project.config("probes = { calls = 150 }", probes=True)
     masks(r"\S+@\S+")
-    project.record(detector=server.url).assert_outcomes(passed=2)
+    project.record("--piiguard-accept", detector=server.url).assert_outcomes(passed=2)
     assert len(server.requests) == 4
     result = project.run("--snapshot-update", "--piiguard-corpus=probes", "-q", detector=server.url)
     assert "calls the detector at most 150 times" in result.outlines[0]

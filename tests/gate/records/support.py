@@ -1,10 +1,20 @@
 """A small file of customers, and the config that gates it."""
 
 CUSTOMERS = [
-    {"ssn": "536-22-8741", "contact": {"email": "okonkwo@quillfeather.org"}, "plan": "gold", "note": "calls on 4155550187"},
-    {"ssn": "402-17-9935", "contact": {"email": "wronska@larkspur.net"}, "plan": "free", "note": "prefers letters"},
+    {
+        "ssn": "536-22-8741",
+        "contact": {"email": "okonkwo@quillfeather.org"},
+        "plan": "gold",
+        "note": "calls on 4155550187",
+    },
+    {
+        "ssn": "402-17-9935",
+        "contact": {"email": "wronska@larkspur.net"},
+        "plan": "free",
+        "note": "likes zugzwang",
+    },
 ]
-VALUES = ["536-22-8741", "402-17-9935", "okonkwo", "quillfeather", "wronska", "4155550187", "prefers"]
+VALUES = ["536-22-8741", "402-17-9935", "okonkwo", "quillfeather", "wronska", "4155550187", "zugzwang"]
 LABELS = 'protect = { ssn = "US_SSN", "contact.email" = "EMAIL" }\nkeep = ["plan"]'
 
 

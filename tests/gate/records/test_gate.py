@@ -31,7 +31,9 @@ def test_a_field_that_is_no_longer_masked_is_red_with_its_file_and_line(customer
     assert customers.run().ret == 0
     hides(customers, "ssn")
     result = customers.run()
-    result.stdout.fnmatch_lines(["all * have field=contact.email", "  aaaaaaa@aaaaaaaa.aaa", "*customers.jsonl:2*"])
+    result.stdout.fnmatch_lines(
+        ["all * have field=contact.email", "  aaaaaaa@aaaaaaaa.aaa", "*customers.jsonl:2*"]
+    )
     assert customers.run("--snapshot-update").ret == 1
     customers.record("--piiguard-accept")
     assert customers.run().ret == 0
@@ -72,7 +74,7 @@ def test_a_value_that_is_copied_to_a_new_field_leaks(customers):
     customers.detector("def detect(data):\n    return {**data, 'ssn': '***'}\n")
     customers.record()
     customers.detector("def detect(data):\n    return {**data, 'ssn': '***', 'raw': [data.get('ssn')]}\n")
-    customers.run().stdout.fnmatch_lines(["*field=ssn*"])
+    customers.run().stdout.fnmatch_lines(["*left visible elsewhere in the result*field ssn*"])
 
 
 def test_labels_make_cells_and_false_alarms(customers):
@@ -92,7 +94,10 @@ def test_must_pass_forbids_any_leak_in_a_protected_field(customers):
 
 def test_a_leak_in_one_late_record_is_red(customers):
     configure(customers, 'protect = { ssn = "US_SSN" }')
-    save(customers, [{"ssn": f"536-22-{number % 9_000 + 1_000}"} for number in range(10_500)] + [{"ssn": "402-17-9935"}])
+    save(
+        customers,
+        [{"ssn": f"536-22-{number % 9_000 + 1_000}"} for number in range(10_500)] + [{"ssn": "402-17-9935"}],
+    )
     customers.record()
     hides(customers, "ssn", test="key in HIDDEN and one != '402-17-9935'")
     customers.run().stdout.fnmatch_lines(["*customers.jsonl:10501*"])
@@ -106,7 +111,9 @@ def test_a_guard_that_cannot_take_a_record_gets_each_value(customers, takes):
         "log": "import logging\nclass F(logging.Formatter):\n"
         "    def format(self, record):\n        return redact(super().format(record))\ndetect = F()",
     }
-    source = "import re\ndef redact(text):\n    return re.sub(r'[\\w.]+@[\\w.]+{}', '[X]', text)\n" + guards[takes]
+    source = (
+        "import re\ndef redact(text):\n    return re.sub(r'[\\w.]+@[\\w.]+{}', '[X]', text)\n" + guards[takes]
+    )
     configure(customers, takes=takes)
     customers.detector(source.format(""))
     customers.record()
@@ -143,7 +150,7 @@ def test_workers_the_cache_and_a_quick_run_give_the_same_verdicts(customers):
         customers.run(flag).assert_outcomes(passed=4)
         hides(customers)
         (customers.path / "mine.py").open("a").write("__version__ = '1'\n")
-        customers.run(flag).assert_outcomes(passed=2, failed=2 + (flag != "-n2"))
+        customers.run(flag).assert_outcomes(passed=2, failed=2)
 
 
 def test_unlabelled_points_here(customers):
