@@ -181,7 +181,7 @@ def test_the_keys_are_those_of_the_config():
 
 # Each table that the config or a pack may hold, and the pages that describe its keys.
 TABLES = {
-    "config.settings:CorpusTable": "own-data public-benchmarks",
+    "config.settings:CorpusTable": "own-data public-benchmarks records",
     "config.settings:FieldNames": "own-data",
     "config.settings:ProbeSettings": "pinned-text",
     "config.settings:_Table": "limits",
