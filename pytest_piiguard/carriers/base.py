@@ -4,6 +4,7 @@ A carrier needs only a document's id and text, so a corpus without labels travel
 Baselines depend on where each document goes: `tests/carriers` pins that by a digest.
 """
 
+import inspect
 import re
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
@@ -110,6 +111,15 @@ def travels_as_number(document: Document) -> bool:
     Few documents have such a number, so a large share of those that do, a third, is sent this way.
     """
     return pick(document.id, "number", (True, False, False)) and _NUMBER.search(document.text) is not None
+
+
+def takes_arguments(function: Any, count: int) -> bool:
+    """Tells whether a function can be called with this many positional arguments."""
+    try:
+        inspect.signature(function).bind(*range(count))
+    except TypeError:
+        return False
+    return True
 
 
 def wrong_type(result: object, wanted: str) -> DetectorError:

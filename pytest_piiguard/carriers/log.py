@@ -9,13 +9,16 @@ A field travels as an extra. It has no marks, since a scrubber that works by nam
 
 import json
 import logging
-from collections.abc import Callable, Container
+import re
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
+from itertools import pairwise
 from types import MappingProxyType
 from typing import Any, NamedTuple
 
 from ..model import Document, Returned, Tags
+from ..text.escapes import without_backslashes
 from .base import Shipment, numbers_in, pick, travels_as_number
 from .containers import CONTAINER
 from .data import DataCarrier
@@ -39,6 +42,9 @@ _FILLER_WORDS = {
 _CREATED = 1_700_000_000.0
 _KNOWN_BY = 2
 """A changed field is known by this many characters at one of its ends."""
+_HERE = "\0"
+"""This shows where the text stands among the strings of a record's extras."""
+_BEHIND_A_KEY = r"""["']?[:=,][ \[(]*(?:b?(["'])(?P<quoted>(?:\\.|[^\\])*?)\1|(?P<bare>[^\s,;}\])]+))"""
 
 
 class _Marks(NamedTuple):
@@ -103,7 +109,9 @@ class LogCarrier(DataCarrier):
         record, extras = _record("got", "error"), filled(template, text)
         # `logging` refuses an extra that is called as one of a record's own attributes.
         vars(record).update(extras if STANDARD_FIELDS.isdisjoint(extras) else {"context": extras})
-        return Shipment(record, partial(_unpack_field, text, {*strings_in(filled(template, "")), "context"}))
+        return Shipment(
+            record, partial(_unpack_field, text, ["context", *strings_in(filled(template, _HERE))])
+        )
 
     def function_of(self, guard: Any) -> Callable[..., Any]:
         return writer_for(guard)
@@ -174,11 +182,11 @@ def _unpack(main: _Marks, copy: _Marks, written: Written) -> Returned:
     return returned
 
 
-def _unpack_field(text: str, keys: Container[str], written: Written) -> Returned:
-    """Finds a field's text in what was written of a record.
+def _unpack_field(text: str, strings: Sequence[str], written: Written) -> Returned:
+    """Finds a field's text in what was written of a record. `strings` are those of its extras, in order.
 
-    One that has been changed is known by its start or its end. If neither is there, the field counts as
-    removed, and all that was written is searched for copies.
+    One that has been changed is known by standing behind its key, or on a line of its own with the same start
+    or end. Else the field counts as removed, and all that was written is searched for copies.
     """
     if not isinstance(written, str):
         return _not_written(written)
@@ -188,8 +196,13 @@ def _unpack_field(text: str, keys: Container[str], written: Written) -> Returned
     lines = written.split("\n")
     for number, line in enumerate(lines[1:], 1):  # the extras of a filter or a processor, one on each line
         is_like_it = line.startswith(text[:_KNOWN_BY]) or line.endswith(text[-_KNOWN_BY:])
-        if is_like_it and line not in keys:
+        if is_like_it and line not in strings:
             return Returned([line], ["\n".join(lines[:number] + lines[number + 1 :])])
+    key = next((before for before, one in pairwise(strings) if one == _HERE), "")
+    for found in re.finditer(re.escape(key) + _BEHIND_A_KEY, written) if key else ():
+        reply = without_backslashes(found["quoted"] or found["bare"] or "")
+        if reply[:1] == text[:1] or reply[-1:] == text[-1:]:
+            return Returned([reply], [f"{written[: found.start()]} {written[found.end() :]}"])
     return Returned(elsewhere=[written])
 
 

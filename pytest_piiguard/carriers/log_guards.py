@@ -24,7 +24,7 @@ from urllib.parse import parse_qsl
 
 from ..errors import DetectorError
 from ..patching import patched
-from .base import wrong_type
+from .base import takes_arguments, wrong_type
 from .templates import strings_in
 
 
@@ -54,23 +54,14 @@ def writer_for(guard: Any) -> Callable[[logging.LogRecord], Written]:
         raise DetectorError("a Logger cannot take log: name one of its handlers or filters")
     if hasattr(guard, "filter"):
         return partial(_through_filter, guard.filter)
-    if _takes(guard, 1):
+    if takes_arguments(guard, 1):
         return partial(_through_filter, guard)
-    if _takes(guard, 3):
+    if takes_arguments(guard, 3):
         return partial(_through_processor, guard)
     raise DetectorError(
         f"a {type(guard).__name__} cannot take log: it must be a logging filter, formatter or handler, "
         "or a structlog processor, which is a function of (logger, method_name, event_dict)"
     )
-
-
-def _takes(function: Any, count: int) -> bool:
-    """Tells whether a function can be called with this many positional arguments."""
-    try:
-        inspect.signature(function).bind(*range(count))
-    except TypeError:
-        return False
-    return True
 
 
 def _filtered(filter: Callable[..., Any], record: logging.LogRecord) -> logging.LogRecord | Written:

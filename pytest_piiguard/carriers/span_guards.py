@@ -19,6 +19,7 @@ from opentelemetry.sdk.trace.sampling import ALWAYS_ON
 from opentelemetry.trace import Link, SpanContext, Status, StatusCode
 
 from ..errors import DetectorError
+from .base import takes_arguments
 
 _DEEPEST = 5
 _LIMITS = [name for name in inspect.signature(SpanLimits).parameters if name.startswith("max_")]
@@ -28,13 +29,13 @@ _LINKED = SpanContext(trace_id=1, span_id=1, is_remote=True)
 
 
 class _Collector(SpanExporter):
-    """Keeps the spans that it is given."""
+    """Describes each span as it is exported, since a guard may still change it afterwards."""
 
     def __init__(self) -> None:
-        self.spans: list[ReadableSpan] = []
+        self.described: list[dict[str, Any]] = []
 
     def export(self, spans: Sequence[ReadableSpan]) -> SpanExportResult:
-        self.spans += spans
+        self.described += map(_described, spans)
         return SpanExportResult.SUCCESS
 
 
@@ -50,9 +51,12 @@ class Tracing:
 
     def __init__(self, guard: Any) -> None:
         self._collector = _Collector()
-        is_made_for_us = callable(guard) and not _is_a_part(guard)
-        if is_made_for_us:
-            guard = guard(self._collector)
+        self._ended: list[ReadableSpan] = []
+        """These spans have passed a processor that has nothing behind it."""
+        is_made_for_us = False
+        if callable(guard) and not _is_a_part(guard):
+            is_made_for_us = takes_arguments(guard, 1)
+            guard = guard(self._collector) if is_made_for_us else guard()
         if not _is_a_part(guard):
             raise DetectorError(
                 f"a {type(guard).__name__} cannot take span: it must be a span processor or a span exporter, "
@@ -65,7 +69,7 @@ class Tracing:
 
     def exported(self, span: Mapping[str, Any]) -> list[dict[str, Any]]:
         """Makes the span that a dict describes, and describes each span that would be exported."""
-        self._collector.spans = []
+        self._collector.described, self._ended = [], []
         provider = self._provider(span["resource"]) if "resource" in span else self._plain_provider
         with ExitStack() as stack:
             for end in self._ends:
@@ -74,7 +78,7 @@ class Tracing:
             for part in self._parts:  # a processor may hold spans back for a batch
                 if hasattr(part, "on_end"):
                     part.force_flush()
-        return [_described(one) for one in dict.fromkeys(self._collector.spans)]
+        return [*self._collector.described, *map(_described, dict.fromkeys(self._ended))]
 
     def _provider(self, resource: Mapping[str, Any]) -> TracerProvider:
         provider = TracerProvider(
@@ -86,13 +90,13 @@ class Tracing:
         return provider
 
     def _replaced(self, end: Any) -> AbstractContextManager[Any]:
-        """Puts our collector behind the last processor of a chain, or in the place of its last exporter."""
+        """Keeps what passes the last processor of a chain, or puts ours in the place of its last exporter."""
         if hasattr(end, "on_end"):
             on_end = end.on_end
 
             def on_end_and_keep(span: ReadableSpan) -> None:
                 on_end(span)
-                self._collector.export([span])
+                self._ended.append(span)
 
             return mock.patch.object(end, "on_end", on_end_and_keep)
         # A subclass of a library's exporter scrubs, and then has that export.
@@ -122,10 +126,11 @@ def _parts_from(part: Any, depth: int = _DEEPEST) -> Iterator[Any]:
 
 
 def _held_by(owner: Any) -> list[Any]:
-    """Returns the processors and exporters among an object's attributes, also in lists and in SDK helpers."""
+    """Returns the processors and exporters that an object holds, also in collections and in SDK helpers."""
     held = []
     for value in getattr(owner, "__dict__", {}).values():
-        for one in value if isinstance(value, list | tuple) else [value]:
+        members = list(value.values()) if isinstance(value, dict) else value
+        for one in members if isinstance(members, list | tuple | set | frozenset) else [value]:
             if _is_a_part(one):
                 held.append(one)
             elif type(one).__name__ == "BatchProcessor":

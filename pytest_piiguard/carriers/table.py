@@ -91,10 +91,11 @@ class TableCarrier(DataCarrier):
         row[name] = Encoded(row[name]) if isinstance(row[name], list) else row[name]
         clean = {"line": _line_numbers(_SMALL)} if len(row) == 1 and name != "line" else {}
         cells = filled(row, without_surrogates(text))
-        frame = self.frame({**clean, **{key: [cell] * _SMALL for key, cell in cells.items()}})
+        others = {key: [cell] * _SMALL for key, cell in cells.items()}
+        frame = self.frame({**clean, **others})
 
         def unpack(result: Any) -> Returned:
-            returned = self._unpack(frame, clean, name, row[name], range(_SMALL), result, row.keys())
+            returned = self._unpack(frame, clean, name, row[name], range(_SMALL), result, others)
             if returned.problem in ("lost_column", "lost_text", "broken_json"):  # it was scrubbed by its name
                 returned.problem = ""
             return returned
@@ -135,6 +136,22 @@ class TableCarrier(DataCarrier):
                 columns[_INDEX] = labels
         return columns
 
+    def strings_beside_the_cells(self, frame: Any) -> list[str]:
+        """Returns a frame's `attrs` and its categories that no cell has. Both are saved with it.
+
+        Polars keeps its categories outside the frame.
+        """
+        nw = self._narwhals()
+        table = nw.from_native(frame)
+        if not isinstance(table, nw.DataFrame) or table.implementation.is_polars():
+            return []
+        strings = list(strings_in(frame.attrs)) if table.implementation.is_pandas() else []
+        for series in table.iter_columns():
+            if series.dtype in (nw.Categorical, nw.Enum):
+                in_use = set(series.to_list())
+                strings += [str(one) for one in series.cat.get_categories().to_list() if one not in in_use]
+        return strings
+
     def _unpack(
         self,
         sent: Any,
@@ -143,13 +160,14 @@ class TableCarrier(DataCarrier):
         template: Any,
         rows: Sequence[int],
         result: Any,
-        others: Collection[str] = (),
+        others: Mapping[str, list[Any]] = MappingProxyType({}),
     ) -> Returned:
         """Reads the text's cells, in the column `name`, and checks the rest of a frame.
 
         The `clean` columns must be as they were. The `others` are the user's, which a guard may change.
         """
-        columns, returned = self.columns_of(sent if result is None else result), Returned()
+        frame = sent if result is None else result
+        columns, returned = self.columns_of(frame), Returned(elsewhere=self.strings_beside_the_cells(frame))
         size = len(next(iter(clean.values()), rows))
         if any(len(cells) != size for cells in columns.values()):
             returned.fail("lost_row")
@@ -163,8 +181,8 @@ class TableCarrier(DataCarrier):
                 read(template, cell, returned)
             columns[name] = [cell for row, cell in enumerate(cells) if cell != _FILLER and row not in rows]
         for key, cells in columns.items():
-            if cells != clean.get(key) and (key == name or key not in others):
-                is_new = key != name and key not in clean
+            if cells != clean.get(key) and (key == name or cells != others.get(key)):
+                is_new = key != name and key not in clean and key not in others
                 returned.elsewhere += dict.fromkeys([*[key] * is_new, *strings_in(cells)])
         return returned
 

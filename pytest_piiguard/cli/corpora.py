@@ -97,6 +97,8 @@ def _read(name: str, options: argparse.Namespace) -> list[Sequence[Document]]:
         )  # export leaves nothing out
     plan = plan_for_reading(config, Flags(Path.cwd(), [name], options.lang))
     corpus = plan.corpora.open(plan.items[0].corpus)
+    if corpus.records is not None and not corpus.records.has_labels:
+        raise ConfigError(f"{name} has no documents: only the fields in `protect` and `keep` make any")
     wanted = closest_languages(corpus.entities, options.lang or list(corpus.entities))
     languages = [language for language in corpus.entities if language in wanted]
     for note in corpus.notes:
@@ -124,6 +126,8 @@ def _without_version(source: str, options: argparse.Namespace) -> str:
     It warns if no version is named and the baseline holds an older one.
     """
     name = source.partition("@")[0]
+    if name == "fields" and not Path(source).exists():
+        raise ConfigError(f"{source} is not made from a pack; `piiguard export {source}` prints it")
     if name not in DEFAULT_CORPORA:
         return source
     newest = frozen_versions()[name][-1]

@@ -19,9 +19,9 @@ from ..carriers.templates import TEXT
 from ..config.settings import CorpusTable
 from ..entities import IGNORE, Labels
 from ..errors import CorpusError, suggest
-from ..model import FIELD, Document, Negative, Payload, Span
+from ..model import FIELD, SPELT_OUT, Document, Negative, Payload, Span
 from .base import Corpus, identify
-from .field_names import HIDDEN, FieldNamer, matches
+from .field_names import HIDDEN, FieldNamer, is_ordinary, matches
 from .readers.files import DOCUMENTS
 from .readers.formats import files_in
 from .readers.records import Notes
@@ -53,7 +53,9 @@ class Records:
     def __init__(self, path: Path, table: CorpusTable, labels: Labels) -> None:
         """Reads the files once, to refuse a bad record or a label that fits no field."""
         self.path, self._table = path, table
-        self._files = list(files_in(path)) if path.is_dir() else [path]
+        # Spark leaves files such as _SUCCESS beside the data.
+        own = (one for one in files_in(path) if one.suffix or not one.name.startswith("_"))
+        self._files = list(own) if path.is_dir() else [path]
         self._lines, self._starts = array("L"), list[int]()
         self.notes = Notes(path.name)
         self._patterns = {name: labels[entity] for name, entity in table.protect.items()}
@@ -66,7 +68,7 @@ class Records:
         self.head = list(islice(records, HEAD))
         if not self.head:
             raise CorpusError("; ".join([f"{path}: holds no records", *self.notes.lines()]))
-        self.names = FieldNamer(self.head, self._patterns, has_a_header(self._files[0], table))
+        self.names = FieldNamer(self.head, self._patterns, self._headers())
         self.categories = {name for file in self._files for name in categories_in(file)}
         fields = {value.field for record in self.head for value in self.values_in(record)}
         unmatched = self._unmatched(fields)
@@ -85,8 +87,8 @@ class Records:
 
     def __iter__(self) -> Iterator[Record]:
         """Reads all records anew."""
-        for file in self._files:
-            for _, record in read_records(file, self._table, Notes("")):
+        for index in range(len(self._files)):
+            for _, record in self._read(index, Notes("")):
                 yield record
 
     @property
@@ -94,12 +96,8 @@ class Records:
         return bool(self._patterns)
 
     def origin(self, number: int) -> str:
-        """Gives the file and line of a record.
-
-        In a folder a file has a number, as its name may be a value.
-        """
-        file = f"/file {bisect_right(self._starts, number)}" if self.path.is_dir() else ""
-        return f"{self.path.name}{file}:{self._lines[number]}"
+        """Gives the file and line of a record."""
+        return f"{self._shown_name(bisect_right(self._starts, number) - 1)}:{self._lines[number]}"
 
     def label_of(self, field: str) -> str:
         """Gives a field's entity, or `KEPT`, or "" if it has no label.
@@ -126,8 +124,13 @@ class Records:
             elif text := text_of(inner):
                 yield Value(name, text, (*location, key))
 
-    def document(self, field: str, text: str, number: int, language: str) -> Document:
-        """Makes a private document of one value of a record, with its field's label if that has one."""
+    def document(
+        self, field: str, text: str, number: int, language: str, location: Location = ()
+    ) -> Document:
+        """Makes a private document of one value of a record, with its field's label if that has one.
+
+        With its `location` in one of the first records, it travels in that record.
+        """
         label, whole = self.label_of(field), (0, len(text))
         return Document(
             "",
@@ -138,17 +141,39 @@ class Records:
             tags={FIELD: field},
             private=True,
             origin=self.origin(number),
-            payload=Payload({field: TEXT}, *whole),
+            payload=Payload(with_text_at(self.head[number], location), *whole) if location else SPELT_OUT,
         )
 
     def _first_reading(self) -> Iterator[Record]:
-        for file in self._files:
+        for index in range(len(self._files)):
             self._starts.append(len(self._lines))
-            for line, record in read_records(file, self._table, self.notes):
+            for line, record in self._read(index, self.notes):
                 if len(self._lines) >= DOCUMENTS:
-                    raise CorpusError(f"{file}:{line}: more records than the limit of {DOCUMENTS:,} a corpus")
+                    where = f"{self._shown_name(index)}:{line}"
+                    raise CorpusError(f"{where}: more records than the limit of {DOCUMENTS:,} a corpus")
                 self._lines.append(line)
                 yield record
+
+    def _read(self, index: int, notes: Notes) -> Iterator[tuple[int, Record]]:
+        """Reads one of the files. Its errors and notes name it only as it may be shown."""
+        file, shown = self._files[index], self._shown_name(index)
+        try:
+            yield from read_records(file, self._table, notes, shown)
+        except CorpusError as error:
+            raise CorpusError(str(error).replace(str(file), str(self.path.parent / shown))) from None
+
+    def _shown_name(self, index: int) -> str:
+        """Names one of the files. In a folder, one whose name may be a value has its number instead."""
+        if (file := self._files[index]) == self.path:
+            return file.name
+        name = file.relative_to(self.path).as_posix()
+        stem = re.sub(r"(\.(jsonl?|ndjson|[ct]sv|parquet|gz))+$", "", name)
+        return f"{self.path.name}/{name if is_ordinary(stem) and stem.islower() else f'file {index + 1}'}"
+
+    def _headers(self) -> list[list[str]]:
+        """Returns the names of the columns of each file that is a table."""
+        tables = [index for index, file in enumerate(self._files) if has_a_header(file, self._table)]
+        return [list(record) for index in tables for _, record in islice(self._read(index, Notes("")), 1)]
 
     def _unmatched(self, fields: set[str]) -> list[str]:
         return [name for name in self._patterns if not any(matches(name, field) for field in fields)]
@@ -179,14 +204,15 @@ def open_records(name: str, path: Path, table: CorpusTable, labels: Labels, lang
     records = Records(path, table, labels)
     labelled = []
     for number, record in enumerate(records.head if records.has_labels else ()):
-        for field, text, _ in records.values_in(record):
+        for field, text, location in records.values_in(record):
             if records.label_of(field) not in ("", IGNORE):
-                labelled.append(records.document(field, text, number, language))
+                labelled.append(records.document(field, text, number, language, location))
     documents: Sequence[Document] = identify(labelled)
     notes = records.notes.lines()
     if records.names.lacks_a_header:
         notes.append(
-            f"{path.name}: its first row is taken for the header, but may be data, so it is not shown"
+            f"{path.name}: a first row is taken for the header, but may be data, so it is not shown; "
+            "if it is a header, name a column in `keep` or `protect`"
         )
     return Corpus(
         name, {language: records.entities}, lambda _: documents, notes=notes, is_pinned=True, records=records

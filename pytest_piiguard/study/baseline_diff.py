@@ -137,6 +137,9 @@ class _Diff:
             wording_for(check).changes[-1].noun for check in CHECKS
         )
         parts = [counted(size, sort, plurals.get(sort, "")) for sort, size in sizes.most_common()]
+        # A baseline does not say whether a pin went with its text, or because it is no longer masked.
+        if pins := sum(one.changes.gone.size for one in self._changed if one.old.is_pinned):
+            parts.append(f"the loss of {counted(pins, 'pin')}")
         worse = f"{', '.join(parts)} accepted" if parts else "nothing got worse"
         if unrecorded := sum(len(one.changes.unrecorded) for one in self._changed):
             worse += f"; {counted(unrecorded, 'fault')} in new documents"

@@ -225,7 +225,11 @@ class _Questions:
 
     def _read(self, text: str, returned: Returned) -> Reading:
         """Reads a further result. One that may be a failure clears nothing."""
-        reading = self._sent._replace(text=text).read(returned, with_copies=bool(self._reading.copies))
+        sent = self._sent._replace(text=text)
+        if returned.part and not returned.problem:  # a field may rightly be replaced by anything
+            reading = sent.read_field(returned)
+        else:
+            reading = sent.read(returned, with_copies=bool(self._reading.copies))
         if reading.doubt not in (None, self._reading.doubt):
             return Reading()
         return reading._replace(hidden=without(text, reading.hidden, self._edges_in(text, reading)))

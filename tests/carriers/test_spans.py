@@ -45,6 +45,12 @@ class Subclass(ConsoleSpanExporter):
     def export(self, spans):
         return super().export([scrubbed(one) for one in spans])
 
+@dataclass
+class ByName(SpanProcessor):
+    exporters: dict
+    def on_end(self, span):
+        self.exporters["main"].export([scrubbed(span)])
+
 class Network(SpanExporter):
     def export(self, spans):
         raise AssertionError("a span has left the process")
@@ -76,6 +82,7 @@ def test_each_part_of_a_span_that_is_skipped_is_red_and_named(guarded):
         "BatchSpanProcessor(Exporter(Network()))",
         "lambda exporter: Processor(SimpleSpanProcessor(exporter))",
         "Subclass(out=None)",
+        "ByName({'main': Network()})",
     ],
 )
 def test_a_guard_is_read_at_the_end_of_its_chain_and_nothing_is_sent(guarded, expression):
@@ -96,6 +103,26 @@ def test_a_processor_that_scrubs_at_the_start_misses_what_is_set_later(guarded):
         )
     )
     guarded.run().stdout.fnmatch_lines(["all * have *set=later*"])
+
+
+def test_scrubbing_after_the_export_is_too_late(guarded):
+    source = (
+        "from guards import walk\nfrom opentelemetry.sdk.trace.export import SimpleSpanProcessor\n"
+        "class detect(SimpleSpanProcessor):\n    def on_end(self, span):\n        {}; {}\n"
+    )
+    steps = ["span._attributes = walk(dict(span.attributes))", "super().on_end(span)"]
+    guarded.detector(source.format(*steps))
+    guarded.record(FLAG)
+    guarded.detector(source.format(*reversed(steps)))
+    guarded.run().stdout.fnmatch_lines(["*place=attribute*"])
+
+
+def test_a_class_that_takes_no_exporter_is_made_without_one(guarded):
+    guarded.detector(
+        "from guards import walk\nclass detect:\n    on_start = _on_ending = force_flush = lambda *_, **__: None\n"
+        "    def on_end(self, span):\n        span._attributes = walk(dict(span.attributes))\n"
+    )
+    assert guarded.run(FLAG, "--snapshot-update").ret == 0
 
 
 def test_the_sdks_own_limit_on_length_does_not_pass_for_masking(guarded, monkeypatch):

@@ -27,13 +27,16 @@ from .rows import (
 Record = dict[str, Any]
 
 
-def read_records(path: Path, table: CorpusTable, notes: Notes) -> Iterator[tuple[int, Record]]:
-    """Yields the records of one file, each with its line. Those of a Parquet file have their number."""
+def read_records(path: Path, table: CorpusTable, notes: Notes, shown: str) -> Iterator[tuple[int, Record]]:
+    """Yields the records of one file, each with its line. Those of a Parquet file have their number.
+
+    The notes call the file as it is `shown`.
+    """
     for line, row in _rows(path, table):
         if isinstance(row, dict):
             yield line, row
         elif table.skip_bad_rows:
-            notes.add("skipped as bad", f"{path.name}:{line}: {row}", "row")
+            notes.add("skipped as bad", f"{shown}:{line}: {row}", "row")
         else:
             raise CorpusError(f"{path}:{line}: {row} (skip_bad_rows = true skips such rows)")
 

@@ -16,7 +16,7 @@ from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
 from functools import cache, cached_property
 from hashlib import sha256
 
-from ...baseline.changes import PinnedText, follow_pins
+from ...baseline.changes import Gone, PinnedText, follow_pins
 from ...baseline.pins import Pin, Pins, places_of
 from ...baseline.record import Record, Seen, next_id, numbered
 from ...corpus.records import HEAD, KEPT, Records
@@ -104,10 +104,17 @@ class FieldPins:
             if field.has_pins or field.name in in_old:
                 single += self._line_up_groups(field, is_new=field.name not in in_old)
         grouped = {text.document.fingerprint for text in self.texts}
-        rest = numbered(seen for seen in old.values() if seen.fingerprint not in grouped)
-        documents = [self._document(*one) for one in single]
-        texts, self.gone = follow_pins(rest, documents, [field.pins[index] for field, index, _ in single])
-        self.texts += texts
+        rest = [seen for seen in old.values() if seen.fingerprint not in grouped]
+        ours = {seen.fingerprint for seen in rest if any(one.endswith(_OURS) for one in seen.labels)}
+        self.gone = self._line_up_values(
+            [seen for seen in rest if seen.fingerprint not in ours],
+            [one for one in single if not one[0].values.are_ours],
+        )
+        # How many of our values are sent depends on the layouts, so fewer of them are no loss.
+        self._line_up_values(
+            [seen for seen in rest if seen.fingerprint in ours],
+            [one for one in single if one[0].values.are_ours],
+        )
 
     def recorded(self, record: Record, unaccepted: Container[Place]) -> Record:
         """Adds this run's pins to a record. A field with a loss that is not accepted keeps its lines."""
@@ -138,6 +145,17 @@ class FieldPins:
                 field.pins[one] for one in indexes
             ):
                 yield from ((field, index, fingerprint) for index in indexes)
+
+    def _line_up_values(self, lines: Sequence[Seen], values: Sequence[tuple[_Field, int, str]]) -> Gone:
+        """Adds the texts of values that are pinned one by one, and says which fields have lost lines."""
+        documents = [self._document(*one) for one in values]
+        texts, gone = follow_pins(
+            numbered(lines), documents, [field.pins[index] for field, index, _ in values]
+        )
+        self.texts += texts
+        missing = Counter(one.fingerprint for one in lines) - Counter(one.fingerprint for one in documents)
+        names = {name for one in lines if one.fingerprint in missing for name in one.labels}
+        return gone._replace(documents=[f"field {name}" for name in sorted(names)] if gone.size else ())
 
     def _add_group(
         self, field: _Field, fingerprint: str, indexes: Sequence[int], pins: Pins | None, is_new: bool

@@ -5,7 +5,7 @@ takes a table gets many records in a frame. Any other cannot take a record whole
 itself, under its field's name if its carrier has names.
 """
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Container, Mapping, Sequence
 from contextlib import nullcontext
 from copy import deepcopy
 from functools import partial
@@ -26,11 +26,12 @@ from ...corpus.records import KEYS, Location, Records, text_of
 from ...detectors.calling import guarded, silenced
 from ...detectors.carried import CarriedDetector
 from ...model import SPELT_OUT, Answer, Document, Payload, Refusal
+from ...text.printing import listed
 from ..detection import prepare, run_detector
 from ..pinned.replay import Masking
 from ..replies import answers_for
 from .pairing import Result
-from .reading import MOST_REMEMBERED, ValueReader
+from .reading import MOST_REMEMBERED, ValueReader, copied
 from .values import UNCHANGED, FieldValues
 
 _ROWS_IN_A_FRAME = 50_000
@@ -92,15 +93,18 @@ class Sender:
         names = dict.fromkeys(name for record in batch for name in record)
         columns = {name: [record.get(name) for record in batch] for name in names}
         rows = f"the {len(batch):,} rows from {self._records.origin(first)} on"
-        frame = guarded(
-            partial(carrier.frame, columns, self._records.categories & names.keys()),
-            f"{carrier.frames} could not make one frame of {rows}; has each column one type?",
-            private=not self._show_values,
-        )
+        frame = self._frame_of(carrier, columns, rows)
+        as_sent, kept_aside = carrier.columns_of(frame), set[str]()
 
         def send(detector: CarriedDetector) -> Columns:
             result = detector.result_for(frame, self._language)
-            return carrier.columns_of(frame if result is None else result)
+            result = frame if result is None else result
+            found = carrier.columns_of(result)
+            kept_aside.update(carrier.strings_beside_the_cells(result))
+            return {
+                name: _as_in_the_records(cells, as_sent[name], columns[name]) if name in columns else cells
+                for name, cells in found.items()
+            }
 
         found, problem = self._call(send, rows), ""
         if found is _REFUSED:
@@ -114,7 +118,23 @@ class Sender:
             self.problems |= {self._records.names.of("", name): "changed_column" for name in shuffled}
         results = zip(*found.values(), strict=True) if found and not problem else [()] * len(batch)
         for number, (record, cells) in enumerate(zip(batch, results, strict=True), first):
-            self._add(record, dict(zip(found, cells, strict=False)), number, problem)
+            self._add(record, dict(zip(found, cells, strict=False)), number, problem, kept_aside)
+
+    def _frame_of(self, carrier: TableCarrier, columns: Columns, rows: str) -> Any:
+        """Builds the frame for some `rows`, or raises an error that names the columns of mixed types."""
+        mixed, uniform = [], {}
+        for name, cells in columns.items():
+            types = set(map(type, cells)) - {type(None)}
+            if types == {int, float}:
+                uniform[name] = [one if one is None else float(one) for one in cells]
+            elif len(types) > 1:
+                mixed.append(self._records.names.of("", name))
+        cause = f"there are several types in {listed(mixed)}" if mixed else "has each column one type?"
+        return guarded(
+            partial(carrier.frame, columns | uniform, self._records.categories & columns.keys()),
+            f"{carrier.frames} could not make one frame of {rows}; {cause}",
+            private=not self._show_values,
+        )
 
     def _send_values(self, batch: Sequence[Record], first: int) -> None:
         """Sends each value by itself. One that a field has had before is not sent again."""
@@ -164,14 +184,26 @@ class Sender:
         self.seconds += perf_counter() - started
         return result
 
-    def _add(self, record: Record, found: Mapping[str, Any], number: int, problem: str) -> None:
-        """Adds the values of one record. With a problem, nothing is known to be masked."""
+    def _add(
+        self,
+        record: Record,
+        found: Mapping[str, Any],
+        number: int,
+        problem: str,
+        kept_aside: Container[str] = (),
+    ) -> None:
+        """Adds the values of one record. With a problem, nothing is known to be masked.
+
+        The strings that are `kept_aside` stand in the result outside of any record.
+        """
         result = Result(record, record if problem else found)
         pairs = [(value, result.reply_to(value)) for value in self._records.values_in(record)]
         changed = [(value.text, reply) for value, reply in pairs if reply and reply != value.text]
         for value, reply in pairs:
             answer = UNCHANGED
-            if reply != value.text:
+            if reply != value.text and value.text in kept_aside and len(value.text) >= _SHORTEST_COPY:
+                answer = copied(value.text)
+            elif reply != value.text:
                 # A guard may have moved the value into another field that it changed.
                 others = [new for old, new in changed if value.text in new and value.text not in old]
                 elsewhere = (
@@ -206,6 +238,19 @@ def _nested(location: Location) -> Any:
         return TEXT
     inner = _nested(location[1:])
     return {location[0]: inner} if isinstance(location[0], str) else [inner]
+
+
+def _as_in_the_records(found: list[Any], sent: list[Any], own: list[Any]) -> list[Any]:
+    """Puts a record's own value in the place of each cell that came back as it was sent.
+
+    A frame may hold a value less exactly than the file does, and that must not pass for masking.
+    """
+    if len(found) != len(sent):
+        return found
+    return [
+        value if type(new) is type(old) and new == old else new
+        for new, old, value in zip(found, sent, own, strict=True)
+    ]
 
 
 def _is_shuffled(sent: Sequence[Any], found: Sequence[Any]) -> bool:

@@ -51,8 +51,24 @@ def test_a_field_that_is_masked_whole_stays_pinned_when_the_records_are_replaced
 def test_deleting_a_pinned_field_from_the_file_takes_consent(customers):
     customers.record()
     save(customers, [{key: one[key] for key in one if key != "ssn"} for one in CUSTOMERS])
-    assert customers.run("--snapshot-update").ret == 1
+    customers.run("--snapshot-update").stdout.fnmatch_lines(["*is gone from the corpus*(field ssn)"])
     customers.record("--piiguard-accept")
+
+
+def test_fewer_layouts_take_no_consent(customers):
+    save(customers, [CUSTOMERS[0], {**CUSTOMERS[1], "age": 40}])
+    customers.record()
+    save(customers, CUSTOMERS)
+    assert customers.run().ret == 0
+
+
+def test_evaluate_sends_a_labelled_value_in_its_record(customers):
+    configure(customers, LABELS)
+    customers.detector("def detect(data):\n    return {**data, 'contact': {'email': '***'}}\n")
+    (customers.path / "test_it.py").write_text(
+        "def test_it(pii_detector):\n    assert pii_detector.evaluate('customers').recall('EMAIL') == 1\n"
+    )
+    customers.run("test_it.py").assert_outcomes(passed=1)
 
 
 def test_a_part_of_a_value_is_pinned(customers):

@@ -74,5 +74,45 @@ SURNAMES = st.text("bcdfghjkqxz", min_size=5, max_size=12).flatmap(
 @given(st.lists(SURNAMES, min_size=1, max_size=5), st.integers(1, 4))
 def test_an_unknown_word_below_the_top_is_never_a_name(keys, copies):
     records = [{"users": dict.fromkeys(keys, 1)}] * copies
-    names = FieldNamer(records, configured=[], has_a_header=False)
+    names = FieldNamer(records, configured=[])
     assert {names.of("users", key) for key in keys} == {"users.*"}
+
+
+@pytest.mark.parametrize(
+    ("files", "private"),
+    [
+        ({"a.csv": "kowalska,admin,warszawa,diabetes\nokonkwo,user,lagos,flu"}, ["kowalska", "diabetes"]),
+        ({"a.csv": "Zofia Price,Gold Member,1984-03-02\nAnn Lee,Basic,1990-01-01"}, ["zofia", "1984-03"]),
+        ({"a.csv": "date,jkowalski,Zofia Page\n2024-01-01,8,7\n2024-01-02,8,7"}, ["jkowalski", "zofia"]),
+        ({"a.csv": "ssn,plan\n536-22-8741,gold", "b.csv": "kowalska,gold\nx,y\nx,z"}, ["kowalska"]),
+        (
+            {"a.jsonl": '{"owners": {"jkowalski_admin": "rw", "zofia.price": "r"}}\n' * 3},
+            ["jkowalski", "zofia"],
+        ),
+        ({"a.jsonl": '{"by": {"Fare": "x1"}}\n{"by": {"Town": "x1"}}'}, ["by.fare", "by.town"]),
+        ({"zofia.wronska.jsonl": '{"ssn": "536-22-8741"}\n{"ssn": oops}'}, ["wronska"]),
+    ],
+)
+def test_a_person_in_a_key_a_first_row_or_a_file_name_is_hidden(customers, files, private):
+    folder = customers.path / "export"
+    folder.mkdir()
+    for name, text in {**files, "_SUCCESS": ""}.items():
+        (folder / name).write_text(text)
+    source = "def detect(data):\n    return {{k: detect(v) for k, v in data.items()}} if type(data) is dict else {}\n"
+    customers.detector(source.format("'***'"))
+    configure(customers, name="export")
+    strict = customers.run("--snapshot-update")
+    configure(customers, "skip_bad_rows = true", name="export")
+    recording = customers.record(*REPORTS)
+    customers.detector(source.format("data"))
+    red = customers.run(*REPORTS)
+    written = everything_written(customers, strict, recording, red, but=list(files))
+    assert (red.ret, [one for one in private if one in written]) == (1, [])
+
+
+def test_a_teams_own_names_are_shown_among_ordinary_ones():
+    records = [
+        {"id": 1, "note": "ask the zorp team", "zorp": "x", "user": {"email": "y", "zorp_tier": "z"}}
+    ] * 2
+    names = FieldNamer(records, configured=[])
+    assert (names.of("", "zorp"), names.of("user", "zorp_tier")) == ("zorp", "user.zorp_tier")
