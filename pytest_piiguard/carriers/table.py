@@ -149,7 +149,7 @@ class TableCarrier(DataCarrier):
         for series in table.iter_columns():
             if series.dtype in (nw.Categorical, nw.Enum):
                 in_use = set(series.to_list())
-                strings += [str(one) for one in series.cat.get_categories().to_list() if one not in in_use]
+                strings += [str(one) for one in _categories_of(series.to_native()) if one not in in_use]
         return strings
 
     def _unpack(
@@ -196,6 +196,13 @@ class TableCarrier(DataCarrier):
             raise DetectorError(
                 f'takes = "table" needs {error.name}, which is not installed\nto install: {command}'
             ) from None
+
+
+def _categories_of(column: Any) -> list[Any]:
+    """Returns all categories of a column of pandas or PyArrow. Narwhals gives only those that are in use."""
+    if hasattr(column, "chunks"):
+        return [one for chunk in column.chunks for one in chunk.dictionary.to_pylist()]
+    return list(column.cat.categories) if hasattr(column, "cat") else []
 
 
 def _line_numbers(size: int) -> list[int]:

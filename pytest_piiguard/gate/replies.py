@@ -17,14 +17,14 @@ from ..detectors.base import Detector
 from ..detectors.calling import Stopped, ask, guarded
 from ..entities import REDACTED
 from ..errors import DetectorError
-from ..model import Answer, Document, Doubt, Negative, Prediction, Range, Returned, Span, language_code
+from ..model import Answer, Document, Doubt, Edit, Negative, Prediction, Range, Returned, Span, language_code
 from ..text.offsets import in_both, united
-from ..visibility.chance import without_chance
-from ..visibility.changes import without
+from ..visibility.chance import Ask, may_equal_a_fake, without_chance
+from ..visibility.changes import left_of, without
 from ..visibility.follow_ups import across_the_cut, on_a_second_pass
 from ..visibility.learning import Exchange, learn
 from ..visibility.placeholders import Style
-from ..visibility.reading import Sent
+from ..visibility.reading import Reading, Sent
 from ..visibility.relation import LONG, size_of
 
 _SAMPLED = "core@2"
@@ -159,6 +159,10 @@ def _read_part(
     reading = sent.read_field(returned)
     if returned.texts:
         marks = within([*document.spans, *document.negatives])
+        if _is_drawn_at_random(sent, returned, reading, again):
+            sent = sent._replace(style=replace(style, varies=True, writes_fakes=True))
+            reading = reading._replace(unexplained=reading.edits or [Edit(0, len(text), text)])
+            marks = marks if sent.values else [(0, len(text))]
         reading = sent.with_escapes(without_chance(sent, returned, reading, marks, again))
     return Answer(
         [Prediction(start + low, start + high, REDACTED) for low, high in reading.hidden],
@@ -166,6 +170,27 @@ def _read_part(
         edits=[one._replace(start=start + one.start, end=start + one.end) for one in reading.edits],
         copies=[one._replace(start=start + one.start, end=start + one.end) for one in reading.copies],
     )
+
+
+def _is_drawn_at_random(sent: Sent, returned: Returned, reading: Reading, again: Ask) -> bool:
+    """Tells whether a short field that seems to show got a random fake, which may be like it by chance.
+
+    The sample cannot teach that of a guard that fakes a field because of its name.
+    """
+    text = sent.text
+    if size_of(text) > _WORDS_OF_A_VALUE or not (reading.edits or may_equal_a_fake(text)):
+        return False
+    if not left_of(text, [(0, len(text))], reading.hidden) or sent.style.placeholders_in(text, reading.reply):
+        return False
+    second = again(text)
+    if not (second and second.texts) or second.texts == returned.texts:
+        return False
+    if text not in returned.texts:
+        return True
+    # A guard that fails now and again writes one placeholder when it works, or tokens with digits.
+    third = again(text)
+    others = "".join([*second.texts, *(third.texts if third else ())])
+    return third is not None and third.texts != second.texts and not any(map(str.isdigit, others))
 
 
 def _second_pass_for(

@@ -80,6 +80,11 @@ def without_chance(
     )
 
 
+def may_equal_a_fake(value: str) -> bool:
+    """Tells whether a value is a few short words, such as a name, which a random fake may equal by chance."""
+    return len(value) <= _LONGEST_CHANCE and all(map(str.isalpha, keys_of(value)))
+
+
 class _Questions:
     """Asks a guard about one text and its variants, and collects what turns out to be hidden."""
 
@@ -175,7 +180,7 @@ class _Questions:
         others = self.ask_the_same()
         if parts := left_of(self._text, others, self._hidden):
             for start, end in in_both(parts, self.ask_the_same()):
-                if end - start <= _LONGEST_CHANCE and all(map(str.isalpha, keys_of(self._text[start:end]))):
+                if may_equal_a_fake(self._text[start:end]):
                     self._clear([(start, end)])
 
     def _ask_with_other_values(self) -> None:

@@ -114,7 +114,7 @@ def test_scrubbing_after_the_export_is_too_late(guarded):
     guarded.detector(source.format(*steps))
     guarded.record(FLAG)
     guarded.detector(source.format(*reversed(steps)))
-    guarded.run().stdout.fnmatch_lines(["*place=attribute*"])
+    guarded.run().stdout.fnmatch_lines(["FAILED *EMAIL - * values newly leak (masked * -> 0.00*"])
 
 
 def test_a_class_that_takes_no_exporter_is_made_without_one(guarded):

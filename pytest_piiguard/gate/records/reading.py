@@ -14,6 +14,7 @@ from ...visibility.changes import left_of
 from ...visibility.copies import ELSEWHERE, PLAIN
 from ...visibility.edits import shared_end, shared_start
 from ..replies import read_answer
+from .values import UNCHANGED
 
 MOST_REMEMBERED = 50_000
 _PROOFS = 3
@@ -61,7 +62,7 @@ class _Harmless:
 
 
 class ValueReader:
-    """Reads the changed values of one corpus of records.
+    """Reads the values of one corpus of records.
 
     Reading is slow, and most guards write a few placeholders over and over, or tokens of one form. So what
     has often hidden a value whole, or the one stretch that it replaced, is taken at its word from then on.
@@ -76,6 +77,16 @@ class ValueReader:
         self._elsewhere: defaultdict[str, _Harmless] = defaultdict(_Harmless)
         self._copied: Counter[str] = Counter()
         """This counts the values of a field that stood somewhere else, just as they were."""
+        self._stayed: Counter[str] = Counter()
+        """This counts those that came back unchanged, and not by chance."""
+
+    def read_unchanged(self, record: Record, value: Value) -> Answer:
+        """Gives the answer for a value that came back as it was, which a random fake may do by chance."""
+        if self._stayed[value.field] < _PROOFS:
+            if (answer := self._read_fully(record, value, value.text, [])).predictions:
+                return answer
+            self._stayed[value.field] += 1
+        return UNCHANGED
 
     def read(self, record: Record, value: Value, reply: str | None, elsewhere: list[str]) -> Answer:
         """Works out what is hidden of a changed value, given its reply and the strings that may copy it."""

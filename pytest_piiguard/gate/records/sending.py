@@ -200,10 +200,11 @@ class Sender:
         pairs = [(value, result.reply_to(value)) for value in self._records.values_in(record)]
         changed = [(value.text, reply) for value, reply in pairs if reply and reply != value.text]
         for value, reply in pairs:
-            answer = UNCHANGED
-            if reply != value.text and value.text in kept_aside and len(value.text) >= _SHORTEST_COPY:
+            if reply == value.text:
+                answer = UNCHANGED if problem else self._reader.read_unchanged(record, value)
+            elif value.text in kept_aside and len(value.text) >= _SHORTEST_COPY:
                 answer = copied(value.text)
-            elif reply != value.text:
+            else:
                 # A guard may have moved the value into another field that it changed.
                 others = [new for old, new in changed if value.text in new and value.text not in old]
                 elsewhere = (

@@ -68,7 +68,7 @@ def test_evaluate_sends_a_labelled_value_in_its_record(customers):
     (customers.path / "test_it.py").write_text(
         "def test_it(pii_detector):\n    assert pii_detector.evaluate('customers').recall('EMAIL') == 1\n"
     )
-    customers.run("test_it.py").assert_outcomes(passed=1)
+    customers.run("test_it.py", "-k", "test_it").assert_outcomes(passed=1)
 
 
 def test_a_part_of_a_value_is_pinned(customers):

@@ -106,7 +106,7 @@ def test_a_person_in_a_key_a_first_row_or_a_file_name_is_hidden(customers, files
     recording = customers.record(*REPORTS)
     customers.detector(source.format("data"))
     red = customers.run(*REPORTS)
-    written = everything_written(customers, strict, recording, red, but=list(files))
+    written = everything_written(customers, strict, recording, red, but=[*files, "customers.jsonl"])
     assert (red.ret, [one for one in private if one in written]) == (1, [])
 
 

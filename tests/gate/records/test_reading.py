@@ -149,3 +149,29 @@ def test_a_late_value_leaks_after_many_tokens_have_shown_nothing(customers, faul
     customers.record()
     customers.detector(TOKENS.format(fault))
     customers.run().stdout.fnmatch_lines(["*customers.jsonl:401*"])
+
+
+ONCE = """
+import itertools, random
+CALLS = itertools.count()
+def detect(data):
+    if "name" not in data or (data["name"] == "Zelda" and {} and next(CALLS) == 0):
+        return data
+    return data | {{"name": {}}}
+"""
+
+
+@pytest.mark.parametrize(
+    ("replacement", "code"),
+    [
+        ("''.join(random.choices('bcfghkmnprstuv', k=7)).title()", 0),
+        ("'***'", 1),
+        ("random.randbytes(16).hex()", 1),
+    ],
+)
+def test_a_name_that_comes_back_once_is_chance_only_among_random_fakes(customers, replacement, code):
+    save(customers, [*people(20), {**people(1)[0], "name": "Zelda"}])
+    customers.detector(ONCE.format(False, replacement))
+    customers.record()
+    customers.detector(ONCE.format(True, replacement))
+    assert customers.run().ret == code
