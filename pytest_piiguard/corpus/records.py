@@ -119,7 +119,7 @@ class Records:
             name = self.names.of(field, key) if is_dict else field
             if is_dict and name.endswith(HIDDEN) and (text := text_of(key)):
                 yield Value(name + KEYS, text, (*location, key))
-            if isinstance(inner, dict | list | tuple):
+            if isinstance(inner, (dict, list, tuple)):
                 yield from self.values_in(inner, name, (*location, key))
             elif text := text_of(inner):
                 yield Value(name, text, (*location, key))
@@ -187,7 +187,7 @@ def text_of(value: object) -> str:
         # pandas turns the whole numbers of a column with nulls into floats.
         value = int(value) if isinstance(value, float) and value.is_integer() else value
         value = value.decode(errors="replace") if isinstance(value, bytes) else str(value)
-    return value if _TELLING.search(value) else ""
+    return value if value[:1].isalnum() or _TELLING.search(value) else ""
 
 
 def with_text_at(data: Any, location: Location) -> Any:

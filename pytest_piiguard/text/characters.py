@@ -106,11 +106,12 @@ def _shape(character: str) -> str:
 
 
 _SHAPES = Translation(_shape)
+_ASCII_SHAPES = bytes(range(128)).decode().translate(_SHAPES).encode().ljust(256)
 
 
 def shape_of(text: str) -> str:
     """Returns a text with nothing left of what it says: `shape_of("Łódź 90-001")` is `"Aaaa 99-999"`."""
-    return text.translate(_SHAPES)
+    return text.encode().translate(_ASCII_SHAPES).decode() if text.isascii() else text.translate(_SHAPES)
 
 
 def shape_of_reply(reply: str) -> str:

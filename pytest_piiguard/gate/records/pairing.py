@@ -38,11 +38,11 @@ class Result:
     def _pair(self, sent: Any, found: Any, location: Location) -> None:
         if isinstance(sent, dict) and isinstance(found, Mapping):
             self._pair_dicts(sent, found, location)
-        elif isinstance(sent, list | tuple) and isinstance(found, list | tuple) and len(sent) == len(found):
+        elif isinstance(sent, (list, tuple)) and isinstance(found, (list, tuple)) and len(sent) == len(found):
             for index, (one, other) in enumerate(zip(sent, found, strict=True)):
                 self._pair(one, other, (*location, index))
-        elif isinstance(sent, dict | list | tuple) or not isinstance(
-            found, str | int | float | bytes | type(sent)
+        elif isinstance(sent, (dict, list, tuple)) or not isinstance(
+            found, (str, int, float, bytes, type(sent))
         ):
             self._replies[location] = None
             self.added += strings_in(found)

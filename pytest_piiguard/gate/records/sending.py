@@ -257,7 +257,9 @@ def _as_in_the_records(found: list[Any], sent: list[Any], own: list[Any]) -> lis
 def _is_shuffled(sent: Sequence[Any], found: Sequence[Any]) -> bool:
     """Tells whether most of a column's changed values only stand in other rows now."""
     pairs = [
-        (old, new) for old, new in zip(sent, found, strict=False) if isinstance(old, str | int) and old != new
+        (old, new)
+        for old, new in zip(sent, found, strict=False)
+        if isinstance(old, (str, int)) and old != new
     ]
     changed = {text_of(old) for old, _ in pairs}
     return len(changed) > 1 and 2 * len(changed.intersection(text_of(new) for _, new in pairs)) > len(changed)
