@@ -14,6 +14,8 @@ from pytest_piiguard.corpus.generate.fields import SPELLINGS, generate_fields, p
 from pytest_piiguard.corpus.store import manifest_of, open_frozen
 from pytest_piiguard.model import SPELT_OUT, Document
 
+from ...report.support import printed
+
 JSON = CARRIERS["json"].with_containers(CONTAINERS)
 
 
@@ -86,3 +88,7 @@ def test_an_untouched_payload_gives_its_value_back(place, spelling, value):
     shipment = JSON.pack(Document("d", "en", text, payload=SPELT_OUT), {})
     returned = shipment.unpack(shipment.payload)
     assert (returned.problem, any(value in one for one in returned.texts)) == ("", True)
+
+
+def test_the_command_generate_points_to_export(capsys):
+    assert "`piiguard export fields` prints it" in printed(capsys, "generate", "fields", status=2)

@@ -4,7 +4,9 @@ import json
 
 import pytest
 
+from ...report.support import printed
 from ...support.scrubbers import hides
+from ..test_git import git
 from .support import CUSTOMERS, LABELS, configure, save
 
 BY_PATTERN = """
@@ -173,3 +175,18 @@ def test_unlabelled_points_here(customers):
     customers.config("", corpora=["unlabelled:customers.jsonl"])
     customers.masks("536-22-8741")
     customers.record().stdout.fnmatch_lines(["*records:customers.jsonl sends them as they are"])
+
+
+def test_diff_names_an_accepted_loss_of_a_field(customers, capsys):
+    customers.record()
+    git(customers, "init")
+    git(customers, "add", "piiguard-baseline")
+    git(customers, "commit", "-m", "Record")
+    hides(customers, "ssn")
+    customers.record("--piiguard-accept")
+    output = printed(capsys, "diff")
+    assert ("pins accepted" in output, "nothing got worse" in output) == (True, False)
+
+
+def test_export_says_that_records_without_labels_have_no_documents(customers, capsys):
+    assert "`protect` and `keep`" in printed(capsys, "export", "customers", status=2)
