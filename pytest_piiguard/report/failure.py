@@ -141,7 +141,7 @@ def overview(findings: Findings, stands_alone: bool) -> str:
     if stands_alone:
         lines += _other_faults(findings)
         lines += _other_problems(report, findings)
-        lines += ["", "-v shows each item's own failure"]
+        lines.append("-v shows each item's own failure")
     return "\n".join(map(printable, lines))
 
 
