@@ -12,6 +12,7 @@ from ...model import SPELT_OUT, Document, Place
 from ...probes.patterns import UNNAMED, Patterns
 from ...text.offsets import in_both
 from ...text.printing import counted, listed
+from .luck import without_luck
 from .references import LoadedReplay, probe_id
 from .replay import LABEL, NAMES, PATTERN, REGEX, Masking, Replay
 from .search import Search, quietly, unsearched
@@ -31,8 +32,9 @@ def replay_probes(old: Probes | None, masking: Masking, search: Search, updating
     masked, run = masking.mask(documents, [probe.pins for probe in probes])
     known = {probe.text for probe in before.probes}
     texts = []
-    for probe, document, pins in zip(probes, documents, masked, strict=True):
-        texts.append(PinnedText(document, probe.pins if probe.text in known else None, _own(probe, pins)))
+    for probe, document, pins, answer in zip(probes, documents, masked, run.answers, strict=True):
+        text = PinnedText(document, probe.pins if probe.text in known else None, _own(probe, pins))
+        texts.append(without_luck(text, answer, masking, updating))
 
     # With all answers in the cache, and nothing to fill in, the detector need not even be loaded.
     if patterns is None and old and (old.needs_patterns or not documents or run.cached < len(documents)):
