@@ -29,7 +29,8 @@ for part in options.parts:
     print("| Library | Broken, fixed | The leak | Gate | New leaks |\n|---|---|---|---|---|")
     with ThreadPoolExecutor(2) as threads:
         for pair, (verdict, leaks) in zip(pairs, threads.map(outcome_of, paths), strict=True):
-            library = f"[{pair.package}]({pair.source})" + " (npm)" * (pair.registry == "npm")
+            library = f"[{pair.package}]({pair.source})" if "://" in pair.source else pair.package
+            library += " (npm)" * (pair.registry == "npm")
             counts = ", ".join(f"`{corpus}` {count}" for corpus, count in leaks.items())
             print(
                 f"| {library} | {pair.broken}, {pair.fixed} | {pair.leak} | {verdict} | {counts} |",

@@ -10,6 +10,7 @@ that is no string. In a template, `Boxed` marks a part that travels in one of th
 """
 
 import re
+from collections import namedtuple
 from collections.abc import Mapping, Set
 from dataclasses import dataclass, make_dataclass
 from functools import cache
@@ -17,7 +18,7 @@ from typing import Any
 
 CONTAINER = "container"
 """This tag names the container in which a text travels."""
-CONTAINERS = ("bytes", "bytes_key", "dataclass", "number_key", "object", "set", "tuple")
+CONTAINERS = ("bytes", "bytes_key", "dataclass", "named_tuple", "number_key", "object", "set", "tuple")
 NUMBER = "number"
 """This is no container, but it is filled and read as one: a string of digits travels as an integer."""
 NUMBER_KEY = 7
@@ -61,6 +62,8 @@ def box(container: str, content: Any) -> Any:
             return {NUMBER_KEY: content}
         case "dataclass":
             return _dataclass_with(tuple(content))(**content)
+        case "named_tuple":
+            return _named_tuple_with(tuple(content))(*content.values())
         case "object":
             return Account(**content)
     return int(content) if content.isdecimal() else content
@@ -85,3 +88,8 @@ def unbox(container: str, result: Any) -> Any:
 @cache
 def _dataclass_with(fields: tuple[str, ...]) -> type:
     return make_dataclass("Entry", fields)
+
+
+@cache
+def _named_tuple_with(fields: tuple[str, ...]) -> type:
+    return namedtuple("Row", fields, rename=True)  # a name such as _csrf is not allowed, and gets a number

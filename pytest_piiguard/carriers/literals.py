@@ -7,8 +7,8 @@ under test:
 >>> payload_of(Document("d1", "en", '{"user": {"pin": "4711"}}', payload=SPELT_OUT))
 Payload(template={'user': {'pin': <TextPlace.TEXT: 1>}}, start=18, end=22)
 
-A call spells an object: `Entry(pin="4711")` is a dataclass, and `Account(pin="4711")` a plain object. Nothing
-is ever evaluated.
+A call spells an object: `Entry(pin="4711")` is a dataclass, `Row(pin="4711")` a named tuple, and
+`Account(pin="4711")` a plain object. Nothing is ever evaluated.
 """
 
 import ast
@@ -20,7 +20,7 @@ from ..model import SPELT_OUT, Document, Payload
 from .containers import NUMBER, Boxed
 from .templates import TEXT
 
-_OBJECTS = {"Entry": "dataclass", "Account": "object"}
+_OBJECTS = {"Entry": "dataclass", "Row": "named_tuple", "Account": "object"}
 
 
 def payload_of(document: Document) -> Payload | None:

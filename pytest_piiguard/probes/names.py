@@ -124,9 +124,10 @@ class _NameSearch:
                 self._try(word, place, spelt(" ".join(words_of_name(word.text)), spelling))
         # One name for each list or pattern, since each may have code of its own around it.
         by_origin = {one.word.origin: one for one in reversed(public)}
-        for word, _ in dict.fromkeys(
+        for word, place in dict.fromkeys(
             [*public[:_IN_EVERY_PLACE], *list(by_origin.values())[-_IN_EVERY_PLACE:]]
         ):
+            self._with_odd_values(word, place)
             self._in_every_place(word, with_odd_values=word == public[0].word)
 
     def _known_among(self, words: Sequence[Word], where: Sequence[Place]) -> list[_Known]:
@@ -142,9 +143,12 @@ class _NameSearch:
             if not place.takes_a_name or self._hides(place.around(_HARMLESS, value)):
                 continue
             if self._try(word, place, word.text, value) and with_odd_values:
-                for characters, pattern in CHARACTERS.items():
-                    if place.can_hold(characters):
-                        self._try(word, place, word.text, made_up(pattern, Random(0)))
+                self._with_odd_values(word, place)
+
+    def _with_odd_values(self, word: Word, place: Place) -> None:
+        for characters, pattern in CHARACTERS.items():
+            if place.can_hold(characters):
+                self._try(word, place, word.text, made_up(pattern, Random(0)))
 
     def _try(self, word: Word, place: Place, key: str, value: str = _VALUE) -> bool:
         """Puts a value under a key, and keeps the text if the guard hides any of the value."""

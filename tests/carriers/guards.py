@@ -23,6 +23,8 @@ def stream(chunks):
 def walk(value):
     if isinstance(value, dict):
         return {walk(key): walk(inner) for key, inner in value.items()}
+    if hasattr(value, "_make"):
+        return value._make(map(walk, value))
     if isinstance(value, list | tuple | set):
         return type(value)(map(walk, value))
     if isinstance(value, bytes):

@@ -102,9 +102,9 @@ def test_a_sound_before_send_leaks_nothing_through_sentry(tmp_path):
 @pytest.mark.parametrize(
     ("name", "secrets", "hidden", "visible"),
     [
-        ("sentry_scrubber", 210, "token", "access_token"),
-        ("django", 679, "access_token", "pwd"),
-        ("logfire", 917, "access_token", "pwd"),
+        ("sentry_scrubber", 221, "token", "access_token"),
+        ("django", 691, "access_token", "pwd"),
+        ("logfire", 926, "access_token", "pwd"),
     ],
 )
 def test_a_scrubber_hides_the_fields_that_it_knows(name, secrets, hidden, visible, tmp_path):

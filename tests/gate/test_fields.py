@@ -155,7 +155,7 @@ def test_a_guard_that_takes_only_json_still_records(project):
     project.config('languages = ["de"]\nentities = ["EMAIL"]', corpora=["core", "fields"])
     project.detector(ONLY_JSON)
     project.record(JSON)
-    assert manifest_of(project)["containers"] == ["number_key", "tuple"]
+    assert manifest_of(project)["containers"] == ["named_tuple", "number_key", "tuple"]
     assert project.run().ret == 0
 
 
@@ -168,3 +168,29 @@ def test_a_recorded_container_that_now_raises_is_red_until_that_is_accepted(fiel
     fields.record("--piiguard-accept")
     assert "number_key" not in manifest_of(fields)["containers"]
     assert fields.run().ret == 0
+
+
+OPENS_ROWS = """
+def detect(data):
+    if hasattr(data, "_asdict") and {opens}:
+        data = data._asdict()
+    if isinstance(data, dict):
+        return {{key: "***" if key == "password" else detect(one) for key, one in data.items()}}
+    return [detect(one) for one in data] if isinstance(data, list | tuple) else data
+"""
+
+
+def test_a_named_tuple_that_loses_its_names_is_red(fields):
+    fields.detector(OPENS_ROWS.format(opens=True))
+    fields.record(JSON)
+    fields.detector(OPENS_ROWS.format(opens=False))
+    fields.run().stdout.fnmatch_lines(["*newly leak*", "*Row(password=*"])
+
+
+@pytest.mark.parametrize("separator", ":.+")
+def test_a_token_that_is_masked_only_up_to_a_separator_is_red(fields, separator):
+    source = "import re\ndef detect(text):\n    return re.sub(r'(?<=token=)[^ {}]+', '***', text)\n"
+    fields.detector(source.format(""))
+    fields.record()
+    fields.detector(source.format(separator))
+    fields.run().stdout.fnmatch_lines(["*newly leak*"])

@@ -55,8 +55,11 @@ CHARACTERS = {
     "space": "~ ~",
     "quote": "~'~",
     "accents": "~żé%#",
+    "colon": "~##:~#",
+    "dots": "~##.~-~_%",
+    "base64": "^##+~/^==",
 }
-"""These are the patterns of a password that is not just a word and two digits.
+"""These are the patterns of a password or a token that is not just a word and two digits.
 
 A scrubber may stop inside it.
 """
@@ -116,7 +119,7 @@ class Place(NamedTuple):
     def can_hold(self, characters: str) -> bool:
         """Tells whether a value with these of `CHARACTERS` can stand here as it is."""
         is_quoted = re.search(r"""["']VALUE\\?["']""", self.text)
-        if self.value_type in ("number", "bytes") or "b'VALUE" in self.text:
+        if self.value_type in ("number", "bytes") or re.search("b['\"].*VALUE", self.text):
             return characters in ("short", "long") and self.value_type != "number"
         if characters == "quote":
             return bool(is_quoted) and "'" not in self.text
@@ -223,6 +226,9 @@ def _cases(language: str) -> Iterator[tuple[Name, str, Place, str]]:
     crossed = commonest if language == "en" else [password, *own[:3]] if is_full else [password]
     for name in crossed:
         yield from ((name, spelling, PLAIN, "") for spelling in SPELLINGS)
+    token = next(name for name in commonest if name.words == "token")
+    for place in (PLAIN, place_of("setting", "equals")) if language == "en" else ():
+        yield from ((token, "snake", place, one) for one in CHARACTERS if place.can_hold(one))
     others, characters = cycle(own), cycle(CHARACTERS)
     for place in places():
         if not place.takes_a_name:
