@@ -26,6 +26,7 @@ from ..visibility.learning import Exchange, learn
 from ..visibility.placeholders import Style
 from ..visibility.reading import Reading, Sent
 from ..visibility.relation import LONG, size_of
+from ..visibility.words import keys_of
 
 _SAMPLED = "core@2"
 _VALUES_OF_AN_ENTITY = 6
@@ -183,8 +184,8 @@ def _is_drawn_at_random(sent: Sent, returned: Returned, reading: Reading, again:
     if not left_of(text, [(0, len(text))], reading.hidden) or sent.style.placeholders_in(text, reading.reply):
         return False
     second = again(text)
-    if not (second and second.texts) or second.texts == returned.texts:
-        return False
+    if not (second and second.texts) or keys_of(" ".join(second.texts)) == keys_of(" ".join(returned.texts)):
+        return False  # a mask of a random length is no fake
     if text not in returned.texts:
         return True
     # A guard that fails now and again writes one placeholder when it works, or tokens with digits.

@@ -194,3 +194,14 @@ def test_a_token_that_is_masked_only_up_to_a_separator_is_red(fields, separator)
     fields.record()
     fields.detector(source.format(separator))
     fields.run().stdout.fnmatch_lines(["*newly leak*"])
+
+
+def test_a_mask_of_a_random_length_is_read_as_one_of_a_fixed_length(fields):
+    source = (
+        "import json, random, re\ndraw = random.Random(0)\ndef detect(data):\n"
+        "    return json.loads(re.sub(r'(?<=password=)\\w+', '-' * {}, json.dumps(data)))\n"
+    )
+    fields.detector(source.format(9))
+    fields.record(JSON)
+    fields.detector(source.format("draw.randint(4, 20)"))
+    assert fields.run().ret == 0
