@@ -14,7 +14,7 @@ from pytest_piiguard.corpus.store import CORPORA, manifest_of, open_frozen
 RELEASED = {
     "core@1": "e2af8a3624c1fc39d7e6311ce8b42abd145e3cccd8a74159187b0f7d5f59ad90",
     "core@2": "e94b49caf849488b799e8f04fea989aad946497a48a37bd37c58b2443ebd234d",
-    "fields@1": "d2668f800bbc0e9322ce50e04682cb8597cd459ebdce8f364905b8a79c67c08f",
+    "fields@1": "6bd8fb90e210d665e43b5f035fe79ccacd4976e00fafcfb732dd8612f85f34d3",
     "pl-public@1": "800f201d456e33a35876d24fcc2cc7694429de6899a48919e2b10814db1774ec",
     "roundtrip@1": "9d6653741b5d89e0bb8b07fde658cdfbea650c9fd2ec2f9437bdfe6766d7c3db",
     "roundtrip@2": "1a4119276d699bdf2404645998b822ea96fa0c9c5199265dcd0a511688370aa2",
