@@ -1,9 +1,10 @@
 """Defines pins: the stretches that a detector masked in text without labels, and must go on masking."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from ..model import Range
+from ..text.offsets import in_both
 
 
 class Pin(NamedTuple):
@@ -34,6 +35,11 @@ def joined_pins(pins: Iterable[Pin]) -> Pins:
 
 def places_of(pins: Pins) -> tuple[Range, ...]:
     return tuple([(pin.start, pin.end) for pin in pins])
+
+
+def pins_within(pins: Pins, places: Sequence[Range]) -> Pins:
+    """Returns the parts of some pins that lie in these places, without their labels."""
+    return tuple([Pin(start, end) for start, end in in_both(places_of(pins), places)])
 
 
 def bracketed(text: str, pins: Iterable[Pin], start: int = 0, end: int | None = None) -> str:

@@ -5,7 +5,7 @@ that is no string. In a template, `Boxed` marks a part that travels in one of th
 
 >>> box("tuple", ["ok", "Ann"])
 ('ok', 'Ann')
->>> unbox("bytes", b"Ann")
+>>> unbox(Boxed("bytes", "Ann"), b"Ann")
 'Ann'
 """
 
@@ -69,14 +69,17 @@ def box(container: str, content: Any) -> Any:
     return int(content) if content.isdecimal() else content
 
 
-def unbox(container: str, result: Any) -> Any:
+def unbox(boxed: Boxed, result: Any) -> Any:
     """Undoes `box` on what a guard returned. Whatever the guard has made something else of stays as it is."""
+    container = boxed.container
     if isinstance(result, bytes | bytearray):
         return result.decode(errors="replace")
     if container == "object" and result == repr(Account()):
         return _HIDDEN
     if isinstance(result, Set):
-        return sorted(result, key=str)
+        result = sorted(result, key=str)
+    if container == "named_tuple" and isinstance(result, list | tuple) and len(result) == len(boxed.template):
+        return dict(zip(boxed.template, result, strict=True))
     if not isinstance(result, Mapping):
         return getattr(result, "__dict__", result) if container in ("dataclass", "object") else result
     if container == "number_key" and len(result) == 1:

@@ -242,10 +242,7 @@ def _read_list(template: list[Any], result: Any, returned: Returned) -> None:
 
 def _read_boxed(template: Boxed, result: Any, returned: Returned) -> None:
     """Reads a container. A guard may have made JSON's nearest type of it, or one string."""
-    result = unbox(template.container, result)
-    is_a_row = template.container == "named_tuple" and isinstance(result, list | tuple)
-    if is_a_row and len(result) == len(template.template):
-        result = dict(zip(template.template, result, strict=True))
+    result = unbox(template, result)
     read(TEXT if isinstance(result, str) else template.template, result, returned)
 
 

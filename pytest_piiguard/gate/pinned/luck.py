@@ -10,7 +10,7 @@ from dataclasses import replace
 from itertools import starmap
 
 from ...baseline.changes import PinnedText
-from ...baseline.pins import Pin, Pins, joined_pins, places_of
+from ...baseline.pins import Pin, Pins, joined_pins, pins_within, places_of
 from ...detectors.calling import no_progress
 from ...model import Answer, Range
 from ...text.offsets import in_both, overlapping, united
@@ -24,7 +24,7 @@ _MOST_REPLIES = 8
 
 def without_luck(text: PinnedText, answer: Answer, masking: Masking, updating: bool) -> PinnedText:
     """Corrects what is masked in a probe, given the answer that showed it."""
-    if not answer.edits:
+    if not answer.edits or text.now == text.before:
         return text
     masking = replace(masking, cache=None, progress=no_progress)
     text = text._replace(now=_with_unlucky_pins(text, answer, masking))
@@ -52,14 +52,14 @@ def _with_unlucky_pins(text: PinnedText, answer: Answer, masking: Masking) -> Pi
 def _without_lucky_pins(text: PinnedText, answer: Answer, masking: Masking) -> Pins:
     """Drops the new pins that another reply shows."""
     now, in_a_row = text.now, 0
-    old = tuple(starmap(Pin, in_both(places_of(text.before or ()), places_of(now))))
+    old = pins_within(text.before or (), places_of(now))
     for _ in range(_MOST_REPLIES):
         if not left_of(text.document.text, places_of(now), places_of(old)):
             return now
         again, is_the_same = _ask_again(text, now, answer, masking)
         held = united([*places_of(old), *again])
         if left_of(text.document.text, places_of(now), held):
-            now, in_a_row = tuple(starmap(Pin, in_both(places_of(now), held))), 0
+            now, in_a_row = pins_within(now, held), 0
         elif is_the_same or (in_a_row := in_a_row + 1) >= _MORE_REPLIES:
             return now
     return old

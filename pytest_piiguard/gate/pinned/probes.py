@@ -2,15 +2,13 @@
 
 from collections.abc import Container, Sequence
 from dataclasses import replace
-from itertools import starmap
 
 from ...baseline.changes import Gone, PinnedText
-from ...baseline.pins import Pin, Pins, places_of
+from ...baseline.pins import Pin, Pins, pins_within, places_of
 from ...baseline.probes import Probes, StoredProbe
 from ...baseline.record import Record
 from ...model import SPELT_OUT, Document, Place
 from ...probes.patterns import UNNAMED, Patterns
-from ...text.offsets import in_both
 from ...text.printing import counted, listed
 from .luck import without_luck
 from .references import LoadedReplay, probe_id
@@ -111,7 +109,7 @@ def document_of(probe: StoredProbe, language: str) -> Document:
 def _own(probe: StoredProbe, pins: Pins) -> Pins:
     """Gives what is masked in the part of a probe that is pinned, without the labels."""
     if probe.origin.has_names:  # only its value is pinned
-        return tuple(starmap(Pin, in_both(places_of(probe.pins), places_of(pins))))
+        return pins_within(probe.pins, places_of(pins))
     return tuple([Pin(max(pin.start, probe.start), pin.end) for pin in pins if pin.end > probe.start])
 
 
