@@ -19,7 +19,7 @@ from ..entities import REDACTED
 from ..errors import DetectorError
 from ..model import Answer, Document, Doubt, Edit, Negative, Prediction, Range, Returned, Span, language_code
 from ..text.offsets import in_both, united
-from ..visibility.chance import Ask, may_equal_a_fake, without_chance
+from ..visibility.chance import Ask, may_equal_a_fake, past_a_repeat, without_chance
 from ..visibility.changes import left_of, without
 from ..visibility.follow_ups import across_the_cut, on_a_second_pass
 from ..visibility.learning import Exchange, learn
@@ -143,7 +143,7 @@ def _read_part(
     if returned.problem and not returned.texts:
         return Answer(problem=returned.problem)
 
-    def again(other: str) -> Returned | None:
+    def send(other: str) -> Returned | None:
         from ..carriers.literals import payload_of
 
         own = payload_of(document)
@@ -159,7 +159,7 @@ def _read_part(
     sent = Sent(text, style, within(one for one in document.spans if one.entity != REDACTED), is_field=True)
     reading = sent.read_field(returned)
     if returned.texts:
-        marks = within([*document.spans, *document.negatives])
+        marks, again = within([*document.spans, *document.negatives]), past_a_repeat(text, returned, send)
         if _is_drawn_at_random(sent, returned, reading, again):
             sent = sent._replace(style=replace(style, varies=True, writes_fakes=True))
             reading = reading._replace(unexplained=reading.edits or [Edit(0, len(text), text)])

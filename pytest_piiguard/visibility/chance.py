@@ -85,6 +85,26 @@ def may_equal_a_fake(value: str) -> bool:
     return len(value) <= _LONGEST_CHANCE and all(map(str.isalpha, keys_of(value)))
 
 
+def past_a_repeat(text: str, first: Returned, ask: Ask) -> Ask:
+    """Returns a way to ask that passes over a fake which was drawn for a text twice by chance.
+
+    A repeat is chance if the next two replies are both new. A guard that only fails now and again gives the
+    same placeholder in both, so its repeat stands.
+    """
+
+    def ask_on(other: str) -> Returned | None:
+        second = ask(other)
+        if other != text or text in first.texts or not second or second.texts != first.texts:
+            return second
+        third = ask(text)
+        if not third or third.texts == first.texts:
+            return second
+        fourth = ask(text)
+        return third if fourth and fourth.texts not in (first.texts, third.texts) else second
+
+    return ask_on
+
+
 class _Questions:
     """Asks a guard about one text and its variants, and collects what turns out to be hidden."""
 

@@ -101,11 +101,11 @@ detect = Formatter()
 
 FAKES = """
 import json, random
-OTHERS = json.load(open("others.json"))
+OTHERS, DRAW = json.load(open("others.json")), random.Random({seed})
 def detect(data):
-    other = random.choice(OTHERS)
+    other = DRAW.choice(OTHERS)
     fakes = {{key: other[key] for key in ("name", "born") if key in data}}
-    {}
+    {fault}
     return data | fakes
 """
 
@@ -114,12 +114,43 @@ def test_random_fakes_are_green_and_a_surname_that_they_keep_is_red(customers):
     save(customers, people(150))
     others = [{**one, "name": one["name"] + "n"} for one in people(900)[150:]]
     (customers.path / "others.json").write_text(json.dumps(others))
-    customers.detector(FAKES.format(""))
+    customers.detector(FAKES.format(seed=0, fault=""))
     customers.record()
-    assert [customers.run().ret for _ in range(3)] == [0, 0, 0]
+    for seed in (1, 2, 3):
+        customers.detector(FAKES.format(seed=seed, fault=""))
+        assert customers.run().ret == 0
     keeps = "if 'name' in data: fakes['name'] = other['name'].split()[0] + ' ' + data['name'].split()[-1]"
-    customers.detector(FAKES.format(keeps))
+    customers.detector(FAKES.format(seed=4, fault=keeps))
     customers.run().stdout.fnmatch_lines(["*field name*"])
+
+
+TWICE = """
+import random
+DRAW, FIRST = random.Random(1), {first!r}
+def fake():
+    return {shape}
+def detect(data):
+    if "name" not in data:
+        return data
+    return data | {{"name": FIRST.pop() if FIRST and data["name"] == {value!r} else {later}}}
+"""
+NAME = "' '.join(''.join(DRAW.choices('bdfghjpqvwxz', k=5)).title() for _ in range(2))"
+DATE = "f'19{DRAW.randint(40, 69)}-0{DRAW.randint(1, 9)}-{DRAW.randint(11, 28)}'"
+NOTE = "Admissions desk\nDOB: 10/20/1979\nCopies are on file. Follow-up in seven weeks, with the same doctor."
+
+
+@pytest.mark.parametrize(
+    ("value", "first", "shape"),
+    [("Kara Lomi", "Kara Tesun", NAME), (NOTE, "1979-02-11", DATE)],
+    ids=["a name", "a sentence"],
+)
+@pytest.mark.parametrize(("later", "status"), [("fake()", 0), ("'[hidden]'", 1)])
+def test_a_reply_that_comes_twice_is_chance_only_among_fakes(customers, value, first, shape, later, status):
+    save(customers, [{"name": value, "plan": "gold"}])
+    customers.detector(TWICE.format(value=value, shape=shape, later=later, first=[]))
+    customers.record()
+    customers.detector(TWICE.format(value=value, shape=shape, later=later, first=[first] * 2))
+    assert customers.run().ret == status
 
 
 TOKENS = """
