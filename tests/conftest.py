@@ -19,11 +19,16 @@ MAY_SKIP = ("gpu", "opf_weights")
 def _keep_libraries_loaded(tmp_path_factory):
     """pytester unloads all that an inner run imports, but numpy, torch and others cannot be loaded twice."""
     scratch = str(tmp_path_factory.getbasetemp())
+    kept = {}  # there are thousands, so each is looked at once
 
     def unload_scratch_modules(snapshot):
-        for name, module in list(sys.modules.items()):
+        for name, module in sys.modules.copy().items():
+            if kept.get(name) is module:
+                continue
             if str(getattr(module, "__dict__", {}).get("__file__")).startswith(scratch):
                 del sys.modules[name]
+            else:
+                kept[name] = module
 
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr("_pytest.pytester.SysModulesSnapshot.restore", unload_scratch_modules)
