@@ -1,5 +1,7 @@
 import os
 import sys
+import sysconfig
+from importlib import metadata
 
 import pytest
 from hypothesis import HealthCheck, settings
@@ -32,6 +34,30 @@ def _keep_libraries_loaded(tmp_path_factory):
 
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr("_pytest.pytester.SysModulesSnapshot.restore", unload_scratch_modules)
+        yield
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _parse_installed_metadata_once():
+    """Each inner run asks about every package. What a test installs lies elsewhere, and is read each time."""
+    installed = os.path.join(sysconfig.get_path("purelib"), "")
+
+    def once(parse):
+        known = {}
+
+        def get(distribution):
+            folder = str(distribution._path)
+            if not folder.startswith(installed):
+                return parse(distribution)
+            if folder not in known:
+                known[folder] = parse(distribution)
+            return known[folder]
+
+        return property(get)
+
+    with pytest.MonkeyPatch.context() as patch:
+        for name in ("metadata", "entry_points", "files"):
+            patch.setattr(metadata.PathDistribution, name, once(getattr(metadata.Distribution, name).fget))
         yield
 
 
