@@ -1,3 +1,4 @@
+import gc
 import os
 import sys
 import sysconfig
@@ -59,6 +60,14 @@ def _parse_installed_metadata_once():
         for name in ("metadata", "entry_points", "files"):
             patch.setattr(metadata.PathDistribution, name, once(getattr(metadata.Distribution, name).fget))
         yield
+
+
+@pytest.fixture(scope="module", autouse=True)
+def _spare_the_collector():
+    """What outlives a file's tests is libraries and caches, and each full collection would visit them all."""
+    gc.collect()
+    gc.freeze()
+    gc.set_threshold(20_000)
 
 
 @pytest.fixture
