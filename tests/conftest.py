@@ -80,6 +80,27 @@ def project(pytester, monkeypatch):
     return Project(pytester)
 
 
+def pytest_addoption(parser):
+    parser.addoption(
+        "--only-heavy-in",
+        action="append",
+        default=[],
+        metavar="PATH",
+        help="leave out the tests of this file or folder that the fast tier runs",
+    )
+
+
+def pytest_collection_modifyitems(config, items):
+    paths = {config.rootpath / path for path in config.getoption("--only-heavy-in")}
+    kept, fast = [], []
+    for item in items:
+        in_tier = not paths.isdisjoint([item.path, *item.path.parents])
+        (fast if in_tier and not item.get_closest_marker("heavy") else kept).append(item)
+    if fast:
+        config.hook.pytest_deselected(items=fast)
+        items[:] = kept
+
+
 @pytest.hookimpl(wrapper=True)
 def pytest_runtest_makereport(item):
     """In CI, a test that skips for a missing package or model fails."""
