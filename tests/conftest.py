@@ -90,6 +90,11 @@ def pytest_addoption(parser):
     )
 
 
+def pytest_configure(config):
+    # Hypothesis asks the collector who holds its own generator, and the collector does not see frozen objects.
+    config.addinivalue_line("filterwarnings", "ignore:It looks like `register_random` was passed an object")
+
+
 def pytest_collection_modifyitems(config, items):
     paths = {config.rootpath / path for path in config.getoption("--only-heavy-in")}
     kept, fast = [], []
