@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 from ..model import Document, Returned, Tags
 from ..visibility.alignment import Pair, earliest, latest
 from .base import Carrier, Shipment, pick, travels_as_number, wrong_type
-from .templates import NUMBERS, TEXT, Encoded, Fixed, filled, read, strings_in
+from .templates import NUMBERS, PNG, TEXT, Encoded, Fixed, filled, read, strings_in
 
 Message = dict[str, Any]
 
@@ -21,10 +21,7 @@ ROLES = ("user", "user", "assistant", "system", "developer")
 TURNS = ("last", "last", "first", "first", "middle", "middle", "distant")
 
 _EXCHANGES_AFTER = {"only": 0, "last": 0, "first": 1, "middle": 1, "distant": 11}
-_IMAGE = (
-    "data:image/png;base64,"
-    "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mNkYPhfDwAChwGA60e6kgAAAABJRU5ErkJggg=="
-)
+_IMAGE = Fixed(f"data:image/png;base64,{PNG}")
 _ARGUMENTS = {
     "string": {"note": TEXT},
     "list": {"notes": ["ok", TEXT]},

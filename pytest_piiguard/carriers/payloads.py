@@ -28,7 +28,7 @@ from .data import DataCarrier
 from .templates import KEY, NUMBERS, TEXT, Encoded, Fixed, filled, read, read_field, text_in
 
 _FORMATS = Path(__file__).parent / "formats"
-_HOLE = re.compile(r"<(\w+)>")
+HOLE = re.compile(r"<(\w+)>")
 _BOXED = "$boxed"
 _SLOTS = {"$text": TEXT, "$key": KEY, "$numbers": NUMBERS}
 
@@ -47,13 +47,13 @@ class PayloadCarrier(DataCarrier):
 
     def layout_of_text(self, document: Document) -> Tags:
         chosen: dict[str, str] = {}
-        names = _HOLE.findall(self._payload)
+        names = HOLE.findall(self._payload)
         for name in names:  # it grows as the chosen pieces bring holes of their own
             tag = self._tags[name]
             takes_numbers = "for_numbers" in tag and travels_as_number(document)
             chosen[name] = tag["for_numbers"] if takes_numbers else pick(document.id, name, tag["choices"])
             piece = self._piece(name, chosen)
-            names += _HOLE.findall(piece)
+            names += HOLE.findall(piece)
             if _BOXED in piece:
                 chosen.update(self.container_for(document))
         return {name: chosen[name] for name in self.tag_names if name in chosen}
@@ -74,9 +74,9 @@ class PayloadCarrier(DataCarrier):
         key = tuple(layout.items())
         if key not in self._templates:
             text = self._plainest_payload if layout == self.plainest else self._payload
-            while _HOLE.search(text):
-                text = _HOLE.sub(lambda hole: self._piece(hole[1], layout), text)
-            self._templates[key] = _with_slots(json.loads(text), layout.get(CONTAINER, ""))
+            while HOLE.search(text):
+                text = HOLE.sub(lambda hole: self._piece(hole[1], layout), text)
+            self._templates[key] = with_slots(json.loads(text), layout.get(CONTAINER, ""))
         return self._templates[key]
 
 
@@ -97,14 +97,14 @@ def _shipment(template: Any, text: str, reader: Callable[[Any, Any], Returned]) 
     return Shipment(payload, lambda result: reader(template, dict_after(payload, result)))
 
 
-def _with_slots(value: Any, container: str) -> Any:
+def with_slots(value: Any, container: str = "") -> Any:
     """Turns parsed JSON into a template, in which "$text" and the like are objects of `templates`."""
     if isinstance(value, list):
-        return [_with_slots(inner, container) for inner in value]
+        return [with_slots(inner, container) for inner in value]
     if not isinstance(value, dict):
         return text_in(container) if value == _BOXED else _SLOTS.get(value, value)
     if "$fixed" in value:
         return Fixed(value["$fixed"])
     if "$json" in value:
-        return Encoded(_with_slots(value["$json"], container), ascii_only=value.get("ascii", False))
-    return {key: _with_slots(inner, container) for key, inner in value.items()}
+        return Encoded(with_slots(value["$json"], container), ascii_only=value.get("ascii", False))
+    return {key: with_slots(inner, container) for key, inner in value.items()}

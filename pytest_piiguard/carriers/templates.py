@@ -23,6 +23,8 @@ from ..text.escapes import without_backslashes
 from .base import numbers_in
 from .containers import NUMBER, Boxed, box, unbox
 
+PNG = "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mNkYPhfDwAChwGA60e6kgAAAABJRU5ErkJggg=="
+"""This is an image of one pixel, in Base64."""
 _MOST_OBJECTS = 3
 
 
