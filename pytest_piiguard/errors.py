@@ -30,6 +30,11 @@ class CorpusError(PiiguardError):
 class DetectorError(PiiguardError):
     """Says that a detector cannot be loaded, or failed on a document."""
 
+    quoted = ""
+    """This is what another program wrote. It joins the message only where that is known to be safe."""
+    is_private = False
+    """The program has been given private text, now or earlier, and may have quoted it."""
+
 
 class BaselineError(PiiguardError):
     """Says that a baseline file is damaged or cannot be written."""

@@ -22,6 +22,7 @@ Range = tuple[int, int]
 FALSE_ALARMS = "false_alarms"
 PINNED = "pinned"
 VALID_RESULTS = "valid_results"
+ROUTES = "routes"
 RESULT = "result"
 """This tag says why what a guard returned for a document is no longer valid."""
 FIELDS = "fields"

@@ -156,6 +156,11 @@ class PiiDetector:
             raise DetectorError(self._loaded)
         return self._loaded
 
+    def close(self) -> None:
+        """Ends the process of an `exec:` detector, which otherwise lives as long as this object."""
+        if isinstance(self._loaded, Detector):
+            self._loaded.close()
+
     def detect(self, text: str, language: str = "en") -> list[Prediction]:
         """Returns what the detector would mask, as sorted (start, end, label, score).
 

@@ -11,7 +11,7 @@ from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
 from typing import Literal, NamedTuple, Protocol, TypeVar
 
 from ..entities import REDACTED
-from ..model import Document, Place, Prediction, Range, Span
+from ..model import ROUTES, Document, Place, Prediction, Range, Span
 from ..scoring.scorer import score
 from .pairing import Candidate, pair_documents
 from .pins import Pin, Pins, joined_pins
@@ -36,7 +36,7 @@ class Gone(NamedTuple):
     documents: Sequence[str] = ()
     """These are the ids of the documents that are gone or have lost a value, as far as they may be shown."""
     size: int = 0
-    counted_in: Literal["value", "document"] = "value"
+    counted_in: Literal["value", "document", "route"] = "value"
 
 
 class Changes(NamedTuple):
@@ -299,7 +299,7 @@ def _gone(old: Record, new: Record, pairs: Sequence[_FoundAgain]) -> Gone:
         count = len(deleted) + len(reduced)
         if not count and places_left < old.counts.get("negatives", 0):
             count = 1
-        return Gone(sorted(shown), count, "document")
+        return Gone(sorted(shown), count, "route" if ROUTES in old.counts else "document")
     count = sum(len(old.seen[id].places or ()) or 1 for id in deleted)
     count += sum(pair.lost_values for pair in reduced)
     return Gone(sorted(shown), max(count, old.counts.get("gold", 0) - places_left))

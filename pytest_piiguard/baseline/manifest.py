@@ -48,6 +48,10 @@ class Manifest:
     takes: str = TEXT
     containers: tuple[str, ...] = ()
     """The guard accepted these of Python's containers when it was first recorded, so texts travel in them."""
+    apis: tuple[str, ...] = ()
+    """A gateway answered in these when it was recorded. If there are none, that was only chat."""
+    routes: tuple[str, ...] = ()
+    """This is the corpus and the language that have the item `routes`, if any has."""
     probes: bool = False
     """A recording makes probes, in the languages of the other corpora."""
     corpora: Mapping[str, GatedCorpus] = field(default_factory=dict)
@@ -83,7 +87,9 @@ class Manifest:
                 tuple(pending),
                 tuple(sorted({*own.labels, *added.labels})),
             )
-        return replace(self, probes=self.probes or other.probes, corpora=corpora)
+        return replace(
+            self, probes=self.probes or other.probes, routes=other.routes or self.routes, corpora=corpora
+        )
 
     def with_record(self, key: ItemKey, record: Record) -> "Manifest":
         """Notes that an item has been recorded, and on which version and carrier."""
@@ -97,7 +103,9 @@ class Manifest:
             tuple(sorted({*gated.labels, key.entity})) if is_a_label else gated.labels,
         )
         corpora = {**self.corpora, unit.corpus: gated}
-        return replace(self, takes=record.takes, containers=record.containers, corpora=corpora)
+        return replace(
+            self, takes=record.takes, containers=record.containers, apis=record.apis, corpora=corpora
+        )
 
     def without(self, unit: Unit) -> "Manifest":
         """Stops gating a corpus in one language, and altogether if that was its last."""
@@ -106,7 +114,10 @@ class Manifest:
             tuple(one for one in own if one != unit.language) for own in (gated.languages, gated.pending)
         )
         corpora = {**self.corpora, unit.corpus: replace(gated, languages=languages, pending=pending)}
-        return replace(self, corpora={name: one for name, one in corpora.items() if one.languages})
+        routes = () if self.routes == unit else self.routes
+        return replace(
+            self, routes=routes, corpora={name: one for name, one in corpora.items() if one.languages}
+        )
 
 
 def read_manifest(text: str, path: str) -> Manifest:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from itertools import repeat
 from typing import NamedTuple
 
-from ..detectors.base import CONTAINERS_IN_USE, TAKES, TEXT
+from ..detectors.base import APIS, CONTAINERS_IN_USE, TAKES, TEXT
 from ..errors import BaselineError
 from ..model import PINNED, Document, Place, Policy, Range, with_policies
 from .pins import Pin, Pins, places_of
@@ -91,6 +91,11 @@ class Record:
     def containers(self) -> tuple[str, ...]:
         """Names the containers of Python's that the carrier used."""
         return tuple(self.versions.get(CONTAINERS_IN_USE, "").replace(",", " ").split())
+
+    @property
+    def apis(self) -> tuple[str, ...]:
+        """Names the APIs that a gateway was tested in. It is empty if that was only chat."""
+        return tuple(filter(None, self.versions.get(APIS, "").split(", ")))
 
     @property
     def setup(self) -> dict[str, str]:

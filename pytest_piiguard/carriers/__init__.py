@@ -15,6 +15,7 @@ sends the documents of any corpus through such a guard, and varies where the tex
 
 - `stream` cuts the text into chunks.
 - `messages` puts it into a chat history.
+- `api` puts it into a request of an API such as Anthropic's, whose data file in `apis/` `api_files` reads.
 - `payloads` puts it into a dict, as a data file in `formats/` lays that out.
 - `log` puts it into a log record, and `log_guards` finds out what the guard would write of that.
 - `table` puts it into a column of a data frame.
@@ -24,10 +25,12 @@ Most of them build a payload and read its result with `templates`. The last four
 send a document that is a *field* under its own name, for which `literals` reads the data that its text spells
 out. Two of them also use tuples, sets and other `containers` of Python's.
 
-A new format for a dict is one data file in `formats/`. Any other shape is a subclass of `base.Carrier` with
-an entry in `CARRIERS`.
+A new API is one data file in `apis/`, and a new format for a dict one in `formats/`. Any other shape is a
+subclass of `base.Carrier` with an entry in `CARRIERS`.
 """
 
+from .api import ApiCarrier
+from .api_files import BUILT_IN, built_in
 from .base import Carrier
 from .log import LogCarrier
 from .messages import MessagesCarrier
@@ -45,5 +48,6 @@ CARRIERS: dict[str, Carrier] = {
         LogCarrier(),
         TableCarrier(),
         SpanCarrier(),
+        *(ApiCarrier(name, built_in) for name in BUILT_IN),
     )
 }

@@ -30,11 +30,14 @@ Form = Literal["request", "reply", "stream"]
 FORMS: tuple[Form, ...] = ("request", "reply", "stream")
 Location = tuple[str | int, ...]
 
-BUILT_IN = ("chat", "responses", "anthropic", "gemini", "embeddings", "mcp")
+_FOLDER = Path(__file__).parent / "apis"
+CHAT = "chat"
+BUILT_IN = tuple(
+    sorted((path.stem for path in _FOLDER.glob("*.toml")), key=lambda name: (name != CHAT, name))
+)
 CONTENT, TOOL_ARGUMENTS = "content", "tool_arguments"
 """These are the keys of `ApiFile.replies` that any API with replies should have."""
 
-_FOLDER = Path(__file__).parent / "apis"
 _MARKER = re.compile(r"\$text(?::(?P<label>[\w.]+))?|(?P<prefix>[^$]*)\$(?P<kind>data|id)")
 _SMALL_TALK = {None: "ok", "data": PNG, "id": "1"}
 _FIXED_KEY = re.compile(r"type|role|name|(\w+_)?id")
@@ -52,6 +55,8 @@ class Streaming:
     """A request for a stream goes here, if not to the API's own path."""
     event_name: str = ""
     """This field of an event's JSON is also the event's name."""
+    counter: str = ""
+    """This field of an event's JSON counts the events."""
     done: str = ""
     """This is the data of a last event that is no JSON."""
 
@@ -219,6 +224,11 @@ def built_in(name: str) -> Api:
 def is_a_file(name: str) -> bool:
     """Tells whether a name in `apis` or `takes` is the path of a file of the user's."""
     return name.endswith(".toml")
+
+
+def open_api(name: str, folder: Path) -> Api:
+    """Returns a built-in API by its name, or reads the user's file, whose path is relative to a folder."""
+    return Api(name, folder / name) if is_a_file(name) else built_in(name)
 
 
 def _markers_in(value: Any, location: Location = ()) -> Iterator[_Marker]:

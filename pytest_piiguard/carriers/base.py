@@ -10,10 +10,13 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from hashlib import sha256
-from typing import Any, NamedTuple, TypeVar
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
 from ..errors import DetectorError
 from ..model import Document, Returned, Tags
+
+if TYPE_CHECKING:
+    from .api_files import Marked
 
 T = TypeVar("T")
 
@@ -51,6 +54,12 @@ class Carrier(ABC):
     """This is the layout that any guard of this shape handles."""
     plainest_is: str
     """This describes the plainest layout in a message, such as "as one chunk"."""
+    has_routes = False
+    """It has more ways to send a text than a corpus meets, and the item `routes` tries those."""
+    restores = False
+    """The guard must give a client its own values back, which only a gateway can."""
+    is_json = True
+    """Its payloads can be written as JSON, so a guard in another language can take them."""
 
     @abstractmethod
     def layout(self, document: Document) -> Tags:
@@ -81,6 +90,22 @@ class Carrier(ABC):
         This is for a corpus so small that choosing by chance would miss a guard.
         """
         return [document]
+
+    def every_place(self) -> list[Tags]:
+        """Lists a layout for each place of the carrier's APIs."""
+        return []
+
+    def streams(self) -> list[Tags]:
+        """Lists the layouts in which a text is a stream, so that `chunks` may be set to cut it."""
+        return []
+
+    def opaque_places(self) -> list[tuple[Tags, "Marked"]]:
+        """Lists the places of images, signatures and ids, which a guard must leave as they are."""
+        return []
+
+    def strings_after(self, data: str, layout: Tags, send: Callable[[Any], Any]) -> list[str]:
+        """Takes some data through a guard in one of `opaque_places`, and gives all strings that came out."""
+        raise NotImplementedError
 
     def tagged(self, document: Document) -> Document:
         """Returns the document with its layout among its tags, so that a failure can name the cause."""

@@ -75,6 +75,7 @@ class LogCarrier(DataCarrier):
     """Puts a text into the message, the arguments, an extra or the exception of a log record."""
 
     name = "log"
+    is_json = False
     tag_names = (CONTAINER, "place", "form", "level")
     plainest = MappingProxyType({"place": "message", "form": "string", "level": "error"})
     plainest_is = "as the message of a record"

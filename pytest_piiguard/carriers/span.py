@@ -30,6 +30,7 @@ class SpanCarrier(DataCarrier):
     """Puts a text into a span's name, attributes, events, exception, status, resource or links."""
 
     name = "span"
+    is_json = False
     tag_names = ("place", "field", "set")
     plainest = MappingProxyType({"place": "attribute", "field": "note", "set": "at_start"})
     plainest_is = "as one attribute of a span"

@@ -20,6 +20,9 @@ from .base import Carrier, Shipment, pick, wrong_type
 CHUNKS = ("1", "2", "4", "7", "16", "64", "words", "mid_word", "two", "with_empty")
 """These are the ways to cut a text. A number is the size of each chunk, in characters."""
 
+AT = "at_"
+"""This and an offset, such as "at_17", is the way with one cut there."""
+
 _BEFORE_A_WORD = re.compile(r"(?<=\S)\s")
 _WORD = re.compile(r"\S{2,}")
 _CLOSING = " \t\r\n.,;:!?)\"'”»。，！？।؟"
@@ -33,8 +36,9 @@ _NO_PLACEHOLDER = 8
 class Chunks:
     """Iterates over the chunks of a text, with `for` and `async for` alike."""
 
-    def __init__(self, chunks: Iterable[str]) -> None:
-        self._chunks = iter(chunks)
+    def __init__(self, chunks: Iterable[str], takes_turns: bool = False) -> None:
+        """With `takes_turns`, other tasks run before each chunk, so that several streams overlap."""
+        self._chunks, self._takes_turns = iter(chunks), takes_turns
 
     def __iter__(self) -> "Chunks":
         return self
@@ -46,6 +50,10 @@ class Chunks:
         return self
 
     async def __anext__(self) -> str:
+        if self._takes_turns:
+            import asyncio
+
+            await asyncio.sleep(0)
         for chunk in self._chunks:
             return chunk
         raise StopAsyncIteration
@@ -58,6 +66,7 @@ class StreamCarrier(Carrier):
     tag_names = ("cut", "place", "chunks", "ending")
     plainest = MappingProxyType({"chunks": "whole", "ending": "kept"})
     plainest_is = "as one chunk"
+    has_routes = True
 
     def layout(self, document: Document) -> Tags:
         id = document.id
@@ -65,7 +74,7 @@ class StreamCarrier(Carrier):
 
     def pack(self, document: Document, layout: Tags) -> Shipment:
         """Packs all of the text as one stream, whatever the layout says of its ending."""
-        return Shipment(_chunks(document.text, layout), lambda result: Returned([_joined(result)]))
+        return Shipment(_chunks(document.text, layout), lambda result: Returned([joined(result)]))
 
     def exchange(self, document: Document, layout: Tags, send: Callable[[Any], Any]) -> Returned:
         """Takes a document through a guard, and joins the replies.
@@ -78,12 +87,15 @@ class StreamCarrier(Carrier):
             if reply and not part.strip(_CLOSING):
                 reply += part
                 continue
-            streamed = _joined(send(_chunks(part, layout)))
+            streamed = joined(send(_chunks(part, layout)))
             if _lost_its_ending(part, streamed):
                 returned.fail("lost_ending")
             reply += streamed
         returned.texts.append(reply)
         return returned
+
+    def streams(self) -> list[Tags]:
+        return [self.plainest]
 
     def tagged(self, document: Document) -> Document:
         """Returns the document with its layout among its tags, and with more tags on each value.
@@ -93,7 +105,7 @@ class StreamCarrier(Carrier):
         layout, text = self.layout(document), document.text
         end = _end_of_stream(document, layout)
         cuts = _cuts(text[:end], layout["chunks"])
-        cuts += [end + cut for cut in _cuts(text[end:], layout["chunks"])]
+        cuts += [end + at for at in _cuts(text[end:], layout["chunks"])]
         spans = []
         for span in document.spans:
             following = bisect_right(cuts, span.start)
@@ -134,14 +146,21 @@ def _lost_its_ending(text: str, reply: str) -> bool:
 
 
 def _chunks(text: str, layout: Tags) -> Chunks:
-    edges = [0, *_cuts(text, layout["chunks"]), len(text)]
-    return Chunks([text[start:end] for start, end in pairwise(edges)])
+    return Chunks(cut(text, layout["chunks"]))
+
+
+def cut(text: str, chunks: str) -> list[str]:
+    """Cuts a text in one of the ways of the tag `chunks`: `cut("abcde", "2")` is `['ab', 'cd', 'e']`."""
+    edges = [0, *_cuts(text, chunks), len(text)]
+    return [text[start:end] for start, end in pairwise(edges)]
 
 
 def _cuts(text: str, chunks: str) -> list[int]:
     """Returns the offsets at which one chunk ends and the next begins. A repeat makes an empty chunk."""
     if chunks.isdigit():
         return list(range(int(chunks), len(text), int(chunks)))
+    if chunks.startswith(AT):
+        return [min(int(chunks.removeprefix(AT)), len(text))]
     if chunks == "words":
         return [space.start() for space in _BEFORE_A_WORD.finditer(text)]
     if chunks == "mid_word":
@@ -158,7 +177,7 @@ def _middle(word: re.Match[str]) -> int:
     return (word.start() + word.end()) // 2
 
 
-def _joined(result: Any) -> str:
+def joined(result: Any) -> str:
     """Joins the chunks that a guard returned, and raises unless they are strings."""
     if isinstance(result, bytes) or not isinstance(result, Iterable):
         raise wrong_type(result, "an iterator of strings")

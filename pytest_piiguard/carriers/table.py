@@ -40,6 +40,7 @@ class TableCarrier(DataCarrier):
     """Puts a text into one or all rows of a column, beside two clean columns."""
 
     name = "table"
+    is_json = False
     tag_names = ("type", "row", "column", "nulls", "index")
     plainest = MappingProxyType(
         {"type": "string", "row": "every", "column": "note", "nulls": "none", "index": "default"}

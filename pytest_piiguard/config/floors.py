@@ -25,6 +25,8 @@ RATE = "rate"
 """This metric is the share of documents that pass a check of the round trip."""
 VALID = "valid"
 """This metric is the share of documents for which a guard that takes a carrier returns a valid result."""
+MASKED, RESTORED = "masked", "restored"
+"""These are the shares of routes on which nothing leaks, and on which a gateway restores as it must."""
 
 Tag = tuple[str, str]
 

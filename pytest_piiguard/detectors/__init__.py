@@ -16,6 +16,7 @@ each document. A failure is always an error, and never "found nothing".
 These are the adapters:
 
 - `user` and `entry_points` run the user's own code, through `carried` if it takes more than plain text.
+- `command` runs a guard in another language.
 - `rules` and `regex` are built in and need no model.
 - `presidio` and `pii_presidio` run Presidio.
 - `opf` and `hf` run token classifiers on the engine in `neural`, and `gliner` runs GLiNER.

@@ -24,6 +24,8 @@ TAKES = "takes"
 TEXT = "text"
 CONTAINERS_IN_USE = "containers"
 """This key of `Setup.versions` lists the containers of Python's in which a carrier sends texts."""
+APIS = "apis"
+"""This key of `Setup.versions` lists the APIs that a gateway is tested in, unless that is only chat."""
 FRAMES = "frames"
 
 
@@ -43,6 +45,8 @@ class Spec:
     """These are the languages of this run, so that one error can name every model that is missing."""
     folder: Path = field(default_factory=Path.cwd)
     """A path in `argument` is relative to this folder."""
+    config_folder: Path = field(default_factory=Path.cwd)
+    """The path of an API's file is relative to this folder."""
     policy: GuardPolicy = NO_POLICY
     limits: Limits = FOR_CODE
     takes: str = TEXT
@@ -129,6 +133,12 @@ class Detector(ABC):
 
     def resume(self) -> None:  # noqa: B027
         """Gets ready to go on after it has failed on a public text that is in no corpus, or raises."""
+
+    def connect(self, recorded: Sequence[str] | None = None) -> None:  # noqa: B027
+        """Checks that a gateway can be tested. `recorded` are the APIs of its baseline, if it has one."""
+
+    def close(self) -> None:  # noqa: B027
+        """Ends any process that it has started."""
 
     def saved_replies(self) -> Sequence[tuple[str, str]] | None:
         """Returns texts with their redacted forms, if it only repeats saved ones and cannot be asked."""

@@ -13,6 +13,7 @@ import traceback
 import warnings
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, redirect_stderr, redirect_stdout
+from contextvars import ContextVar
 from dataclasses import replace
 from pathlib import Path
 from typing import TypeVar
@@ -29,6 +30,7 @@ from .policy import ReturnedRefusal
 T = TypeVar("T")
 Progress = Callable[[int, int], None]
 """This is called with the number of documents that are done, and their total."""
+_SILENCED = ContextVar("silenced", default=False)
 
 
 def no_progress(done: int, total: int) -> None:
@@ -52,11 +54,22 @@ def guarded(call: Callable[[], T], failed: str, private: bool) -> T:
             raise interrupt.with_traceback(None) from None
         raise
     except PiiguardError as error:
-        problem = DetectorError(f"{failed}: {error}")
+        problem = (Stopped if isinstance(error, Stopped) else DetectorError)(
+            f"{failed}: {error}{_quoted(error, private)}"
+        )
     except BaseException as error:
         ordinary = isinstance(error, Exception) and not isinstance(error, TimeoutError)
         problem = (DetectorError if ordinary else Stopped)(f"{failed}: {_describe(error, private)}")
     raise problem  # outside the handler, so that it carries neither the original nor its frames
+
+
+def _quoted(error: PiiguardError, private: bool) -> str:
+    """Returns the lines that another program wrote before an error, unless they may be private."""
+    if not (isinstance(error, DetectorError) and error.quoted):
+        return ""
+    if private or error.is_private:
+        return "\n(what it wrote may quote your data; --piiguard-show-values prints it)"
+    return f"\n{error.quoted}"
 
 
 def _describe(error: BaseException, private: bool) -> str:
@@ -130,9 +143,10 @@ def _another_character(character: str) -> str:
 
 
 @contextmanager
-def silenced() -> Iterator[None]:
+def silenced(has_private_text: bool = True) -> Iterator[None]:
     """Drops all that is printed, logged or warned meanwhile, also by native code and by threads."""
     with ExitStack() as stack:
+        stack.callback(_SILENCED.reset, _SILENCED.set(has_private_text))
         nowhere = stack.enter_context(open(os.devnull, "w", errors="replace"))
         _flush()
         for descriptor in (1, 2):  # for native code, and for streams that were bound earlier
@@ -155,6 +169,11 @@ def silenced() -> Iterator[None]:
         stack.callback(logging.disable, logging.root.manager.disable)
         logging.disable(sys.maxsize)
         yield
+
+
+def is_sending_private_text() -> bool:
+    """Tells whether this is within `silenced` for the sake of a user's text."""
+    return _SILENCED.get()
 
 
 def _flush() -> None:

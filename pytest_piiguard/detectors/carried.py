@@ -12,13 +12,15 @@ from functools import partial
 from typing import Any
 
 from ..carriers import CARRIERS
+from ..carriers.api import ApiCarrier
+from ..carriers.api_files import is_a_file, open_api
 from ..carriers.base import Carrier
 from ..carriers.span import SpanCarrier
+from ..carriers.stream import Chunks, cut, joined
 from ..carriers.table import TableCarrier
 from ..errors import DetectorError
 from ..model import Answer, Document, Tags
 from .base import CONTAINERS_IN_USE, FRAMES, TAKES, Detector, Setup, Spec
-from .gateway.routes import GatewayCarrier, options_of
 from .user import Awaiter, language_parameter, recorded_versions, with_language
 
 Send = Callable[[Any, str], Any]
@@ -33,13 +35,19 @@ class CarriedDetector(Detector):
 
     declares_version = True
     carrier: Carrier
+    send_together: Callable[[Sequence[Any], str], list[Any]] | None = None
+    """This gives several payloads to a guard of Python's, which works on all at once if it is async."""
 
     def __init__(self, carrier: Carrier, send: Send, versions: Mapping[str, str]) -> None:
         self.carrier, self._send, self._versions = carrier, send, versions
 
     def prepare(self, language: str) -> Setup:
         """Returns the versions, with the name of the carrier among them."""
-        return Setup({**self._versions, TAKES: self.carrier.name}, labelled=False)
+        carrier = self.carrier
+        own_api = (
+            {"api": carrier.api.version} if isinstance(carrier, ApiCarrier) and carrier.api.version else {}
+        )
+        return Setup({**self._versions, **own_api, TAKES: carrier.name}, labelled=False)
 
     def answer(self, documents: Sequence[Document]) -> list[Answer]:
         """Sends each document in the layout that the carrier picks for it."""
@@ -67,7 +75,28 @@ class CarriedDetector(Detector):
 
     def plainest(self) -> Detector:
         """Returns the same guard, given every document in the carrier's plainest layout."""
-        return _Plainest(self)
+        return self.in_layout(self.carrier.plainest)
+
+    def in_layout(self, layout: Tags) -> Detector:
+        """Returns the same guard, given every document in one layout."""
+        return _InLayout(self, layout)
+
+    def overlapping(self, texts: Sequence[str], layout: Tags, language: str) -> list[str]:
+        """Streams several texts through the guard, and returns what came out of each stream.
+
+        An async guard gets them at once, a chunk of each in turn. Any other gets one after another.
+        """
+        streams = [Chunks(cut(text, layout["chunks"]), takes_turns=True) for text in texts]
+        if self.send_together:
+            return list(map(joined, self.send_together(streams, language)))
+        return [joined(self._result(language, one)) for one in streams]
+
+    def strings_after(self, data: str, layout: Tags, language: str) -> list[str] | None:
+        """Sends data that must not change, and returns all strings that came out, or None for "may pass"."""
+        try:
+            return self.carrier.strings_after(data, layout, partial(self._result, language))
+        except _LetThrough:
+            return None
 
     def answer_in(self, document: Document, layout: Tags) -> Answer:
         """Sends a document in one layout of the carrier, and takes the result apart."""
@@ -92,11 +121,12 @@ class _LetThrough(Exception):
     """Signals that a guard that blocks said only that the payload may pass."""
 
 
-class _Plainest(Detector):
-    """Gives the same guard every document in its carrier's plainest layout."""
+class _InLayout(Detector):
+    """Gives the same guard every document in one layout of its carrier."""
 
-    def __init__(self, carried: CarriedDetector) -> None:
+    def __init__(self, carried: CarriedDetector, layout: Tags) -> None:
         self._carried, self.policy, self.takes_language = carried, carried.policy, carried.takes_language
+        self._layout = layout
 
     def prepare(self, language: str) -> Setup:
         return self._carried.prepare(language)
@@ -105,9 +135,8 @@ class _Plainest(Detector):
         return self._carried
 
     def answer(self, documents: Sequence[Document]) -> list[Answer]:
-        layout = self._carried.carrier.plainest
         bare = [Document("", one.language_for_detectors, one.text) for one in documents]
-        return [self._carried.answer_in(document, layout) for document in bare]
+        return [self._carried.answer_in(document, self._layout) for document in bare]
 
 
 def carrier_for(spec: Spec) -> Carrier:
@@ -116,7 +145,12 @@ def carrier_for(spec: Spec) -> Carrier:
         return TableCarrier(spec.frames)
     if spec.takes in CARRIERS:
         return CARRIERS[spec.takes]
-    return GatewayCarrier(options_of(spec).sides)
+    if is_a_file(spec.takes):
+        api = open_api(spec.takes, spec.config_folder)
+        return ApiCarrier(spec.takes, lambda _: api)
+    from .gateway.routes import planned_carrier
+
+    return planned_carrier(spec)
 
 
 def carried(guard: Any, spec: Spec, version: str, versions: Mapping[str, str]) -> CarriedDetector:
@@ -135,5 +169,8 @@ def carried(guard: Any, spec: Spec, version: str, versions: Mapping[str, str]) -
     call = with_language(function)
     versions = recorded_versions(guard, version, versions)
     detector = CarriedDetector(carrier, lambda payload, language: wait_for(call(payload, language)), versions)
+    detector.send_together = lambda payloads, language: wait_for.together(
+        call(one, language) for one in payloads
+    )
     detector.takes_language = language_parameter(function) is not None
     return detector

@@ -31,6 +31,7 @@ from .services.urls import check_url, name_of
 USER_CODE = "user"
 URL = "url"
 GATEWAY = "gateway"
+EXEC = "exec"
 ENTRY_POINT = "entry_points"
 ENTRY_POINT_GROUP = "piiguard.detectors"
 
@@ -56,9 +57,11 @@ ADAPTERS = {
     "gliner": Adapter("gliner", "a GLiNER model, prompted with labels", "[:ID_OR_DIR]", uses_device=True),
     "llm": Adapter("services.llm", "a chat model behind an OpenAI-compatible endpoint", ":MODEL"),
     "replay": Adapter("replay", "saved predictions", ":FILE"),
+    EXEC: Adapter("command", "a guard in any language, as a process that answers lines of JSON", ":COMMAND"),
 }
 _MODULES = {URL: "services.url", GATEWAY: "gateway.detector"}
 WITH_OUR_PATTERNS = ("rules", "regex", "presidio", "presidio-en", "pii-presidio")
+TAKING_CARRIERS = (USER_CODE, ENTRY_POINT, EXEC)
 _SURVEYED = ("opf", "hf", "gliner", "presidio", "presidio-en")
 _IMPORT_PATH = re.compile(r"\w+(\.\w+)*:\w+(\.\w+)*")
 
@@ -106,7 +109,7 @@ def choose(
             name = GATEWAY
     policy = take_policy(options, place)
     limits = take_limits(options, _default_limits(spec.kind), place)
-    if takes is None and TAKES not in options and spec.kind in (USER_CODE, ENTRY_POINT):
+    if takes is None and TAKES not in options and spec.kind in TAKING_CARRIERS:
         options[TAKES] = TEXT if (recorded := recorded_takes(name)).startswith(GATEWAY) else recorded
     in_table = read_value(str, options.pop(TAKES, TEXT), place / TAKES)
     if takes is None:
@@ -117,6 +120,7 @@ def choose(
     if FRAMES in options and spec.kind in (USER_CODE, ENTRY_POINT):
         spec = replace(spec, frames=read_value(Frames, options.pop(FRAMES), place / FRAMES))
     spec = replace(spec, options=options, place=place, device=device, folder=folder, takes=takes)
+    spec = replace(spec, config_folder=config.folder)
     return Chosen(name, replace(spec, policy=policy, limits=limits))
 
 
@@ -125,7 +129,7 @@ def _default_limits(kind: str) -> Limits:
 
     They are smaller for a model, which is slow on long texts, and for a service, which is paid for them.
     """
-    if kind in (URL, GATEWAY):
+    if kind in (URL, GATEWAY, EXEC):
         return FOR_SERVICES
     if kind in ("llm", "replay"):
         return FOR_HOSTED_MODELS
@@ -138,11 +142,14 @@ def checked_takes(takes: str, kind: str, place: ConfigPlace) -> str:
     if takes == TEXT:
         return takes
     from ..carriers import CARRIERS
+    from ..carriers.api_files import is_a_file
 
-    if takes not in CARRIERS:
+    if takes not in CARRIERS and not is_a_file(takes):
         raise place.error(f"unknown carrier {takes!r}; {suggest(takes, [TEXT, *CARRIERS])}")
-    if kind not in (USER_CODE, ENTRY_POINT):
+    if kind not in TAKING_CARRIERS:
         raise place.error(f"this detector takes text; {takes} is for your own package.module:attribute")
+    if kind == EXEC and takes in CARRIERS and not CARRIERS[takes].is_json:
+        raise place.error(f"{takes} is made of Python's objects, and a command takes only JSON")
     return takes
 
 

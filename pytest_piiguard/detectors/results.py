@@ -37,11 +37,12 @@ class UnknownShape(DetectorError):
 class ResultReader:
     """Reads the results of one detector, which are all spans or all redacted texts.
 
-    `redacts` says which, if that is known. Otherwise the first result decides.
+    `redacts` says which, if that is known. Otherwise the first result decides. `unit` is that of the spans'
+    offsets, where their shape does not tell it.
     """
 
-    def __init__(self, redacts: bool | None = None) -> None:
-        self._redacts = redacts
+    def __init__(self, redacts: bool | None = None, unit: OffsetUnit | None = None) -> None:
+        self._redacts, self._unit = redacts, unit
 
     def read(self, text: str, result: object, policy: GuardPolicy = NO_POLICY) -> Answer:
         """Returns the answer that a result gives for a text. A result that is a configured refusal raises."""
@@ -50,7 +51,7 @@ class ResultReader:
         if policy.lets_through(result):
             return Answer()
         if not isinstance(result, str):
-            predictions = read_spans(text, result)
+            predictions = read_spans(text, result, self._unit)
             self._keep_to_one_kind(redacts=False)
             return Answer(predictions)
         self._keep_to_one_kind(redacts=True)

@@ -192,6 +192,24 @@ class Awaiter:
                 return thread.submit(self._runner.run, _awaited(result)).result()
         return self._runner.run(_awaited(result))
 
+    def together(self, results: Iterable[Any]) -> list[Any]:
+        """Waits for the async results of several calls side by side.
+
+        Any other result is run to its end before the next call is made, as its guard may expect that.
+        """
+        import asyncio
+
+        async def gathered() -> list[Any]:
+            # All run to their end first, or the others would go on during the next call.
+            ended = await asyncio.gather(*map(_awaited, started), return_exceptions=True)
+            for error in ended:
+                if isinstance(error, BaseException):
+                    raise error
+            return ended
+
+        started = [list(one) if isinstance(one, Iterator) else one for one in results]
+        return self(gathered())  # type: ignore[no-any-return]
+
     @cached_property
     def _runner(self) -> "asyncio.Runner":
         import asyncio

@@ -201,6 +201,10 @@ class Cache:
         named = [spec.option_path(text) for text in _strings(dict(spec.options))]
         if spec.kind in ADAPTERS and spec.argument:
             named.append(spec.folder / os.path.expanduser(spec.argument))
+        if spec.kind == registry.EXEC:
+            from ..detectors.command import words_of
+
+            named += [path for word in words_of(spec) if os.path.isfile(path := spec.folder / word)]
         files = [file for path in named for file in _files(path)]
         for folder in ("detectors", "carriers", "visibility", "text"):
             files += sorted((Path(__file__).parent.parent / folder).rglob("*.py"))

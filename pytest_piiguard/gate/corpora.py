@@ -78,6 +78,8 @@ class UnderTest:
     carrier: "Carrier | None" = None
     is_readable: bool = False
     """It is Python code in this process, so patterns may be found in it."""
+    takes_objects: bool = True
+    """It can be given Python's own objects, such as a set, and not only JSON."""
 
 
 class Probing(Enum):

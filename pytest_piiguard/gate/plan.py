@@ -15,14 +15,14 @@ from functools import cached_property
 from ..baseline.folder import recorded_corpora
 from ..baseline.manifest import Manifest
 from ..baseline.record import Record
-from ..config.floors import RATE, ROUND_TRIP, VALID, Floor, ruling
+from ..config.floors import MASKED, RATE, RESTORED, ROUND_TRIP, VALID, Floor, ruling
 from ..config.settings import Config
 from ..corpus.sources import PROBES, is_built_in
 from ..corpus.store import frozen_versions, open_frozen
 from ..detectors.base import TEXT
 from ..entities import GROUP_OF, Labels, broader, entity_for, group_of, listed_entity
 from ..errors import ConfigError, suggest
-from ..model import VALID_RESULTS, ItemKey, Unit, language_code
+from ..model import ROUTES, VALID_RESULTS, ItemKey, Unit, language_code
 from ..text.printing import listed
 from .checks import CHECKS, check_of
 from .corpora import Corpora, Flags, UnderTest, codes_of
@@ -50,13 +50,21 @@ class Plan:
         """The carrier may use these of Python's containers."""
         self.tries_containers = False
         """If this is true, it uses only those of them that the guard turns out to accept."""
+        self.recorded_apis: Sequence[str] | None = None
+        """A gateway must still answer in these. If this is None, it is asked which it serves."""
+        starts_afresh = True
         if self.carrier and config.settings.baseline is not False:
+            from ..carriers.api_files import CHAT
             from ..carriers.containers import CONTAINERS
 
-            is_recorded = bool(recorded) and manifest is not None and manifest.takes == self.carrier.name
-            self.containers = manifest.containers if manifest and is_recorded else CONTAINERS
-            self.tries_containers = not is_recorded or flags.accepts_all
-            self.carrier = self.carrier.with_containers(self.containers)
+            takes = manifest.takes if manifest and recorded else ""
+            is_recorded = self.carrier.name in (takes, takes.partition(" (")[0])  # a gateway's says more
+            starts_afresh = self.tries_containers = not is_recorded or flags.accepts_all
+            if tested.takes_objects:
+                self.containers = manifest.containers if manifest and is_recorded else CONTAINERS
+                self.carrier = self.carrier.with_containers(self.containers)
+            if manifest and not starts_afresh:
+                self.recorded_apis = manifest.apis or [CHAT]
         self.corpora = corpora = Corpora(config, flags, manifest, tested)
         self.labels = Labels(config.settings.labels_with_own_entities)
         self._recorded = set(recorded)
@@ -65,6 +73,7 @@ class Plan:
             for check in CHECKS
             if check.role == tested.role and (self.carrier or not check.needs_carrier)
         ]
+        self._with_routes = self._units_with_routes(starts_afresh)
         self.items = [
             key for name in corpora.chosen for key in self.items_of(name, corpora.languages_of(name))
         ]
@@ -80,7 +89,29 @@ class Plan:
         for language in languages:
             for check in self._checks:
                 keys += [ItemKey(corpus.name, language, one) for one in check.names(corpus, language)]
+        keys = [key for key in keys if key.entity != ROUTES or key.unit in self._with_routes]
         return [key for key in keys if self._is_wanted(key)]
+
+    def _units_with_routes(self, starts_afresh: bool) -> list[Unit]:
+        """Says where the item `routes` is: where it was recorded, or else in the first corpus, in English.
+
+        A baseline without it gains it only with an acceptance of the whole gate, or with `restores`.
+        """
+        corpora, flags = self.corpora, self.flags
+        if not (self.carrier and self.carrier.has_routes):
+            return []
+        units = [key.unit for key in sorted(self._recorded) if key.entity == ROUTES]
+        units += [Unit(*corpora.manifest.routes)] if len(corpora.manifest.routes) == 2 else []
+        fit = [
+            Unit(name, language)
+            for name in corpora.chosen
+            if not (name == PROBES or corpora.open(name).is_limits or corpora.must_pass(name))
+            for language in sorted(corpora.languages_of(name), key=lambda one: one != "en")
+        ]
+        is_lost = flags.accepts_all and not (flags.corpora or flags.languages) and set(units).isdisjoint(fit)
+        if is_lost or (not units and (starts_afresh or self.carrier.restores)):
+            return fit[:1]
+        return units
 
     def _is_wanted(self, key: ItemKey) -> bool:
         """Tells whether `entities` leaves the item in. It takes nothing out of a corpus that must pass."""
@@ -132,7 +163,10 @@ class Plan:
                 corpora[name] = self.corpora.as_gated(name, tuple(languages))
         takes = self.carrier.name if self.carrier else TEXT
         probes = self.corpora.makes_probes or self.corpora.probing.is_named
-        return Manifest(config=self.config.file_name, takes=takes, probes=probes, corpora=corpora)
+        routes = next((tuple(one) for one in self._with_routes if one in units), ())
+        return Manifest(
+            config=self.config.file_name, takes=takes, routes=routes, probes=probes, corpora=corpora
+        )
 
     # What has vanished
 
@@ -192,11 +226,30 @@ class Plan:
 
     def floors_for(self, key: ItemKey) -> list[Floor]:
         """Gives the floors that apply to an item. A quick part is too small to be held against any."""
-        floors = [] if self.corpora.is_sampled(key.corpus) else self._ruling_floors(key)
+        floors = [] if self.is_cut_down(key) else self._ruling_floors(key)
+        if key.entity == ROUTES:
+            implied = self._implied_floors_of_routes(key)
+            return [*floors, *(one for one in implied if one.metric not in [own.metric for own in floors])]
         if not floors and key.entity == VALID_RESULTS and self.config.settings.baseline is False:
             # With no baseline to excuse it, and no floor that allows it, every invalid result fails.
             return [Floor(key, None, VALID, 1.0, self.config.place / "baseline")]
         return floors
+
+    def _implied_floors_of_routes(self, key: ItemKey) -> Iterator[Floor]:
+        """Yields the floors that other settings promise for the routes.
+
+        With no baseline, those are valid results, and no leak at all if a floor on recall allows none.
+        """
+        if self.carrier and self.carrier.restores:
+            yield Floor(key, None, RESTORED, 1.0, self.config.place)
+        if self.config.settings.baseline is False:
+            yield Floor(key, None, VALID, 1.0, self.config.place / "baseline")
+            if any(one.metric == "recall" and one.limit == 1 and not one.tag for one in self.config.floors):
+                yield Floor(key, None, MASKED, 1.0, self.config.place / "baseline")
+
+    def is_cut_down(self, key: ItemKey) -> bool:
+        """Tells whether this is a quick run that takes only a part of what an item counts."""
+        return self.corpora.is_sampled(key.corpus) and check_of(key).is_a_sample
 
     def _ruling_floors(self, key: ItemKey) -> list[Floor]:
         return ruling(floor for floor in self.config.floors if self.applies(floor, key))

@@ -30,7 +30,7 @@ from .evidence import evidence_of, group_rates
 from .floors import failed_floors
 from .items import Comparison, FaultEntry, RateEntry, RunEntry, Status
 from .limits import run_limits
-from .pinned.replay import Masking, Replay, replay_unlabelled
+from .pinned.replay import Masking, Replay, replay_unlabelled, spans_of
 from .plan import Plan
 from .quick import record_within_quick_part
 from .verdict import Consent, Decision, Verdict, decide, decide_must_pass
@@ -40,6 +40,7 @@ if TYPE_CHECKING:
     from ..roundtrip.subject import Subject
     from .cache import Cache
     from .pinned.search import Search
+    from .routes.results import RouteResult
 
 UnitRun: TypeAlias = "Run | Replay | RoundTripRun"
 """This is what the thing under test made of one corpus and language."""
@@ -88,6 +89,7 @@ class Runner:
         self._detector, self._consent_for, self._pseudonymiser = detector, consent_for, pseudonymiser
         self._first_language = "en"
         self._former_runs: dict[tuple[Unit, str], UnitRun | None] = {}
+        self._routes: dict[Unit, Sequence[RouteResult]] = {}
         if (
             detector
             and plan.corpora.probing.is_named
@@ -106,6 +108,9 @@ class Runner:
         if self._detector and needs_detector:
             self._detector.load(languages)
             self._first_language = languages[0] if languages else self._first_language
+            if self.plan.carrier:
+                connect = partial(self._detector.load(()).connect, self.plan.recorded_apis)
+                guarded(connect, "the detector could not be loaded", private=False)
 
     def run(self, unit: Unit, progress: Progress) -> UnitRun:
         """Runs all that the plan has of one corpus and language."""
@@ -192,6 +197,29 @@ class Runner:
                 f"--piiguard-corpus={PROBES} --snapshot-update searches the detector as a black box"
             )
         return replay.noting(f"{unit}: no text was found that the detector masks, so nothing is pinned")
+
+    def _try_routes(self, unit: Unit, run: "Run | Replay") -> Sequence["RouteResult"]:
+        """Tries the carrier's routes with values of a unit. A quick run offers the same as a full one."""
+        from ..detectors.carried import CarriedDetector
+        from .routes import try_routes
+        from .routes.values import Values
+
+        if unit not in self._routes:
+            plan, detector = self.plan, self._loaded
+            assert isinstance(detector, CarriedDetector)
+            corpus = plan.corpora.open(unit.corpus)
+            if isinstance(run, Replay):
+                documents = [replace(one.document, spans=spans_of(one.now)) for one in run.texts]
+            else:
+                documents = list(corpus.documents(unit.language) if plan.flags.quick else run.documents)
+            language = corpus.for_detectors(unit.language)
+            masking = Masking(
+                detector, language, plan.labels, plan.config.settings.entities, no_progress, None
+            )
+            patterns = partial(self._search.patterns, masking)
+            values = Values(detector, language, plan.labels, documents, masking.is_protected, patterns)
+            self._routes[unit] = try_routes(values)
+        return self._routes[unit]
 
     @cached_property
     def _search(self) -> "Search":
@@ -296,7 +324,14 @@ class Runner:
 
         version = version or plan.corpora.open(key.corpus).version
         carrier = plan.carrier and (self._loaded.carrier or plan.carrier)
-        context = Context(plan.config, version, self.detailed, carrier, run_plainest if recording else None)
+        context = Context(
+            plan.config,
+            version,
+            self.detailed,
+            carrier,
+            run_plainest if recording else None,
+            self._try_routes,
+        )
         check = check_of(key)
         measured = check.measure(key, run if check.takes_a_replay else labelled_part(run) or run, context)
         configured_in = plan.config.file_name if plan.corpora.is_configured(key.unit) else ""
@@ -309,7 +344,7 @@ class Runner:
             return old
         if not check_of(key).implied_counts(old).items() <= old.counts.items():
             return self.baseline.damaged(key)
-        return record_within_quick_part(key, old, new) if self.plan.corpora.is_sampled(key.corpus) else old
+        return record_within_quick_part(key, old, new) if self.plan.is_cut_down(key) else old
 
     def _decide(self, key: ItemKey, measured: Measurement, old: Recorded, consent: Consent) -> Decision:
         is_off = self.plan.config.settings.baseline is False
@@ -318,7 +353,8 @@ class Runner:
             return decide_must_pass(key, measured, old, Consent() if is_off else consent, obstacle)
         if is_off:
             return Decision(Verdict.OFF)
-        return decide(key, measured, old, consent, self.plan.alpha(key.corpus), obstacle)
+        alpha = self.plan.alpha(key.corpus) if check_of(key).is_a_sample else None
+        return decide(key, measured, old, consent, alpha, obstacle)
 
     def _why_moving_needs_accept(self, key: ItemKey, old: Record) -> str:
         """Says why moving a record to another version of its corpus needs --piiguard-accept, if it does.
@@ -377,7 +413,8 @@ class Runner:
             p_value=decision.p_value,
         )
         floors = self.plan.floors_for(key) if floors is None else floors
-        failed = list(failed_floors(floors, measured.rate_for, self.plan.config.settings.bound))
+        bound = self.plan.config.settings.bound if check_of(key).is_a_sample else "point"
+        failed = list(failed_floors(floors, measured.rate_for, bound))
         status: Status = "failed"
         if not failed and (comparison.passed or decision.verdict is Verdict.MISSING):
             status = "passed" if comparison.passed else "no baseline"

@@ -216,6 +216,8 @@ def _what_is_gone(gone: Gone) -> str:
         return ""
     what = counted(gone.size, f"recorded {gone.counted_in} is", f"recorded {gone.counted_in}s are")
     where = f" ({listed(gone.documents)})" if gone.documents else ""
+    if gone.counted_in == "route":
+        return f"{what} no longer tried{where}"
     return f"{what} gone from the corpus: deleted, relabelled or under another id{where}"
 
 

@@ -36,7 +36,8 @@ def pytest_addoption(parser: pytest.Parser, pluginmanager: pytest.PytestPluginMa
     add(
         "--piiguard-takes",
         metavar="SHAPE",
-        help="your guard takes text, stream, messages, json, log, table or span",
+        help="your guard takes text, stream, messages, json, log, table, span, "
+        "or the request of an API: anthropic, responses, gemini, mcp",
     )
     add(
         "--piiguard-roundtrip",

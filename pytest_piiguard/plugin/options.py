@@ -85,7 +85,7 @@ class Options:
         option = self._pytest.option
         name = self.config.settings.detector if option.piiguard is None else option.piiguard
         device, shown = option.piiguard_device, option.piiguard_show_values
-        return PiiDetector(
+        detector = PiiDetector(
             name,
             config=self.config,
             folder=self.folder,
@@ -93,6 +93,8 @@ class Options:
             show_values=shown,
             takes=self.from_controller.get("takes", option.piiguard_takes),
         )
+        self._pytest.add_cleanup(detector.close)
+        return detector
 
     @property
     def gates_detector(self) -> bool:

@@ -9,7 +9,7 @@ import pytest
 from ..baseline.folder import Baseline, FolderFiles, file_name
 from ..config.floors import RATE, ROUND_TRIP
 from ..detectors.base import TEXT, Spec
-from ..detectors.registry import ADAPTERS, ENTRY_POINT, GATEWAY, USER_CODE, is_readable, registered
+from ..detectors.registry import ADAPTERS, EXEC, GATEWAY, TAKING_CARRIERS, is_readable, registered
 from ..errors import ConfigError
 from ..gate.checks import check_of
 from ..gate.corpora import UnderTest
@@ -114,7 +114,7 @@ def _under_test(spec: Spec) -> UnderTest:
         return UnderTest("detector", spec.limits, None, is_readable(spec))
     from ..detectors.carried import carrier_for
 
-    return UnderTest("detector", spec.limits, carrier_for(spec), is_readable(spec))
+    return UnderTest("detector", spec.limits, carrier_for(spec), is_readable(spec), spec.kind != EXEC)
 
 
 def _orphans(options: Options, name: str, plan: Plan) -> list[str]:
@@ -141,7 +141,7 @@ def _orphans(options: Options, name: str, plan: Plan) -> list[str]:
 
 def for_workers(parts: Sequence[Part], options: Options) -> dict[str, object]:
     """Gives what an xdist worker needs in order to judge as the controller would. Its own disk may differ."""
-    is_users_code = options.gates_detector and options.detector.spec.kind in (USER_CODE, ENTRY_POINT)
+    is_users_code = options.gates_detector and options.detector.spec.kind in TAKING_CARRIERS
     return {
         "config": options.config.place.text,
         "files": {part.name: dict(part.runner.baseline.files) for part in parts},

@@ -73,6 +73,7 @@ OF_CORPORA = {
     "year": "the span of years that the date lies in",
 }
 OF_CARRIERS = {
+    "api": "the API that the client of the gateway speaks",
     "call": "which tool call of the message holds the text",
     "chunks": "how the stream is cut: into so many characters, or by a rule",
     "column": "the name of the column that holds the text",
@@ -92,6 +93,8 @@ OF_CARRIERS = {
     "role": "the role of the message",
     "row": "which rows of the table hold the text",
     "set": "whether the text is given when the span starts, or later",
+    "side": "whether the text is in the request or in the reply",
+    "streamed": "whether the reply is a stream",
     "turn": "where in the conversation the message stands",
     "type": "the type of the column",
 }

@@ -10,7 +10,7 @@ from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 from typing import Any, ClassVar, Generic, NamedTuple, TypeVar
 
 from ..baseline.record import NEGATIVE, OVERMASKED
-from ..config.floors import ROUND_TRIP_CHECKS
+from ..config.floors import MASKED, ROUND_TRIP_CHECKS, VALID
 from ..entities import REDACTED
 from ..gate.checks.base import Check, Scored
 from ..gate.checks.cells import CellItem
@@ -18,11 +18,12 @@ from ..gate.checks.false_alarms import FalseAlarmsItem
 from ..gate.checks.limits import GrowthItem, RefusalsItem
 from ..gate.checks.pinned import Kept, PinnedItem
 from ..gate.checks.round_trips import RoundTripItem
+from ..gate.checks.routes import RoutesItem
 from ..gate.checks.valid_results import PROBLEMS, Plainest, Route, ValidResultsItem
 from ..gate.evidence import NO_EVIDENCE, Evidence, Gold, Sample
 from ..gate.items import FailedFloor, FaultEntry, Item, RateEntry
 from ..gate.limits import PIECES
-from ..model import RESULT, Match, Place, Tags
+from ..model import RESULT, ROUTES, Match, Place, Tags
 from ..roundtrip.subject import OWN_VAULT, WHOLE_HISTORY
 from ..scoring.statistics import Rate, rate_columns
 from ..text.printing import listed
@@ -41,6 +42,7 @@ _USUAL_CAUSES = {
 }
 _OURS = "pytest_piiguard.detectors."
 _SHOWN_FINDINGS = 4
+_SHOWN_ROUTES = 4
 _MOST_CAUSES = 6
 
 
@@ -99,6 +101,16 @@ INVALID_RESULT = Change(
     "Results no longer valid",
     ("result no longer valid", "results no longer valid"),
     ("result is no longer valid", "results are no longer valid"),
+)
+LEAKING_ROUTE = Change(
+    "Routes that newly leak",
+    ("route that newly leaks", "routes that newly leak"),
+    ("route newly leaks", "routes newly leak"),
+)
+INVALID_ROUTE = Change(
+    "Routes with no valid result",
+    ("route with no valid result", "routes with no valid result"),
+    ("route no longer gives a valid result", "routes no longer give a valid result"),
 )
 BROKEN_TRIP = Change(
     "Broken round trips",
@@ -420,6 +432,62 @@ class _ValidResults(Wording[ValidResultsItem]):
         return Listing("Carrier", rows)
 
 
+class _Routes(Wording[RoutesItem]):
+    changes = (LEAKING_ROUTE, INVALID_ROUTE)
+    cases_are = "documents"
+
+    def tracked(self, match: Match) -> Sequence[TrackedRate]:
+        return [TrackedRate(MASKED, hits=MASKED, total=ROUTES)]
+
+    def change_in(self, fault: FaultEntry) -> Change:
+        return INVALID_ROUTE if fault.alarm else LEAKING_ROUTE
+
+    def remark(self, fault: FaultEntry, sample: Sample | None, match: Match, fixed: bool) -> str:
+        """Adds the route's place, since one fault is too few for a tag to stand out."""
+        place = self.item.route_tags.get(fault.document, {}).get("place")
+        remark = super().remark(fault, sample, match, fixed)
+        return f"place={place}: {remark}" if place else remark
+
+    def cases(self, evidence: Evidence) -> Mapping[Hashable, Tags]:
+        return {id: tags for id, tags in self.item.route_tags.items()}  # noqa: C416  (it widens the keys)
+
+    def faults_behind(self, floor: FailedFloor, match: Match) -> Sequence[FaultEntry]:
+        item, faults = self.item, self.item.faults or ()
+        if floor.metric == MASKED:
+            return [one for one in faults if not one.alarm and one.document in item.leaks]
+        if floor.metric == VALID:
+            return [one for one in faults if one.alarm and one.document in item.problems]
+        return [one for one in faults if one.document in item.not_restored]
+
+    @property
+    def details(self) -> Sequence[Listing]:
+        faults = [*self.item.leaks.items(), *self.item.problems.items()]
+        return (
+            [Listing("Routes with a fault", [["route", "what happened"], *map(list, faults)])]
+            if faults
+            else ()
+        )
+
+    @classmethod
+    def listing(cls, items: Sequence["RoutesItem"]) -> Listing:
+        """Names the places that leak, with a row for each side of each API."""
+        rows = [["routes", "leak", "where", ""]]
+        for item in items:
+            rows.append([f"  {item.unit}", f"{len(item.leaks)} of {item.routes}", "", flag(item)])
+            groups: dict[str, list[str]] = {}
+            for id, tags in item.route_tags.items():
+                groups.setdefault(
+                    "/".join(tags[name] for name in ("api", "side") if name in tags), []
+                ).append(id)
+            for group, ids in groups.items():
+                if leaking := [id.removeprefix(f"{group}/") for id in ids if id in item.leaks]:
+                    size = f"{len(leaking)} of {len(ids)}"
+                    rows.append([f"    {group}", size, listed(leaking, _SHOWN_ROUTES), ""])
+            if item.problems:
+                rows.append(["    not valid", str(len(item.problems)), listed(item.problems, 2), ""])
+        return Listing("Routes", rows)
+
+
 class _RoundTrips(Wording[RoundTripItem]):
     changes = (*LOSSES.values(), BROKEN_TRIP)
     cases_are = "documents"
@@ -459,6 +527,7 @@ _WORDINGS: dict[Check, type[Wording[Any]]] = {
     RefusalsItem: _Refusals,
     GrowthItem: _Growth,
     ValidResultsItem: _ValidResults,
+    RoutesItem: _Routes,
     RoundTripItem: _RoundTrips,
 }
 

@@ -1,63 +1,50 @@
-"""Makes one call through the gateway, and sees it from both ends.
+"""Makes calls through the gateway as its client, and sees each from both ends.
 
-`Link` is the client. `Upstream` is the provider that the gateway forwards to: a server on loopback that keeps
-what it is sent. A gateway that is routed wrongly could pass a text to a real provider, so no text is sent
-unless the last call reached our upstream.
+A gateway that is routed wrongly could pass a text to a real provider. So a text is sent only in an API whose
+harmless requests have reached our upstream, and only while every request does.
 """
 
-import fcntl
-import json
-import os
 import random
-import socket
-import tempfile
-import threading
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager, suppress
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass
-from http.server import BaseHTTPRequestHandler
-from socketserver import ThreadingTCPServer
-from typing import TYPE_CHECKING, Any, NamedTuple
+from multiprocessing.pool import ThreadPool
+from time import monotonic, sleep
+from typing import Any, NamedTuple
+from urllib.parse import quote
 
+from ...carriers.api import decoded_strings
+from ...carriers.api_files import CHAT, CONTENT, TOOL_ARGUMENTS, Api
+from ...carriers.templates import filled
 from ...errors import DetectorError
 from ...model import Refusal
 from ..base import Spec
 from ..policy import Answered
 from ..services.client import Client, HttpError, HttpOptions
-from ..services.urls import chat_url
-from .routes import GatewayOptions
-from .wire import TOOL, Received, Script, read_reply, streamed_reply, whole_reply
+from ..services.urls import api_url
+from .options import GatewayOptions, apis_named
+from .refusals import refusal_in
+from .upstream import HOST, Arrival, HeldStream, Upstream, listening
+from .wire import Received, Script, read_reply, strings_in_headers
 
-if TYPE_CHECKING:
-    from .routes import Call
-
-_HARMLESS_WORDS = (
-    "again",
-    "also",
-    "here",
-    "just",
-    "maybe",
-    "now",
-    "often",
-    "once",
-    "quite",
-    "soon",
-    "still",
-    "then",
-)
-_TOOLS = [
-    {"type": "function", "function": {"name": TOOL, "parameters": {"type": "object", "properties": {}}}}
-]
-_DONE = Script(["done"])
-
-HOST = "127.0.0.1"
+_HARMLESS_WORDS = "again also here just maybe now often once quite soon still then".split()  # noqa: SIM905
+_MOST_AT_ONCE = 4
+_LINGER = 0.25
+"""A request that follows the client's reply is waited for so many seconds."""
+_PATIENCE = 0.25
+"""A gateway takes one call at a time if it passes on no second in so many seconds, or more if it is slow."""
+_BETWEEN_EVENTS = 0.001
 
 
-class Arrival(NamedTuple):
-    """Holds a request that reached the provider."""
+class Call(NamedTuple):
+    """Describes one call through the gateway. What it leaves out is harmless."""
 
-    body: Mapping[str, Any]
-    headers: Mapping[str, str]
+    api: Api
+    streamed: bool
+    body: dict[str, Any] | None = None
+    script: Script | None = None
+    lingers: bool = False
+    """The upstream goes on listening for a moment after the client has its reply."""
 
 
 @dataclass(frozen=True)
@@ -65,220 +52,231 @@ class CallResult:
     """Holds both ends of one call: what reached the provider, and what reached the client."""
 
     arrivals: Sequence[Arrival]
+    """These are the requests for a model's answer."""
+    others: Sequence[Arrival]
+    """These are all other requests that the call caused, such as one for a moderation."""
     received: Received
     refusal: Answered | None
     """This is the gateway's configured refusal, if that is what the client got."""
     too_long: bool = False
 
 
-class Upstream(ThreadingTCPServer):
-    """Plays the provider. It keeps each request in `arrivals`, and replies with its `script`."""
+class Served(NamedTuple):
+    """Says how a gateway serves an API."""
 
-    allow_reuse_address = daemon_threads = True
-
-    def __init__(self, port: int) -> None:
-        super().__init__((HOST, port), _Handler)
-        self.script = Script([])
-        self.arrivals: list[Arrival] = []
-
-    def handle_error(self, request: Any, client_address: Any) -> None:
-        """Ignores the error. A gateway that blocks a stream hangs up on it, which is nothing to report."""
+    api: Api
+    streams: bool
+    is_translated: bool = False
 
 
-class _Handler(BaseHTTPRequestHandler):
-    """Keeps a request, and replies with the upstream's script.
-
-    It speaks HTTP/1.0, so that the gateway keeps no connection to a server that is about to close.
-    """
-
-    server: Upstream
-    disable_nagle_algorithm = True
-
-    def do_POST(self) -> None:
-        raw = self._body()
-        try:
-            body = dict(json.loads(raw))
-        except (ValueError, TypeError):
-            body = {"unreadable": raw.decode(errors="replace")}
-        self.server.arrivals.append(Arrival(body, dict(self.headers)))
-        self.send_response(200)
-        if body.get("stream"):
-            self.send_header("Content-Type", "text/event-stream")
-            self.end_headers()
-            self.wfile.writelines(streamed_reply(self.server.script))
-        else:
-            reply = whole_reply(self.server.script)
-            self.send_header("Content-Type", "application/json")
-            self.send_header("Content-Length", str(len(reply)))
-            self.end_headers()
-            self.wfile.write(reply)
-
-    def _body(self) -> bytes:
-        """Reads the body of the request, whether it is chunked or has a length."""
-        if self.headers.get("Transfer-Encoding", "").lower() != "chunked":
-            return self.rfile.read(int(self.headers.get("Content-Length", 0)))
-        parts = []
-        while size := int(self.rfile.readline().partition(b";")[0], 16):
-            parts.append(self.rfile.read(size))
-            self.rfile.readline()
-        self.rfile.readline()
-        return b"".join(parts)
-
-    def log_message(self, format: str, *args: Any) -> None:
-        """Logs nothing, where the base class would print each request."""
-
-
-@contextmanager
-def listening(port: int) -> Iterator[Upstream]:
-    """Runs the upstream on a port for one call.
-
-    xdist's workers take turns by a lock file, as the gateway knows only one port.
-    """
-    lock = os.path.join(tempfile.gettempdir(), f"piiguard-upstream-{os.getuid()}-{port}.lock")
-    with open(lock, "a") as turn:
-        fcntl.flock(turn, fcntl.LOCK_EX)
-        try:
-            upstream = Upstream(port)
-        except OSError as error:
-            problem = f"the upstream cannot listen on {HOST}:{port} ({error.strerror})"
-            raise DetectorError(f"{problem}; the option upstream_port sets another port") from None
-        over = threading.Event()
-
-        def serve() -> None:
-            while not over.is_set():
-                upstream.handle_request()
-
-        thread = threading.Thread(target=serve, daemon=True)
-        thread.start()
-        try:
-            yield upstream
-        finally:
-            over.set()
-            with suppress(OSError):  # wakes the thread, which `shutdown` would leave to a poll
-                socket.create_connection((HOST, port), timeout=1).close()
-            thread.join()
-            upstream.server_close()
+class _NotServed(DetectorError):
+    """Says that a harmless request did not get through."""
 
 
 class Link:
-    """Calls the gateway as its client, and stops for good once a request fails to reach our upstream."""
+    """Calls the gateway. Once a request fails to reach our upstream, it sends nothing until `resume`."""
 
     def __init__(self, spec: Spec, options: GatewayOptions) -> None:
-        # Nothing is tried again: a request that failed may have gone to a real provider.
-        http = HttpOptions(headers=options.headers, timeout=options.timeout, retries=0, concurrency=1)
-        self._client = Client(chat_url(spec.argument), http, spec.place)
-        self._options, self._policy = options, spec.policy
-        self._stopped = False
+        self._spec, self._options, self._policy = spec, options, spec.policy
+        self._clients: dict[tuple[Api, bool], Client] = {}
+        self._known = apis_named(None, spec)
+        """The upstream answers in these."""
+        self._unarrived: Call | None = None
+        self._requests_per_call: dict[tuple[Api, bool], int] = {}
+        """A harmless call causes so many, some of which may follow the client's reply."""
+        self.constants: set[str] = set()
+        """These strings are on the wire whatever is sent, so none is a copy of a value."""
 
-    def check_route(self) -> None:
-        """Raises unless a harmless request reaches our upstream, streamed and not."""
-        with listening(self._options.upstream_port) as upstream:
-            for streamed in (False, True):
-                self._send_harmless(upstream, streamed)
-        self._stopped = False
+    def serves(self, apis: Sequence[Api], all_of_them: bool) -> list[Served]:
+        """Finds with harmless requests which of some APIs reach our upstream. It raises if none does."""
+        self._known = list(dict.fromkeys([*apis, *self._known]))
+        served, problems = [], []
+        with self._listening() as upstream:
+            for api in apis:
+                try:
+                    served.append(self._try(upstream, api))
+                except _NotServed as problem:
+                    problems.append(problem)
+        if problems and (all_of_them or not served):
+            raise DetectorError(str(problems[0]))
+        return served
 
-    def send(self, call: "Call") -> CallResult:
+    def resume(self) -> None:
+        """Goes on after a request that did not arrive, if a harmless one now does."""
+        if self._unarrived:
+            with self._listening() as upstream:
+                self._send_harmless(upstream, self._unarrived.api, self._unarrived.streamed)
+            self._unarrived = None
+
+    def send(self, call: Call) -> CallResult:
         """Makes one call, and returns what was seen at both ends.
 
         A refused request need not reach the upstream. A harmless one then follows it, and must.
         """
-        if self._stopped:
-            raise DetectorError("nothing more is sent, since an earlier request did not reach the upstream")
-        with listening(self._options.upstream_port) as upstream:
-            self._stopped = True
-            upstream.script = call.script or _DONE
-            try:
-                received, refusal = self._post(
-                    call.messages or _user_messages(_harmless_text()), call.streamed, call.script
-                )
-            except DetectorError:
-                self._stopped = not upstream.arrivals
-                raise
-            if refusal and call.messages:
+        with self._sending(call) as upstream:
+            upstream.script = call.script or Script(call.api)
+            received, refusal = self._post(call)
+            if refusal and call.body:
                 # A gateway that calls the provider while its guard is at work has sent the text by the time
                 # that another request has passed.
-                self._send_harmless(upstream, call.streamed)
-            elif not upstream.arrivals:
-                raise DetectorError(
-                    "the gateway answered, but the request never reached the upstream; nothing more is sent\n"
-                    "switch off its cache and its fallbacks; if it refused, name that as blocks in its table"
-                )
-            self._stopped = False
-            too_long = refusal is not None and self._policy.refusal_in(refusal) is Refusal.TOO_LONG
-            return CallResult(list(upstream.arrivals), received, refusal, too_long)
+                self._send_harmless(upstream, call.api, call.streamed)
+                self._unarrived = None
+            expected = 0 if refusal else self._requests_per_call.get((call.api, call.streamed), 0)
+            _wait(lambda: len(upstream.arrivals) >= expected and not call.lingers, _LINGER)
+        own = _for_a_model(upstream.arrivals, call.api)
+        others = [one for one in upstream.arrivals if one not in own]
+        too_long = refusal is not None and self._policy.refusal_in(refusal) is Refusal.TOO_LONG
+        return CallResult(own, others, received, refusal, too_long)
 
-    def _send_harmless(self, upstream: Upstream, streamed: bool) -> None:
+    def send_together(self, calls: Sequence[Call]) -> list[Received]:
+        """Makes several streamed calls that overlap, and returns what each client got.
+
+        A call starts when the one before it has reached the upstream, which then writes an event of each
+        stream in turn. A gateway that takes one call at a time gets its streams one after another.
+        """
+        with self._sending(calls[0]) as upstream, ThreadPool(len(calls)) as threads:
+            held: list[HeldStream] = []
+            upstream.held, pending, patience = held, [], self._options.timeout
+            for call in calls:
+                upstream.script, started, waiting = call.script or Script(call.api), monotonic(), len(held)
+                pending.append(threads.apply_async(self._post, [call]))
+                if not _wait(lambda: len(held) > waiting or pending[-1].ready(), patience):  # noqa: B023
+                    _play(held[:waiting])
+                    _wait(lambda: len(held) > waiting or pending[-1].ready(), self._options.timeout)  # noqa: B023
+                patience = min(patience, _PATIENCE + 3 * (monotonic() - started))
+            upstream.held = None
+            _play(held)
+            for one in pending:
+                one.wait()
+            return [one.get()[0] for one in pending]
+
+    def _listening(self) -> AbstractContextManager[Upstream]:
+        return listening(self._options.upstream_port, self._known, self._options.timeout)
+
+    @contextmanager
+    def _sending(self, call: Call) -> Iterator[Upstream]:
+        """Runs the upstream for a call with a text, and raises unless that call arrives or is refused."""
+        if self._unarrived:
+            raise DetectorError("nothing more is sent, since an earlier request did not reach the upstream")
+        with self._listening() as upstream:
+            self._unarrived = call
+            try:
+                yield upstream
+            finally:
+                if _for_a_model(upstream.arrivals, call.api):
+                    self._unarrived = None
+        if upstream.problem:
+            raise DetectorError(upstream.problem)
+        if self._unarrived:
+            raise DetectorError(
+                "the gateway answered, but the request never reached the upstream; nothing more is sent\n"
+                "switch off its cache and its fallbacks; if it refused, name that as blocks in its table"
+            )
+
+    def _try(self, upstream: Upstream, api: Api) -> Served:
+        """Finds out how the gateway serves one API, or raises `_NotServed`."""
+        received, arrival = self._learn(upstream, api, streamed=False)
+        replies = [received]
+        if api.file.streaming:
+            try:
+                replies.append(self._learn(upstream, api, streamed=True)[0])
+            except _NotServed as problem:
+                if api.name == CHAT:  # any client of a chat may ask for a stream
+                    raise DetectorError(str(problem)) from None
+        content = api.file.replies.get(CONTENT)
+        # A gateway that takes every path for a chat's passes the request on, but serves no such API.
+        if content and api.name != CHAT and not any(one.at(api, content) for one in replies):
+            raise _NotServed(f"a harmless request in {api.short_name} was answered in another format")
+        return Served(api, len(replies) > 1, arrival.api is not api)
+
+    def _learn(self, upstream: Upstream, api: Api, streamed: bool) -> tuple[Received, Arrival]:
+        """Sends a harmless request, and notes how many requests it causes and what is in all of them."""
+        upstream.arrivals.clear()
+        received, own = self._send_harmless(upstream, api, streamed)
+        counts = self._requests_per_call
+        if not counts or max(counts.values()) > 1:  # most gateways cause one, and are spared the wait
+            sleep(_LINGER / 2)
+        arrivals = [*own, *upstream.arrivals]
+        counts[api, streamed] = len(arrivals)
+        self.constants.update(api.strings, received.around, received.strings())
+        for arrival in arrivals:
+            self.constants.update(arrival.around, decoded_strings(arrival.body))
+            self.constants.update(arrival.api.strings if arrival.api else ())
+        return received, own[0]
+
+    def _send_harmless(self, upstream: Upstream, api: Api, streamed: bool) -> tuple[Received, list[Arrival]]:
         """Sends a request with no PII, and raises unless it reaches the upstream and is answered.
 
-        It leaves no trace among the arrivals.
+        It takes that request out of the upstream's arrivals, and returns it with the reply.
         """
-        text, upstream.script = _harmless_text(), _DONE
+        text, upstream.script, received = harmless_text(), Script(api), Received()
         try:
-            _, refusal = self._post(_user_messages(text), streamed, None)
+            received, refusal = self._post(Call(api, streamed, plain_request(api, text)))
             problem = "the gateway refused it" if refusal else ""
         except DetectorError as error:
             problem = str(error)
-        own = [one for one in upstream.arrivals if text in json.dumps(one.body)]
+        own = _for_a_model([one for one in upstream.arrivals if text in str(one.body)], api)
         for arrival in own:
             upstream.arrivals.remove(arrival)
+        if upstream.problem:
+            raise DetectorError(upstream.problem)
         if problem or not own:
             options = self._options
             address = f"http://{HOST}:{options.upstream_port}/v1"
+            request = "streamed request" if streamed else "request"
+            which = "" if api.name == CHAT else f" in {api.short_name}"
             what = "failed" if own else "did not reach the upstream"
-            raise DetectorError(
-                f"a harmless {'streamed ' if streamed else ''}request {what}, so no text is sent: "
+            raise _NotServed(
+                f"a harmless {request}{which} {what}, so no text is sent: "
                 f"{problem or 'something else answered it'}\n"
                 f"the gateway must route the model {options.model!r} to {address}; "
                 "the options model and upstream_port set those"
             )
+        return received, own
 
-    def _post(
-        self, messages: Sequence[Any], streamed: bool, script: Script | None
-    ) -> tuple[Received, Answered | None]:
-        """Posts a request, and returns what the client got and the refusal if there was one.
-
-        Any other failure raises.
-        """
-        body = {"model": self._options.model, "messages": messages, "stream": streamed}
-        if (script and script.as_tool_call) or any("tool_calls" in message for message in messages):
-            body["tools"] = _TOOLS
+    def _post(self, call: Call) -> tuple[Received, Answered | None]:
+        """Posts a request, and returns what the client got, with any refusal. Another failure raises."""
+        api, script, streaming = call.api, call.script, call.api.file.streaming
+        body = dict(call.body or plain_request(api, harmless_text()))
+        if script and script.place == api.file.replies.get(TOOL_ARGUMENTS):
+            body |= api.tools
+        if "model" in body:
+            body["model"] = self._options.model
+        if streaming and streaming.field:
+            body[streaming.field] = call.streamed
         try:
-            response = self._client.send(body)
+            response = self._client(api, call.streamed).send(body)
         except HttpError as error:
             if self._policy.refusal_in(error):
-                return Received(elsewhere=[str(error.answer)]), error
-            hint = (
-                "; if that is how it refuses a text, name it as blocks" if 400 <= error.status < 500 else ""
-            )
-            raise DetectorError(f"{error}{hint if self._stopped else ''}") from None
-        received = read_reply(response.content)
-        for answer in self._answers_in(received):
-            if self._policy.refusal_in(answer):
-                return _without_the_refusal(received), answer
-        if received.error:
-            raise DetectorError(
-                "the gateway's reply broke off with an error that is not its configured refusal"
-            )
-        return received, None
+                return Received(
+                    around=list(strings_in_headers(error.headers.items())), error=str(error.answer)
+                ), error
+            may_refuse = self._unarrived and 400 <= error.status < 500
+            hint = "; if that is how it refuses a text, name it as blocks" if may_refuse else ""
+            raise DetectorError(f"{error}{hint}") from None
+        headers = [*response.headers.items(), ("", response.reason)]
+        is_an_error = bool(script and script.tells_of_an_error("stream" if call.streamed else "reply"))
+        received = read_reply(api, response.content, headers, is_an_error)
+        return received, refusal_in(received, api, response, self._policy)
 
-    def _answers_in(self, received: Received) -> list[Answered]:
-        """Returns each reading of a reply with the status 200 that may be a refusal."""
-        if not received.error:
-            return [Answered.of(received.content), Answered.of(received.content, 200)]
-        # A stream has sent its status by the time that it is refused, so the error's code or words must tell.
-        refusals = [one for one in (self._policy.too_long, self._policy.blocks) if one and one.status]
-        fitting = [one for one in refusals if one.message or received.error_code == str(one.status)]
-        return [Answered.of(received.error, one.status or 0) for one in fitting]
+    def _client(self, api: Api, streamed: bool) -> Client:
+        if (api, streamed) not in self._clients:
+            options, streaming = self._options, api.file.streaming
+            path = (streamed and streaming and streaming.path) or api.file.path
+            url = api_url(self._spec.argument, path.replace("{model}", quote(options.model)))
+            # Nothing is tried again: a request that failed may have gone to a real provider.
+            http = HttpOptions("", {**api.file.headers, **options.headers}, options.timeout, 0, _MOST_AT_ONCE)
+            self._clients[api, streamed] = Client(url, http, self._spec.place)
+        return self._clients[api, streamed]
 
 
-def _without_the_refusal(received: Received) -> Received:
-    """Moves the words of a refusal to `elsewhere`. They are not the provider's, but may quote them."""
-    if received.error:
-        return Received(received.content, received.arguments, [*received.elsewhere, received.error])
-    return Received("", received.arguments, [*received.elsewhere, received.content])
+def plain_request(api: Api, text: str) -> dict[str, Any]:
+    """Returns an API's plainest request, with a text in it."""
+    body: dict[str, Any] = filled(api.places["request"][api.file.usual[0]].template, text)
+    return body
 
 
-def _harmless_text() -> str:
+def harmless_text() -> str:
     """Returns a random sentence that no guard takes for PII.
 
     It is never the same twice, or a cache would answer it. No verdict depends on its words.
@@ -286,5 +284,29 @@ def _harmless_text() -> str:
     return "please say " + " ".join(random.SystemRandom().choices(_HARMLESS_WORDS, k=12))
 
 
-def _user_messages(text: str) -> list[dict[str, str]]:
-    return [{"role": "user", "content": text}]
+def _for_a_model(arrivals: Sequence[Arrival], api: Api) -> list[Arrival]:
+    """Picks the requests that pass on a call in an API: those in that API, or else their translations."""
+    return [one for one in arrivals if one.api is api] or [
+        one for one in arrivals if one.api and one.api.file.replies and api.file.replies
+    ]
+
+
+def _wait(is_done: Callable[[], bool], seconds: float) -> bool:
+    """Waits until something is done, and tells whether that was in time."""
+    deadline = monotonic() + seconds
+    while not is_done():
+        if monotonic() > deadline:
+            return False
+        sleep(_BETWEEN_EVENTS)
+    return True
+
+
+def _play(streams: Sequence[HeldStream]) -> None:
+    """Writes an event of each stream in turn, with a pause in which the gateway can pass it on."""
+    while streams := [one for one in streams if not one.is_over.is_set()]:
+        for stream in streams:
+            try:
+                stream.file.write(next(stream.events))
+            except (StopIteration, OSError):  # a gateway that blocks a stream hangs up on it
+                stream.is_over.set()
+            sleep(_BETWEEN_EVENTS)

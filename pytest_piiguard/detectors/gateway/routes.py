@@ -1,203 +1,245 @@
 """Chooses the route of a text through a gateway, and takes the text out at the other end.
 
-A text goes to the provider in a request, or to the client in a reply. A request is laid out by the `messages`
-carrier, and a streamed reply is cut by the `stream` carrier. The gateway's options are here too, since they
-say which sides are tested.
+A text goes to the provider in a request, or to the client in a reply, in one of the APIs that the gateway
+serves. A request is a template of that API, and a streamed reply is cut as the `stream` carrier cuts. In a
+chat, the documents of a corpus get the varied histories of the `messages` carrier instead.
 """
 
-import re
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import replace
 from functools import partial
 from types import MappingProxyType
-from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
+from ...carriers.api import decoded_strings
+from ...carriers.api_files import CHAT, CONTENT, TOOL_ARGUMENTS, Api, Form, Marked
 from ...carriers.base import Carrier, Shipment, pick
 from ...carriers.messages import MessagesCarrier
 from ...carriers.stream import StreamCarrier
-from ...carriers.templates import TEXT, Encoded, filled, read, strings_in
+from ...carriers.templates import filled
 from ...model import Document, Returned, Tags
 from ..base import Spec
+from .ends import at_the_client, at_the_provider, in_a_history, in_a_request
+from .link import Call, CallResult, Served
+from .options import SIDES, Side, apis_named, options_of
 from .wire import Script
 
-if TYPE_CHECKING:
-    from .link import Arrival, CallResult
+Send = Callable[[Call], CallResult]
 
-Side = Literal["request", "reply"]
-SIDES: tuple[Side, ...] = ("request", "reply")
+LINGERS = "after_the_reply"
+"""With this tag, the upstream also waits for requests that follow the client's reply."""
 
 _MESSAGES, _STREAM = MessagesCarrier(), StreamCarrier()
-_ARGUMENTS = Encoded({"note": TEXT})
-_ROUTES: Mapping[str, Tags] = {
-    "request": {"side": "request", "streamed": "no", **_MESSAGES.plainest},
-    "reply": {"side": "reply", "streamed": "no", "place": "content"},
-    "stream": {"side": "reply", "streamed": "yes", "place": "content", "chunks": "64", "ending": "kept"},
-}
-"""These are the plain routes, for a document whose id ends in "@" and one of these names."""
-
-
-@dataclass(frozen=True)
-class GatewayOptions:
-    """Holds what the config can set for a gateway."""
-
-    model: str = "piiguard"
-    """This is the name of the model that the gateway routes to our upstream."""
-    upstream_port: int = 8765
-    sides: tuple[Side, ...] = SIDES
-    """These are the sides that the gateway is meant to guard."""
-    headers: Mapping[str, str] = field(default_factory=dict, repr=False)
-    timeout: float = 60.0
-    version: str = ""
-
-
-def options_of(spec: Spec) -> GatewayOptions:
-    """Reads and checks the options of a gateway."""
-    options = spec.read_options(GatewayOptions)
-    if not 0 < options.upstream_port < 2**16:
-        raise (spec.place / "upstream_port").error("must be between 1 and 65535")
-    if not options.sides:
-        raise (spec.place / "sides").error("is empty; leave the key out for its default")
-    return options
-
-
-class Call(NamedTuple):
-    """Describes one call through the gateway.
-
-    The text is in the messages or in the script. The other is left to `Link`, and is harmless.
-    """
-
-    streamed: bool
-    messages: Sequence[Any] = ()
-    script: Script | None = None
-
-
-Send = Callable[[Call], "CallResult"]
+_STREAMED = "streamed_"
+_PLAIN_ROUTES = {"request": "request", "reply": "reply", "stream": "reply"}
+"""A document whose id ends in "@" and one of these names takes a plain route, on this side."""
 
 
 class GatewayCarrier(Carrier):
-    """Carries a document through a gateway, on one of the sides that it guards."""
+    """Carries a document through a gateway, in one of its APIs and on one of the sides that it guards."""
 
     name = "gateway"
-    tag_names = tuple(dict.fromkeys(("side", "streamed", *_MESSAGES.tag_names, *_STREAM.tag_names)))
+    tag_names = tuple(dict.fromkeys(("api", "side", "streamed", *_MESSAGES.tag_names, *_STREAM.tag_names)))
     plainest = MappingProxyType({})
-    """This is empty, which `exchange` takes for the plain route on the first side."""
+    """This is empty, which `exchange` takes for the first plain route."""
     plainest_is = "as one whole message"
+    has_routes = True
 
-    def __init__(self, sides: Sequence[Side]) -> None:
+    def __init__(
+        self,
+        sides: Sequence[Side],
+        served: Sequence[Served],
+        restores: bool = False,
+        constants: Iterable[str] = (),
+    ) -> None:
         self.sides = [side for side in SIDES if side in sides]
+        self.served = {one.api.short_name: one for one in served if self._sides_of(one.api)}
+        self.restores, self._constants = restores, set(constants)
+
+    @property
+    def has_other_apis(self) -> bool:
+        """Tells whether it uses more than chats, which is all that a baseline has if it names no API."""
+        return list(self.served) != [CHAT]
+
+    @property
+    def title(self) -> str:
+        """Gives its name with all that decides where documents go, so that a change is one of carrier."""
+        parts = [f"{self.sides[0]} only"] if len(self.sides) == 1 else []
+        if self.has_other_apis:
+            for name, one in self.served.items():
+                parts.append(name if one.streams or not one.api.file.streaming else f"{name} without streams")
+        return f"{self.name} ({', '.join(parts)})" if parts else self.name
+
+    # Choosing a route
 
     def layout(self, document: Document) -> Tags:
         """Returns the route of a document: the one that its id names, or else one picked by its id."""
         id = document.id
         _, at, name = id.rpartition("@")
-        if at and name in _ROUTES and _ROUTES[name]["side"] in self.sides:
-            return _ROUTES[name]
-        side = pick(id, "side", self.sides)
-        layout = {"side": side, "streamed": pick(id, "streamed", ("no", "yes"))}
-        if side == "request":
-            layout |= _MESSAGES.layout(document)
-            if layout["role"] == "developer":  # a gateway may rightly rename it for its provider
-                layout["role"] = "system"
-            return layout
-        layout["place"] = pick(id, "place", ("content", "content", "content", "tool_arguments"))
-        if layout["streamed"] == "yes":
-            layout |= _STREAM.layout(document)
-            if layout["place"] == "tool_arguments":  # JSON cannot end early
-                layout |= {"place": "streamed_tool_arguments", "ending": "kept"}
+        if at and (plain := self._plain_routes().get(name)):
+            return plain
+        # An API with no text in its replies has few places, and needs few documents.
+        shares = [name for name, one in self.served.items() for _ in range(4 if one.api.file.replies else 1)]
+        name = pick(id, "api", shares)
+        api, streams, _ = self.served[name]
+        side = pick(id, "side", self._sides_of(api))
+        layout = {
+            "api": name,
+            "side": side,
+            "streamed": pick(id, "streamed", ("no", "yes" if streams else "no")),
+        }
+        if side == "reply":
+            return layout | self._layout_of_a_reply(document, api, layout["streamed"] == "yes")
+        if name != CHAT:
+            return layout | {"place": pick(id, "place", api.file.usual)}
+        layout |= _MESSAGES.layout(document)
+        if layout["role"] == "developer":  # a gateway may rightly rename it for its provider
+            layout["role"] = "system"
         return layout
+
+    def _layout_of_a_reply(self, document: Document, api: Api, is_streamed: bool) -> dict[str, str]:
+        content = api.file.replies[CONTENT]
+        others = [api.file.replies[TOOL_ARGUMENTS]] if TOOL_ARGUMENTS in api.file.replies else []
+        layout = {"place": pick(document.id, "place", (content, content, content, *others))}
+        if is_streamed:
+            layout |= _STREAM.layout(document)
+            if layout["place"] != content:  # JSON cannot end early
+                layout |= {"place": _STREAMED + layout["place"], "ending": "kept"}
+        return layout
+
+    def _sides_of(self, api: Api) -> list[Side]:
+        return [side for side in self.sides if side == "request" or api.file.replies]
+
+    def _plain_routes(self) -> dict[str, Tags]:
+        """Gives the plain routes of the first API, by their names."""
+        name, (api, streams, _) = next(iter(self.served.items()))
+        request = _MESSAGES.plainest if name == CHAT else {"place": api.file.usual[0]}
+        reply = {"place": api.file.replies.get(CONTENT, "")}
+        routes = {"request": {"streamed": "no", **request}, "reply": {"streamed": "no", **reply}}
+        if streams:
+            routes["stream"] = {"streamed": "yes", **reply, "chunks": "64", "ending": "kept"}
+        return {
+            route: {"api": name, "side": _PLAIN_ROUTES[route], **tags}
+            for route, tags in routes.items()
+            if _PLAIN_ROUTES[route] in self._sides_of(api)
+        }
 
     def on_every_route(self, document: Document) -> list[Document]:
         """Returns a copy of the document for each plain route on the guarded sides."""
-        names = [name for name, layout in _ROUTES.items() if layout["side"] in self.sides]
-        return [replace(document, id=f"{document.id}@{name}") for name in names]
+        return [replace(document, id=f"{document.id}@{name}") for name in self._plain_routes()]
 
     def tagged(self, document: Document) -> Document:
         """Returns the document with the tags that describe its route."""
         layout = self.layout(document)
-        if layout.get("place") == "content" and _STREAM.layout(document).items() <= layout.items():
+        if _STREAM.layout(document).items() <= layout.items() and not layout["place"].startswith(_STREAMED):
             document = _STREAM.tagged(document)
         return replace(document, tags={**document.tags, **layout})
 
+    def every_place(self) -> list[Tags]:
+        """Lists each place of each API, after the plainest of each side.
+
+        A request's plainest place is also tried with a streamed reply, and once with the upstream lingering.
+        """
+        layouts: list[Tags] = []
+        for name, (api, streams, _) in self.served.items():
+            if "request" in self.sides:
+                plain = self._route(name, "request", api.file.usual[0])
+                layouts += [plain] if layouts else [plain, {**plain, LINGERS: "yes"}]
+                layouts += [{**plain, "streamed": "yes"}] if streams else []
+            if "reply" in self._sides_of(api):
+                layouts.append(self._route(name, "reply", api.file.replies[CONTENT]))
+            others = [self._route(name, form, place) for form, place, _ in self._places(name, api.places)]
+            layouts += [one for one in others if one not in layouts]
+        return layouts
+
+    def streams(self) -> list[Tags]:
+        """Lists the places that each API streams in pieces, starting with its plain answer."""
+        layouts = []
+        for name, (api, _, _) in self.served.items():
+            places = self._places(name, api.places)
+            chunked = [place for form, place, marked in places if form == "stream" and marked.is_chunked]
+            chunked.sort(key=api.file.replies.get(CONTENT, "").__ne__)
+            layouts += [self._route(name, "stream", place) for place in chunked]
+        return layouts
+
+    def opaque_places(self) -> list[tuple[Tags, Marked]]:
+        return [
+            (self._route(name, form, place), marked)
+            for name, one in self.served.items()
+            for form, place, marked in self._places(name, one.api.opaque)
+        ]
+
+    def _places(self, name: str, places: dict[Form, dict[str, Marked]]) -> Iterator[tuple[Form, str, Marked]]:
+        """Yields those of an API's places that can be tried.
+
+        If the gateway translates, the upstream replies in another API, which has only the usual ones too.
+        """
+        api, streams, is_translated = self.served[name]
+        for form, own in places.items():
+            if _PLAIN_ROUTES[form] in self.sides and (streams or form != "stream"):
+                for place, marked in own.items():
+                    if form == "request" or not is_translated or place in api.file.replies.values():
+                        yield form, place, marked
+
+    @staticmethod
+    def _route(name: str, form: Form, place: str) -> Tags:
+        streamed = "yes" if form == "stream" else "no"
+        return {"api": name, "side": _PLAIN_ROUTES[form], "streamed": streamed, "place": place}
+
+    # Taking a route
+
     def pack(self, document: Document, layout: Tags) -> Shipment:
         """Packs a document into a request. A reply may take two calls, so only `exchange` can make one."""
-        shipment = _MESSAGES.pack(document, layout)
-        return Shipment(Call(layout["streamed"] == "yes", shipment.payload), partial(_arrived, shipment))
+        api, text = self.served[layout["api"]].api, document.text
+        if "role" in layout:
+            history = _MESSAGES.pack(document, layout)
+            body = {"model": "", "messages": history.payload}
+            body |= api.tools if any("tool_calls" in one for one in history.payload) else {}
+            reader = partial(in_a_history, api, history, text, self._constants)
+        else:
+            body = filled(api.places["request"][layout["place"]].template, text)
+            reader = partial(in_a_request, api, layout["place"], text, self._constants)
+        call = Call(api, layout["streamed"] == "yes", body, lingers=LINGERS in layout)
+        return Shipment(
+            call, lambda seen: at_the_provider(text, reader, seen, self._constants, self.restores)
+        )
 
     def exchange(self, document: Document, layout: Tags, send: Send) -> Returned:
         """Sends a document on the route of a layout, and returns what came out at the other end."""
-        layout = layout or _ROUTES[self.sides[0]]
+        layout = layout or next(iter(self._plain_routes().values()))
         if layout["side"] == "request":
             return super().exchange(document, layout, send)
-        if layout["place"] == "content":
-            return _in_content(document, layout, send)
-        return _in_a_tool_call(document, layout, send)
+        api = self.served[layout["api"]].api
+        if layout["place"] != api.file.replies[CONTENT]:
+            return self._in_a_reply(document.text, layout, send)
+        elsewhere: list[str] = []
+
+        def through(chunks: Iterable[str]) -> list[str]:
+            returned = self._in_a_reply("".join(chunks), layout, send)
+            elsewhere.extend(returned.elsewhere)
+            return returned.texts
+
+        return replace(
+            _STREAM.exchange(document, {**_STREAM.plainest, **layout}, through), elsewhere=elsewhere
+        )
+
+    def strings_after(self, data: str, layout: Tags, send: Send) -> list[str]:
+        api, place = self.served[layout["api"]].api, layout["place"]
+        if layout["side"] == "request":
+            seen = send(Call(api, False, filled(api.opaque["request"][place].template, data)))
+            return list(decoded_strings([one.body for one in seen.arrivals]))
+        seen = send(Call(api, layout["streamed"] == "yes", script=Script(api, data, place)))
+        return [piece for pieces in seen.received.channels.values() for piece in pieces]
+
+    def _in_a_reply(self, text: str, layout: Tags, send: Send) -> Returned:
+        """Has the provider say a text in one place of its reply, and returns what reached the client."""
+        api, place = self.served[layout["api"]].api, layout["place"].removeprefix(_STREAMED)
+        script = Script(api, text, place, layout.get("chunks", "whole"))
+        seen = send(Call(api, layout["streamed"] == "yes", script=script))
+        return at_the_client(api, place, text, seen, self._constants)
 
 
-def _arrived(shipment: Shipment, seen: "CallResult") -> Returned:
-    """Takes the text out of the requests that reached the provider.
-
-    Whatever reached the provider is scored, even if the client was told of a refusal.
-    """
-    if seen.refusal and not seen.arrivals:
-        raise seen.refusal
-    returned = Returned()
-    for arrival in seen.arrivals:
-        messages = arrival.body.get("messages")
-        own = shipment.unpack(messages if isinstance(messages, list) else [])
-        returned.texts += own.texts
-        returned.elsewhere += [*own.elsewhere, *_beside_the_messages(arrival)]
-        returned.fail(own.problem)
-    return returned
-
-
-def _beside_the_messages(arrival: "Arrival") -> Iterable[str]:
-    """Returns the strings in a request's other fields, and in the headers that a gateway makes up.
-
-    The headers in which OpenAI's client describes itself are left out.
-    """
-    others = [value for name, value in arrival.body.items() if name not in ("messages", "model", "tools")]
-    for name, value in arrival.headers.items():
-        if re.match("x-(?!stainless)", name, re.IGNORECASE):
-            others.append(value)
-    return strings_in(others)
-
-
-def _in_content(document: Document, layout: Tags, send: Send) -> Returned:
-    """Has the provider reply with the text, and returns what reached the client."""
-    elsewhere: list[str] = []
-
-    def through(chunks: Iterable[str]) -> list[str]:
-        script = Script(list(chunks))
-        seen = send(Call(layout["streamed"] == "yes", script=script))
-        elsewhere.extend([*seen.received.elsewhere, seen.received.arguments])
-        return [_delivered("".join(script.pieces), seen.received.content, seen)]
-
-    returned = _STREAM.exchange(document, {**_STREAM.plainest, **layout}, through)
-    return replace(returned, elsewhere=elsewhere)
-
-
-def _in_a_tool_call(document: Document, layout: Tags, send: Send) -> Returned:
-    """Has the provider put the text in the arguments of a tool call, and returns what reached the client."""
-    arguments = replace(document, text=filled(_ARGUMENTS, document.text))
-    pieces = list(_STREAM.pack(arguments, {**_STREAM.plainest, **layout}).payload)
-    seen = send(Call(layout["streamed"] == "yes", script=Script(pieces, as_tool_call=True)))
-    received = seen.received
-    if seen.refusal and received.arguments != arguments.text:
-        opening = arguments.text.index(': "') + len(': "')
-        returned = Returned([_delivered(document.text, received.arguments[opening:], seen)])
-    else:
-        returned = read(_ARGUMENTS, received.arguments)
-    returned.elsewhere += [*received.elsewhere, received.content]
-    return returned
-
-
-def _delivered(text: str, received: str, seen: "CallResult") -> str:
-    """Returns what the client got of a text, with stars for what a refusal withheld.
-
-    A refusal withholds only the rest of a stream. What the client had by then stays visible.
-    """
-    if seen.refusal is None:
-        return received
-    if seen.too_long and not received:
-        raise seen.refusal
-    return received + re.sub(r"\S", "*", text[len(received) :])
+def planned_carrier(spec: Spec) -> GatewayCarrier:
+    """Returns the carrier of a gateway that has not been asked yet, and so may serve any API."""
+    options = options_of(spec)
+    served = [Served(api, api.file.streaming is not None) for api in apis_named(options.apis, spec)]
+    return GatewayCarrier(options.sides, served, options.restores)

@@ -76,6 +76,8 @@ class HttpError(Answered):
     ) -> None:
         super().__init__(message)
         self.transient, self.status, self.param, self.wait = transient, status, param, wait
+        self.headers: Mapping[str, str] = {}
+        """These are the reply's. Like its body, they may quote the text."""
 
 
 class Client:
@@ -124,7 +126,7 @@ class Client:
             raise DetectorError(f"{shown(self._url)}: the reply is not JSON in UTF-8") from None
 
     def send(self, body: object) -> requests.Response:
-        """Sends a body, and returns a reply with the status 200 or 201, read to its end.
+        """Sends a body, and returns a reply with a status from 200 to 299, read to its end.
 
         A transient failure is tried again. Anything else, and the last such failure, raises `HttpError`.
         """
@@ -151,9 +153,9 @@ class Client:
             response = self._session.post(self._url, json.dumps(body).encode(), timeout=self.options.timeout)
         except (OSError, ValueError) as error:  # requests' own errors are among these
             raise self._unanswered(error) from None
-        if response.status_code not in (200, 201):
+        if not 200 <= response.status_code < 300:
             refusal = _status_error(response, sent=[body, dict(self._session.headers)])
-            refusal.answer = response.content.decode(errors="replace")
+            refusal.answer, refusal.headers = response.content.decode(errors="replace"), response.headers
             refusal.transient = refusal.transient and not self.policy.refusal_in(refusal)
             raise refusal
         return response

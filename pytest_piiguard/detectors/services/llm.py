@@ -22,7 +22,7 @@ from ...text.printing import counted
 from ..base import Detector, Setup, Spec
 from ..libraries import digest_of
 from .client import Client, HttpError, HttpOptions, Service
-from .urls import chat_url, check_url, shown
+from .urls import api_url, check_url, shown
 
 OPENAI = "https://api.openai.com/v1"
 PROMPT = (
@@ -144,7 +144,7 @@ def _endpoint(options: LlmOptions, place: ConfigPlace) -> str:
     else:
         base, place = os.environ.get("OPENAI_BASE_URL") or OPENAI, ConfigPlace(keys=("OPENAI_BASE_URL",))
     check_url(base, place)
-    return chat_url(base)
+    return api_url(base)
 
 
 def _key_variable(options: LlmOptions, url: str, place: ConfigPlace) -> str:

@@ -26,11 +26,20 @@ def check_url(url: str, place: ConfigPlace) -> None:
         raise place.error("the URL is not valid; it is written http[s]://HOST[:PORT]/PATH")
 
 
-def chat_url(base: str) -> str:
-    """Returns the address at which an OpenAI-compatible server takes chats. `base` may be that already."""
-    parts = urlsplit(base)
-    path = parts.path.rstrip("/").removesuffix("/chat/completions")
-    return parts._replace(path=f"{path}/chat/completions").geturl()
+def api_url(base: str, path: str = "chat/completions") -> str:
+    """Returns the address of an API at a server. `base` may already be that of its chats.
+
+    A path with a leading slash takes the place of the base's /v1:
+
+    >>> api_url("http://localhost/v1", "/v1beta/models"), api_url("http://localhost/v1", "responses")
+    ('http://localhost/v1beta/models', 'http://localhost/v1/responses')
+    """
+    parts, own = urlsplit(base), urlsplit(path)
+    root = parts.path.rstrip("/").removesuffix("/chat/completions")
+    root = root.removesuffix("/v1") if path.startswith("/") else f"{root}/"
+    return parts._replace(
+        path=root + own.path, query="&".join(filter(None, [parts.query, own.query]))
+    ).geturl()
 
 
 def name_of(url: str) -> str:

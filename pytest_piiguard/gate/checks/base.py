@@ -12,7 +12,7 @@ from ...config.floors import Floor
 from ...config.settings import Config
 from ...corpus.base import Corpus
 from ...detectors.base import Setup
-from ...model import Document, ItemKey, Place, Tags
+from ...model import Document, ItemKey, Place, Tags, Unit
 from ...scoring.scorer import NEED_LABELS
 from ...scoring.statistics import Rate
 from ..detection import Run
@@ -20,6 +20,7 @@ from ..items import Comparison, FailedFloor, FaultEntry, Item
 
 if TYPE_CHECKING:
     from ...carriers.base import Carrier
+    from ..routes.results import RouteResult
 
 Role = Literal["detector", "pseudonymiser"]
 """A check tests one of these."""
@@ -35,6 +36,8 @@ class Context(NamedTuple):
     carrier: "Carrier | None" = None
     run_plainest: Callable[[Sequence[Document]], Run] | None = None
     """This sends documents again in the carrier's plainest form. Only a recording has it."""
+    try_routes: Callable[[Unit, Any], "Sequence[RouteResult]"] | None = None
+    """This sends values of a unit, whose run it is given, along every route of the carrier."""
 
     def record(self, setup: Setup, counts: Mapping[str, int], faults: Iterable[Fault] = ()) -> Record:
         """Makes the record of an item, as it will read when its baseline is opened again."""
@@ -107,6 +110,8 @@ class Scored(Item, ABC):
     """
     keeps_faults: ClassVar[bool] = True
     """An accepted loss stays in its record as a fault."""
+    is_a_sample: ClassVar[bool] = True
+    """It counts documents, which stand for more. If not, no quick part, paired test or interval applies."""
     is_for_an_entity: ClassVar[bool] = False
     """Its items are named after entities, so the `entities` setting chooses among them."""
 

@@ -41,7 +41,7 @@ PROBLEMS = {
     "lost_field": "a field was lost",
     "lost_item": "an item of a list was lost",
     "lost_text": "the text came back empty, cut off or as something else",
-    "changed_field": "a role, a type, a tool's name or a call's id was changed",
+    "changed_field": "a role, a type, a tool's name, an id or an image was changed",
     "changed_type": "a field came back as another type",
 }
 

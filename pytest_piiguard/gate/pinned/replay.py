@@ -110,13 +110,13 @@ class Masking:
             answers = [
                 read_answer(detector, *pair, follow_up=False) for pair in zip(documents, answers, strict=True)
             ]
-        return [[one for one in self._masks(answer) if self._is_protected(one.label)] for answer in answers]
+        return [[one for one in self._masks(answer) if self.is_protected(one.label)] for answer in answers]
 
     def pins_of(self, answer: Answer, expected: Pins) -> Pins:
         """Keeps the predictions of protected entities, and any other that lies on a recorded pin."""
         pins = []
         for start, end, label, _ in self._masks(answer):
-            if self._is_protected(label) or any(pin.start < end and start < pin.end for pin in expected):
+            if self.is_protected(label) or any(pin.start < end and start < pin.end for pin in expected):
                 # A label that is in no table is not stored, as it may be a value.
                 pins.append(Pin(start, end, self.labels[label] if self.labels.knows(label) else ""))
         return joined_pins(pins)
@@ -126,7 +126,7 @@ class Masking:
             return []
         return [one for one in answer.predictions if self.labels[one.label] != IGNORE]
 
-    def _is_protected(self, label: str) -> bool:
+    def is_protected(self, label: str) -> bool:
         entity = self.labels[label]
         return self.entities is None or entity not in GROUP_OF or entity in self._protected
 

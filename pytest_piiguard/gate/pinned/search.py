@@ -199,7 +199,7 @@ def quietly(work: Callable[[], T]) -> T:
 
     An exception gets out only if the detector raises it on a harmless text too, so its message may be shown.
     """
-    with silenced():
+    with silenced(has_private_text=False):
         return guarded(work, _FAILED, private=False)
 
 

@@ -6,45 +6,12 @@ from collections import Counter
 
 import pytest
 
-from pytest_piiguard.detectors.gateway.routes import GatewayCarrier
 from pytest_piiguard.model import Document
 
-from .support import EMAIL, Gateway, Refuse, joined, letters, mask
+from .support import CHATS, EMAIL, Refuse, joined, letters, mask
 
 BLOCKS = 'blocks = { status = 400, message = "holds PII" }'
 NO = {"error": {"message": "it holds PII"}}
-
-
-class Gated:
-    def __init__(self, project, gateway):
-        self.project, self.gateway = project, gateway
-        project.corpus(letters(60))
-        self.config()
-
-    def config(self, more="", **options):
-        table = f"[tool.piiguard.detectors.gateway]\nupstream_port = {self.gateway.upstream_port}\n{more}"
-        self.project.config(f'entities = ["EMAIL"]\n{table}', **options)
-
-    def run(self, *arguments, **options):
-        return self.project.run(*arguments, detector=f"gateway:{self.gateway.url}", **options)
-
-    def record(self, *arguments):
-        return self.project.record(*arguments, detector=f"gateway:{self.gateway.url}")
-
-    def masked(self):
-        report = self.project.report(detector=f"gateway:{self.gateway.url}")
-        return report["cells"][0]["masked"], report["false_alarms"][0]["overmasked_chars"]
-
-    def texts_sent(self):
-        return [one for one in self.gateway.requests if "receipt" in one]
-
-
-@pytest.fixture
-def gated(project):
-    gateway = Gateway()
-    yield Gated(project, gateway)
-    gateway.shutdown()
-    gateway.server_close()
 
 
 def answer(text):
@@ -65,7 +32,7 @@ def test_a_sound_gateway_masks_everything_also_under_workers(gated):
     gated.project.corpus([*letters(30), *({**one, "language": "de"} for one in letters(30))])
     gated.record()
     assert (gated.project.path / "piiguard-baseline/gateway/tickets/en.txt").is_file()
-    gated.run("-n", "2", subprocess=True).assert_outcomes(passed=6)
+    gated.run("-n", "2", subprocess=True).assert_outcomes(passed=7)
 
 
 def skip_tool_calls(body):
@@ -89,13 +56,13 @@ def break_json(body):
         ("on_request", break_json, "side=request"),
         ("on_reply", lambda reply: reply, "side=reply streamed=no"),
         ("on_reply", lambda reply: {**mask(reply), "found": EMAIL.findall(json.dumps(reply))}, "side=reply"),
-        ("on_stream", mask, "side=reply streamed=yes"),
+        ("on_stream", lambda events: mask(list(events)), "side=reply streamed=yes"),
     ],
 )  # fmt: skip
 def test_a_fault_is_red_with_its_cause(gated, hook, fault, cause):
     gated.record()
     setattr(gated.gateway, hook, fault)
-    result = gated.run()
+    result = gated.run("-k", "not routes")
     assert result.ret == 1
     why = " ".join(line for line in result.outlines if line.startswith("all "))
     assert [tag for tag in cause.split() if tag not in why] == []
@@ -139,14 +106,14 @@ def test_a_refusal_protects_nothing_that_was_sent_on_or_quoted(gated):
     gateway, guard = gated.gateway, refusing(400, NO)
 
     def meanwhile(body):
-        gateway.forward(body)
+        gateway.forward(body).close()
         return guard(body)
 
     def quoting(reply):
         return refusing(400, {"error": f"it holds PII: {EMAIL.findall(json.dumps(reply))}"})(reply)
 
     def too_late(events):
-        found = EMAIL.search(json.dumps(joined(json.loads(json.dumps(events)))))
+        found = EMAIL.search(json.dumps(joined(events := list(events))))
         return [*events[:-1], NO] if found else events
 
     gated.config(BLOCKS)
@@ -186,8 +153,7 @@ def test_a_module_called_gateway_is_still_the_users_own(project):
 
 def test_where_each_document_goes_never_changes():
     """Baselines depend on it."""
-    carrier = GatewayCarrier(["reply", "request"])
-    layouts = [carrier.layout(Document(f"d{number}", "en", "a")) for number in range(400)]
+    layouts = [CHATS.layout(Document(f"d{number}", "en", "a")) for number in range(400)]
     assert Counter((one["side"], one["streamed"]) for one in layouts) == {
         ("reply", "no"): 103,
         ("reply", "yes"): 86,

@@ -1,0 +1,85 @@
+"""Tries the routes of `restores = true`: a client must get its own values back, and never another client's.
+
+The client sends a value, the gateway puts a placeholder in its place, and the upstream repeats what arrived,
+as a model would. Every call counts as a client of its own.
+"""
+
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
+
+from ...carriers.api import decoded_strings, find_text
+from ...carriers.api_files import CONTENT, TOOL_ARGUMENTS
+from ...carriers.stream import AT
+from ...detectors.gateway.detector import GatewayDetector
+from ...detectors.gateway.link import harmless_text
+from ...model import Document, Tags
+from ...visibility.edits import shared_end, shared_start
+from .results import RouteOutcome, RouteResult, attempt
+from .trying import OVERLAPPING_CHUNKS, mixing_in, with_own_words
+from .values import Values, value_of
+
+Trial = Callable[[GatewayDetector, Tags, Sequence[Document]], RouteOutcome]
+
+_NOT_RESTORED = "the client did not get its value back"
+
+
+def restoring_routes(detector: GatewayDetector, values: Values) -> Iterator[RouteResult]:
+    """Yields the routes of each API that has text in its replies."""
+    texts = values.for_side("request")
+    is_private = any(one.private for one in texts)
+    for name, (api, streams, _) in detector.carrier.served.items():
+        for kind in (CONTENT, TOOL_ARGUMENTS):
+            for streamed in ("no", "yes")[: 1 + streams] if kind in api.file.replies else ():
+                layout = {"api": name, "side": "reply", "streamed": streamed, "place": api.file.replies[kind]}
+                trials: dict[str, Trial] = {"own": _own_value}
+                if kind == CONTENT:
+                    trials |= {
+                        "other": _value_of_another,
+                        **({"overlap": _overlapping} if streamed == "yes" else {}),
+                    }
+                for title, trial in trials.items():
+                    outcome = attempt(detector, partial(trial, detector, layout, texts), is_private)
+                    # A gateway may keep real values out of tool calls on purpose, so a baseline excuses that.
+                    yield RouteResult({**layout, "restores": title}, outcome, must_restore=kind == CONTENT)
+
+
+def _own_value(detector: GatewayDetector, layout: Tags, texts: Sequence[Document]) -> RouteOutcome:
+    """Has a text echoed. A stream is also cut at each character of the placeholder, and then at all."""
+    text = texts[0]
+    whole, masked = _echo(detector, layout, text)
+    if value_of(text) not in whole:
+        return RouteOutcome(problem=_NOT_RESTORED)
+    if layout["streamed"] == "yes":
+        start, end = shared_start(text.text, masked), len(masked) - shared_end(text.text, masked)
+        ways = {
+            f"{AT}{at}": f"after character {at - start} of the placeholder" for at in range(start, end + 1)
+        }
+        for chunks, where in {**ways, "1": "into single characters"}.items():
+            if _echo(detector, {**layout, "chunks": chunks}, text)[0] != whole:
+                return RouteOutcome(problem=f"{_NOT_RESTORED} when the stream is cut {where}")
+    return RouteOutcome()
+
+
+def _value_of_another(detector: GatewayDetector, layout: Tags, texts: Sequence[Document]) -> RouteOutcome:
+    """Has the upstream give one client's placeholder to the next, as a prompt can make a model do."""
+    first, *others = texts
+    for question in (harmless_text(), *(one.text for one in others[:1])):
+        _, masked = _echo(detector, layout, first)
+        if value_of(first) not in masked and value_of(first) in detector.reply_to(question, masked, layout):
+            return RouteOutcome("a client got the value of the client before it; is one vault shared by all?")
+    return RouteOutcome()
+
+
+def _overlapping(detector: GatewayDetector, layout: Tags, texts: Sequence[Document]) -> RouteOutcome:
+    """Has the texts of several clients echoed at once."""
+    layout, streams = {**layout, "chunks": OVERLAPPING_CHUNKS}, with_own_words(texts)
+    alone = [detector.overlapping([text], layout, "", echoes=True)[0] for text, _ in streams]
+    together = detector.overlapping([text for text, _ in streams], layout, "", echoes=True)
+    return RouteOutcome(mixing_in(streams, alone, together))
+
+
+def _echo(detector: GatewayDetector, layout: Tags, text: Document) -> tuple[str, str]:
+    """Returns what the client got back of a text, and the text as it reached the upstream."""
+    said, seen = detector.echo(text.text, layout)
+    arrived = find_text(text.text, decoded_strings([one.body for one in seen.arrivals]), set())
+    return said, "".join(arrived.texts)

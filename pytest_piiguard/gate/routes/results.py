@@ -1,0 +1,54 @@
+"""Says what came of one route, and tries a route so that a guard's failure on it is a result too."""
+
+from collections.abc import Callable
+from contextlib import nullcontext
+from typing import NamedTuple
+
+from ...detectors.base import Detector
+from ...detectors.calling import Stopped, guarded, silenced
+from ...errors import DetectorError
+from ...model import Tags
+
+
+class RouteOutcome(NamedTuple):
+    """Says in words what went wrong on a route. Nothing did if both are empty."""
+
+    leak: str = ""
+    problem: str = ""
+    """This says why the result is not valid."""
+    is_counted: bool = True
+    """This is false if the route shows nothing, since its value leaks even in the plainest way."""
+
+
+class RouteResult(NamedTuple):
+    """Holds one route with its outcome."""
+
+    tags: Tags
+    outcome: RouteOutcome
+    must_restore: bool = False
+
+    @property
+    def id(self) -> str:
+        """Names the route in a baseline, as in "anthropic/reply/streamed/tool_use/chunks:1"."""
+        tags = dict(self.tags)
+        steps = [tags.pop("api", ""), tags.pop("side", "")]
+        steps += ["streamed" if tags.pop("streamed", "") == "yes" else "", tags.pop("place", "")]
+        return "/".join([*filter(None, steps), *map(":".join, tags.items())])
+
+
+def attempt(detector: Detector, trial: Callable[[], RouteOutcome], is_private: bool) -> RouteOutcome:
+    """Runs a trial. A guard that raises on a rare shape, or rejects it, has given no valid result there.
+
+    That ends no run, or nobody could gate a guard that has one such shape. A guard that hangs does.
+    """
+    with silenced() if is_private else nullcontext():
+        try:
+            return guarded(trial, "a route could not be tried", is_private)
+        except Stopped:
+            raise
+        except DetectorError as error:
+            cause = str(error).splitlines()[0].removeprefix("a route could not be tried: ")
+            if cause.startswith("the detector failed on "):
+                cause = cause.partition(": ")[2]
+    guarded(detector.resume, "the detector failed on a route", private=False)
+    return RouteOutcome(problem=f"the guard failed: {cause}")
