@@ -70,11 +70,12 @@ def read_request(
     if not is_translated and _has_the_shape(template, result):
         return read(template, result)
     returned = find_text(text, decoded_strings(result), constants)
-    is_a_request = is_translated or not template.keys().isdisjoint(result)
-    if not returned.texts and (place == api.file.usual[0] or not is_a_request) and _is_prose(text):
-        returned.fail("lost_text")
-    elif not is_a_request:
+    if not is_translated and template.keys().isdisjoint(result):
         returned.fail("lost_field")
+    elif not returned.texts and place == api.file.usual[0]:
+        # Of a text that is only a value, a guard rightly leaves no word, but a placeholder.
+        may_be_masked_whole = returned.elsewhere and len(text.split()) <= _WORDS_OF_A_VALUE
+        returned.fail("" if may_be_masked_whole or not text.strip() else "lost_text")
     elif returned.texts and not is_translated and read(template, result).problem == "lost_item":
         returned.fail("lost_item")
     return returned
@@ -101,11 +102,6 @@ def decoded_strings(value: Any) -> Iterator[str]:
                 yield from list(decoded_strings(json.loads(string)))
                 continue
         yield string
-
-
-def _is_prose(text: str) -> bool:
-    """Tells whether a text is too long to be one value, of which a guard rightly leaves no word."""
-    return len(text.split()) > _WORDS_OF_A_VALUE
 
 
 def _has_the_shape(template: Any, result: Any) -> bool:

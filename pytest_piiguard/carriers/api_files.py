@@ -41,6 +41,8 @@ CONTENT, TOOL_ARGUMENTS = "content", "tool_arguments"
 _MARKER = re.compile(r"\$text(?::(?P<label>[\w.]+))?|(?P<prefix>[^$]*)\$(?P<kind>data|id)")
 _SMALL_TALK = {None: "ok", "data": PNG, "id": "1"}
 _FIXED_KEY = re.compile(r"type|role|name|(\w+_)?id")
+_RESPELT = re.compile(r"developer|[A-Z]+")
+"""A gateway may rightly call a developer's message a system's, or write a schema's OBJECT in lower case."""
 _CHUNKS, _JSON = "$chunks", "$json"
 _DEEPEST_HOLE = 20
 
@@ -268,4 +270,7 @@ def _with_text_at(value: Any, chosen: set[Location], location: Location = ()) ->
     if isinstance(value, str) and (marker := _MARKER.fullmatch(value)):
         small_talk = (marker["prefix"] or "") + _SMALL_TALK[marker["kind"]]
         return {"$fixed": small_talk} if marker["kind"] else small_talk
-    return {"$fixed": value} if isinstance(value, str) and _FIXED_KEY.fullmatch(str(location[-1])) else value
+    is_fixed = (
+        isinstance(value, str) and _FIXED_KEY.fullmatch(str(location[-1])) and not _RESPELT.fullmatch(value)
+    )
+    return {"$fixed": value} if is_fixed else value

@@ -120,7 +120,8 @@ class _Process:
             nowhere = subprocess.DEVNULL
             watchdog = subprocess.Popen(command, -1, None, pipe, nowhere, nowhere, start_new_session=True)
         _in_a_thread(_write_lines, process.stdin, self.questions)
-        _in_a_thread(_read_lines, process.stdout, self.replies.put)
+        output_reader = _in_a_thread(_read_lines, process.stdout, self.replies.put)
+        _in_a_thread(_report_the_end, process, output_reader, self.replies)
         reader = _in_a_thread(_read_lines, process.stderr, self.errors.append)
         self.stop = weakref.finalize(self, _stop, process, watchdog, self.questions, reader)
 
@@ -147,6 +148,15 @@ def _read_lines(pipe: IO[bytes], take: Callable[[bytes], None]) -> None:
         for line in pipe:
             take(line)
     take(b"")
+
+
+def _report_the_end(
+    process: "subprocess.Popen[bytes]", output_reader: threading.Thread, replies: "SimpleQueue[bytes]"
+) -> None:
+    """Says that a process has ended, even if a child of it keeps its output open."""
+    process.wait()
+    output_reader.join(_SECONDS_TO_END / 4)
+    replies.put(b"")
 
 
 def _stop(

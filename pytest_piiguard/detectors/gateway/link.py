@@ -5,8 +5,8 @@ harmless requests have reached our upstream, and only while every request does.
 """
 
 import random
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import AbstractContextManager, contextmanager
+from collections.abc import Callable, Container, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from multiprocessing.pool import ThreadPool
 from time import monotonic, sleep
@@ -24,7 +24,7 @@ from ..services.client import Client, HttpError, HttpOptions
 from ..services.urls import api_url
 from .options import GatewayOptions, apis_named
 from .refusals import refusal_in
-from .upstream import HOST, Arrival, HeldStream, Upstream, listening
+from .upstream import HOST, Arrival, HeldStream, Port, Upstream
 from .wire import Received, Script, read_reply, strings_in_headers
 
 _HARMLESS_WORDS = "again also here just maybe now often once quite soon still then".split()  # noqa: SIM905
@@ -67,6 +67,8 @@ class Served(NamedTuple):
     api: Api
     streams: bool
     is_translated: bool = False
+    rejected: Container[str] = ()
+    """A harmless request with its text in one of these usual places does not get through."""
 
 
 class _NotServed(DetectorError):
@@ -78,6 +80,7 @@ class Link:
 
     def __init__(self, spec: Spec, options: GatewayOptions) -> None:
         self._spec, self._options, self._policy = spec, options, spec.policy
+        self._port = Port(options.upstream_port)
         self._clients: dict[tuple[Api, bool], Client] = {}
         self._known = apis_named(None, spec)
         """The upstream answers in these."""
@@ -91,7 +94,7 @@ class Link:
         """Finds with harmless requests which of some APIs reach our upstream. It raises if none does."""
         self._known = list(dict.fromkeys([*apis, *self._known]))
         served, problems = [], []
-        with self._listening() as upstream:
+        with self._port.listening(self._known) as upstream:
             for api in apis:
                 try:
                     served.append(self._try(upstream, api))
@@ -104,7 +107,7 @@ class Link:
     def resume(self) -> None:
         """Goes on after a request that did not arrive, if a harmless one now does."""
         if self._unarrived:
-            with self._listening() as upstream:
+            with self._port.listening(self._known) as upstream:
                 self._send_harmless(upstream, self._unarrived.api, self._unarrived.streamed)
             self._unarrived = None
 
@@ -123,8 +126,9 @@ class Link:
                 self._unarrived = None
             expected = 0 if refusal else self._requests_per_call.get((call.api, call.streamed), 0)
             _wait(lambda: len(upstream.arrivals) >= expected and not call.lingers, _LINGER)
-        own = _for_a_model(upstream.arrivals, call.api)
-        others = [one for one in upstream.arrivals if one not in own]
+            arrivals = list(upstream.arrivals)
+        own = _for_a_model(arrivals, call.api)
+        others = [one for one in arrivals if one not in own]
         too_long = refusal is not None and self._policy.refusal_in(refusal) is Refusal.TOO_LONG
         return CallResult(own, others, received, refusal, too_long)
 
@@ -150,23 +154,20 @@ class Link:
                 one.wait()
             return [one.get()[0] for one in pending]
 
-    def _listening(self) -> AbstractContextManager[Upstream]:
-        return listening(self._options.upstream_port, self._known, self._options.timeout)
-
     @contextmanager
     def _sending(self, call: Call) -> Iterator[Upstream]:
         """Runs the upstream for a call with a text, and raises unless that call arrives or is refused."""
         if self._unarrived:
             raise DetectorError("nothing more is sent, since an earlier request did not reach the upstream")
-        with self._listening() as upstream:
+        with self._port.listening(self._known) as upstream:
             self._unarrived = call
             try:
                 yield upstream
             finally:
                 if _for_a_model(upstream.arrivals, call.api):
                     self._unarrived = None
-        if upstream.problem:
-            raise DetectorError(upstream.problem)
+            if upstream.problem:
+                raise DetectorError(upstream.problem)
         if self._unarrived:
             raise DetectorError(
                 "the gateway answered, but the request never reached the upstream; nothing more is sent\n"
@@ -187,7 +188,17 @@ class Link:
         # A gateway that takes every path for a chat's passes the request on, but serves no such API.
         if content and api.name != CHAT and not any(one.at(api, content) for one in replies):
             raise _NotServed(f"a harmless request in {api.short_name} was answered in another format")
-        return Served(api, len(replies) > 1, arrival.api is not api)
+        usual = api.file.usual[1:] if api.name != CHAT and "request" in self._options.sides else ()
+        rejected = {place for place in usual if not self._gets_through(upstream, api, place)}
+        return Served(api, len(replies) > 1, arrival.api is not api, rejected)
+
+    def _gets_through(self, upstream: Upstream, api: Api, place: str) -> bool:
+        """Tells whether a request arrives that has a harmless text in a place. The text itself need not."""
+        upstream.arrivals.clear()
+        with suppress(DetectorError):
+            body = filled(api.places["request"][place].template, harmless_text())
+            return not self._post(Call(api, False, body))[1] and bool(_for_a_model(upstream.arrivals, api))
+        return False
 
     def _learn(self, upstream: Upstream, api: Api, streamed: bool) -> tuple[Received, Arrival]:
         """Sends a harmless request, and notes how many requests it causes and what is in all of them."""

@@ -80,7 +80,7 @@ class GatewayCarrier(Carrier):
         # An API with no text in its replies has few places, and needs few documents.
         shares = [name for name, one in self.served.items() for _ in range(4 if one.api.file.replies else 1)]
         name = pick(id, "api", shares)
-        api, streams, _ = self.served[name]
+        api, streams, _, rejected = self.served[name]
         side = pick(id, "side", self._sides_of(api))
         layout = {
             "api": name,
@@ -90,7 +90,8 @@ class GatewayCarrier(Carrier):
         if side == "reply":
             return layout | self._layout_of_a_reply(document, api, layout["streamed"] == "yes")
         if name != CHAT:
-            return layout | {"place": pick(id, "place", api.file.usual)}
+            place = pick(id, "place", api.file.usual)  # the item `routes` tells of one that is rejected
+            return layout | {"place": api.file.usual[0] if place in rejected else place}
         layout |= _MESSAGES.layout(document)
         if layout["role"] == "developer":  # a gateway may rightly rename it for its provider
             layout["role"] = "system"
@@ -111,7 +112,7 @@ class GatewayCarrier(Carrier):
 
     def _plain_routes(self) -> dict[str, Tags]:
         """Gives the plain routes of the first API, by their names."""
-        name, (api, streams, _) = next(iter(self.served.items()))
+        name, (api, streams, *_) = next(iter(self.served.items()))
         request = _MESSAGES.plainest if name == CHAT else {"place": api.file.usual[0]}
         reply = {"place": api.file.replies.get(CONTENT, "")}
         routes = {"request": {"streamed": "no", **request}, "reply": {"streamed": "no", **reply}}
@@ -140,7 +141,7 @@ class GatewayCarrier(Carrier):
         A request's plainest place is also tried with a streamed reply, and once with the upstream lingering.
         """
         layouts: list[Tags] = []
-        for name, (api, streams, _) in self.served.items():
+        for name, (api, streams, *_) in self.served.items():
             if "request" in self.sides:
                 plain = self._route(name, "request", api.file.usual[0])
                 layouts += [plain] if layouts else [plain, {**plain, LINGERS: "yes"}]
@@ -154,7 +155,7 @@ class GatewayCarrier(Carrier):
     def streams(self) -> list[Tags]:
         """Lists the places that each API streams in pieces, starting with its plain answer."""
         layouts = []
-        for name, (api, _, _) in self.served.items():
+        for name, (api, *_) in self.served.items():
             places = self._places(name, api.places)
             chunked = [place for form, place, marked in places if form == "stream" and marked.is_chunked]
             chunked.sort(key=api.file.replies.get(CONTENT, "").__ne__)
@@ -173,7 +174,7 @@ class GatewayCarrier(Carrier):
 
         If the gateway translates, the upstream replies in another API, which has only the usual ones too.
         """
-        api, streams, is_translated = self.served[name]
+        api, streams, is_translated, _ = self.served[name]
         for form, own in places.items():
             if _PLAIN_ROUTES[form] in self.sides and (streams or form != "stream"):
                 for place, marked in own.items():

@@ -2,20 +2,19 @@
 
 import json
 import os
-import socket
 import tempfile
 import threading
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
-from functools import cache
+from contextlib import contextmanager
 from hashlib import sha256
 from http.server import BaseHTTPRequestHandler
 from io import BytesIO
 from socketserver import ThreadingTCPServer
+from time import monotonic
 from typing import Any, NamedTuple
 from urllib.parse import urlsplit
 
-from filelock import BaseFileLock, FileLock
+from filelock import FileLock
 from urllib3 import HTTPResponse
 from urllib3.exceptions import HTTPError
 
@@ -26,6 +25,8 @@ from .wire import Script, streamed_reply, strings_in_headers, whole_reply
 
 HOST = "127.0.0.1"
 
+_PAUSE = 0.02
+_LONGEST_HELD = 600
 _NOTHING_FOUND = {
     "id": "modr-1",
     "model": "piiguard",
@@ -57,7 +58,7 @@ class HeldStream(NamedTuple):
 class Upstream(ThreadingTCPServer):
     """Keeps each request in `arrivals`, and replies with its `script` in the API that the request is in."""
 
-    daemon_threads = True
+    daemon_threads, timeout = True, _PAUSE
     allow_reuse_address = os.name != "nt"  # on Windows, that would take a port that is in use
 
     def __init__(self, port: int, apis: Sequence[Api]) -> None:
@@ -130,7 +131,7 @@ class _Handler(BaseHTTPRequestHandler):
             self.wfile.write(b"".join(events))
         else:
             held.append(stream := HeldStream(events, self.wfile, threading.Event()))
-            stream.is_over.wait(self.server.timeout)
+            stream.is_over.wait(_LONGEST_HELD)
 
     def _body(self, around: list[str]) -> bytes:
         """Reads the body. If it is chunked, the extensions of its chunks and its trailers join `around`."""
@@ -168,37 +169,51 @@ class _Handler(BaseHTTPRequestHandler):
         """Logs nothing, where the base class would print each request."""
 
 
-@contextmanager
-def listening(port: int, apis: Sequence[Api], timeout: float) -> Iterator[Upstream]:
-    """Runs the upstream on a port for one call.
+class Port:
+    """Runs the upstream on the one port that the gateway knows.
 
-    xdist's workers take turns by a lock file, as the gateway knows only one port.
+    xdist's workers take turns at it by a lock file. Opening it takes as long as a call, so it stays open
+    while calls follow each other closely, and its own thread closes it at the first pause.
     """
-    with _lock_of(port).acquire(poll_interval=0.002):
+
+    def __init__(self, number: int) -> None:
+        user = sha256(os.path.expanduser("~").encode(errors="replace")).hexdigest()[:8]
+        path = os.path.join(tempfile.gettempdir(), f"piiguard-upstream-{user}-{number}.lock")
+        self._number, self._turn = number, FileLock(path, thread_local=False)
+        self._in_use = threading.Lock()
+        self._upstream: Upstream | None = None
+        self._last_used = 0.0
+
+    @contextmanager
+    def listening(self, apis: Sequence[Api]) -> Iterator[Upstream]:
+        """Gives the upstream for one call, with no arrivals yet."""
+        with self._in_use:
+            upstream = self._upstream = self._upstream or self._open(apis)
+            upstream.apis, upstream.arrivals, upstream.problem = apis, [], ""
+            try:
+                yield upstream
+            finally:
+                for stream in upstream.held or ():
+                    stream.is_over.set()
+                upstream.arrivals, upstream.held, self._last_used = [], None, monotonic()
+
+    def _open(self, apis: Sequence[Api]) -> Upstream:
+        self._turn.acquire(poll_interval=_PAUSE / 4)
         try:
-            upstream = Upstream(port, apis)
+            upstream = Upstream(self._number, apis)
         except OSError as error:
-            problem = f"the upstream cannot listen on {HOST}:{port} ({error.strerror})"
+            self._turn.release()
+            problem = f"the upstream cannot listen on {HOST}:{self._number} ({error.strerror})"
             raise DetectorError(f"{problem}; the option upstream_port sets another port") from None
-        upstream.timeout, over = timeout, threading.Event()
+        threading.Thread(target=self._serve, args=[upstream], daemon=True).start()
+        return upstream
 
-        def serve() -> None:
-            while not over.is_set():
-                upstream.handle_request()
-
-        thread = threading.Thread(target=serve, daemon=True)
-        thread.start()
-        try:
-            yield upstream
-        finally:
-            over.set()
-            with suppress(OSError):  # wakes the thread, which `shutdown` would leave to a poll
-                socket.create_connection((HOST, port), timeout=1).close()
-            thread.join()
-            upstream.server_close()
-
-
-@cache
-def _lock_of(port: int) -> BaseFileLock:
-    user = sha256(os.path.expanduser("~").encode(errors="replace")).hexdigest()[:8]
-    return FileLock(os.path.join(tempfile.gettempdir(), f"piiguard-upstream-{user}-{port}.lock"))
+    def _serve(self, upstream: Upstream) -> None:
+        while True:
+            upstream.handle_request()  # it waits for one pause at most
+            if monotonic() - self._last_used > _PAUSE and self._in_use.acquire(blocking=False):
+                break
+        self._upstream = None
+        upstream.server_close()
+        self._turn.release()
+        self._in_use.release()

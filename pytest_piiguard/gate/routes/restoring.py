@@ -27,7 +27,7 @@ def restoring_routes(detector: GatewayDetector, values: Values) -> Iterator[Rout
     """Yields the routes of each API that has text in its replies."""
     texts = values.for_side("request")
     is_private = any(one.private for one in texts)
-    for name, (api, streams, _) in detector.carrier.served.items():
+    for name, (api, streams, *_) in detector.carrier.served.items():
         for kind in (CONTENT, TOOL_ARGUMENTS):
             for streamed in ("no", "yes")[: 1 + streams] if kind in api.file.replies else ():
                 layout = {"api": name, "side": "reply", "streamed": streamed, "place": api.file.replies[kind]}

@@ -20,6 +20,7 @@ from ...probes.tree import Goal
 from ...scoring.scorer import Outcome
 from ..detection import Run, run_detector
 from ..replies import sample_in
+from .results import RouteOutcome, attempt
 
 OWN_PATTERNS = "own_patterns"
 """This stands for the entity of a value that is drawn from one of the guard's patterns."""
@@ -70,11 +71,19 @@ class Values:
         """
         for one in (side, *self._plainest):
             if one not in self._masked and one in self._plainest:
-                masked = (text for text in self._candidates() if self.send(text, self._plainest[one])[0])
+                masked = (text for text in self._candidates() if self._is_masked(text, self._plainest[one]))
                 self._masked[one] = list(islice(masked, _OF_AN_ENTITY))
             if self._masked.get(one):
                 return self._masked[one]
         return list(islice(self._candidates(), _OF_AN_ENTITY))
+
+    def _is_masked(self, text: Document, layout: Tags) -> bool:
+        """Tells whether a value is masked. If the guard fails on this text, another may still do."""
+
+        def trial() -> RouteOutcome:
+            return RouteOutcome("" if self.send(text, layout)[0] else "visible")
+
+        return attempt(self.detector, trial, text.private) == RouteOutcome()
 
     def by_entity(self) -> dict[str, list[Document]]:
         """Gives a few texts for each entity. The longest values come first, as the hardest to hold back."""

@@ -69,11 +69,11 @@ def deltas_in(value):
 def joined(events):
     """The events of a stream, in which those that differ only by their piece of text have become one."""
     merged, last_shape = [], None
-    for event in json.loads(json.dumps(events)):
+    for event in json.loads(json.dumps(list(events))):
         pieces = [(holder, key, holder[key]) for holder, key in deltas_in(event)]
         for holder, key, _ in pieces:
             holder[key] = ""
-        if (shape := json.dumps(event)) != last_shape or not pieces:
+        if (shape := json.dumps({**event, "sequence_number": 0})) != last_shape or not pieces:
             merged.append(event)
         last_shape = shape
         for (holder, key), (_, _, piece) in zip(deltas_in(merged[-1]), pieces, strict=True):
@@ -101,7 +101,7 @@ class Gateway(ThreadingHTTPServer):
 
     def mend(self):
         self.on_request, self.on_reply, self.write, self.afterwards = mask, mask, as_stream, lambda body: None
-        self.on_stream = lambda events: mask(joined(list(events)))
+        self.on_stream = lambda events: mask(joined(events))
         self.send_on = self.forward
 
     def forward(self, body, path=None, headers=()):

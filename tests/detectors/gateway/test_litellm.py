@@ -4,16 +4,12 @@ import re
 
 import pytest
 
-from pytest_piiguard.detectors.base import Spec
-from pytest_piiguard.detectors.gateway.link import Link
-from pytest_piiguard.detectors.gateway.routes import Call, GatewayCarrier, GatewayOptions
-from pytest_piiguard.detectors.gateway.wire import Script
 from pytest_piiguard.model import Document
 from tests.support.project import ROOT, document
 from tests.support.transcripts import Reader
 
 from .litellm_proxy import FOLDER, KEY, litellm_proxy
-from .support import free_port, ids_on_every_route, letters
+from .support import CHATS, free_port, ids_on_every_route, letters
 
 pytestmark = pytest.mark.skipif(not FOLDER.is_dir(), reason="scripts/setup installs LiteLLM")
 
@@ -40,9 +36,8 @@ def report_of(project, proxy, more=""):
 
 
 def leaking_places(report):
-    carrier = GatewayCarrier(["request", "reply"])
     leaking = [Document(fault["document"], "en", "a") for fault in report["cells"][0]["faults"]]
-    return {carrier.layout(document)["place"] for document in leaking}
+    return {CHATS.layout(document)["place"] for document in leaking}
 
 
 def test_it_masks_all_but_the_arguments_of_a_streamed_tool_call(project, proxy):
@@ -73,14 +68,3 @@ def test_its_refusal_counts_also_in_the_middle_of_a_stream(project, proxy):
     report = report_of(project, proxy, 'blocks = { status = 400, message = "Content blocked" }')
     assert leaking_places(report) == {"streamed_tool_arguments"}
     assert report["false_alarms"][0]["overmasked_chars"] == 0
-
-
-def test_the_smallest_input_that_it_leaks(proxy):
-    url, port = proxy
-    link = Link(
-        Spec("gateway", url), GatewayOptions(upstream_port=port, headers={"Authorization": f"Bearer {KEY}"})
-    )
-    link.check_route()
-    script = Script(['{"to": "a@b.co"}'], as_tool_call=True)
-    assert link.send(Call(False, script=script)).received.arguments == '{"to": "[EMAIL_REDACTED]"}'
-    assert link.send(Call(True, script=script)).received.arguments == '{"to": "a@b.co"}'

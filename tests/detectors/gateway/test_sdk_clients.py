@@ -3,7 +3,7 @@
 import pytest
 
 from pytest_piiguard.carriers.api_files import built_in
-from pytest_piiguard.detectors.gateway.upstream import listening
+from pytest_piiguard.detectors.gateway.upstream import Port
 from pytest_piiguard.detectors.gateway.wire import Script
 
 from .support import free_port
@@ -58,7 +58,7 @@ CLIENTS = {"chat": chat, "responses": responses, "anthropic": messages, "gemini"
 @pytest.fixture
 def upstream(monkeypatch):
     monkeypatch.setenv("NO_PROXY", "127.0.0.1")
-    with listening(free_port(), [built_in(name) for name in (*CLIENTS, "embeddings")], 30) as upstream:
+    with Port(free_port()).listening([built_in(name) for name in (*CLIENTS, "embeddings")]) as upstream:
         yield upstream, f"http://127.0.0.1:{upstream.server_address[1]}"
 
 

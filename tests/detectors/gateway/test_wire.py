@@ -11,7 +11,7 @@ from urllib.parse import quote
 
 import pytest
 
-from .support import EMAIL, Refuse, as_stream, changed, joined, letters, mask
+from .support import EMAIL, Refuse, as_stream, changed, free_port, joined, letters, mask
 
 
 @pytest.fixture
@@ -202,6 +202,6 @@ def test_it_loads_without_what_only_unix_has():
     program = (
         "import os, sys, subprocess, filelock; del os.getuid; sys.modules['fcntl'] = None\n"
         "from pytest_piiguard.detectors.gateway import detector, upstream\n"
-        "print(upstream._lock_of(1).lock_file)"
+        f"with upstream.Port({free_port()}).listening([None]) as one: print(one.arrivals)"
     )
-    assert subprocess.check_output([sys.executable, "-c", program], text=True).endswith("-1.lock\n")
+    assert subprocess.check_output([sys.executable, "-c", program], text=True) == "[]\n"
