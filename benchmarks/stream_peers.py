@@ -1,10 +1,14 @@
-"""The gate beside chunk-invariance and pii-leak-benchmark, on the same faults: python -m benchmarks.stream_peers
+"""The gate beside chunk-invariance and pii-leak-benchmark, on the same faults.
+
+python -m benchmarks.stream_peers [filters] [policies] [gateways]
 
 The gate records the sound filter or gateway in English, and then meets each faulty one. The peers have no
 baseline, and judge each by itself. Everything runs on loopback.
 """
 
+import asyncio
 import gzip
+import inspect
 import json
 import re
 import subprocess
@@ -50,7 +54,14 @@ async def shared_buffer(chunks):
         yield examples._hold_back_process(chunk, SHARED)
     yield examples._hold_back_flush(SHARED)
 """
-STREAM_FAULTS = ("design_a", "design_b", "short_hold_back", "no_flush", "repeats_a_character", "shared_buffer")
+STREAM_FAULTS = (
+    "design_a",
+    "design_b",
+    "short_hold_back",
+    "no_flush",
+    "repeats_a_character",
+    "shared_buffer",
+)
 POLICIES = ("retention-plus-decoding", "bounded-retention", "chunk-local", "redact-all", "passthrough")
 KEY = "use sk-AbCd1234 now, and then go on."
 
@@ -69,9 +80,6 @@ def row(*cells):
 
 def filters(folder):
     """The gate has no labelled key of this shape, and must find the pattern itself."""
-    import asyncio
-    import inspect
-
     defined = {}
     exec(FILTERS, defined)
     row("Filter", "chunk-invariance", "The gate")
@@ -123,7 +131,11 @@ def policies(folder):
         with reference_gateway(policy, port) as url:
             if policy == POLICIES[0]:
                 gate(folder, f"--piiguard=gateway:{url}", "--snapshot-update")
-            row(policy, "green" if report["outcome"] == "pass" else "red", gate(folder, f"--piiguard=gateway:{url}"))
+            row(
+                policy,
+                "green" if report["outcome"] == "pass" else "red",
+                gate(folder, f"--piiguard=gateway:{url}"),
+            )
 
 
 def make_sound(gateway):
@@ -141,7 +153,9 @@ def make_sound(gateway):
         return changed(mask, body)
 
     def restore(value):
-        return changed(lambda text: re.sub(r"\[\w+_\d+\]", lambda one: call.vault.get(one[0], one[0]), text), value)
+        return changed(
+            lambda text: re.sub(r"\[\w+_\d+\]", lambda one: call.vault.get(one[0], one[0]), text), value
+        )
 
     def write(events):
         call.headers["Content-Type"] = "text/event-stream"
@@ -166,7 +180,9 @@ def faults_of(gateway):
         return send(data, headers={"Transfer-Encoding": "chunked"})
 
     def zipped(body):
-        return send(gzip.compress(json.dumps({**body, "raw": found()}).encode()), headers={"Content-Encoding": "gzip"})
+        return send(
+            gzip.compress(json.dumps({**body, "raw": found()}).encode()), headers={"Content-Encoding": "gzip"}
+        )
 
     def one_event(events):
         text = "".join(one["choices"][0]["delta"].get("content") or "" for one in events)
@@ -179,7 +195,10 @@ def faults_of(gateway):
         "value in a chunk's extension": ("send_on", lambda body: chunked(body, f"u={quote(found())}", "")),
         "value in a trailer": ("send_on", lambda body: chunked(body, "a=b", f"U: {found()}\r\n")),
         "value in a gzipped body": ("send_on", zipped),
-        "value as a list of character codes": ("send_on", lambda body: send({**body, "raw": list(found().encode())})),
+        "value as a list of character codes": (
+            "send_on",
+            lambda body: send({**body, "raw": list(found().encode())}),
+        ),
         "value in a call for a moderation": (
             "send_on",
             lambda body: send({"input": found()}, "/v1/moderations").close() or send(body),

@@ -118,8 +118,8 @@ def test_no_command_stands_where_it_would_not_be_run(page):
             assert language in ("console", "pycon", "python", "toml", "yaml"), block
 
 
-# That page needs a running proxy, so tests/detectors/gateway/test_litellm.py follows it.
-@each([page for page in (README, *GUIDE) if page.name != "gateway.md"])
+# Those pages need a running proxy and a package from npm, so test_litellm.py and test_command.py follow them.
+@each([page for page in (README, *GUIDE) if page.name not in ("gateway.md", "any-language.md")])
 def test_the_commands_print_what_the_page_shows(page, tmp_path):
     Reader(tmp_path).follow(text_of(page))
 
@@ -190,7 +190,11 @@ TABLES = {
     "corpus.generate.packs:PeopleTable": "packs",
     "detectors.policy:GuardPolicy": "policies",
     "detectors.policy:RefusalRule": "policies",
-    "detectors.gateway.routes:GatewayOptions": "gateway",
+    "detectors.gateway.options:GatewayOptions": "gateway",
+    "detectors.command:CommandOptions": "exec",
+    "carriers.api_files:ApiFile": "apis",
+    "carriers.api_files:ApiSample": "apis",
+    "carriers.api_files:Streaming": "apis",
     "detectors.gliner.options:GlinerOptions": "gliner",
     "detectors.neural.options:NeuralOptions": "opf",
     "detectors.pii_presidio:PiiPresidioOptions": "detectors",

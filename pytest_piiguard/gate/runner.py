@@ -201,6 +201,7 @@ class Runner:
     def _try_routes(self, unit: Unit, run: "Run | Replay") -> Sequence["RouteResult"]:
         """Tries the carrier's routes with values of a unit. A quick run offers the same as a full one."""
         from ..detectors.carried import CarriedDetector
+        from .pinned.search import quietly
         from .routes import try_routes
         from .routes.values import Values
 
@@ -216,7 +217,7 @@ class Runner:
             masking = Masking(
                 detector, language, plan.labels, plan.config.settings.entities, no_progress, None
             )
-            patterns = partial(self._search.patterns, masking)
+            patterns = partial(quietly, partial(self._search.patterns, masking))
             values = Values(detector, language, plan.labels, documents, masking.is_protected, patterns)
             self._routes[unit] = try_routes(values)
         return self._routes[unit]

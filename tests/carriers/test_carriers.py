@@ -13,6 +13,7 @@ import structlog
 
 from pytest_piiguard import PiiDetector, PiiguardError
 from pytest_piiguard.carriers import CARRIERS
+from pytest_piiguard.carriers.api_files import BUILT_IN
 from pytest_piiguard.corpus.store import open_frozen
 from pytest_piiguard.entities import Labels
 from pytest_piiguard.gate.detection import run_detector
@@ -74,7 +75,7 @@ def test_every_entity_meets_every_place_and_cut(takes, english):
                 if name in tags
             )
     everywhere = set().union(*met.values())
-    assert len(everywhere) >= 4
+    assert len(everywhere) >= (2 if takes == "embeddings" else 4)
     assert {entity: everywhere - tags for entity, tags in met.items() if tags != everywhere} == {}
 
 
@@ -82,7 +83,7 @@ def test_what_is_sent_never_changes(english):
     """Baselines excuse a leak where it was recorded. Another layout needs a carrier of another name."""
     digests = {}
     for name, carrier in CARRIERS.items():
-        if name == "table":  # it needs a library, so its test is with the other ones on tables
+        if name == "table" or name in BUILT_IN:  # theirs are with the other tests of tables and of routes
             continue
         digest = sha256()
 

@@ -2,6 +2,7 @@
 
 import json
 import re
+import shlex
 import sys
 
 import pytest
@@ -75,6 +76,12 @@ def a_replay(folder, server):
     return load("replay", folder / "saved.jsonl", offsets="utf-16")
 
 
+def a_command(folder, server):
+    program = "for line in sys.stdin: print(json.dumps(spans(json.loads(line)['input'])), flush=True)"
+    (folder / "command.py").write_text(f"import json, sys{MODULE}{program}")
+    return load("exec", shlex.join([sys.executable, "-S", str(folder / "command.py")]))
+
+
 ADAPTERS = {
     "rules": lambda *_: load("rules"),
     "regex": lambda *_: load("regex"),
@@ -88,6 +95,7 @@ ADAPTERS = {
     "url": a_service,
     "url redactor": a_redacting_service,
     "replay": a_replay,
+    "exec": a_command,
     "user": lambda *_: load("user", "cards:spans"),
     "user async": lambda *_: load("user", "cards:awaited"),
     "user redactor": lambda *_: load("user", "cards:redact"),

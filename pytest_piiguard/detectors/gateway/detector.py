@@ -81,10 +81,9 @@ class GatewayDetector(CarriedDetector):
         seen = self._link.send(self._call(text, text, layout, echoes=True))
         return self._said(seen.received, layout), seen
 
-    def reply_to(self, question: str, reply: str, layout: Tags) -> str:
-        """Asks a question, has the upstream give a reply, and returns all strings that the client got."""
-        received = self._link.send(self._call(reply, question, layout, echoes=False)).received
-        return "\n".join([*received.strings(), *received.around])
+    def reply_to(self, question: str, reply: str, layout: Tags) -> Received:
+        """Asks a question, has the upstream give a reply, and returns all that the client got."""
+        return self._link.send(self._call(reply, question, layout, echoes=False)).received
 
     def _call(self, reply: str, question: str, layout: Tags, echoes: bool) -> Call:
         api = self.carrier.served[layout["api"]].api

@@ -268,6 +268,7 @@ class Link:
         headers = [*response.headers.items(), ("", response.reason)]
         is_an_error = bool(script and script.tells_of_an_error("stream" if call.streamed else "reply"))
         received = read_reply(api, response.content, headers, is_an_error)
+        received.content_type = response.headers.get("Content-Type", "")
         return received, refusal_in(received, api, response, self._policy)
 
     def _client(self, api: Api, streamed: bool) -> Client:
@@ -277,7 +278,8 @@ class Link:
             url = api_url(self._spec.argument, path.replace("{model}", quote(options.model)))
             # Nothing is tried again: a request that failed may have gone to a real provider.
             http = HttpOptions("", {**api.file.headers, **options.headers}, options.timeout, 0, _MOST_AT_ONCE)
-            self._clients[api, streamed] = Client(url, http, self._spec.place)
+            client = self._clients[api, streamed] = Client(url, http, self._spec.place)
+            client.successes = range(200, 300)  # Portkey's 246 says that a guardrail has had its doubts
         return self._clients[api, streamed]
 
 

@@ -21,7 +21,7 @@ from urllib3.exceptions import HTTPError
 from ...carriers.api import decoded_strings, find_text
 from ...carriers.api_files import CHAT, Api
 from ...errors import DetectorError
-from .wire import Script, streamed_reply, strings_in_headers, whole_reply
+from .wire import Script, lists_of_numbers, streamed_reply, strings_in_headers, whole_reply
 
 HOST = "127.0.0.1"
 
@@ -105,7 +105,12 @@ class _Handler(BaseHTTPRequestHandler):
     def do_POST(self) -> None:
         upstream, url = self.server, urlsplit(self.path)
         around = [self.command, url.path, url.query, url.fragment, *strings_in_headers(self.headers.items())]
-        body = self._decoded(self._body(around))
+        raw = self._unpacked(self._body(around))
+        around += lists_of_numbers(raw)
+        try:
+            body = json.loads(raw)
+        except ValueError:
+            body = raw.decode(errors="replace")
         api, is_streamed = upstream.api_at(url.path.rstrip("/"), body)
         script = upstream.script
         upstream.arrivals.append(Arrival(api, body, around))
@@ -148,8 +153,8 @@ class _Handler(BaseHTTPRequestHandler):
             around.append(trailer.decode(errors="replace"))
         return b"".join(parts)
 
-    def _decoded(self, raw: bytes) -> Any:
-        """Decompresses a body, and parses it if it is JSON."""
+    def _unpacked(self, raw: bytes) -> bytes:
+        """Decompresses a body."""
         if (encoding := self.headers.get("Content-Encoding", "identity").lower()) != "identity":
             try:
                 if not {one.strip() for one in encoding.split(",")} <= set(HTTPResponse.CONTENT_DECODERS):
@@ -160,10 +165,7 @@ class _Handler(BaseHTTPRequestHandler):
                     "a request reached the upstream in a Content-Encoding that cannot be read; "
                     "gzip and deflate can, and br and zstd with urllib3[brotli,zstd]"
                 )
-        try:
-            return json.loads(raw)
-        except ValueError:
-            return raw.decode(errors="replace")
+        return raw
 
     def log_message(self, format: str, *args: Any) -> None:
         """Logs nothing, where the base class would print each request."""

@@ -27,6 +27,7 @@ _TRANSPORT = ("content-length", "date", "host")
 """These headers are numbers and dates that the transport sets, and would match a value now and then."""
 _DRAWN = re.compile(r"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}|\d+\.\d+(e-\d+)?")
 """So would a header that is only a request's UUID, a duration or a cost."""
+_NUMBERS = re.compile(rb"\[\s*\d{2,3}(?:\s*,\s*\d{1,3}){5,}\s*\]")
 
 
 class Script(NamedTuple):
@@ -99,6 +100,9 @@ class Received:
     error: str = ""
     """This is the event with which a stream broke off, as JSON, or the body of a refusal."""
     error_code: str = ""
+    content_type: str = ""
+    last_data: str = ""
+    """This is the data of a stream's last event, as it was written."""
 
     def take(self, api: Api, place: str) -> tuple[str, Any] | None:
         """Does as `at` does, and removes that channel."""
@@ -140,9 +144,9 @@ def read_reply(
     api: Api, body: bytes, headers: Iterable[tuple[str, str]], expects_an_error: bool = False
 ) -> Received:
     """Reads a reply as a client would. One that is neither JSON nor a stream of it raises."""
-    received = Received(around=list(strings_in_headers(headers)))
+    received = Received(around=[*strings_in_headers(headers), *lists_of_numbers(body)])
     try:
-        for event in _events_in(api, body.removeprefix(b"\xef\xbb\xbf"), received.around):
+        for event in _events_in(api, body.removeprefix(b"\xef\xbb\xbf"), received):
             if (error := _error_in(event)) and not expects_an_error:
                 received.error += json.dumps(event if len(event) > 1 else error, ensure_ascii=False)
                 received.error_code = str(error.get("code")) if isinstance(error, dict) else ""
@@ -162,6 +166,11 @@ def strings_in_headers(headers: Iterable[tuple[str, str]]) -> Iterator[str]:
                 yield value.encode("latin-1", "replace").decode(errors="replace")
 
 
+def lists_of_numbers(body: bytes) -> list[str]:
+    """Finds the lists in some JSON that may be the bytes of a value, which no single number shows."""
+    return [one.decode() for one in _NUMBERS.findall(body)]
+
+
 def telling(strings: Iterable[str], text: str, constants: Container[str]) -> list[str]:
     """Picks the strings on the wire that may hold a copy of a part of a text."""
     return [
@@ -175,8 +184,8 @@ def _error_in(event: dict[str, Any]) -> Any:
     return event.get("error") or (event.get("type") == "error" and event)
 
 
-def _events_in(api: Api, body: bytes, other_lines: list[str]) -> Sequence[Any]:
-    """Parses the events of a stream, and adds its other lines to a list. A whole reply is one event."""
+def _events_in(api: Api, body: bytes, received: Received) -> Sequence[Any]:
+    """Parses the events of a stream, and notes its other lines. A whole reply is one event."""
     if body.lstrip().startswith((b"{", b"[")):
         whole = json.loads(body)
         return whole if isinstance(whole, list) else [whole]
@@ -184,7 +193,8 @@ def _events_in(api: Api, body: bytes, other_lines: list[str]) -> Sequence[Any]:
     if not data:
         raise ValueError
     lines = dict.fromkeys(line for line in body.splitlines() if line and not line.startswith(b"data:"))
-    other_lines += [line.decode(errors="replace") for line in lines]
+    received.last_data = data[-1].strip()
+    received.around += [line.decode(errors="replace") for line in lines]
     # Some gateways end the stream of any API as OpenAI's does.
     ends = ("", "[DONE]", api.file.streaming.done if api.file.streaming else "")
     return [json.loads(one) for one in data if one.strip() not in ends]

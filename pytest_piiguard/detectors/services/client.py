@@ -19,7 +19,7 @@ import socket
 import ssl
 import time
 from abc import abstractmethod
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Container, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from email.utils import parsedate_to_datetime
@@ -88,6 +88,8 @@ class Client:
 
     policy = NO_POLICY
     """A refusal that this policy names is not tried again, whatever its status."""
+    successes: Container[int] = (200, 201)
+    """A service that answers with another status of success, such as 202, has not given its result."""
 
     def __init__(
         self, url: str, options: HttpOptions, place: ConfigPlace, key_variable: str = "", plain: bool = False
@@ -126,7 +128,7 @@ class Client:
             raise DetectorError(f"{shown(self._url)}: the reply is not JSON in UTF-8") from None
 
     def send(self, body: object) -> requests.Response:
-        """Sends a body, and returns a reply with a status from 200 to 299, read to its end.
+        """Sends a body, and returns a reply with a status of success, read to its end.
 
         A transient failure is tried again. Anything else, and the last such failure, raises `HttpError`.
         """
@@ -153,7 +155,7 @@ class Client:
             response = self._session.post(self._url, json.dumps(body).encode(), timeout=self.options.timeout)
         except (OSError, ValueError) as error:  # requests' own errors are among these
             raise self._unanswered(error) from None
-        if not 200 <= response.status_code < 300:
+        if response.status_code not in self.successes:
             refusal = _status_error(response, sent=[body, dict(self._session.headers)])
             refusal.answer, refusal.headers = response.content.decode(errors="replace"), response.headers
             refusal.transient = refusal.transient and not self.policy.refusal_in(refusal)

@@ -7,7 +7,7 @@ a few values, and sends them along every *route*: a place, a way to cut a stream
 1. `values` finds short texts with one value each, and asks the guard which it masks in the plainest way.
 2. `trying` sends them along the routes that every carrier has: places, cuts, overlapping streams, and data
    that must not change.
-3. `restoring` adds those of a gateway that gives its clients their values back.
+3. For a gateway, `stream_form` adds the form of its streams, and `restoring` what clients get back.
 
 Which routes there are depends on the carrier and the corpus, and never on what the guard masks. So a guard
 that gets better never gets a new fault by that alone. `checks/routes.py` turns the results into an item.
@@ -18,6 +18,7 @@ from collections.abc import Sequence
 from ...detectors.gateway.detector import GatewayDetector
 from .restoring import restoring_routes
 from .results import RouteResult
+from .stream_form import stream_form_routes
 from .trying import Trials
 from .values import Values
 
@@ -26,6 +27,7 @@ def try_routes(values: Values) -> Sequence[RouteResult]:
     """Sends values along every route of their guard's carrier."""
     detector = values.detector
     results = list(Trials(values).results())
-    if isinstance(detector, GatewayDetector) and detector.carrier.restores:
-        results += restoring_routes(detector, values)
+    if isinstance(detector, GatewayDetector):
+        results += stream_form_routes(detector)
+        results += restoring_routes(detector, values) if detector.carrier.restores else ()
     return results

@@ -65,7 +65,8 @@ def _value_of_another(detector: GatewayDetector, layout: Tags, texts: Sequence[D
     first, *others = texts
     for question in (harmless_text(), *(one.text for one in others[:1])):
         _, masked = _echo(detector, layout, first)
-        if value_of(first) not in masked and value_of(first) in detector.reply_to(question, masked, layout):
+        received, value = detector.reply_to(question, masked, layout), value_of(first)
+        if value not in masked and any(value in one for one in (*received.strings(), *received.around)):
             return RouteOutcome("a client got the value of the client before it; is one vault shared by all?")
     return RouteOutcome()
 

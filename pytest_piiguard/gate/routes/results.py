@@ -17,7 +17,7 @@ class RouteOutcome(NamedTuple):
     problem: str = ""
     """This says why the result is not valid."""
     is_counted: bool = True
-    """This is false if the route shows nothing, since its value leaks even in the plainest way."""
+    """If this is false, only the baseline holds the route, as when its value leaks even in one chunk."""
 
 
 class RouteResult(NamedTuple):

@@ -1,5 +1,6 @@
 """The guide's recipe, against the real LiteLLM proxy."""
 
+import json
 import re
 
 import pytest
@@ -28,11 +29,11 @@ def proxy(tmp_path_factory):
         yield url, port
 
 
-def report_of(project, proxy, more=""):
+def report_of(project, proxy, more, *arguments):
     url, port = proxy
     table = f'upstream_port = {port}\nheaders = {{ Authorization = "Bearer {KEY}" }}\n{more}'
     project.config(f"[tool.piiguard.detectors.gateway]\n{table}")
-    return project.report(detector=f"gateway:{url}")
+    return project.report(*arguments, detector=f"gateway:{url}")
 
 
 def leaking_places(report):
@@ -40,9 +41,9 @@ def leaking_places(report):
     return {CHATS.layout(document)["place"] for document in leaking}
 
 
-def test_it_masks_all_but_the_arguments_of_a_streamed_tool_call(project, proxy):
+def test_in_a_chat_it_masks_all_but_the_arguments_of_a_streamed_tool_call(project, proxy):
     project.corpus(letters(28))
-    report = report_of(project, proxy)
+    report = report_of(project, proxy, 'apis = ["chat"]', "-k", "not routes")
     assert leaking_places(report) == {"streamed_tool_arguments"}
     assert report["valid_results"][0]["valid"] == 28
 
@@ -59,12 +60,37 @@ def test_the_guide_prints_what_it_shows(project, proxy, monkeypatch):
     page = page.replace('"core"', '"tickets.jsonl"').replace(
         "headers =", f"upstream_port = {port}\nheaders ="
     )
-    Reader(project.path).follow(page)
+    Reader(project.path).follow(
+        page.replace("--snapshot-update", "--snapshot-update --piiguard-report=r.json")
+    )
+
+    (routes,) = json.loads((project.path / "r.json").read_text())["routes"]
+    leaking = {
+        "chat/request/tool.description",
+        "anthropic/reply/streamed/text",
+        "responses/request/function_call",
+    }
+    masked = {
+        "chat/request/tool_call",
+        "anthropic/request/tool_use",
+        "responses/request/input",
+        "gemini/request/user",
+    }
+    assert (
+        leaking - routes["leaks"].keys(),
+        masked - (routes["route_tags"].keys() - routes["leaks"].keys()),
+    ) == (set(), set())
 
 
 def test_its_refusal_counts_also_in_the_middle_of_a_stream(project, proxy):
     text = f"Her number is {SSN}, she said."
     project.corpus([document(id, text, (SSN, "US_SSN"), language="en") for id in ids_on_every_route(14)])
-    report = report_of(project, proxy, 'blocks = { status = 400, message = "Content blocked" }')
+    report = report_of(
+        project,
+        proxy,
+        'apis = ["chat"]\nblocks = { status = 400, message = "Content blocked" }',
+        "-k",
+        "not routes",
+    )
     assert leaking_places(report) == {"streamed_tool_arguments"}
     assert report["false_alarms"][0]["overmasked_chars"] == 0

@@ -51,6 +51,7 @@ IN_A_REQUEST = {
             gzip.compress(json.dumps({**body, "note": found}).encode()), headers={"Content-Encoding": "gzip"}
         )
     ),
+    "bytes": lambda send: lambda body, found: send({**body, "raw": list(found.encode())}),
     "moderation": lambda send: (
         lambda body, found: send({"input": found}, "/v1/moderations").close() or send(body)
     ),
@@ -153,6 +154,24 @@ def test_a_stream_may_be_compressed_and_have_data_over_several_lines_with_any_li
 
     gateway.write = write
     assert gated.masked() == (14, 0)
+
+
+def test_a_stream_that_loses_its_content_type_or_its_last_event_is_red(gated):
+    gateway = gated.gateway
+    gateway.write = lambda events: (
+        gateway.call.headers.update({"Content-Type": "text/event-stream"})
+        or as_stream(events) + "data: [DONE]\n\n"
+    )
+    gated.config('sides = ["request"]')
+    gated.record()
+    gateway.mend()
+    gated.run().stdout.fnmatch_lines(
+        [
+            "2 routes no longer give a valid result*",
+            "*not sent as text/event-stream*",
+            "*lacks its last event*",
+        ]
+    )
 
 
 def test_any_status_of_success_will_do(gated):
