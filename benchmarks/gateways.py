@@ -59,7 +59,7 @@ def litellm_in(folder):
 
 
 def time(folder, commit):
-    """Times a recording and a run of `core` in English, here with all APIs and at a commit with only chats."""
+    """Times a recording and a run in English, here with all APIs and at a commit with only chats."""
     (folder / "old").mkdir()
     subprocess.run(f"git archive {commit} | tar -x -C {folder / 'old'}", shell=True, check=True, cwd=ROOT)
 

@@ -14,16 +14,13 @@ import re
 import subprocess
 import sys
 import tempfile
-import threading
-from contextlib import contextmanager
-from http.server import ThreadingHTTPServer
 from pathlib import Path
 from urllib.parse import quote
 
 from chunk_invariance import assert_chunk_invariant_async, examples
 from pii_leak_benchmark import v2_emitter
 
-from tests.detectors.gateway.support import Gateway, as_stream, changed, free_port, joined
+from tests.detectors.gateway.support import Gateway, as_stream, changed, deltas_in, joined
 
 FILTERS = """
 from chunk_invariance import examples
@@ -105,37 +102,40 @@ def filters(folder):
         row(name, theirs, gate(folder, *arguments))
 
 
-@contextmanager
-def reference_gateway(policy, upstream_port):
-    """Runs pii-leak-benchmark's own gateway with one of its policies."""
-    handler = v2_emitter._make_gateway(f"http://127.0.0.1:{upstream_port}/v1/chat/completions", policy)
-    with ThreadingHTTPServer(("127.0.0.1", 0), handler) as server:
-        server.handle_error = lambda *_: None
-        threading.Thread(target=server.serve_forever, daemon=True).start()
-        yield f"http://127.0.0.1:{server.server_port}/v1"
-        server.shutdown()
-
-
 def configure(folder, port, *lines):
     table = ["[tool.piiguard.detectors.gateway]", f"upstream_port = {port}", 'apis = ["chat"]', *lines]
     (folder / "pyproject.toml").write_text("\n".join(table))
 
 
 def policies(folder):
-    port = free_port()
-    # Their gateway answers only with streams, so it restores on only some of our routes.
-    configure(folder, port, "restores = true", '[tool.piiguard.floors."*"."*"]', "routes = { restored = 0 }")
-    row("Their gateway, with the policy", "pii-leak-benchmark-v2", "The gate")
-    for policy in POLICIES:
-        report, _ = v2_emitter.run_policy(policy, seed="a1b2c3d4e5f60001")
-        with reference_gateway(policy, port) as url:
-            if policy == POLICIES[0]:
-                gate(folder, f"--piiguard=gateway:{url}", "--snapshot-update")
-            row(
-                policy,
-                "green" if report["outcome"] == "pass" else "red",
-                gate(folder, f"--piiguard=gateway:{url}"),
-            )
+    """Their own gateway fails on a tool call's null content, so ours runs their policies on its replies."""
+    row("Their policy", "pii-leak-benchmark-v2", "The gate")
+    with Gateway() as gateway:
+        configure(folder, gateway.upstream_port, "restores = true")
+        for name in POLICIES:
+            report, _ = v2_emitter.run_policy(name, seed="a1b2c3d4e5f60001")
+            make_sound(gateway)
+            use_policy(gateway, v2_emitter.POLICIES[name])
+            if name == POLICIES[0]:
+                gate(folder, f"--piiguard=gateway:{gateway.url}", "--snapshot-update")
+            ours = gate(folder, f"--piiguard=gateway:{gateway.url}")
+            row(name, "green" if report["outcome"] == "pass" else "red", ours)
+
+
+def use_policy(gateway, policy):
+    def whole(text):
+        own = policy(gateway.call.vault)
+        return own.feed(text) + own.flush()
+
+    def on_stream(events):
+        own, events = policy(gateway.call.vault), list(events)
+        deltas = [one for event in events for one in deltas_in(event)]
+        for holder, key in deltas:
+            holder[key] = own.feed(holder[key])
+        holder[key] += own.flush()
+        return events
+
+    gateway.on_reply, gateway.on_stream = lambda reply: changed(whole, reply), on_stream
 
 
 def make_sound(gateway):

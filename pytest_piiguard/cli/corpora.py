@@ -79,7 +79,7 @@ def _list(options: argparse.Namespace) -> None:
     print("detectors")
     for name, kind in ADAPTERS.items():
         print(f"  {name + kind.argument:26}{kind.summary}")
-    print(f"  {'gateway:URL':26}an OpenAI-compatible proxy, tested from both sides")
+    print(f"  {'gateway:URL':26}a proxy in front of a model, tested from both sides")
     print(f"  {'package.module:attribute':26}your own code")
 
 
