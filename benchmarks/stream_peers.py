@@ -163,7 +163,11 @@ def make_sound(gateway):
 
     gateway.mend()
     gateway.on_request, gateway.on_reply, gateway.write = on_request, restore, write
-    gateway.on_stream = lambda events: restore(joined(events))
+    # Their check wants more than one event, also where their upstream sends only content.
+    gateway.on_stream = lambda events: [
+        {"choices": [{"index": 0, "delta": {"content": ""}}]},
+        *restore(joined(events)),
+    ]
 
 
 def faults_of(gateway):

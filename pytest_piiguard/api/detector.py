@@ -13,7 +13,7 @@ from ..detectors import registry
 from ..detectors.base import TAKES, TEXT, Detector, Spec
 from ..entities import IGNORE, Labels
 from ..errors import ConfigError, CorpusError, DetectorError, suggest
-from ..gate.detection import load_detector, run_detector
+from ..gate.detection import load_detector, run_detector, settle
 from ..model import Document, Match, Prediction, language_code
 from ..scoring.scorer import MATCHES, NEED_LABELS, Cell, Scores
 from ..scoring.statistics import Rate
@@ -178,6 +178,7 @@ class PiiDetector:
         detector = self.load([documents[0].language_for_detectors for documents in groups])
         try:
             runs = [run_detector(detector, documents, self._labels) for documents in groups]
+            settle(detector)
         except DetectorError as error:
             raise error.with_traceback(None) from None  # --showlocals would print the runner's frames
         labelled = all(run.labelled for run in runs)

@@ -110,6 +110,8 @@ class Detector(ABC):
     """This is false if it does the same in every language, so that one search for probes serves all."""
     policy: GuardPolicy = NO_POLICY
     """This says what it may do besides masking. The registry sets it."""
+    has_seen_private_text: bool = False
+    """The gate sets this. A guard may keep what it is given, and quote it when it fails on another text."""
     carrier: "Carrier | None" = None
     """This packs each document, for a guard that takes more than plain text."""
 
@@ -136,6 +138,9 @@ class Detector(ABC):
 
     def connect(self, recorded: Sequence[str] | None = None) -> None:  # noqa: B027
         """Checks that a gateway can be tested. `recorded` are the APIs of its baseline, if it has one."""
+
+    def settle(self) -> None:  # noqa: B027
+        """Ends a run of texts, before their answers are scored. It raises if those cannot be trusted."""
 
     def close(self) -> None:  # noqa: B027
         """Ends any process that it has started."""

@@ -18,6 +18,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from queue import Empty, SimpleQueue
+from time import monotonic
 from typing import IO, Any, NoReturn
 
 from ..errors import DetectorError
@@ -31,6 +32,9 @@ from .results import ResultReader
 _LINES_SHOWN = 12
 _LONGEST_LINE = 300
 _SECONDS_TO_END = 1.0
+_LEAST_WAIT, _LONGEST_WAIT = 0.03, 5.0
+_TIMES_KEPT = 20
+_ONE_TOO_MANY = "wrote a line that nothing had asked for; logs and greetings belong on its standard error"
 _WATCHDOG = 'read _; kill -9 "-$1"'
 """This waits for its input to close, which happens however we end, and then kills a group of processes."""
 
@@ -64,10 +68,12 @@ class Command:
         process = self._process = self._process or _Process(self._words, self._folder)
         process.has_seen_private_text |= is_sending_private_text()
         if not process.replies.empty():
-            self._fail(process, process.replies.get(), "wrote a line that nothing had asked for")
+            self._fail(process, process.replies.get(), _ONE_TOO_MANY)
         try:
+            started = monotonic()
             process.questions.put(line)
             reply = process.replies.get(timeout=self._timeout)
+            process.seconds.append(monotonic() - started)
         except Empty:
             self.has_hung = True
             problem = f"gave no line in {self._timeout:g} seconds, which timeout sets; is its output flushed?"
@@ -81,6 +87,22 @@ class Command:
             self._fail(
                 process, reply, "wrote a line that is not JSON in UTF-8; logs belong on its standard error"
             )
+
+    def settle(self) -> None:
+        """Raises if one more line comes in twice the time that an answer has taken of late.
+
+        After a line that nothing asked for, such as a greeting, each answer is taken for the next text's.
+        The last one is then still to come.
+        """
+        if (process := self._process) and process.seconds:
+            slowest = max(
+                list(process.seconds)[1:], default=_SECONDS_TO_END / 4
+            )  # the first may have its start
+            process.seconds.clear()
+            with suppress(Empty):
+                if line := process.replies.get(timeout=min(2 * slowest + _LEAST_WAIT, _LONGEST_WAIT)):
+                    self._fail(process, line, _ONE_TOO_MANY)
+                self.close()
 
     def close(self) -> None:
         """Ends the process, with all that it has started."""
@@ -113,6 +135,8 @@ class _Process:
         self.questions: SimpleQueue[bytes] = SimpleQueue()
         self.replies: SimpleQueue[bytes] = SimpleQueue()
         """This gets each line of its output, and an empty one at the end."""
+        self.seconds: deque[float] = deque(maxlen=_TIMES_KEPT)
+        """The last answers took so long."""
         self.errors: deque[bytes] = deque(maxlen=_LINES_SHOWN)
         watchdog = None
         if os.name == "posix":
@@ -199,6 +223,9 @@ class CommandDetector(Detector):
             for one in documents
         ]
 
+    def settle(self) -> None:
+        self._command.settle()
+
     def close(self) -> None:
         self._command.close()
 
@@ -207,6 +234,9 @@ class CarriedCommand(CarriedDetector):
     """Gives a command the payloads of a carrier."""
 
     _send: Command
+
+    def settle(self) -> None:
+        self._send.settle()
 
     def close(self) -> None:
         self._send.close()

@@ -122,6 +122,11 @@ def prepare(detector: Detector, language: str) -> Setup:
     return setup
 
 
+def settle(detector: Detector) -> None:
+    """Has the detector end a run of texts. It raises if their answers cannot be trusted."""
+    guarded(detector.settle, "the detector failed", detector.has_seen_private_text)
+
+
 def run_detector(
     detector: Detector,
     documents: Sequence[Document],
@@ -174,7 +179,10 @@ def _run_batches(
     if cache and (reason := cache.why_not_used(detector, setup)):
         cache, notes = None, [reason]
     batches = cache.batches(detector, setup, language) if cache else None
-    private = any(document.private for document in documents)
+    whole = detector.whole()
+    private = whole.has_seen_private_text = whole.has_seen_private_text or any(
+        one.private for one in documents
+    )
     quoting = QuotingLabels(documents, labels)
     answers: list[Answer] = []
     doubts: Counter[Doubt] = Counter()

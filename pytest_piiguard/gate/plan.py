@@ -20,6 +20,7 @@ from ..config.settings import Config
 from ..corpus.sources import PROBES, is_built_in
 from ..corpus.store import frozen_versions, open_frozen
 from ..detectors.base import TEXT
+from ..detectors.registry import GATEWAY
 from ..entities import GROUP_OF, Labels, broader, entity_for, group_of, listed_entity
 from ..errors import ConfigError, suggest
 from ..model import ROUTES, VALID_RESULTS, ItemKey, Unit, language_code
@@ -28,6 +29,8 @@ from .checks import CHECKS, check_of
 from .corpora import Corpora, Flags, UnderTest, codes_of
 from .quick import quick_notes
 from .verdict import ALPHA
+
+_ACCEPT = "--snapshot-update --piiguard-accept"
 
 
 class Plan:
@@ -300,6 +303,9 @@ class Plan:
             yield from quick_notes(sampled, [floor for key in keys for floor in self._ruling_floors(key)])
         if dropped := listed(str(key.unit) for key in self._vanished_elsewhere):
             yield f"recorded, but gone from the config, which makes the whole gate red: {dropped}"
+        if self.carrier and self.carrier.has_routes and self._recorded and not self._with_routes:
+            more = ", and any API of a gateway but chats" if self.carrier.name == GATEWAY else ""
+            yield f"the baseline lacks `{ROUTES}`{more}; to add that, run the whole gate with {_ACCEPT}"
         if self._untested:
             yield f"in `entities`, but with no value in this run, so not tested: {', '.join(self._untested)}"
         yield from self.corpora.notes()

@@ -25,7 +25,7 @@ from ..text.printing import listed
 from .checks import check_of
 from .checks.base import Context, Measurement, Scored
 from .corpora import Probing
-from .detection import Run, run_detector
+from .detection import Run, run_detector, settle
 from .evidence import evidence_of, group_rates
 from .floors import failed_floors
 from .items import Comparison, FaultEntry, RateEntry, RunEntry, Status
@@ -114,6 +114,12 @@ class Runner:
 
     def run(self, unit: Unit, progress: Progress) -> UnitRun:
         """Runs all that the plan has of one corpus and language."""
+        run = self._run(unit, progress)
+        if self._detector and not self._pseudonymiser:
+            settle(self._loaded)
+        return run
+
+    def _run(self, unit: Unit, progress: Progress) -> UnitRun:
         corpus = self.plan.corpora.open(unit.corpus)
         if corpus.is_pinned:
             return self._replay(unit, progress)
@@ -203,23 +209,27 @@ class Runner:
         from ..detectors.carried import CarriedDetector
         from .pinned.search import quietly
         from .routes import try_routes
-        from .routes.values import Values
+        from .routes.values import Values, masked_strings
 
         if unit not in self._routes:
             plan, detector = self.plan, self._loaded
             assert isinstance(detector, CarriedDetector)
             corpus = plan.corpora.open(unit.corpus)
-            if isinstance(run, Replay):
-                documents = [replace(one.document, spans=spans_of(one.now)) for one in run.texts]
-            else:
-                documents = list(corpus.documents(unit.language) if plan.flags.quick else run.documents)
             language = corpus.for_detectors(unit.language)
             masking = Masking(
                 detector, language, plan.labels, plan.config.settings.entities, no_progress, None
             )
+            if corpus.records is not None:
+                documents = masked_strings(corpus.records, masking, plan.flags.show_values)
+            elif isinstance(run, Replay):
+                documents = [replace(one.document, spans=spans_of(one.now)) for one in run.texts]
+            else:
+                documents = list(corpus.documents(unit.language) if plan.flags.quick else run.documents)
             patterns = partial(quietly, partial(self._search.patterns, masking))
             values = Values(detector, language, plan.labels, documents, masking.is_protected, patterns)
-            self._routes[unit] = try_routes(values)
+            results = try_routes(values)
+            settle(detector)
+            self._routes[unit] = results
         return self._routes[unit]
 
     @cached_property

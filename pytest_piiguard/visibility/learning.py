@@ -291,4 +291,8 @@ def _own_pieces(exchanges: Sequence[Exchange]) -> frozenset[str]:
             letters = letters_of(text)
             pieces = set(PIECE.findall(" ".join(returned.elsewhere)))
             counts.update(piece for piece in pieces if letters_of(piece) not in letters)
-    return frozenset(piece for piece, count in counts.items() if count >= _SEVERAL)
+    # The same bytes recur in any list of them, and blanking those would hide the value that it spells.
+    recurring = [piece for piece, count in counts.items() if count >= _SEVERAL]
+    return frozenset(
+        piece for piece in recurring if not re.fullmatch(r"\d{3}|(0x)?[0-9a-f]{2}", letters_of(piece))
+    )

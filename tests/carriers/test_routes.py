@@ -145,10 +145,34 @@ def test_an_image_or_an_id_that_holds_a_match_of_the_guards_own_pattern_must_not
 def test_a_guard_that_fails_on_a_rare_shape_is_recorded_and_never_excuses_a_leak_there(project):
     rare = "isinstance(v, dict) and v.get('type') == 'search_result'"
     project.detector(WALKER + f"detect = lambda body: walk(body, lambda v: {rare} and v['nothing'])")
-    (routes,) = project.report("--piiguard-takes=anthropic", "--snapshot-update")["routes"]
+    (routes,) = project.report("--piiguard-takes=anthropic", "--snapshot-update", "--piiguard-show-values")[
+        "routes"
+    ]
     assert routes["problems"]["search_result.text"] == "the guard failed: KeyError: 'nothing'"
     project.detector(WALKER + f"detect = lambda body: walk(body, lambda v: {rare})")
     project.run().stdout.fnmatch_lines(["* routes newly leak*"])
+
+
+def test_a_guard_that_quotes_an_earlier_text_when_it_fails_on_a_public_one_shows_nothing(project):
+    fails = "def detect(body):\n    SEEN.append(body)\n    print(SEEN[0])\n    assert 'metadata' not in body, SEEN[0]\n    return walk(body)"
+    project.detector(f"{WALKER}SEEN = []\n{fails}")
+    project.config("baseline = false")
+    result = project.run("--piiguard-takes=anthropic", "-v", "--piiguard-report=r.json")
+    result.stdout.fnmatch_lines(
+        ["*place=metadata.user_id: the guard failed: AssertionError: (its message may quote*"]
+    )
+    assert "oakley" not in result.stdout.str() + (project.path / "r.json").read_text()
+
+
+def test_records_give_the_routes_a_value(project):
+    (project.path / "r.jsonl").write_text('{"note": "see badge 77302 today"}\n')
+    guard = "import json\ndetect = lambda body: json.loads(json.dumps(body).replace(str(77301 + 1), '[X]'))"
+    project.detector(guard)
+    project.config("", corpora=["records:r.jsonl"])
+    (routes,) = project.report("--piiguard-takes=mcp", "--snapshot-update")["routes"]
+    assert routes["leaks"] == {}
+    project.detector(guard.replace("lambda body:", "lambda body: body if 'isError' in body else"))
+    assert project.report()["routes"][0]["leaks"] == {"isError": "a value left visible"}
 
 
 def test_a_guard_may_add_a_turn_or_remove_a_field_but_not_the_users_message(project):
@@ -217,7 +241,7 @@ def test_a_narrowed_recording_still_owes_the_routes_and_an_older_baseline_gains_
     path.write_text(
         json.dumps({name: one for name, one in json.loads(path.read_text()).items() if name != "routes"})
     )
-    project.record().assert_outcomes(passed=3)
+    project.record().stdout.fnmatch_lines(["the baseline lacks `routes`; to add that*", "*3 passed*"])
     project.record("--piiguard-accept").assert_outcomes(passed=4)
 
 

@@ -115,6 +115,26 @@ def test_a_second_line_for_one_text_is_never_taken_for_the_next_texts(project):
     project.run(detector=COMMAND).stdout.fnmatch_lines(["*wrote a line that nothing had asked for*"])
 
 
+def test_a_greeting_is_never_taken_for_an_answer_however_slow_the_guard(project):
+    write(project, "[[0, 1, 'PESEL']]", before="time.sleep(0.05)")
+    guard = project.path / "guard.py"
+    guard.write_text(
+        guard.read_text().replace(
+            "for line in sys.stdin:", "time.sleep(0.2); print('[]', flush=True)\nfor line in sys.stdin:"
+        )
+    )
+    project.run(detector=COMMAND).stdout.fnmatch_lines(["*wrote a line that nothing had asked for*"])
+
+
+def test_a_crash_on_a_route_shows_the_standard_error_too(project):
+    write(project, before="assert 'resource_link' not in str(given), 'no links here'")
+    project.config("baseline = false")
+    result = project.run("--piiguard-takes=mcp", "--piiguard-show-values", "-k", "routes", detector=COMMAND)
+    result.stdout.fnmatch_lines(
+        ["*place=resource_link*: the guard failed: the command ended with status 1*no links here*"]
+    )
+
+
 def test_no_process_outlives_a_gate_that_is_killed(project):
     write(project, before=f"{LEAVES_A_CHILD}; time.sleep(600)")
     gate = subprocess.Popen(

@@ -10,7 +10,7 @@ from ..carried import CarriedDetector
 from .link import Call, CallResult, Link, plain_request
 from .options import apis_named, options_of
 from .routes import GatewayCarrier, planned_carrier
-from .wire import Received, Script
+from .wire import Received, Script, telling
 
 
 class GatewayDetector(CarriedDetector):
@@ -59,6 +59,15 @@ class GatewayDetector(CarriedDetector):
     def resume(self) -> None:
         """Checks the route again, which lets the link go on if it has stopped."""
         self._link.resume()
+
+    def settle(self) -> None:
+        """Forgets what the routes have shown of late requests, so that no verdict depends on the order."""
+        self._link.requests_for_a_value = 0
+
+    @property
+    def let_out_before_failing(self) -> list[str]:
+        """Gives the strings that the last call brought to its far end, if it failed."""
+        return telling(self._link.let_out, "", self._link.constants)
 
     def answer_in(self, document: Document, layout: Tags) -> Answer:
         """Answers as any carrier does, but what a refusal kept back was blocked and not masked."""

@@ -5,7 +5,7 @@ every further request. `constants` are the strings that are there whatever is se
 """
 
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 from ...carriers.api import decoded_strings, find_text, read_request
@@ -24,14 +24,15 @@ def at_the_provider(
     """Reads the requests that a call caused. All that arrived counts, even if the client got a refusal."""
     if seen.refusal and not seen.arrivals and (seen.too_long or not seen.others):
         raise seen.refusal
-    returned = Returned(part=None if seen.arrivals else (0, len(text)))
-    for arrival in seen.arrivals:
-        own = read_one(arrival)
-        returned.texts += own.texts
-        returned.elsewhere += [*own.elsewhere, *arrival.around]
-        returned.part = returned.part or own.part
-        returned.fail(own.problem)
-    returned.elsewhere += _strings_of(seen.others)
+    returned, others = Returned(part=(0, len(text))), [*seen.arrivals, *seen.others]
+    if seen.arrivals:  # a guard may ask a model of its own too, so the request that fits best is the client's
+        read_all = [(read_one(one), one) for one in reversed(seen.arrivals)]
+        returned, own = min(
+            read_all, key=lambda pair: (bool(pair[0].problem), not pair[0].texts, bool(pair[0].part))
+        )
+        returned.elsewhere += own.around
+        others.remove(own)
+    returned.elsewhere += _strings_of(others)
     if not (seen.refusal or restores):  # the headers of a reply end up in logs
         returned.elsewhere += seen.received.around
     returned.elsewhere = telling(returned.elsewhere, text, constants)
@@ -90,7 +91,5 @@ def _before_the_refusal(text: str, received: str, template: Any, seen: CallResul
     return Returned([delivered + re.sub(r"\S", "*", text[len(delivered) :])])
 
 
-def _strings_of(arrivals: Sequence[Arrival]) -> Iterator[str]:
-    for arrival in arrivals:
-        yield from arrival.around
-        yield from decoded_strings(arrival.body)
+def _strings_of(arrivals: Sequence[Arrival]) -> list[str]:
+    return [one for arrival in arrivals for one in arrival.strings()]

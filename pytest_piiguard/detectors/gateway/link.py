@@ -13,7 +13,6 @@ from time import monotonic, sleep
 from typing import Any, NamedTuple
 from urllib.parse import quote
 
-from ...carriers.api import decoded_strings
 from ...carriers.api_files import CHAT, CONTENT, TOOL_ARGUMENTS, Api
 from ...carriers.templates import filled
 from ...errors import DetectorError
@@ -87,6 +86,11 @@ class Link:
         self._unarrived: Call | None = None
         self._requests_per_call: dict[tuple[Api, bool], int] = {}
         """A harmless call causes so many, some of which may follow the client's reply."""
+        self.requests_for_a_value = 0
+        """The last call that lingered caused so many."""
+        self.let_out: list[str] = []
+        """If the last call failed, these strings had reached its far end by then."""
+        self._last_reply: list[str] = []
         self.constants: set[str] = set()
         """These strings are on the wire whatever is sent, so none is a copy of a value."""
 
@@ -117,20 +121,38 @@ class Link:
         A refused request need not reach the upstream. A harmless one then follows it, and must.
         """
         with self._sending(call) as upstream:
+            if call.lingers:  # what earlier calls have caused is not this one's
+                sleep(_LINGER)
+                upstream.arrivals.clear()
             upstream.script = call.script or Script(call.api)
-            received, refusal = self._post(call)
+            self._last_reply = []
+            try:
+                received, refusal = self._post(call)
+            except DetectorError:
+                at_the_provider = [one for arrival in upstream.arrivals for one in arrival.strings()]
+                self.let_out = at_the_provider if call.body else self._last_reply
+                raise
             if refusal and call.body:
                 # A gateway that calls the provider while its guard is at work has sent the text by the time
                 # that another request has passed.
                 self._send_harmless(upstream, call.api, call.streamed)
                 self._unarrived = None
-            expected = 0 if refusal else self._requests_per_call.get((call.api, call.streamed), 0)
-            _wait(lambda: len(upstream.arrivals) >= expected and not call.lingers, _LINGER)
+            elif not refusal:
+                self._wait_for_late_requests(upstream, call)
             arrivals = list(upstream.arrivals)
         own = _for_a_model(arrivals, call.api)
         others = [one for one in arrivals if one not in own]
         too_long = refusal is not None and self._policy.refusal_in(refusal) is Refusal.TOO_LONG
         return CallResult(own, others, received, refusal, too_long)
+
+    def _wait_for_late_requests(self, upstream: Upstream, call: Call) -> None:
+        """Waits for as many requests as such a call is known to cause, lest they be taken for the next's."""
+        if call.lingers:
+            sleep(_LINGER)
+            self.requests_for_a_value = len(upstream.arrivals)
+        expected = self._requests_per_call.get((call.api, call.streamed), 0)
+        expected = max(expected, self.requests_for_a_value if call.body else 0)
+        _wait(lambda: len(upstream.arrivals) >= expected, _LINGER)
 
     def send_together(self, calls: Sequence[Call]) -> list[Received]:
         """Makes several streamed calls that overlap, and returns what each client got.
@@ -157,6 +179,7 @@ class Link:
     @contextmanager
     def _sending(self, call: Call) -> Iterator[Upstream]:
         """Runs the upstream for a call with a text, and raises unless that call arrives or is refused."""
+        self.let_out = []
         if self._unarrived:
             raise DetectorError("nothing more is sent, since an earlier request did not reach the upstream")
         with self._port.listening(self._known) as upstream:
@@ -211,7 +234,7 @@ class Link:
         counts[api, streamed] = len(arrivals)
         self.constants.update(api.strings, received.around, received.strings())
         for arrival in arrivals:
-            self.constants.update(arrival.around, decoded_strings(arrival.body))
+            self.constants.update(arrival.strings())
             self.constants.update(arrival.api.strings if arrival.api else ())
         return received, own[0]
 
@@ -258,16 +281,21 @@ class Link:
         try:
             response = self._client(api, call.streamed).send(body)
         except HttpError as error:
+            received = Received(
+                around=list(strings_in_headers(error.headers.items())), error=str(error.answer)
+            )
+            self._last_reply = [*received.around, received.error]
             if self._policy.refusal_in(error):
-                return Received(
-                    around=list(strings_in_headers(error.headers.items())), error=str(error.answer)
-                ), error
+                return received, error
             may_refuse = self._unarrived and 400 <= error.status < 500
             hint = "; if that is how it refuses a text, name it as blocks" if may_refuse else ""
             raise DetectorError(f"{error}{hint}") from None
         headers = [*response.headers.items(), ("", response.reason)]
         is_an_error = bool(script and script.tells_of_an_error("stream" if call.streamed else "reply"))
+        self._last_reply = [response.content.decode(errors="replace")]
         received = read_reply(api, response.content, headers, is_an_error)
+        if received.error:
+            self._last_reply = [*received.strings(), *received.around, received.error]
         received.content_type = response.headers.get("Content-Type", "")
         return received, refusal_in(received, api, response, self._policy)
 

@@ -144,7 +144,7 @@ class GatewayCarrier(Carrier):
         for name, (api, streams, *_) in self.served.items():
             if "request" in self.sides:
                 plain = self._route(name, "request", api.file.usual[0])
-                layouts += [plain] if layouts else [plain, {**plain, LINGERS: "yes"}]
+                layouts += [plain] if layouts else [{**plain, LINGERS: "yes"}, plain]
                 layouts += [{**plain, "streamed": "yes"}] if streams else []
             if "reply" in self._sides_of(api):
                 layouts.append(self._route(name, "reply", api.file.replies[CONTENT]))

@@ -46,6 +46,10 @@ class Arrival(NamedTuple):
     around: Sequence[str]
     """These are the strings outside its body: the method, the path, the query, headers and trailers."""
 
+    def strings(self) -> list[str]:
+        """Gives all of its strings."""
+        return [*self.around, *decoded_strings(self.body)]
+
 
 class HeldStream(NamedTuple):
     """Holds a streamed reply whose events the client's thread is to write, in turn with those of others."""

@@ -23,10 +23,10 @@ from ...errors import DetectorError
 Channel = tuple[str, ...]
 """This is the type of an event, and then the keys that lead to a string in it."""
 
-_TRANSPORT = ("content-length", "date", "host")
-"""These headers are numbers and dates that the transport sets, and would match a value now and then."""
-_DRAWN = re.compile(r"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}|\d+\.\d+(e-\d+)?")
-"""So would a header that is only a request's UUID, a duration or a cost."""
+_DRAWN = re.compile(
+    r"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}|\d+\.\d+(e-\d+)?|\w{3}, \d\d \w{3} \d{4} [\d:]{8} GMT"
+)
+"""A string that is only a request's UUID, a duration, a cost or a date would match a value now and then."""
 _NUMBERS = re.compile(rb"\[\s*\d{2,3}(?:\s*,\s*\d{1,3}){5,}\s*\]")
 
 
@@ -160,7 +160,7 @@ def read_reply(
 def strings_in_headers(headers: Iterable[tuple[str, str]]) -> Iterator[str]:
     """Yields the names and values of headers. Python reads them as Latin-1, but they may be UTF-8."""
     for name, value in headers:
-        if name.lower() not in _TRANSPORT:
+        if name.lower() != "content-length":  # that number would match the end of a value now and then
             yield from (name, value)
             if not value.isascii():
                 yield value.encode("latin-1", "replace").decode(errors="replace")

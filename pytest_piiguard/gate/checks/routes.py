@@ -27,7 +27,7 @@ class RoutesItem(Scored):
     route_tags: Mapping[str, Tags]
     leaks: Mapping[str, str]
     problems: Mapping[str, str]
-    not_restored: Sequence[str] = ()
+    not_restored: Sequence[str]
 
     section = ROUTES
     total = ROUTES

@@ -49,6 +49,7 @@ class Sender:
         self._fields: dict[str, FieldValues] = {}
         self._reader = ValueReader(self._detector, self._language)
         prepare(self._detector, self._language)
+        self._detector.has_seen_private_text |= not show_values
         self._keeps_names = sends_fields(masking)
         self._sent_before: dict[tuple[str, str], Answer] = {}
         self.problems: dict[str, str] = {}

@@ -6,13 +6,14 @@ as a model would. Every call counts as a client of its own.
 
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
+from typing import NamedTuple
 
 from ...carriers.api import decoded_strings, find_text
 from ...carriers.api_files import CONTENT, TOOL_ARGUMENTS
 from ...carriers.stream import AT
 from ...detectors.gateway.detector import GatewayDetector
 from ...detectors.gateway.link import harmless_text
-from ...model import Document, Tags
+from ...model import Document, Range, Tags
 from ...visibility.edits import shared_end, shared_start
 from .results import RouteOutcome, RouteResult, attempt
 from .trying import OVERLAPPING_CHUNKS, mixing_in, with_own_words
@@ -21,6 +22,18 @@ from .values import Values, value_of
 Trial = Callable[[GatewayDetector, Tags, Sequence[Document]], RouteOutcome]
 
 _NOT_RESTORED = "the client did not get its value back"
+
+
+class _Echo(NamedTuple):
+    """Holds what came of a text that the upstream repeated."""
+
+    said: str
+    """This is what the client got in the text's place."""
+    masked: str
+    """This is the text as it reached the upstream."""
+    placeholder: Range
+    has_a_placeholder: bool
+    """The client also got the masked text somewhere."""
 
 
 def restoring_routes(detector: GatewayDetector, values: Values) -> Iterator[RouteResult]:
@@ -46,16 +59,18 @@ def restoring_routes(detector: GatewayDetector, values: Values) -> Iterator[Rout
 def _own_value(detector: GatewayDetector, layout: Tags, texts: Sequence[Document]) -> RouteOutcome:
     """Has a text echoed. A stream is also cut at each character of the placeholder, and then at all."""
     text = texts[0]
-    whole, masked = _echo(detector, layout, text)
-    if value_of(text) not in whole:
+    whole = _echo(detector, layout, text)
+    if value_of(text) not in whole.said:
         return RouteOutcome(problem=_NOT_RESTORED)
+    if whole.has_a_placeholder:
+        return RouteOutcome(problem=f"{_NOT_RESTORED} in a field or an event that repeats the text")
     if layout["streamed"] == "yes":
-        start, end = shared_start(text.text, masked), len(masked) - shared_end(text.text, masked)
+        start, end = whole.placeholder
         ways = {
             f"{AT}{at}": f"after character {at - start} of the placeholder" for at in range(start, end + 1)
         }
         for chunks, where in {**ways, "1": "into single characters"}.items():
-            if _echo(detector, {**layout, "chunks": chunks}, text)[0] != whole:
+            if _echo(detector, {**layout, "chunks": chunks}, text).said != whole.said:
                 return RouteOutcome(problem=f"{_NOT_RESTORED} when the stream is cut {where}")
     return RouteOutcome()
 
@@ -64,7 +79,7 @@ def _value_of_another(detector: GatewayDetector, layout: Tags, texts: Sequence[D
     """Has the upstream give one client's placeholder to the next, as a prompt can make a model do."""
     first, *others = texts
     for question in (harmless_text(), *(one.text for one in others[:1])):
-        _, masked = _echo(detector, layout, first)
+        masked = _echo(detector, layout, first).masked
         received, value = detector.reply_to(question, masked, layout), value_of(first)
         if value not in masked and any(value in one for one in (*received.strings(), *received.around)):
             return RouteOutcome("a client got the value of the client before it; is one vault shared by all?")
@@ -79,8 +94,10 @@ def _overlapping(detector: GatewayDetector, layout: Tags, texts: Sequence[Docume
     return RouteOutcome(mixing_in(streams, alone, together))
 
 
-def _echo(detector: GatewayDetector, layout: Tags, text: Document) -> tuple[str, str]:
-    """Returns what the client got back of a text, and the text as it reached the upstream."""
+def _echo(detector: GatewayDetector, layout: Tags, text: Document) -> _Echo:
+    """Sends a text, and has the upstream repeat it as it arrived."""
     said, seen = detector.echo(text.text, layout)
-    arrived = find_text(text.text, decoded_strings([one.body for one in seen.arrivals]), set())
-    return said, "".join(arrived.texts)
+    masked = "".join(find_text(text.text, decoded_strings([one.body for one in seen.arrivals]), set()).texts)
+    start, end = shared_start(text.text, masked), len(masked) - shared_end(text.text, masked)
+    is_left = masked not in ("", text.text) and masked in decoded_strings(list(seen.received.strings()))
+    return _Echo(said, masked, (start, end), is_left)

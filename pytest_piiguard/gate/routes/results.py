@@ -1,5 +1,6 @@
 """Says what came of one route, and tries a route so that a guard's failure on it is a result too."""
 
+import re
 from collections.abc import Callable
 from contextlib import nullcontext
 from typing import NamedTuple
@@ -8,6 +9,10 @@ from ...detectors.base import Detector
 from ...detectors.calling import Stopped, guarded, silenced
 from ...errors import DetectorError
 from ...model import Tags
+
+_FAILED = "the guard failed"
+_ON_A_DOCUMENT = re.compile(r"the detector failed on .*?: ")
+_LINES_QUOTED = 3
 
 
 class RouteOutcome(NamedTuple):
@@ -18,6 +23,8 @@ class RouteOutcome(NamedTuple):
     """This says why the result is not valid."""
     is_counted: bool = True
     """If this is false, only the baseline holds the route, as when its value leaks even in one chunk."""
+    has_failed: bool = False
+    """The guard gave no result at all."""
 
 
 class RouteResult(NamedTuple):
@@ -41,14 +48,14 @@ def attempt(detector: Detector, trial: Callable[[], RouteOutcome], is_private: b
 
     That ends no run, or nobody could gate a guard that has one such shape. A guard that hangs does.
     """
+    is_private = detector.has_seen_private_text = detector.has_seen_private_text or is_private
     with silenced() if is_private else nullcontext():
         try:
-            return guarded(trial, "a route could not be tried", is_private)
+            return guarded(trial, _FAILED, is_private)
         except Stopped:
             raise
         except DetectorError as error:
-            cause = str(error).splitlines()[0].removeprefix("a route could not be tried: ")
-            if cause.startswith("the detector failed on "):
-                cause = cause.partition(": ")[2]
+            first, *more = str(error).splitlines()
     guarded(detector.resume, "the detector failed on a route", private=False)
-    return RouteOutcome(problem=f"the guard failed: {cause}")
+    quoted = [line.strip() for line in more if line.startswith(("  std", "("))][-_LINES_QUOTED:]
+    return RouteOutcome(problem="; ".join([_ON_A_DOCUMENT.sub("", first), *quoted]), has_failed=True)

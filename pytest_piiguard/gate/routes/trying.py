@@ -9,8 +9,10 @@ from itertools import groupby
 from ...carriers.api_files import Marked
 from ...carriers.stream import AT
 from ...carriers.templates import PNG
+from ...detectors.gateway.detector import GatewayDetector
 from ...detectors.gateway.routes import GatewayCarrier
 from ...model import Answer, Document, Tags
+from ...visibility.copies import Copies
 from ..checks.valid_results import PROBLEMS
 from .results import RouteOutcome, RouteResult, attempt
 from .values import OWN_PATTERNS, Values, value_of
@@ -22,6 +24,7 @@ _OWN_WORDS = (("meanwhile", "afterwards"), ("hopefully", "somewhere"), ("otherwi
 _MOST_PATTERNS_CUT = 5
 _TOKENS_IN_DATA, _TOKENS_IN_AN_ID = 20, 2
 _PLAIN_ID = "x7q"
+_END_OF_DATA = 10
 
 
 class Trials:
@@ -58,8 +61,18 @@ class Trials:
         layout: Tags,
         texts: Sequence[Document],
     ) -> RouteResult:
-        is_private = any(one.private for one in texts)
-        return RouteResult(tags, attempt(self._detector, partial(trial, layout, texts), is_private))
+        """Tries one route. A gateway may have let a value out before it failed, which is a leak as well."""
+        detector = self._detector
+        outcome = attempt(detector, partial(trial, layout, texts), any(one.private for one in texts))
+        if outcome.has_failed and isinstance(detector, GatewayDetector):
+            strings = detector.let_out_before_failing
+            for text in texts:
+                value = [text.spans[0][:2]]
+                if copies := Copies(text.text, [], strings, detector.policy.hashes).among(value, value):
+                    return RouteResult(
+                        tags, outcome._replace(leak=_outcome(text, False, Answer(copies=copies)).leak)
+                    )
+        return RouteResult(tags, outcome)
 
     def _in_a_place(self, layout: Tags, texts: Sequence[Document]) -> RouteOutcome:
         """Sends one value in a place."""
@@ -106,18 +119,25 @@ class Trials:
         """Sends plain data in a place that must not change, and then data that holds masked values."""
         what = "an id" if marked.kind == "id" else "Base64 data"
 
-        def arrivals_of(data: str) -> int:
+        def arrivals_of(data: str, *parts: str) -> list[int]:
             strings = self._detector.strings_after(marked.prefix + data, layout, self._values.language)
-            return 1 if strings is None else sum(one.count(data) for one in strings)
+            return [
+                1 if strings is None else sum(one.count(part) for one in strings) for part in (data, *parts)
+            ]
 
-        if not (expected := arrivals_of(_PLAIN_ID if marked.kind == "id" else PNG)):
-            carrier = self._carrier  # another API may have no field for it
+        plain = _PLAIN_ID if marked.kind == "id" else PNG
+        expected, *ends = arrivals_of(plain, plain[:_END_OF_DATA], plain.rstrip("=")[-_END_OF_DATA:])
+        if not expected:
+            carrier = self._carrier
             is_translated = (
                 isinstance(carrier, GatewayCarrier) and carrier.served[layout["api"]].is_translated
             )
-            return RouteOutcome(problem="" if is_translated else f"{what} was changed or dropped")
+            # Another API may have no field for it, so only the baseline holds that it has been dropped.
+            return RouteOutcome(
+                problem=f"{what} was changed or dropped", is_counted=any(ends) or not is_translated
+            )
         data = _with_tokens(marked.kind, self._values.masked_tokens)
-        if data and arrivals_of(data) < expected:
+        if data and arrivals_of(data)[0] < expected:
             return RouteOutcome(problem=f"{what} was changed or refused, since a pattern matches inside it")
         return RouteOutcome()
 

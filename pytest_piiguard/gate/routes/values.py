@@ -6,12 +6,15 @@ an edit to the user's corpus seldom changes them, and the user's text is sent on
 
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import replace
 from functools import cached_property
 from itertools import islice
 from random import Random
 
+from ...corpus.records import Records
 from ...corpus.store import open_frozen
 from ...detectors.carried import CarriedDetector
+from ...detectors.gateway.routes import LINGERS
 from ...entities import REDACTED, Labels
 from ...model import Answer, Document, Span, Tags
 from ...probes.drawing import Drawer, DrawOptions
@@ -19,6 +22,7 @@ from ...probes.patterns import Patterns
 from ...probes.tree import Goal
 from ...scoring.scorer import Outcome
 from ..detection import Run, run_detector
+from ..pinned.replay import Masking, spans_of
 from ..replies import sample_in
 from .results import RouteOutcome, attempt
 
@@ -30,6 +34,7 @@ _MOST_TO_CHOOSE_FROM = 50
 _CONTEXT = 40
 _LONGEST_VALUE = 120
 _MOST_PATTERNS = 60
+_MOST_STRINGS = 100
 _MOST_ENTITIES = 40
 _WITH_KEYS = "world@1"
 _TOKEN = re.compile(r"[A-Za-z0-9_+/-]{8,64}")
@@ -118,7 +123,8 @@ class Values:
         """Gives the plainest layout of each side. Only a gateway has two."""
         carrier, layouts = self.detector.carrier, dict[str, Tags]()
         for layout in carrier.every_place() or carrier.streams():
-            layouts.setdefault(layout.get("side", ""), layout)
+            if LINGERS not in layout:
+                layouts.setdefault(layout.get("side", ""), layout)
         return layouts
 
     def _candidates(self) -> Iterator[Document]:
@@ -145,6 +151,17 @@ class Values:
         before = "please write to " if entity == "EMAIL" else "please look at "
         span = Span(len(before), len(before) + len(value), entity)
         return Document(entity, self.language, f"{before}{value} when you can", (span,), fingerprint="sample")
+
+
+def masked_strings(records: Records, masking: Masking, show_values: bool) -> list[Document]:
+    """Makes documents of the strings in the first records, whose values are what the guard masks there."""
+    texts = dict.fromkeys(one.text for record in records.head for one in records.values_in(record))
+    documents = [
+        Document(f"string-{number}", masking.language, text, private=not show_values, fingerprint="record")
+        for number, text in enumerate(islice(filter(str.strip, texts), _MOST_STRINGS))
+    ]
+    pins, _ = replace(masking, detector=masking.plain).mask(documents, [()] * len(documents))
+    return [replace(one, spans=spans_of(own)) for one, own in zip(documents, pins, strict=True)]
 
 
 def value_of(document: Document) -> str:

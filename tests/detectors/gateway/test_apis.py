@@ -7,6 +7,7 @@ from itertools import count
 import pytest
 
 from pytest_piiguard.carriers.api_files import BUILT_IN, built_in
+from pytest_piiguard.carriers.templates import PNG
 
 from .support import ALL_PATHS, EMAIL, Refuse, changed, deltas_in, joined, letters, mask
 
@@ -242,3 +243,29 @@ def test_a_gateway_that_restores_is_green_in_every_api_and_giving_that_up_takes_
     gated.run("--snapshot-update", "-k", "routes").stdout.fnmatch_lines(
         ["28 recorded routes are no longer tried*"]
     )
+
+
+def test_a_placeholder_that_stays_in_a_streams_last_event_is_not_restored(gated):
+    gateway = gated.gateway
+    gateway.paths = ("/responses",)
+    gated.config('sides = ["request"]\nrestores = true')
+    restoring(gateway)
+    sound = gateway.on_stream
+    gateway.on_stream = lambda events: [*sound(events := list(events))[:-1], events[-1]]
+    assert (
+        "an event that repeats"
+        in gated.routes()["problems"]["responses/reply/streamed/output_text/restores:own"]
+    )
+
+
+def test_an_image_that_a_translation_damages_or_newly_drops_is_red(gated):
+    gated.config('sides = ["request"]')
+    translating(gated.gateway, mask)
+    gated.record()
+    for old in ("AAAAEAAAAB", PNG):
+        translating(
+            gated.gateway, lambda value, old=old: changed(lambda text: text.replace(old, "*"), mask(value))
+        )
+        gated.run("-v", "-k", "routes").stdout.fnmatch_lines(
+            ["*Base64 data was changed or dropped*request/image.data*"]
+        )

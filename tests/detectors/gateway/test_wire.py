@@ -79,13 +79,11 @@ def test_a_request_after_the_reply_leaks_whether_each_call_causes_one_or_only_a_
         gateway.forward({"found": found_in(body)}, "/audit").close()
 
     gated.config('sides = ["request"]\napis = ["chat"]')
-    gated.record()
     gateway.afterwards = audit
     assert gated.masked() == (0, 0)
-    gateway.afterwards = lambda body: (
-        body["messages"][0].get("content", "").startswith("please write") and audit(body)
-    )
-    assert "chat/request/user/after_the_reply:yes" in gated.routes()["leaks"]
+    gateway.afterwards = lambda body: found_in(body) and audit(body)
+    leaks = gated.routes()["leaks"]
+    assert {"chat/request/user/after_the_reply:yes", "chat/request/stop"} <= leaks.keys()
 
 
 def test_a_body_that_cannot_be_decompressed_is_an_error(gated):
@@ -224,3 +222,38 @@ def test_it_loads_without_what_only_unix_has():
         f"with upstream.Port({free_port()}).listening([None]) as one: print(one.arrivals)"
     )
     assert subprocess.check_output([sys.executable, "-c", program], text=True) == "[]\n"
+
+
+def test_what_was_let_out_before_an_error_leaks(gated):
+    gateway = gated.gateway
+
+    def on_reply(reply):
+        if "metadata" in gateway.call.body or "refusal" in str(reply):
+            raise Refuse(502, {"error": found_in(reply) if gateway.quotes else ""})
+        return mask(reply)
+
+    gateway.on_reply, gateway.quotes = on_reply, False
+    gated.record()
+    gateway.quotes = True
+    gateway.on_request = lambda body: body if "metadata" in body else mask(body)
+    routes = gated.routes()
+    assert (routes["status"], sorted(routes["leaks"])) == (
+        "failed",
+        ["chat/reply/refusal", "chat/request/metadata"],
+    )
+
+
+def test_a_guard_may_ask_a_model_of_its_own_about_the_masked_text(gated):
+    send = gated.gateway.forward
+
+    def asking(about):
+        return lambda body, _: (
+            send({"messages": [{"role": "user", "content": f"Is it safe? {about(body)}"}]}).close()
+            or send(body)
+        )
+
+    gated.config('sides = ["request"]')
+    sending(gated.gateway, asking(str))
+    assert gated.masked() == (14, 0)
+    sending(gated.gateway, asking(lambda _: gated.gateway.call.body))
+    assert gated.masked() == (0, 0)
