@@ -32,8 +32,6 @@ class DetectorError(PiiguardError):
 
     quoted = ""
     """This is what another program wrote. It joins the message only where that is known to be safe."""
-    is_private = False
-    """The program has been given private text, now or earlier, and may have quoted it."""
 
 
 class BaselineError(PiiguardError):

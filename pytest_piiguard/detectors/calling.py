@@ -13,7 +13,6 @@ import traceback
 import warnings
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, redirect_stderr, redirect_stdout
-from contextvars import ContextVar
 from dataclasses import replace
 from pathlib import Path
 from typing import TypeVar
@@ -30,7 +29,6 @@ from .policy import ReturnedRefusal
 T = TypeVar("T")
 Progress = Callable[[int, int], None]
 """This is called with the number of documents that are done, and their total."""
-_SILENCED = ContextVar("silenced", default=False)
 
 
 def no_progress(done: int, total: int) -> None:
@@ -67,7 +65,7 @@ def _quoted(error: PiiguardError, private: bool) -> str:
     """Returns the lines that another program wrote before an error, unless they may be private."""
     if not (isinstance(error, DetectorError) and error.quoted):
         return ""
-    if private or error.is_private:
+    if private:
         return "\n(what it wrote may quote your data; --piiguard-show-values prints it)"
     return f"\n{error.quoted}"
 
@@ -143,10 +141,9 @@ def _another_character(character: str) -> str:
 
 
 @contextmanager
-def silenced(has_private_text: bool = True) -> Iterator[None]:
+def silenced() -> Iterator[None]:
     """Drops all that is printed, logged or warned meanwhile, also by native code and by threads."""
     with ExitStack() as stack:
-        stack.callback(_SILENCED.reset, _SILENCED.set(has_private_text))
         nowhere = stack.enter_context(open(os.devnull, "w", errors="replace"))
         _flush()
         for descriptor in (1, 2):  # for native code, and for streams that were bound earlier
@@ -169,11 +166,6 @@ def silenced(has_private_text: bool = True) -> Iterator[None]:
         stack.callback(logging.disable, logging.root.manager.disable)
         logging.disable(sys.maxsize)
         yield
-
-
-def is_sending_private_text() -> bool:
-    """Tells whether this is within `silenced` for the sake of a user's text."""
-    return _SILENCED.get()
 
 
 def _flush() -> None:

@@ -25,7 +25,7 @@ from ..errors import DetectorError
 from ..model import Answer, Document
 from ..text.offsets import OffsetUnit
 from .base import TEXT, Detector, Setup, Spec
-from .calling import Stopped, is_sending_private_text
+from .calling import Stopped
 from .carried import CarriedDetector, carrier_for
 from .results import ResultReader
 
@@ -66,7 +66,6 @@ class Command:
         payload = list(payload) if isinstance(payload, Iterator) else payload
         line = json.dumps({"input": payload, "language": language}, default=str).encode() + b"\n"
         process = self._process = self._process or _Process(self._words, self._folder)
-        process.has_seen_private_text |= is_sending_private_text()
         if not process.replies.empty():
             self._fail(process, process.replies.get(), _ONE_TOO_MANY)
         try:
@@ -118,7 +117,7 @@ class Command:
         error = (Stopped if self.has_hung else DetectorError)(f"the command {problem}")
         shown = [f"  stdout: {_clipped(line)}"] if line else []
         shown += [f"  stderr: {_clipped(one)}" for one in process.errors if one.strip()]
-        error.quoted, error.is_private = "\n".join(shown), process.has_seen_private_text
+        error.quoted = "\n".join(shown)
         raise error from None
 
 
@@ -131,7 +130,7 @@ class _Process:
             process = subprocess.Popen(words, -1, None, pipe, pipe, pipe, cwd=folder, start_new_session=True)
         except OSError as error:
             raise DetectorError(f"the command {words[0]} cannot be started: {error.strerror}") from None
-        self._process, self.has_seen_private_text = process, False
+        self._process = process
         self.questions: SimpleQueue[bytes] = SimpleQueue()
         self.replies: SimpleQueue[bytes] = SimpleQueue()
         """This gets each line of its output, and an empty one at the end."""

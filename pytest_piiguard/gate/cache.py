@@ -207,7 +207,8 @@ class Cache:
             named += [path for word in words_of(spec) if os.path.isfile(path := spec.folder / word)]
         files = [file for path in named for file in _files(path)]
         for folder in ("detectors", "carriers", "visibility", "text"):
-            files += sorted((Path(__file__).parent.parent / folder).rglob("*.py"))
+            ours = (Path(__file__).parent.parent / folder).rglob("*")
+            files += sorted(file for file in ours if file.suffix in (".py", ".toml"))
         return [*_installed(), *map(_digest, files)]
 
 

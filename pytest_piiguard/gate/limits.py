@@ -182,7 +182,9 @@ def _seconds(detector: Detector, limits: Limits, documents: Sequence[Document]) 
     was_on = gc.isenabled()
     gc.disable()
     try:
-        return attempt(lambda: guarded(work, "the detector failed", private=False), documents[0], limits)
+        return attempt(
+            lambda: guarded(work, "the detector failed", detector.has_seen_private_text), documents[0], limits
+        )
     finally:
         if was_on:
             gc.enable()

@@ -224,8 +224,9 @@ class Runner:
             elif isinstance(run, Replay):
                 documents = [replace(one.document, spans=spans_of(one.now)) for one in run.texts]
             else:
-                documents = list(corpus.documents(unit.language) if plan.flags.quick else run.documents)
-            patterns = partial(quietly, partial(self._search.patterns, masking))
+                is_cut_down = plan.corpora.is_sampled(unit.corpus)
+                documents = list(corpus.documents(unit.language) if is_cut_down else run.documents)
+            patterns = partial(quietly, partial(self._search.patterns, masking), detector)
             values = Values(detector, language, plan.labels, documents, masking.is_protected, patterns)
             results = try_routes(values)
             settle(detector)

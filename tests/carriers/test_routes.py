@@ -171,7 +171,7 @@ def test_records_give_the_routes_a_value(project):
     project.config("", corpora=["records:r.jsonl"])
     (routes,) = project.report("--piiguard-takes=mcp", "--snapshot-update")["routes"]
     assert routes["leaks"] == {}
-    project.detector(guard.replace("lambda body:", "lambda body: body if 'isError' in body else"))
+    project.detector(guard.replace("lambda body:", "lambda body: body if body.get('isError') else"))
     assert project.report()["routes"][0]["leaks"] == {"isError": "a value left visible"}
 
 

@@ -40,8 +40,8 @@ def replay_probes(old: Probes | None, masking: Masking, search: Search, updating
     live = Patterns() if patterns is None else patterns
     loaded = LoadedReplay(before, masking.language)
     if stored.references or stored.exclusions:
-        quietly(lambda: loaded.run(stored, live, unsearched(live, before), masking))
-    counts = quietly(lambda: masked_words(live, masking)) if before.word_lists else {}
+        quietly(lambda: loaded.run(stored, live, unsearched(live, before), masking), masking.detector)
+    counts = quietly(lambda: masked_words(live, masking), masking.detector) if before.word_lists else {}
     lists, remarks = lists_as_texts(
         before, counts, {one.regex.place for one in live.readable}, masking.language
     )

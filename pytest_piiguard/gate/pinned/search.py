@@ -13,7 +13,7 @@ from ...baseline.pins import Pin
 from ...baseline.probes import SEARCH, Finding, Origin, Probes, Searched, StoredProbe
 from ...config.settings import ProbeSettings
 from ...corpus.readers.files import lines_of, read_text
-from ...detectors.base import Spec
+from ...detectors.base import Detector, Spec
 from ...detectors.calling import guarded, silenced
 from ...detectors.registry import USER_CODE, WITH_OUR_PATTERNS, is_readable
 from ...detectors.timeouts import Alarm
@@ -98,7 +98,7 @@ class Search:
             all_public=self.settings.word_lists or self.loads_nothing,
             uncommitted=self._ignored_among,
         )
-        return guarded(lambda: find(detector, detect), _FAILED, private=False)
+        return guarded(lambda: find(detector, detect), _FAILED, masking.detector.has_seen_private_text)
 
     def _ignored_among(self, files: Sequence[Path]) -> set[Path]:
         """Picks out the files that git ignores. It is asked once, and not again for each language."""
@@ -157,7 +157,7 @@ class Search:
 
         key = ("names", masking.language if masking.plain.takes_language else "", budget)
         if key not in self._made:
-            self._made[key] = quietly(make)
+            self._made[key] = quietly(make, masking.detector)
         return self._made[key]
 
     def _make(
@@ -184,7 +184,7 @@ class Search:
         language = masking.language if masking.plain.takes_language else ""
         key = (language, *(one.digest for one in patterns.readable), len(patterns.others), budget, black_box)
         if key not in self._made:
-            self._made[key] = quietly(make)
+            self._made[key] = quietly(make, masking.detector)
         return self._made[key]
 
 
@@ -194,13 +194,14 @@ def unsearched(patterns: Patterns, stored: Probes) -> list[Pattern]:
     return [one for one in patterns.readable if one.digest not in digests]
 
 
-def quietly(work: Callable[[], T]) -> T:
+def quietly(work: Callable[[], T], detector: Detector) -> T:
     """Does work that may give the detector loaded text, and drops what the detector prints.
 
-    An exception gets out only if the detector raises it on a harmless text too, so its message may be shown.
+    An exception gets out only if the detector raises it on a harmless text too, so its message may be shown,
+    unless the detector has been given the user's own text before.
     """
-    with silenced(has_private_text=False):
-        return guarded(work, _FAILED, private=False)
+    with silenced():
+        return guarded(work, _FAILED, detector.has_seen_private_text)
 
 
 def _with_siblings(wanted: Sequence[Pattern], patterns: Patterns) -> list[Pattern]:

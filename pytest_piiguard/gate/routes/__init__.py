@@ -10,7 +10,8 @@ a few values, and sends them along every *route*: a place, a way to cut a stream
 3. For a gateway, `stream_form` adds the form of its streams, and `restoring` what clients get back.
 
 Which routes there are depends on the carrier and the corpus, and never on what the guard masks. So a guard
-that gets better never gets a new fault by that alone. `checks/routes.py` turns the results into an item.
+that learns a new entity gets no route that its baseline lacks.
+`checks/routes.py` turns the results into an item.
 """
 
 from collections.abc import Sequence
