@@ -482,7 +482,7 @@ class _Routes(Wording[RoutesItem]):
             for group, ids in groups.items():
                 if leaking := [id.removeprefix(f"{group}/") for id in ids if id in item.leaks]:
                     size = f"{len(leaking)} of {len(ids)}"
-                    rows.append([f"    {group}", size, listed(leaking, _SHOWN_ROUTES), ""])
+                    rows.append([f"    {group or 'leaking'}", size, listed(leaking, _SHOWN_ROUTES), ""])
             if item.problems:
                 rows.append(["    not valid", str(len(item.problems)), listed(item.problems, 2), ""])
         return Listing("Routes", rows)

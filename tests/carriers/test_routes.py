@@ -330,3 +330,11 @@ DIGESTS = {
     "mcp": "f3d92b63",
     "responses": "174ec9a6",
 }
+
+
+def test_a_recording_finds_no_leak_in_the_probes_of_a_sound_guard(project):
+    """Of some long probes, only the last value is pinned."""
+    project.config('languages = ["en"]', corpora=["probes"], probes=True)
+    project.detector(WALKER + "detect = lambda body: walk(body)")
+    (results,) = project.report("--piiguard-takes=anthropic", "--snapshot-update")["valid_results"]
+    assert [route for route in results["plainest"]["routes"] if route["leaks"]] == []

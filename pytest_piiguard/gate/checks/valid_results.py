@@ -150,7 +150,11 @@ def _beside_plainest(run: Run | Replay, carrier: "Carrier", context: Context) ->
     for text, masked in zip(run.texts, plain.predictions, strict=True):
         spans = tuple([Span(one.start, one.end, REDACTED) for one in masked])
         documents.append(carrier.tagged(replace(text.document, spans=spans)))
-        carried.append([Prediction(pin.start, pin.end, REDACTED) for pin in text.now])
+        # Only the last value of a long probe may be pinned, so its reply says what is masked.
+        answer = run.answers.get(text.document.id)
+        carried.append(
+            [Prediction(*one[:2], REDACTED) for one in (answer.predictions if answer else text.now)]
+        )
     return _compared(carrier, score(documents, plain.predictions), score(documents, carried))
 
 
