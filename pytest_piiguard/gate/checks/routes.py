@@ -49,12 +49,12 @@ class RoutesItem(Scored):
     def measure(cls, key: ItemKey, run: Any, context: Context) -> Measurement:
         assert context.try_routes
         results = {one.id: one for one in context.try_routes(key.unit, run)}
-        # A route stands for a document of one character, which a leak leaves visible.
+        # A route stands for a document of one character. A leak leaves that visible, and sorts first.
         remarks = {
             Fault(id, 0, 1, ((0, 1),)): one.outcome.leak for id, one in results.items() if one.outcome.leak
         }
         remarks |= {
-            Fault(id, 0, 0, alarm=FAILED): one.outcome.problem
+            Fault(id, 1, 1, alarm=FAILED): one.outcome.problem
             for id, one in results.items()
             if one.outcome.problem
         }
