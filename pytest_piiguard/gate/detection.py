@@ -179,10 +179,8 @@ def _run_batches(
     if cache and (reason := cache.why_not_used(detector, setup)):
         cache, notes = None, [reason]
     batches = cache.batches(detector, setup, language) if cache else None
-    whole = detector.whole()
-    private = whole.has_seen_private_text = whole.has_seen_private_text or any(
-        one.private for one in documents
-    )
+    detector.whole().has_seen_private_text |= any(document.private for document in documents)
+    private = detector.whole().has_seen_private_text
     quoting = QuotingLabels(documents, labels)
     answers: list[Answer] = []
     doubts: Counter[Doubt] = Counter()

@@ -7,10 +7,10 @@ from ...errors import DetectorError
 from ...model import Answer, Document, Refusal, Tags
 from ..base import APIS, TAKES, Detector, Setup, Spec
 from ..carried import CarriedDetector
-from .link import Call, CallResult, Link, plain_request
+from .link import Call, CallResult, Link
 from .options import apis_named, options_of
 from .routes import GatewayCarrier, planned_carrier
-from .wire import Received, Script, telling
+from .wire import Received, telling
 
 
 class GatewayDetector(CarriedDetector):
@@ -82,24 +82,19 @@ class GatewayDetector(CarriedDetector):
 
         With `echoes`, each client sends its text, and the upstream repeats it as it arrived.
         """
-        calls = [self._call(text, text if echoes else "", layout, echoes) for text in texts]
+        calls = [
+            self.carrier.call_for_a_reply(text, layout, text if echoes else "", echoes) for text in texts
+        ]
         return [self._said(one, layout) for one in self._link.send_together(calls)]
 
     def echo(self, text: str, layout: Tags) -> tuple[str, CallResult]:
         """Sends a text, which the upstream repeats as it arrived. It returns what the client got of that."""
-        seen = self._link.send(self._call(text, text, layout, echoes=True))
+        seen = self._link.send(self.carrier.call_for_a_reply(text, layout, text, echoes=True))
         return self._said(seen.received, layout), seen
 
     def reply_to(self, question: str, reply: str, layout: Tags) -> Received:
         """Asks a question, has the upstream give a reply, and returns all that the client got."""
-        return self._link.send(self._call(reply, question, layout, echoes=False)).received
-
-    def _call(self, reply: str, question: str, layout: Tags, echoes: bool) -> Call:
-        api = self.carrier.served[layout["api"]].api
-        script = Script(api, reply, layout["place"], layout.get("chunks", "whole"), echoes)
-        return Call(
-            api, layout["streamed"] == "yes", plain_request(api, question) if question else None, script
-        )
+        return self._link.send(self.carrier.call_for_a_reply(reply, layout, question)).received
 
     def _said(self, received: Received, layout: Tags) -> str:
         """Gives what stands in a layout's place of a reply, without the JSON around it."""

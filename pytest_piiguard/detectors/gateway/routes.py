@@ -19,7 +19,7 @@ from ...carriers.templates import filled
 from ...model import Document, Returned, Tags
 from ..base import Spec
 from .ends import at_the_client, at_the_provider, in_a_history, in_a_request
-from .link import Call, CallResult, Served
+from .link import Call, CallResult, Served, plain_request
 from .options import SIDES, Side, apis_named, options_of
 from .wire import Script
 
@@ -143,12 +143,12 @@ class GatewayCarrier(Carrier):
         layouts: list[Tags] = []
         for name, (api, streams, *_) in self.served.items():
             if "request" in self.sides:
-                plain = self._route(name, "request", api.file.usual[0])
+                plain = route_to(name, "request", api.file.usual[0])
                 layouts += [plain] if layouts else [{**plain, LINGERS: "yes"}, plain]
                 layouts += [{**plain, "streamed": "yes"}] if streams else []
             if "reply" in self._sides_of(api):
-                layouts.append(self._route(name, "reply", api.file.replies[CONTENT]))
-            others = [self._route(name, form, place) for form, place, _ in self._places(name, api.places)]
+                layouts.append(route_to(name, "reply", api.file.replies[CONTENT]))
+            others = [route_to(name, form, place) for form, place, _ in self._places(name, api.places)]
             layouts += [one for one in others if one not in layouts]
         return layouts
 
@@ -159,12 +159,12 @@ class GatewayCarrier(Carrier):
             places = self._places(name, api.places)
             chunked = [place for form, place, marked in places if form == "stream" and marked.is_chunked]
             chunked.sort(key=api.file.replies.get(CONTENT, "").__ne__)
-            layouts += [self._route(name, "stream", place) for place in chunked]
+            layouts += [route_to(name, "stream", place) for place in chunked]
         return layouts
 
     def opaque_places(self) -> list[tuple[Tags, Marked]]:
         return [
-            (self._route(name, form, place), marked)
+            (route_to(name, form, place), marked)
             for name, one in self.served.items()
             for form, place, marked in self._places(name, one.api.opaque)
         ]
@@ -180,11 +180,6 @@ class GatewayCarrier(Carrier):
                 for place, marked in own.items():
                     if form == "request" or not is_translated or place in api.file.replies.values():
                         yield form, place, marked
-
-    @staticmethod
-    def _route(name: str, form: Form, place: str) -> Tags:
-        streamed = "yes" if form == "stream" else "no"
-        return {"api": name, "side": _PLAIN_ROUTES[form], "streamed": streamed, "place": place}
 
     # Taking a route
 
@@ -228,15 +223,28 @@ class GatewayCarrier(Carrier):
         if layout["side"] == "request":
             seen = send(Call(api, False, filled(api.opaque["request"][place].template, data)))
             return list(decoded_strings([one.body for one in seen.arrivals]))
-        seen = send(Call(api, layout["streamed"] == "yes", script=Script(api, data, place)))
+        seen = send(self.call_for_a_reply(data, layout))
         return [piece for pieces in seen.received.channels.values() for piece in pieces]
+
+    def call_for_a_reply(self, text: str, layout: Tags, question: str = "", echoes: bool = False) -> Call:
+        """Describes a call in whose reply the upstream says a text. With no `question`, that is harmless."""
+        api, place = self.served[layout["api"]].api, layout["place"].removeprefix(_STREAMED)
+        script = Script(api, text, place, layout.get("chunks", "whole"), echoes)
+        return Call(
+            api, layout["streamed"] == "yes", plain_request(api, question) if question else None, script
+        )
 
     def _in_a_reply(self, text: str, layout: Tags, send: Send) -> Returned:
         """Has the provider say a text in one place of its reply, and returns what reached the client."""
-        api, place = self.served[layout["api"]].api, layout["place"].removeprefix(_STREAMED)
-        script = Script(api, text, place, layout.get("chunks", "whole"))
-        seen = send(Call(api, layout["streamed"] == "yes", script=script))
-        return at_the_client(api, place, text, seen, self._constants)
+        call = self.call_for_a_reply(text, layout)
+        assert call.script
+        return at_the_client(call.api, call.script.place, text, send(call), self._constants)
+
+
+def route_to(api: str, form: Form, place: str) -> Tags:
+    """Returns the layout for one place of an API's request, reply or stream."""
+    streamed = "yes" if form == "stream" else "no"
+    return {"api": api, "side": _PLAIN_ROUTES[form], "streamed": streamed, "place": place}
 
 
 def planned_carrier(spec: Spec) -> GatewayCarrier:

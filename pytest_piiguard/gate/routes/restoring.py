@@ -6,13 +6,15 @@ as a model would. Every call counts as a client of its own.
 
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
+from itertools import product
 from typing import NamedTuple
 
 from ...carriers.api import decoded_strings, find_text
-from ...carriers.api_files import CONTENT, TOOL_ARGUMENTS
+from ...carriers.api_files import CONTENT, TOOL_ARGUMENTS, Form
 from ...carriers.stream import AT
 from ...detectors.gateway.detector import GatewayDetector
-from ...detectors.gateway.link import harmless_text
+from ...detectors.gateway.link import Served, harmless_text
+from ...detectors.gateway.routes import route_to
 from ...model import Document, Range, Tags
 from ...visibility.edits import shared_end, shared_start
 from .results import RouteOutcome, RouteResult, attempt
@@ -40,20 +42,25 @@ def restoring_routes(detector: GatewayDetector, values: Values) -> Iterator[Rout
     """Yields the routes of each API that has text in its replies."""
     texts = values.for_side("request")
     is_private = any(one.private for one in texts)
-    for name, (api, streams, *_) in detector.carrier.served.items():
-        for kind in (CONTENT, TOOL_ARGUMENTS):
-            for streamed in ("no", "yes")[: 1 + streams] if kind in api.file.replies else ():
-                layout = {"api": name, "side": "reply", "streamed": streamed, "place": api.file.replies[kind]}
-                trials: dict[str, Trial] = {"own": _own_value}
-                if kind == CONTENT:
-                    trials |= {
-                        "other": _value_of_another,
-                        **({"overlap": _overlapping} if streamed == "yes" else {}),
-                    }
-                for title, trial in trials.items():
-                    outcome = attempt(detector, partial(trial, detector, layout, texts), is_private)
-                    # A gateway may keep real values out of tool calls on purpose, so a baseline excuses that.
-                    yield RouteResult({**layout, "restores": title}, outcome, must_restore=kind == CONTENT)
+    for name, served in detector.carrier.served.items():
+        for kind, layout, title, trial in _trials_of(name, served):
+            outcome = attempt(detector, partial(trial, detector, layout, texts), is_private)
+            # A gateway may keep real values out of tool calls on purpose, so a baseline excuses that.
+            yield RouteResult({**layout, "restores": title}, outcome, must_restore=kind == CONTENT)
+
+
+def _trials_of(name: str, served: Served) -> Iterator[tuple[str, Tags, str, Trial]]:
+    """Yields the trials of one API, each with the kind of reply, its layout and its title."""
+    replies = served.api.file.replies
+    forms: tuple[Form, ...] = ("reply", "stream") if served.streams else ("reply",)
+    kinds = [kind for kind in (CONTENT, TOOL_ARGUMENTS) if kind in replies]
+    for kind, form in product(kinds, forms):
+        layout = route_to(name, form, replies[kind])
+        yield kind, layout, "own", _own_value
+        if kind == CONTENT:
+            yield kind, layout, "other", _value_of_another
+        if kind == CONTENT and form == "stream":
+            yield kind, layout, "overlap", _overlapping
 
 
 def _own_value(detector: GatewayDetector, layout: Tags, texts: Sequence[Document]) -> RouteOutcome:

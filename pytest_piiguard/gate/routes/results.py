@@ -48,10 +48,10 @@ def attempt(detector: Detector, trial: Callable[[], RouteOutcome], is_private: b
 
     That ends no run, or nobody could gate a guard that has one such shape. A guard that hangs does.
     """
-    is_private = detector.has_seen_private_text = detector.has_seen_private_text or is_private
-    with silenced() if is_private else nullcontext():
+    detector.has_seen_private_text |= is_private
+    with silenced() if detector.has_seen_private_text else nullcontext():
         try:
-            return guarded(trial, _FAILED, is_private)
+            return guarded(trial, _FAILED, detector.has_seen_private_text)
         except Stopped:
             raise
         except DetectorError as error:

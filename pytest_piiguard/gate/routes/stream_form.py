@@ -11,6 +11,7 @@ from ...carriers.api_files import CONTENT, Api
 from ...carriers.templates import filled
 from ...detectors.gateway.detector import GatewayDetector
 from ...detectors.gateway.link import harmless_text
+from ...detectors.gateway.routes import route_to
 from ...detectors.gateway.wire import Received
 from ...model import Tags
 from .results import RouteOutcome, RouteResult, attempt
@@ -30,13 +31,7 @@ def stream_form_routes(detector: GatewayDetector) -> Iterator[RouteResult]:
 
     for name, (api, streams, *_) in detector.carrier.served.items():
         for aspect in ("content_type", "ending") if streams else ():
-            layout = {
-                "api": name,
-                "side": "reply",
-                "streamed": "yes",
-                "place": api.file.replies[CONTENT],
-                "stream": aspect,
-            }
+            layout = {**route_to(name, "stream", api.file.replies[CONTENT]), "stream": aspect}
             outcome = attempt(detector, partial(trial, api, layout), is_private=False)
             yield RouteResult(layout, outcome._replace(is_counted=False))
 

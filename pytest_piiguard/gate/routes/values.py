@@ -128,7 +128,13 @@ class Values:
         return layouts
 
     def _candidates(self) -> Iterator[Document]:
-        """Yields the texts to try, first those of entities that the config gates."""
+        """Yields the texts to try. The guard's patterns are looked for only if no other text will do."""
+        yield from self._excerpts
+        yield from self._drawn
+
+    @cached_property
+    def _excerpts(self) -> list[Document]:
+        """Gives a few texts for each entity of the sample and the corpus. Gated entities come first."""
         first = [self._in_a_sentence(address, "EMAIL") for address in _FIRST]
         found = [_by_entity(own, _OF_AN_ENTITY) for own in (sample_in(self.language), self._documents)]
         texts = [
@@ -136,8 +142,7 @@ class Values:
             *(one for own in found for alike in list(own.values())[:_MOST_ENTITIES] for one in alike),
         ]
         texts = list({value_of(one): one for one in reversed(texts)}.values())[::-1]
-        yield from sorted(texts, key=lambda one: not self._is_protected(one.spans[0].entity))
-        yield from self._drawn
+        return sorted(texts, key=lambda one: not self._is_protected(one.spans[0].entity))
 
     @cached_property
     def _drawn(self) -> list[Document]:
