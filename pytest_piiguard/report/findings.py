@@ -49,6 +49,13 @@ class Problem(NamedTuple):
     cause: str
 
 
+class Phrase(NamedTuple):
+    """Holds a piece of the headline, with the title of the list that it counts, if it counts one."""
+
+    text: str
+    title: str = ""
+
+
 class Findings:
     """Explains a run, for all outputs. The costly parts are worked out once, when first asked for."""
 
@@ -69,6 +76,10 @@ class Findings:
 
     @cached_property
     def headline(self) -> str:
+        return "".join(phrase.text for phrase in self.headline_phrases)
+
+    @cached_property
+    def headline_phrases(self) -> list[Phrase]:
         return _headline(self.report, self.changes)
 
     @cached_property
@@ -153,24 +164,26 @@ def _movement(explanation: Explanation) -> str:
     return "; ".join(parts)
 
 
-def _headline(report: Report, changes: dict[Change, list[Changed]]) -> str:
+def _headline(report: Report, changes: dict[Change, list[Changed]]) -> list[Phrase]:
     """Counts the changes and the statuses, as in "2 new leaks. 40 items: 1 failed, 39 passed." """
     items, scored = report.items, report.scored
     if not items:
-        return "No item ran."
-    parts = [_counted_change(change, own) for change, own in changes.items()]
+        return [Phrase("No item ran.")]
+    parts = [Phrase(_counted_change(change, own), change.title) for change, own in changes.items()]
     if floors := sum(len(item.floors_failed) for item in scored):
-        parts.append(f"{counted(floors, 'floor')} broken")
+        parts.append(Phrase(f"{counted(floors, 'floor')} broken", "Floors"))
     if (
         not parts
         and len(scored) == len(items)
         and all(item.baseline.standing is Verdict.HELD for item in scored)
     ):
-        parts.append("Nothing changed since the baseline")
+        parts.append(Phrase("Nothing changed since the baseline"))
     statuses = Counter(item.status for item in items)
     tally = ", ".join(f"{count} {status}" for status, count in sorted(statuses.items()))
-    headline = f"{counted(len(items), 'item')}: {tally}."
-    return f"{', '.join(parts)}. {headline}" if parts else headline
+    phrases = []
+    for number, part in enumerate(parts, 1):
+        phrases += [part, Phrase(", " if number < len(parts) else ". ")]
+    return [*phrases, Phrase(f"{counted(len(items), 'item')}: {tally}.")]
 
 
 def _counted_change(change: Change, found: Sequence[Changed]) -> str:
