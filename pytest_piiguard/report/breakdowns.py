@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from ..config.floors import Tag
 from ..gate.evidence import Evidence, HardNegative, Sample
-from ..model import Unit
+from ..model import FALSE_ALARMS, Unit
 from ..scoring.exact import added_up, f1_of
 from ..scoring.statistics import Rate
 from .schema import pooled
@@ -73,7 +73,10 @@ class Means(NamedTuple):
 
 
 def gated_only(evidence: Evidence, entities: Collection[str]) -> Evidence:
-    """Removes the values of other entities, and the predictions that name them or lie only on them."""
+    """Removes the values of other entities, and the predictions that name them or lie only on them.
+
+    The hard negatives stay only if false alarms are among the `entities`.
+    """
     others: set[str] = set()
     for sample in evidence.documents:
         others.update(gold.entity for gold in sample.gold if gold.entity not in entities)
@@ -89,7 +92,10 @@ def gated_only(evidence: Evidence, entities: Collection[str]) -> Evidence:
             if one.label not in others and 0 in elsewhere[one.start : one.end]
         ]
         gated = [gold for gold in sample.gold if gold.entity in entities]
-        samples.append(replace(sample, gold=tuple(gated), predictions=tuple(predictions)))
+        negatives = sample.negatives if FALSE_ALARMS in entities else ()
+        samples.append(
+            replace(sample, gold=tuple(gated), predictions=tuple(predictions), negatives=negatives)
+        )
     return replace(evidence, documents=samples)
 
 

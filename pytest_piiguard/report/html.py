@@ -81,7 +81,7 @@ def _render(template: str, script: str, **values: Any) -> str:
         lstrip_blocks=True,
         finalize=_printable_value,
     )
-    for function in (counted, direction, excerpt, figure, natural, speed):
+    for function in (anchor, counted, direction, excerpt, figure, natural, speed):
         environment.filters[function.__name__] = function
     environment.globals["link"] = link
     style = _asset("page.css")
@@ -113,6 +113,11 @@ def link(**parts: object) -> str:
     `page/address.js` names the parts.
     """
     return "#" + urlencode(parts, safe=":", errors="replace", quote_via=quote)
+
+
+def anchor(title: str) -> str:
+    """Returns the id of the part of the page that has this title."""
+    return title.lower().replace(" ", "-")
 
 
 def direction(text: str) -> str:

@@ -1,5 +1,6 @@
 """Works out the sections of a run's HTML page, so that the templates only have to lay them out."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 from typing import NamedTuple
@@ -13,6 +14,7 @@ from ..gate.checks.valid_results import ValidResultsItem
 from ..gate.evidence import Evidence
 from ..gate.items import Item
 from ..model import Unit
+from ..text.printing import counted
 from . import breakdowns
 from .breakdowns import Confusion, Means, NegativeKind, Slices, TagRate
 from .causes import Cause
@@ -20,10 +22,18 @@ from .excerpts import Example
 from .findings import Findings
 from .glossary import OF_CARRIERS, Glossary
 from .item_views import Heatmap, PageContents, heatmap, is_on_map, item_views
+from .schema import SELECTED
 from .summary import still_leaking
 from .wording import Listing, flag, wording_for, wording_of
 
 _CHIEF_TAGS = 3
+_NO_BASELINE = "no baseline"
+_UNDECIDED = {
+    "error": "an error in {}",
+    _NO_BASELINE: "no baseline for {}",
+    "not run": "no result for {}",
+}
+"""These words are for the statuses that make a run red although no item has failed."""
 
 
 class Group(NamedTuple):
@@ -91,8 +101,23 @@ class RunView:
         self._gated = {run.unit: self._gated_evidence(run.unit) for run in report.runs}
         self._slices = {unit: breakdowns.recall_by_tag(own, self.match) for unit, own in self._gated.items()}
 
+    @property
+    def lead(self) -> list[str]:
+        """Returns the lines under the verdict. What makes the run red comes before any leak that does not."""
+        items = self.report.items
+        statuses = Counter[str](item.status for item in items)
+        lines = [self.findings.in_all] if statuses["failed"] else []
+        for status, words in _UNDECIDED.items():
+            if statuses[status]:
+                lines.append(words.format(f"{statuses[status]} of {counted(len(items), 'item')}"))
+        return lines or [self._leaks] * bool(self._leaks)
+
+    @property
+    def lacks_a_baseline(self) -> bool:
+        return any(item.status == _NO_BASELINE for item in self.report.items)
+
     @cached_property
-    def leaks(self) -> str:
+    def _leaks(self) -> str:
         """Says how many values leak, which they may do in a green run too. It is empty if none does."""
         if first := still_leaking(self.report):
             return first
@@ -194,9 +219,9 @@ class RunView:
         return evidence
 
     def _gated_evidence(self, unit: Unit) -> Evidence:
-        """Returns a unit's documents, without the entities that the config leaves out of the gate."""
+        """Returns a unit's documents, without the entities that the config or a selection leaves out."""
         evidence, provenance = self.report.evidence(unit), self.report.provenance
-        if provenance is None or provenance.entities is None:
+        if provenance is None or (provenance.entities is None and SELECTED not in provenance.extent):
             return evidence
         return breakdowns.gated_only(evidence, {item.entity for item in self._items.get(unit, ())})
 

@@ -17,6 +17,7 @@ from typing import NamedTuple
 
 from ..entities import Labels
 from ..errors import ConfigError, suggest
+from ..gate.checks.pinned import PinnedItem
 from ..gate.evidence import Gold, Sample
 from ..gate.items import RunEntry
 from ..gate.verdict import ALPHA
@@ -141,9 +142,20 @@ class Scope(NamedTuple):
     corpora: Collection[str] = ()
     languages: Collection[str] = ()
 
+    def holds(self, unit: Unit) -> bool:
+        """Tells whether a corpus and language is in scope."""
+        has_corpus = not self.corpora or unit.corpus in self.corpora
+        return has_corpus and (not self.languages or unit.language in self.languages)
+
     def runs(self, name: str, report: Report) -> dict[Unit, RunEntry]:
         """Returns the runs of a report that are in scope. `name` is the report's file, for error messages."""
         runs = {run.unit: run for run in report.runs}
+        pinned = {item.corpus for item in report.of(PinnedItem) if item.texts}
+        if unusable := sorted(pinned.intersection(self.corpora) if runs else pinned):
+            raise ConfigError(
+                f"{name} has only pins for {listed(unusable)}, and this command needs labelled documents; "
+                "`piiguard report` shows which pins were lost"
+            )
         for part, wanted in (("corpus", self.corpora), ("language", self.languages)):
             known = {getattr(unit, part) for unit in runs}
             if missing := sorted(set(wanted) - known):

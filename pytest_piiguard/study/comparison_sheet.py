@@ -4,10 +4,14 @@ from collections.abc import Iterator, Mapping, Sequence
 from itertools import groupby, zip_longest
 from pathlib import PurePath
 
+from ..gate.checks.base import Scored
+from ..gate.checks.cells import CellItem
 from ..gate.checks.false_alarms import FalseAlarmsItem
+from ..gate.checks.pinned import PinnedItem
 from ..gate.items import Unscored
 from ..model import Place
 from ..report.excerpts import Example
+from ..report.explain import losses_of
 from ..report.findings import covers
 from ..report.schema import Report, pooled, speed
 from ..report.sheets import Sheet, Table
@@ -38,6 +42,7 @@ def comparison_sheet(reports: Mapping[str, Report], scope: Scope, match: str, ex
         tables += [table._replace(section=title) for table in own if table.rows]
     languages = listed(sorted(part.language for part in paired), None)
     lead.append(f"Compared: {listed(part.corpus for part in paired)} in {languages}")
+    lead += _left_out(dict(zip(names, reports.values(), strict=True)), scope)
     notes = [
         *findings,
         *map(_covers, names, reports.values()),
@@ -61,6 +66,27 @@ def _names(reports: Mapping[str, Report]) -> list[str]:
     detectors = [report.detector.name for report in reports.values()]
     choices = (detectors, [PurePath(name).stem for name in reports], list(reports))
     return next(names for names in choices if len(set(names)) == len(names))
+
+
+def _left_out(reports: Mapping[str, Report], scope: Scope) -> Iterator[str]:
+    """Names the items that no table compares, such as probes, and says what each detector lost in them."""
+    others = {
+        name: [item for item in report.scored if scope.holds(item.unit) and _is_left_out(item)]
+        for name, report in reports.items()
+    }
+    if kinds := sorted({f"{item.corpus} ({item.entity})" for own in others.values() for item in own}):
+        yield f"Not compared: {listed(kinds, None)}"
+    for name, own in others.items():
+        if losses := [(item, fault) for item in own for fault in item.baseline.worse]:
+            what, where = losses_of(losses, reports[name].settings.match), listed(one.id for one, _ in losses)
+            yield f"Against the baseline of {name}, {what}, in {where}"
+
+
+def _is_left_out(item: Scored) -> bool:
+    """Tells whether an item has tested something that no table shows."""
+    if isinstance(item, PinnedItem):
+        return item.texts > 0
+    return not isinstance(item, CellItem | FalseAlarmsItem)
 
 
 def _covers(name: str, report: Report) -> str:

@@ -122,6 +122,19 @@ def test_it_shows_who_leaks_what_and_what_the_union_masks(project, capsys, visit
         assert "0.750 [0.301, 0.954] 3/4" in shown
 
 
+def test_lost_pins_are_told_though_no_table_compares_them(project, capsys):
+    (project.path / "app.log").write_text(f"user {PESELS[0]}\n")
+    project.config("", ["tickets.jsonl", "unlabelled:app.log"])
+    saved(project, "a", "--snapshot-update")
+    files = ["a.json", *runs(project, b=PESELS[1:])]
+    assert printed(capsys, "compare", *files).splitlines()[3:5] == [
+        "Not compared: app (pinned)",
+        "Against the baseline of b, 1 pinned value is no longer masked, in app::und::pinned",
+    ]
+    assert "pinned" not in printed(capsys, "compare", *files, "--corpus=tickets")
+    assert "a.json has only pins for app" in printed(capsys, "compare", *files, "--corpus=app", status=2)
+
+
 def test_a_redactor_is_compared_on_what_needs_no_labels(project, capsys):
     saved(project, "spans")
     project.detector(f"def detect(text):\n    return text.replace({PESELS[0]!r}, '[X]')")

@@ -31,6 +31,17 @@ def test_the_reports_keep_to_their_sizes(folder):
         assert part in summary
 
 
+def test_the_whole_map_fits_a_laptop(folder, visit):
+    page = visit(folder / "run.html", width=1280)
+    for mode in ("change", "recall"):
+        page.check(f"#{mode}")
+        overflow = page.eval_on_selector_all(
+            "#maps .wide", "all => all.map(one => one.scrollWidth - one.clientWidth)"
+        )
+        assert set(overflow) == {0}
+        assert page.locator(".tile.cut, .sideways:visible").count() == 0
+
+
 def test_every_language_shows_its_text_and_its_leaks(folder, visit):
     page, core = visit(folder / "run.html"), open_frozen("core@2")
     assert len(core.entities) == 17

@@ -208,6 +208,7 @@ def test_a_run_without_labels_or_scores_has_a_page(project, visit, body, said):
     page = visit(project.path / "run.html")
     assert "✗ Failed" in page.inner_text("h1")
     assert said in page.text_content("main")
+    assert page.inner_text(".lead").startswith("An error in" if "raise" in body else "No baseline for")
     open_cell(page, "pl", "PESEL")
     assert page.inner_text("#cell-count")
 

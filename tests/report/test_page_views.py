@@ -7,12 +7,12 @@ from pytest_piiguard.gate.evidence import Sample
 from pytest_piiguard.model import Place
 from pytest_piiguard.report.breakdowns import Slices, most_telling_first
 from pytest_piiguard.report.excerpts import Example
-from pytest_piiguard.report.glossary import OF_CORPORA
+from pytest_piiguard.report.glossary import OF_CORPORA, Glossary
 from pytest_piiguard.report.item_views import rate_text
 from pytest_piiguard.scoring.statistics import Rate
 
 from ..support.project import ORDER, PESELS, document
-from .support import open_cell, opened, texts
+from .support import open_cell, opened, printed, texts
 
 REPORT = ["--piiguard-report=run.html", "--piiguard-show-values"]
 
@@ -60,6 +60,18 @@ def test_the_tags_of_the_built_in_corpora_are_explained(corpus):
     assert names - OF_CORPORA.keys() == {"split"}
 
 
+@pytest.mark.parametrize(
+    ("form", "meaning"),
+    [
+        ("password", "the secret is a password"),
+        ("last", "a surname stands alone"),
+        ("recovery_code", "which of its entity's forms the value has"),
+    ],
+)
+def test_only_the_form_of_a_name_is_explained_as_one(form, meaning):
+    assert Glossary(is_built_in=True, is_carried=False, is_pinned=False).of_tag(("form", form)) == meaning
+
+
 def test_a_cell_names_its_floors_and_its_baseline_and_a_broken_floor_stays_red(project, visit):
     project.config(
         'floors.tickets."*"."*" = { recall = 0.1 }\n'
@@ -71,6 +83,9 @@ def test_a_cell_names_its_floors_and_its_baseline_and_a_broken_floor_stays_red(p
     page = visit(project.path / "run.html")
     assert "A broken floor stays red" in page.inner_text("#commands")
     assert "stays red when the group is accepted" in page.inner_text(".group")
+    for count, heading in (("1 floor broken", "Floors, errors"), ("1 new leak", "New leaks")):
+        page.click(f".verdict a:text-is('{count}')")
+        assert page.inner_text(page.evaluate("location.hash").replace("to=", "")).startswith(heading)
     open_cell(page, "pl", "PESEL")
     said = facts(page)
     assert said["Baseline"] == "1 value newly leaks; masked 1.00 → 0.75, 3/4"
@@ -84,15 +99,17 @@ def test_a_small_rate_keeps_the_digits_that_tell_its_bounds_apart():
     assert rate_text(Rate(41, 141665)) == "0.00029 (41/141665, 95% 0.00021-0.00039)"
 
 
-def test_entities_that_are_not_gated_are_in_no_breakdown(project, visit):
+@pytest.mark.parametrize("is_selection", [False, True])
+def test_entities_that_are_not_gated_are_in_no_breakdown(project, visit, is_selection):
     values = [(PESELS[0], "PESEL", {"parity": "odd"}), ("Ewa Kot", "PERSON", {"title": "no"})]
-    project.corpus([document("t", f"Ewa Kot {PESELS[0]}", *values)])
-    project.config('entities = ["PESEL"]')
+    project.corpus([document("t", f"Ewa Kot {PESELS[0]} {ORDER}", *values, negatives=[(ORDER, "order")])])
+    project.config("" if is_selection else 'entities = ["PESEL"]')
     project.masks(PESELS[0], "Ewa")
-    project.record(*REPORT)
+    project.record(*REPORT, *["piiguard::tickets::pl::PESEL"] * is_selection)
     page = visit(project.path / "run.html")
     breakdowns = page.text_content("#breakdowns")
     assert "parity" in breakdowns
+    assert ("Hard negatives" in breakdowns) != is_selection
     assert not any(word in breakdowns for word in ("PERSON", "title", "no gold value"))
     assert page.locator(".means td.number").all_text_contents() == ["1.000"] * 4
 
@@ -162,8 +179,16 @@ def test_a_map_wider_than_a_telephone_keeps_its_row_labels(project, visit):
     project.corpus(rows)
     project.run(*REPORT)
     page = visit(project.path / "run.html", width=390)
+    assert page.inner_text(".lead") == "No baseline for 13 of 13 items"
+    assert page.inner_text(".verdict pre").endswith("piiguard --snapshot-update")
+    assert page.is_visible("p.sideways")
+    for tile in page.locator(".tile").all():
+        place = tile.bounding_box()
+        assert ("cut" in tile.get_attribute("class")) == (place["x"] + place["width"] > 382)
     assert page.eval_on_selector("#maps .wide", "box => (box.scrollLeft = 999, box.scrollLeft)") > 100
     assert page.locator(".map th[scope=row]").bounding_box()["x"] > 0
+    page.wait_for_selector(".map td:nth-child(2) .tile.cut")
+    assert page.locator(".map td:last-child .tile.cut").count() == 0
 
 
 def test_hundreds_of_entities_fold_and_the_red_one_comes_first(project, visit):
@@ -179,20 +204,24 @@ def test_hundreds_of_entities_fold_and_the_red_one_comes_first(project, visit):
     assert page.locator(".map").bounding_box()["height"] < 400
 
 
-def test_pinned_text_shows_what_was_masked_and_what_is(project, visit):
+def test_pinned_text_shows_what_was_masked_and_what_is(project, visit, capsys):
+    label = "NATIONAL_IDENTIFICATION_NUMBER"
     (project.path / "app.log").write_text(f"user {PESELS[0]} paid order {ORDER}\n")
-    project.config("", ["unlabelled:app.log"])
-    project.masks(PESELS[0], ORDER)
+    project.config(f'labels.{label} = "{label}"', ["unlabelled:app.log"])
+    project.masks(PESELS[0], ORDER, label=label)
     project.record()
-    project.masks(PESELS[0][:6], ORDER)
-    project.run(*REPORT)
-    page = visit(project.path / "run.html")
+    project.masks(PESELS[0][:6], ORDER, label=label)
+    project.run(*REPORT, "--piiguard-report=run.json")
+    assert "has only pins for app" in printed(capsys, "compare", "run.json", "run.json", status=2)
+    page = visit(project.path / "run.html", width=390)
     assert page.locator("#maps").count() == 0
     page.click("#pinned-text tr:has-text('failed') a:text('app')")
     page.wait_for_selector("dialog[open]")
     assert texts(page, "article mark.new") == [PESELS[0][6:]]
     assert texts(page, "article mark.predicted") == [PESELS[0][:6], ORDER]
-    assert texts(page, "#cell-tables tr")[1].split() == ["PESEL", "2", "1"]
+    assert texts(page, "#cell-tables tr")[1].split() == [label, "2", "1"]
+    lost = page.locator("#cell-tables td").nth(2).bounding_box()
+    assert lost["x"] + lost["width"] < 320
     assert not any(title.startswith("Recall") for title in facts(page))
 
 

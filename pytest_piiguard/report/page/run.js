@@ -18,6 +18,7 @@ function showPage() {
     byId("maps").dataset.mode = radio.id;
   }
   for (const map of all(".map")) restOn(map, map.querySelector("tr:not([hidden]) .tile[tabindex='0']"));
+  all(".map").forEach(markEdges);
   if (q) byId("search").q.value = q;
   if (to) byId(to)?.scrollIntoView();
   showPanel();
@@ -27,6 +28,16 @@ function showPage() {
 function restOn(map, tile) {
   const stop = tile ?? map.querySelector("tr:not([hidden]) .tile.red") ?? map.querySelector("tr:not([hidden]) .tile");
   for (const one of all(".tile", map)) one.tabIndex = one === stop ? 0 : -1;
+}
+
+// Says when a map is wider than its box, and blurs the tiles that the box's edge or the languages' names cut.
+function markEdges(map) {
+  const box = map.parentNode, section = box.parentNode;
+  section.classList.toggle("scrolls", box.scrollWidth > box.clientWidth);
+  const left = map.rows[0].cells[0].getBoundingClientRect().right, right = box.getBoundingClientRect().right;
+  const places = all(".tile", map).map((tile) => [tile, tile.getBoundingClientRect()]);
+  const SLACK = 4; // a tile's own padding
+  for (const [tile, place] of places) tile.classList.toggle("cut", place.left + SLACK < left || place.right - SLACK > right);
 }
 
 function move(event) {
@@ -45,6 +56,8 @@ function move(event) {
 for (const map of all(".map")) {
   map.addEventListener("focusin", (event) => restOn(map, event.target.closest(".tile")));
   map.addEventListener("keydown", move);
+  map.parentNode.addEventListener("scroll", () => markEdges(map));
+  addEventListener("resize", () => markEdges(map));
 }
 for (const radio of all("[name=mode]")) radio.onchange = () => adjust({ mode: radio.id });
 for (const one of all(".copy")) one.onclick = () => copy(one.closest(".command").querySelector("pre").textContent, one);
