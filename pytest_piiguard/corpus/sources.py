@@ -227,7 +227,10 @@ def _open_own(name: str, path: Path, table: CorpusTable, language: str) -> Corpu
 
         documents, notes = read_documents(path, table)
     if not documents:
-        raise CorpusError("; ".join([f"{path}: holds no documents", *notes]))
+        from .readers.records import IF_IT_HAS_NO_LABELS
+
+        hint = [IF_IT_HAS_NO_LABELS] if notes else []  # an empty file has no notes
+        raise CorpusError("; ".join([f"{path}: holds no documents", *notes, *hint]))
     language = language or UNKNOWN_LANGUAGE
     if language == UNKNOWN_LANGUAGE and not all(document.language for document in documents):
         notes.append(_no_language(path))

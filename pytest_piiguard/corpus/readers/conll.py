@@ -6,7 +6,8 @@
     .     O
 
 The columns differ from file to file, so `layout_of` first finds those of the token and the tag. The comments
-`# text` and `# sent_id` are optional, and give a sentence's exact text and its id.
+`# text` and `# sent_id` are optional, and give a sentence's exact text and its id. In CoNLL-U, the tag may be
+one of the attributes in the last column, as in `SpaceAfter=No|name=B-PER`.
 """
 
 import re
@@ -34,6 +35,9 @@ _HEADING = re.compile(
 )
 _CHUNKS = {"NP", "VP", "PP"}
 _SAMPLE_LINES = 5000
+_CONLLU_WIDTH = 10
+_CONLLU_ID = re.compile(r"\d+(?:[-.]\d+)?")
+_TAG_ATTRIBUTE = re.compile(r"name|ner?(?:_?tag)?|(?:named_?)?entity", re.IGNORECASE)
 
 Sentence = list[NumberedLine]
 """A sentence is the list of its lines, comments included."""
@@ -45,6 +49,17 @@ class Layout(NamedTuple):
     width: int
     token: int
     tag: int
+    attribute: str = ""
+    """This names the attribute that holds the tag, where the tag's column is a list of attributes."""
+
+
+class _Token(NamedTuple):
+    """Holds a token with its tag, the number of its line, and the first cell of that line."""
+
+    text: str
+    tag: str
+    line: int
+    id: str
 
 
 def read_conll(text: str, path: Path, reading: CorpusReading) -> None:
@@ -67,10 +82,13 @@ def layout_of(text: str, path: Path, columns: Sequence[int] = ()) -> Layout | No
     rows = [cells_of(line.text) for line in sample]
     width = mode(map(len, rows))
     rows = [row for row in rows if len(row) == width]
+    attribute = _tag_attribute(rows)
     if columns:
         if len(columns) != 2 or not all(0 < column <= width for column in columns):
             raise CorpusError(f"{where}: columns must be [token, tag], each from 1 to {width}")
-        return Layout(width, columns[0] - 1, columns[1] - 1)
+        return Layout(width, columns[0] - 1, columns[1] - 1, attribute if columns[1] == width else "")
+    if attribute:
+        return Layout(width, token=1, tag=width - 1, attribute=attribute)
     tag = _tag_column(list(zip(*rows, strict=True)), where)
     is_numbered = tag > 1 and all(row[0].isdecimal() for row in rows)
     return Layout(width, token=1 if is_numbered else 0, tag=tag)
@@ -106,24 +124,68 @@ def sentences_of(text: str, path: Path, layout: Layout) -> Iterator[Sentence]:
 def draft_of(sentence: Sentence, layout: Layout) -> Draft:
     """Makes a draft of a sentence. Its text is that of its `# text` comment, or else its tokens joined."""
     fields: dict[str, str] = {}
-    tokens, tags, numbers = [], [], []
+    found: list[_Token] = []
     for number, line in sentence:
         if match := _FIELD.fullmatch(line):
             fields[match["name"] or "sent_id"] = match["id"] or match["value"]
         elif _is_token(line, layout):
             if len(cells := cells_of(line)) != layout.width:
                 raise BadRow(f"{len(cells)} columns, where the other lines have {layout.width}", number)
-            if not TAG.fullmatch(cells[layout.tag]):
+            tag = cells[layout.tag]
+            if layout.attribute:
+                tag = _attributes_in(tag).get(layout.attribute, "O")
+            if not TAG.fullmatch(tag):
                 raise BadRow(f"column {layout.tag + 1} is not a tag such as O or B-PER", number)
-            tokens.append(cells[layout.token])
-            tags.append(cells[layout.tag])
-            numbers.append(number)
+            found.append(_Token(cells[layout.token], tag, number, cells[0]))
+    if layout.attribute and not (found := list(_as_written(found))):
+        raise BadRow("the sentence has only empty nodes")
+    tokens, tags = [one.text for one in found], [one.tag for one in found]
     if "text" in fields:
-        text, ranges = fields["text"], align_tokens(tokens, fields["text"], numbers)
+        text, ranges = fields["text"], align_tokens(tokens, fields["text"], [one.line for one in found])
     else:
         text, ranges = join_tokens(tokens)
     # A task of its own: a sentence that recurs under the same id counts again, as in published counts.
     return Draft(text, marks_from_tags(tags, ranges), id=fields.get("sent_id", ""), task=object())
+
+
+def _as_written(tokens: Sequence[_Token]) -> Iterator[_Token]:
+    """Yields the tokens of a CoNLL-U sentence that stand in its text, which empty nodes such as 8.1 do not.
+
+    A token such as 3-4 is followed by its words. They stand for it if they spell it, as "Nora" and "'s" do.
+    If not, as with "zu" and "dem" for "zum", it takes the first of their tags that is not O.
+    """
+    rest = (token for token in tokens if "." not in token.id)
+    for token in rest:
+        first, dash, last = token.id.partition("-")
+        is_joined = dash and first.isdecimal() and last.isdecimal()
+        words = list(islice(rest, max(int(last) - int(first) + 1, 0))) if is_joined else []
+        if token.tag.upper() != "O" or not words:
+            yield token
+        elif "".join(word.text for word in words) == token.text:
+            yield from words
+        else:
+            yield token._replace(tag=next((word.tag for word in words if word.tag.upper() != "O"), "O"))
+
+
+def is_conllu(cells: Sequence[str]) -> bool:
+    """Tells whether these are the cells of a CoNLL-U line, which has ten, with a number and a head."""
+    if len(cells) != _CONLLU_WIDTH or not _CONLLU_ID.fullmatch(cells[0]):
+        return False
+    return cells[6] == "_" or cells[6].isdecimal()
+
+
+def _attributes_in(cell: str) -> dict[str, str]:
+    """Returns the attributes in a cell such as `SpaceAfter=No|name=O`."""
+    return {name: value for name, _, value in (one.partition("=") for one in cell.split("|"))}
+
+
+def _tag_attribute(rows: Sequence[Sequence[str]]) -> str:
+    """Returns the name of the attribute that holds the tags in CoNLL-U's last column, or "" if none does."""
+    for row in filter(is_conllu, rows):
+        for name, value in _attributes_in(row[-1]).items():
+            if _TAG_ATTRIBUTE.fullmatch(name) and TAG.fullmatch(value):
+                return name
+    return ""
 
 
 def cells_of(line: str) -> list[str]:

@@ -14,12 +14,12 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from ...errors import CorpusError
-from .conll import cells_of, read_conll
+from .conll import cells_of, is_conllu, read_conll
 from .files import BadRow, lines_of, read_start, read_text, suffix_of
 from .inline import MARK, read_inline
 from .label_studio import is_label_studio, read_label_studio
 from .reading import CorpusReading
-from .records import UNLABELLED, Draft, Fields, LabelledRange, Row, mark_of, object_of
+from .records import IF_IT_HAS_NO_LABELS, UNLABELLED, Draft, Fields, LabelledRange, Row, mark_of, object_of
 from .rows import (
     NO_HEADER,
     csv_rows,
@@ -78,7 +78,7 @@ _README_OR_LICENCE = re.compile(r"readme|(?:data_)?licen[cs]e|notice", re.IGNORE
 _PLAIN_TAG = re.compile(r"[Oo]|[BIESLUbi]-\S+")
 _UNKNOWN_FORMAT = (
     "not a format that is known: no JSON, no marks such as [Nora](PERSON), "
-    f"no column holds tags such as O and B-PER, and {NO_HEADER}"
+    f"no column holds tags such as O and B-PER, and {NO_HEADER}; {IF_IT_HAS_NO_LABELS}"
 )
 _SPAN_LISTS = ("spans", "entities", "ents", "label", "labels", "annotations")
 
@@ -175,7 +175,7 @@ def _read_text(text: str, path: Path, reading: CorpusReading) -> None:
             read_rows(json_rows(text, path), path, reading)
         case "csv":
             if not (header := find_header(text, path, reading.names)):
-                raise CorpusError(f"{path}:1: {NO_HEADER}")
+                raise CorpusError(f"{path}:1: {NO_HEADER}; {IF_IT_HAS_NO_LABELS}")
             read_rows(csv_rows(text, path, header), path, reading)
         case "conll":
             read_conll(text, path, reading)
@@ -200,7 +200,8 @@ def _kind_of_text(text: str, path: Path, reading: CorpusReading) -> str:
         if line.text.startswith(("#", "-DOCSTART")):
             continue
         start = line.text[:1000]
-        if any(map(_PLAIN_TAG.fullmatch, cells_of(start)[1:])) and not MARK.search(start):
+        cells = cells_of(start)
+        if (is_conllu(cells) or any(map(_PLAIN_TAG.fullmatch, cells[1:]))) and not MARK.search(start):
             tagged += 1
         else:
             untagged += 1
@@ -231,7 +232,7 @@ def read_rows(rows: Iterable[Row], path: Path, reading: CorpusReading) -> None:
             if name in row or name in row.inner("data", "meta", "info"):
                 unseen.remove(name)
         row_format = stated or _recognised(row) or usual
-        found = row_format.read(row)
+        found = row_format.read(row) if row_format else _read_without_a_format(row)
         if (
             row_format is ROW_FORMATS["gliner"]
         ):  # its "negatives" are labels that do not occur, and its offsets count tokens
@@ -246,6 +247,14 @@ def read_rows(rows: Iterable[Row], path: Path, reading: CorpusReading) -> None:
     if unseen:
         ours = min(unseen)
         raise CorpusError(f"{path}: no row has the field {reading.names[ours]!r}, which fields.{ours} names")
+
+
+def _read_without_a_format(row: Fields) -> Draft:
+    """Reads a row as our own format, in a file where no row shows any. Such a file may be a log."""
+    try:
+        return read_native(row)
+    except BadRow as error:
+        raise BadRow(f"{error}; {IF_IT_HAS_NO_LABELS}", error.line) from None
 
 
 def _check_nothing_is_unread(row: Fields, found: Draft) -> None:
@@ -279,13 +288,13 @@ def _fields(value: Any, reading: CorpusReading) -> Fields:
     return object_of(spacy_pair_as_object(value), "a document", reading.names)
 
 
-def _first_format(rows: Iterable[Row], reading: CorpusReading) -> RowFormat:
-    """Returns the format of the first row that shows one, or else our own."""
+def _first_format(rows: Iterable[Row], reading: CorpusReading) -> RowFormat | None:
+    """Returns the format of the first row that shows one, or None if no row does."""
     for _, value in rows:
         with suppress(BadRow):
             if row_format := _recognised(_fields(value, reading)):
                 return row_format
-    return ROW_FORMATS["native"]
+    return None
 
 
 def _recognised(row: Fields) -> RowFormat | None:

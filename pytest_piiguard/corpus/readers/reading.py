@@ -48,6 +48,7 @@ class CorpusReading:
             raise CorpusError(f"{root}: fields.id names a hash of the text, which would give values away")
         self.notes = Notes(root.name)
         self._folder = root if root.is_dir() else root.parent
+        self._labels = Labels(table.labels)
         self._documents: list[Document] = []
         self._with_free_labels: set[int] = set()
         self._tasks: dict[object, int] = {}
@@ -97,7 +98,7 @@ class CorpusReading:
         """Checks a draft and makes it a document, or joins it to an earlier row of the same task."""
         if len(draft.text) > DOCUMENT_CHARACTERS:
             raise BadRow(TOO_LONG)
-        given = [*draft.spans, *draft.negatives]
+        given = [_with_true_label(draft.text, one, self._labels) for one in (*draft.spans, *draft.negatives)]
         marks, counted = place(draft.text, given, draft.unit or self.table.offsets, draft.had_bom)
         count = len(draft.spans)
         spans = tuple(Span(one.start, one.end, one.label, one.tags) for one in marks[:count])
@@ -143,6 +144,24 @@ class CorpusReading:
             spans=first.spans + spans,
             negatives=first.negatives + later.negatives,
         )
+
+
+def _with_true_label(text: str, mark: LabelledRange, labels: Labels) -> LabelledRange:
+    """Gives a mark its other label if the first is its value, as in {"entity": "Nora", "type": "PERSON"}."""
+    if not mark.other_label:
+        return mark
+    label, covered = mark.label, text[mark.start : mark.end]
+    if label == covered and (labels.knows(mark.other_label) or not labels.knows(label)):
+        is_verbatim = True
+    elif labels.knows(label) or (label.isupper() and label.replace("-", "_").isidentifier()):
+        return mark
+    else:
+        # The offsets may be shifted, or the value may have been tidied, as a date often is.
+        is_verbatim = len(label) == mark.end - mark.start and label in text
+        is_no_label = labels.knows(mark.other_label) and not _LIKE_A_LABEL.fullmatch(label)
+        if not (is_verbatim or is_no_label or words_of(label) == words_of(covered)):
+            return mark
+    return mark._replace(label=mark.other_label, value=mark.value or (label if is_verbatim else None))
 
 
 def without_quoting_labels(

@@ -32,6 +32,10 @@ _VALUE = ("value", "text", "entity_value")
 _SPAN_FIELDS = ("start", "end", "label", "value")
 
 UNLABELLED = "left out as not labelled"
+IF_IT_HAS_NO_LABELS = (
+    "if it has no labels, put `unlabelled:` before its path for a log or other text, "
+    "or `records:` for payloads or rows"
+)
 
 _LINE_NUMBER = re.compile(r":\d+(?::|$)")
 
@@ -79,6 +83,8 @@ class LabelledRange(NamedTuple):
     tags: Tags = NO_TAGS
     line: int = 0
     """This is the mark's line in the file, where a document's spans have lines of their own."""
+    other_label: str = ""
+    """A second field may hold the label. Only the text can show that the first one holds the value."""
 
     @property
     def range(self) -> Range:
@@ -220,9 +226,22 @@ def mark_of(span: object, names: Mapping[str, str] = NO_TAGS, label_field: str =
         return checked_mark(*span)
     own = {ours: theirs for ours, theirs in names.items() if ours in _SPAN_FIELDS}
     fields = Fields(span if isinstance(span, dict) else {}, own)
-    label = fields.get("label") if "label" in own else fields.get(label_field, *_LABEL)
+    label, other = labels_in(fields, label_field, *_LABEL)
     mark = checked_mark(fields.get(*_START), fields.get(*_END), label, fields.get(*_VALUE), label_field)
+    mark = mark._replace(other_label=other) if other else mark
     return mark._replace(tags=tags_of(fields)) if "tags" in fields else mark
+
+
+def labels_in(fields: Fields, *names: str) -> tuple[Any, str]:
+    """Returns what the first of these fields holds, and the next label that differs from it, or "".
+
+    Where the user names the label's field, there is no other. A number gives way to a string.
+    """
+    if "label" in fields.names:
+        return fields.get("label"), ""
+    first, *rest = [value for name in names if (value := fields.get(name)) is not None] or [None]
+    other = next((one.strip() for one in rest if isinstance(one, str) and one.strip() and one != first), "")
+    return (other, "") if other and isinstance(first, int | float) else (first, other)
 
 
 def checked_mark(

@@ -20,6 +20,7 @@ from .records import (
     LeftOut,
     checked_mark,
     id_of,
+    labels_in,
     language_of,
     mark_of,
     tags_of,
@@ -293,9 +294,9 @@ def read_span_rows(row: Fields) -> Draft:
     """Reads a row of a table that has one for each span: text, start, end, label, and perhaps value."""
     text = row.string("text")
     start, end = row.get("start", "start_offset"), row.get("end", "end_offset")
-    label = row.get("label", "entity", "type")
+    label, other = labels_in(row, "label", "entity", "type")
     if all(cell in (None, "") for cell in (start, end, label)):
         raise LeftOut(UNLABELLED)
-    mark = checked_mark(start, end, label, row.get("value"))
+    mark = checked_mark(start, end, label, row.get("value"))._replace(other_label=other)
     # The id may be the span's and not the document's, so rows join by their text, and the id is not used.
     return Draft(text, [mark], language=language_of(row), task="", partial=True, unit_known=False)

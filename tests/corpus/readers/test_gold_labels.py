@@ -19,6 +19,37 @@ def test_every_reader_refuses_it(tmp_path, writer):
     assert "whitfield" not in message.lower()
 
 
+@pytest.mark.parametrize(
+    ("text", "fields", "value", "entity"),
+    [
+        (TEXT, {"entity": "Nora Whitfield", "type": "PERSON"}, "Nora Whitfield", "PERSON"),
+        (TEXT, {"entity": "nora whitfield", "label": "CLIENT_X"}, "Nora Whitfield", "CLIENT_X"),
+        (TEXT, {"label": "Nora Whitfield", "category": "PERSON"}, "Nora Whitfield", "PERSON"),
+        (
+            "Call 2 January 1980.",
+            {"entity": "1980-01-02", "type": "DATE_OF_BIRTH"},
+            "2 January 1980",
+            "DATE_OF_BIRTH",
+        ),
+        ("Call 48601234567890.", {"entity": 48601234567890, "type": "PHONE"}, "48601234567890", "PHONE"),
+        ("😀😀 Nora Whitfield.", {"entity": "Nora Whitfield", "type": "PERSON"}, "Nora Whitfield", "PERSON"),
+        (TEXT, {"entity": "PERSON", "type": "span"}, "Nora Whitfield", "PERSON"),
+        (TEXT, {"entity": "OWNER_2", "type": "PERSON"}, "Nora Whitfield", "OWNER_2"),
+    ],
+)
+def test_of_two_fields_the_one_that_holds_the_value_is_not_the_label(tmp_path, text, fields, value, entity):
+    path = jsonl(tmp_path / "a.jsonl", {"text": text, "spans": [{"start": 5, "end": 19, **fields}]})
+    assert values(path) == [[(value, entity)]]
+
+
+def test_such_a_value_checks_the_offsets_in_a_table_too(tmp_path):
+    table = "text,start,end,entity,type\n" + TEXT + ",{},{},Nora Whitfield,PERSON\n"
+    assert values(save(tmp_path / "a.csv", table.format(5, 19))) == [[("Nora Whitfield", "PERSON")]]
+    message = refusal(save(tmp_path / "a.csv", table.format(11, 25)))
+    assert "is not on the text that the file gives" in message
+    assert "Nora" not in message
+
+
 def test_conll_refuses_it(tmp_path):
     assert "is or quotes" in refusal(save(tmp_path / "a.conll", "Call O\nWhitfield B-Whitfield\n"))
 

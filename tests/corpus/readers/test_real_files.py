@@ -18,6 +18,7 @@ pytestmark = needs_data
         ("uner/German-PUD/de_pud-ud-test.iob2", 1000, None, {"PERSON": 418}),
         ("uner/Chinese-PUD/zh_pud-ud-test.iob2", 1000, None, {"PERSON": 473}),
         ("uner/Danish-DDT/da_ddt-ud-test.iob2", 565, None, {"PERSON": 185}),
+        ("norne/no_bokmaal-dev-first100.conllu", 100, 62, {"PERSON": 33}),
         ("kpwr/kpwr-ner-n82-test.iob", 4323, 4430, {"PERSON": 949}),
         ("multiconer2/en-dev.conll", 871, 1296, {"PERSON": 481}),
         ("multiconer2/hi-dev.conll", 514, 684, {}),

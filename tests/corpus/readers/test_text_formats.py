@@ -40,6 +40,49 @@ def test_a_bad_conll_line(tmp_path, line, message):
     assert values(path, skip_bad_rows=True) == NORA
 
 
+def conllu(text, *words):
+    lines = ["\t".join([id, form, *"_" * 7, last]) for id, form, last in map(str.split, words)]
+    return "\n".join([f"# text = {text}", *lines, ""])
+
+
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [
+        ("Nora, hi", ["1 Nora SpaceAfter=No|name=B-PER", "2 , name=O", "3 hi name=O"]),
+        ("Nora, hi", ["1 Nora NER=S-PER|SpaceAfter=No", "2 , _", "2.1 said _", "3 hi Lang=en"]),
+        ("Nora's", ["1-2 Nora's _", "1 Nora NE=B-PER", "2 's NE=O"]),
+        ("zur Nora", ["1-2 zur _", "1 zu name=O", "2 der name=O", "3 Nora name=B-PER"]),
+    ],
+)
+def test_a_tag_among_the_attributes_of_conllu(tmp_path, text, words):
+    path = save(tmp_path / "c", conllu(text, *words))
+    assert [one.text for one in read(path)] == [text]
+    assert values(path) == values(path, columns=(2, 10)) == NORA
+
+
+def test_conllu_without_tags_or_with_a_bad_one_is_refused(tmp_path):
+    assert "no column holds tags" in refusal(save(tmp_path / "c", conllu("Nora", "1 Nora SpaceAfter=No")))
+    bad = conllu("Hi Nora", "1 Hi name=O", "2 Nora name=PER")
+    assert "c:3: column 10 is not a tag" in refusal(save(tmp_path / "c", bad))
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("app.log", "2026-01-02 10:00:01 INFO Nora signed in\n"),
+        ("app.log", '{"level": "info", "message": "Nora signed in"}\n'),
+        ("texts.jsonl", '{"text": "Nora signed in"}\n'),
+        ("users.csv", "name,city\nNora,Oslo\n"),
+        ("logs/app.log", "Nora signed in\n"),
+    ],
+)
+def test_a_file_without_labels_is_told_its_prefix(tmp_path, name, text):
+    save(tmp_path / name, text)
+    message = refusal(tmp_path / name.partition("/")[0])
+    assert "put `unlabelled:` before its path" in message
+    assert "signed in" not in message
+
+
 def test_tokens_must_agree_with_the_text_line(tmp_path):
     assert "c:3: the token is not the next" in refusal(save(tmp_path / "c", "# text = a b\na\tO\nc\tO\n"))
     assert "c:2: the tokens end before" in refusal(save(tmp_path / "c", "# text = a b\na\tO\n"))
