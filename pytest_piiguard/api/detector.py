@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 from ..baseline.folder import file_name, open_baseline
 from ..config.settings import Config, load_config
@@ -14,7 +14,7 @@ from ..detectors.base import TAKES, TEXT, Detector, Spec
 from ..entities import IGNORE, Labels
 from ..errors import ConfigError, CorpusError, DetectorError, suggest
 from ..gate.detection import load_detector, run_detector, settle
-from ..model import Document, Match, Prediction, language_code
+from ..model import Document, Match, Prediction, Tags, language_code
 from ..scoring.scorer import MATCHES, NEED_LABELS, Cell, Scores
 from ..scoring.statistics import Rate
 from .cases import Case, CorpusName, case_of, documents_by_language
@@ -171,6 +171,20 @@ class PiiDetector:
         mapped = (one._replace(label=self._labels[one.label]) for one in found)
         kept = [one for one in mapped if one.label != IGNORE]
         return sorted(kept, key=lambda one: (one.start, one.end, one.label))
+
+    def send(self, text: str, language: str = "en", layout: Tags | Literal["field"] | None = None) -> Any:
+        """Sends a text as the gate would, and returns what came out: a text, spans, chunks or a payload.
+
+        `layout` has the tags that say where a carrier puts the text, and by default that is its plainest
+        place. With "field", the text spells out the data to send. A refusal gives None.
+
+        >>> PiiDetector("rules").send("Write to ann@example.org today.")
+        [[9, 24, 'EMAIL']]
+        """
+        from ..diagnosis.showing import output_for
+
+        language = language_code(language)
+        return output_for(self.load([language]), text, language, layout or {})
 
     def evaluate(self, corpus: CorpusName = "core", language: str | None = None) -> Evaluation:
         """Scores a corpus as the gate would. No floor or baseline takes part."""

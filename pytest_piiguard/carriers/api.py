@@ -38,7 +38,7 @@ class ApiCarrier(Carrier):
     def plainest(self) -> Tags:  # type: ignore[override]
         return {"place": self.api.file.usual[0]}
 
-    def layout(self, document: Document) -> Tags:
+    def choose_layout(self, document: Document) -> Tags:
         return {"place": pick(document.id, "place", self.api.file.usual)}
 
     def pack(self, document: Document, layout: Tags) -> Shipment:

@@ -6,6 +6,7 @@ Baselines depend on where each document goes: `tests/carriers` pins that by a di
 
 import inspect
 import re
+import shlex
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from dataclasses import replace
@@ -13,7 +14,7 @@ from hashlib import sha256
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
 from ..errors import DetectorError
-from ..model import Document, Returned, Tags
+from ..model import AS_A_FIELD, SENT_AS, Document, Returned, Tags
 
 if TYPE_CHECKING:
     from .api_files import Marked
@@ -61,8 +62,16 @@ class Carrier(ABC):
     is_json = True
     """Its payloads can be written as JSON, so a guard in another language can take them."""
 
-    @abstractmethod
     def layout(self, document: Document) -> Tags:
+        """Says how a document travels: as its tag `sent_as` demands of this carrier, or else as chosen."""
+        if SENT_AS in document.tags and not document.payload:
+            name, *tags = shlex.split(document.tags[SENT_AS]) or [""]
+            if name == self.name:
+                return dict(tag.partition("=")[::2] for tag in tags if tag != AS_A_FIELD) or self.plainest
+        return self.choose_layout(document)
+
+    @abstractmethod
+    def choose_layout(self, document: Document) -> Tags:
         """Chooses how a document travels. The choice is the same on every run."""
 
     @abstractmethod

@@ -40,7 +40,7 @@ class DataCarrier(Carrier):
     def pack_field(self, template: dict[str, Any], text: str) -> Shipment:
         """Puts a text into its own template, and that into a payload."""
 
-    def layout(self, document: Document) -> Tags:
+    def choose_layout(self, document: Document) -> Tags:
         """Chooses how a document travels. A field has no layout, since its own tags say where it stands."""
         return NO_TAGS if document.payload else self.layout_of_text(document)
 

@@ -38,7 +38,7 @@ class MessagesCarrier(Carrier):
     plainest = MappingProxyType({"place": "content", "role": "user", "turn": "only"})
     plainest_is = "as one user message"
 
-    def layout(self, document: Document) -> Tags:
+    def choose_layout(self, document: Document) -> Tags:
         id = document.id
         place = pick(id, "place", PLACES)
         layout = {"place": place, "role": pick(id, "role", ROLES), "turn": pick(id, "turn", TURNS)}

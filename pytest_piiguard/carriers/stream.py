@@ -68,7 +68,7 @@ class StreamCarrier(Carrier):
     plainest_is = "as one chunk"
     has_routes = True
 
-    def layout(self, document: Document) -> Tags:
+    def choose_layout(self, document: Document) -> Tags:
         id = document.id
         return {"chunks": pick(id, "chunks", CHUNKS), "ending": pick(id, "ending", ("kept", "kept", "early"))}
 

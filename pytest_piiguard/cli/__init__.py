@@ -1,8 +1,10 @@
 """Runs the `piiguard` command, which holds the tools around the gate. The gate itself runs under pytest.
 
 This package only parses arguments, reads inputs and prints or writes results. The work is done in `corpus`,
-`report` and `study`.
+`diagnosis`, `report` and `study`.
 
+- `check` has `check`, which finds what leaks today.
+- `init` has `init`. `setting_up` takes its steps, and `workflows` writes its files for CI.
 - `corpora` has `list`, `export` and `generate`.
 - `reports` has `report`, `merge`, `compare`, `thresholds` and `floors`, which start from JSON reports, and
   `diff`, which starts from baselines.
@@ -22,7 +24,7 @@ from importlib import metadata
 
 from ..errors import PiiguardError
 from ..text.printing import printable_lines
-from . import advice, corpora, curve, reports
+from . import advice, check, corpora, curve, init, reports
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
@@ -32,6 +34,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
     )
     parser.add_argument("--version", action="version", version=metadata.version("pytest-piiguard"))
     commands = parser.add_subparsers(metavar="COMMAND", required=True)
+    check.register(commands)
+    init.register(commands)
     corpora.register(commands)
     reports.register(commands)
     curve.register(commands)

@@ -2,14 +2,16 @@
 
 import argparse
 import math
+import re
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
 from ..config.settings import CorpusTable, load_config
 from ..corpus.sources import name_of
-from ..errors import ConfigError
+from ..errors import PiiguardError
 from ..gate.corpora import Flags
 from ..gate.plan import plan_for_reading
 from ..model import Document, language_code
@@ -32,6 +34,26 @@ def add_corpus_options(command: argparse.ArgumentParser, default: str) -> None:
     )
 
 
+def add_detector_options(command: argparse.ArgumentParser, default_languages: str) -> None:
+    command.add_argument(
+        "detector", metavar="DETECTOR", help="as for pytest --piiguard, such as presidio or app:redact"
+    )
+    command.add_argument(
+        "--takes", metavar="CARRIER", help="the shape of its input, such as stream or json (text)"
+    )
+    command.add_argument("--lang", type=language_codes, default=(), metavar="pl,de", help=default_languages)
+    command.add_argument("--device", default="auto", help="for a model: auto, cpu, cuda, cuda:N or mps")
+
+
+@contextmanager
+def in_our_flags() -> Iterator[None]:
+    """Rewrites the errors of the gate to name this command's flags instead of pytest's."""
+    try:
+        yield
+    except PiiguardError as error:
+        raise type(error)(_in_our_flags(str(error))) from None
+
+
 def chosen_corpus(
     text: str,
     options: argparse.Namespace,
@@ -44,10 +66,8 @@ def chosen_corpus(
     """
     reported = [language for corpus, language in runs if corpus == name_of(CorpusTable(text))]
     flags = Flags(Path.cwd(), [text], options.lang or languages or reported)
-    try:
+    with in_our_flags():
         plan = plan_for_reading(load_config(Path.cwd(), options.config), flags)
-    except ConfigError as error:
-        raise ConfigError(_in_our_flags(str(error))) from None
     name, present = plan.items[0].corpus, list(dict.fromkeys(key.language for key in plan.items))
     documents = [document for language in present for document in plan.corpora.documents(name, language)]
     for note in plan.corpora.open(name).notes:
@@ -56,8 +76,7 @@ def chosen_corpus(
 
 
 def _in_our_flags(message: str) -> str:
-    """Rewrites a message of the gate to name this command's flag instead of pytest's."""
-    return message.replace("--piiguard-lang", "--lang")
+    return re.sub(r"--piiguard-(?=lang|takes|device)", "--", message)
 
 
 def say(line: str) -> None:

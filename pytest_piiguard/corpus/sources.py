@@ -14,7 +14,7 @@ from pathlib import Path
 from ..config.settings import CorpusTable
 from ..entities import Labels
 from ..errors import CorpusError, suggest
-from ..model import LIMITS, UNKNOWN_LANGUAGE, Document, language_code
+from ..model import AS_A_FIELD, LIMITS, SENT_AS, SPELT_OUT, UNKNOWN_LANGUAGE, Document, language_code
 from .base import Corpus, corpus_of, identify, without_ignored
 from .benchmarks.benchmark import benchmark_names
 from .metadata import CorpusValues
@@ -213,6 +213,12 @@ def _version(table: CorpusTable, recorded: str) -> str:
     return table.path
 
 
+def _as_sent(document: Document) -> Document:
+    """Makes a field of a document whose tag `sent_as` says that it is one."""
+    is_field = document.tags.get(SENT_AS, "").endswith(f" {AS_A_FIELD}")
+    return replace(document, payload=SPELT_OUT) if is_field else document
+
+
 def _open_own(name: str, path: Path, table: CorpusTable, language: str) -> Corpus:
     """Opens the user's labelled file or folder, or makes the `test` documents of their language pack."""
     labels = Labels(table.labels)
@@ -234,7 +240,7 @@ def _open_own(name: str, path: Path, table: CorpusTable, language: str) -> Corpu
     language = language or UNKNOWN_LANGUAGE
     if language == UNKNOWN_LANGUAGE and not all(document.language for document in documents):
         notes.append(_no_language(path))
-    documents = identify([_mapped(document, labels, language) for document in documents])
+    documents = identify([_as_sent(_mapped(document, labels, language)) for document in documents])
     if documents[0].private and CorpusValues(documents).named_by(name):
         notes.append("a corpus is called after one of its values, in every report; give it another `name`")
     if not any(document.spans or document.negatives for document in documents):

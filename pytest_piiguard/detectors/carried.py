@@ -39,7 +39,7 @@ class CarriedDetector(Detector):
     """This gives several payloads to a guard of Python's, which works on all at once if it is async."""
 
     def __init__(self, carrier: Carrier, send: Send, versions: Mapping[str, str]) -> None:
-        self.carrier, self._send, self._versions = carrier, send, versions
+        self.carrier, self.send, self._versions = carrier, send, versions
 
     def prepare(self, language: str) -> Setup:
         """Returns the versions, with the name of the carrier among them."""
@@ -110,7 +110,7 @@ class CarriedDetector(Detector):
 
     def _result(self, language: str, payload: Any) -> Any:
         """Returns the guard's result for a payload. It raises if that is a refusal or a bare "may pass"."""
-        result = self._send(payload, language)
+        result = self.send(payload, language)
         self.policy.screen(result)
         if self.policy.lets_through(result):
             raise _LetThrough

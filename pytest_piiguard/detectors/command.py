@@ -232,13 +232,13 @@ class CommandDetector(Detector):
 class CarriedCommand(CarriedDetector):
     """Gives a command the payloads of a carrier."""
 
-    _send: Command
+    send: Command
 
     def settle(self) -> None:
-        self._send.settle()
+        self.send.settle()
 
     def close(self) -> None:
-        self._send.close()
+        self.send.close()
 
 
 def load(spec: Spec) -> Detector:

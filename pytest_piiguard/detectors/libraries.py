@@ -31,14 +31,17 @@ def installed_libraries(module: str = "") -> dict[str, str]:
 
     The module must have been imported already.
     """
-    names = list(_USUAL)
-    for package in sorted(_packages_behind(module) - _OURS - sys.stdlib_module_names):
-        names += _distributions_of(package)
     versions = {}
-    for name in names:
+    for name in (*_USUAL, *imported_libraries(module)):
         with suppress(metadata.PackageNotFoundError):
             versions[name] = metadata.version(name)
     return versions
+
+
+def imported_libraries(module: str) -> list[str]:
+    """Names the installed libraries that a module of the user's imports. It must have been imported."""
+    packages = sorted(_packages_behind(module) - _OURS - sys.stdlib_module_names)
+    return [name for package in packages for name in _distributions_of(package)]
 
 
 def source_files(module: str, folder: Path) -> list[Path]:

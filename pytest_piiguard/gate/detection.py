@@ -142,6 +142,15 @@ def run_detector(
     return under_policy(policy, run)
 
 
+def answers_as_given(detector: Detector, documents: Sequence[Document], labels: Labels) -> Sequence[Answer]:
+    """Gives the answers for these very texts, so that a call by hand shows whatever they show.
+
+    Unlike `run_detector`, it takes no text apart for a blocker, and puts no value into other texts.
+    """
+    run = _run_batches(detector, documents, labels, no_progress, None, follow_up=False)
+    return under_policy(detector.policy, run).answers
+
+
 def under_policy(policy: GuardPolicy, run: Run) -> Run:
     """Counts as masked what a guard's policies allow it to leave, and adds those to the run's setup."""
     if policy == NO_POLICY:
@@ -171,6 +180,7 @@ def _run_batches(
     labels: Labels,
     progress: Progress,
     cache: "Cache | None",
+    follow_up: bool = True,
 ) -> Run:
     """Sends the documents as they are, in batches that are the same on every run."""
     language = documents[0].language_for_detectors
@@ -196,7 +206,7 @@ def _run_batches(
                 failed = f"the detector could not be loaded for {language}"
                 guarded(partial(detector.load_now, language), failed, private=False)
                 started = perf_counter()
-                given = _read(detector, batch, _checked_answers(detector, batch, private))
+                given = _read(detector, batch, _checked_answers(detector, batch, private), follow_up)
                 taken = perf_counter() - started
                 if batches and not any(map(quoting.among, batch, [one.predictions for one in given])):
                     batches.put(batch, given, taken)
@@ -248,7 +258,9 @@ def _checked_answers(detector: Detector, batch: Sequence[Document], private: boo
     return answers
 
 
-def _read(detector: Detector, batch: Sequence[Document], answers: Sequence[Answer]) -> Sequence[Answer]:
+def _read(
+    detector: Detector, batch: Sequence[Document], answers: Sequence[Answer], follow_up: bool
+) -> Sequence[Answer]:
     """Works out what each returned text or payload hides, which may take more calls to the detector."""
     if not any(answer.returned for answer in answers):
         return answers
@@ -258,7 +270,7 @@ def _read(detector: Detector, batch: Sequence[Document], answers: Sequence[Answe
     for document, answer in zip(batch, answers, strict=True):
         failed = f"the detector failed on {_name(document)}"
         try:
-            read.append(read_answer(detector, document, answer))
+            read.append(read_answer(detector, document, answer, follow_up))
         except DetectorError as error:
             raise type(error)(f"{failed}: {error}") from None
     return read

@@ -116,7 +116,7 @@ class Runner:
         """Runs all that the plan has of one corpus and language."""
         run = self._run(unit, progress)
         if self._detector and not self._pseudonymiser:
-            settle(self._loaded)
+            settle(self.loaded)
         return run
 
     def _run(self, unit: Unit, progress: Progress) -> UnitRun:
@@ -125,7 +125,7 @@ class Runner:
             return self._replay(unit, progress)
         documents = self.plan.corpora.documents(*unit)
         if corpus.is_limits:
-            return run_limits(self._loaded, documents, self.plan.labels, self.plan.corpora.limits, progress)
+            return run_limits(self.loaded, documents, self.plan.labels, self.plan.corpora.limits, progress)
         return (
             self._round_trip(documents, progress)
             if self._pseudonymiser
@@ -133,7 +133,7 @@ class Runner:
         )
 
     @cached_property
-    def _loaded(self) -> Detector:
+    def loaded(self) -> Detector:
         """Gives the detector, with a carrier that uses the containers of its baseline."""
         assert self._detector
         detector, containers = self._detector.load(()), self.plan.containers
@@ -145,7 +145,7 @@ class Runner:
 
     def _detect(self, documents: Sequence[Document], progress: Progress = no_progress) -> Run:
         assert self._detector
-        return run_detector(self._loaded, documents, self.plan.labels, progress, self._detector.cache)
+        return run_detector(self.loaded, documents, self.plan.labels, progress, self._detector.cache)
 
     @cached_property
     def _subject(self) -> "Subject":
@@ -178,7 +178,7 @@ class Runner:
         assert self._detector
         plan, key = self.plan, ItemKey(*unit, PINNED)
         entities, old = plan.config.settings.entities, self.baseline.record(key)
-        masking = Masking(self._loaded, unit.language, plan.labels, entities, progress, self._detector.cache)
+        masking = Masking(self.loaded, unit.language, plan.labels, entities, progress, self._detector.cache)
         corpus, updating = plan.corpora.open(unit.corpus), self._consent_for(key).update
         if corpus.records is not None:
             from .records import replay_records
@@ -204,7 +204,7 @@ class Runner:
             )
         return replay.noting(f"{unit}: no text was found that the detector masks, so nothing is pinned")
 
-    def _try_routes(self, unit: Unit, run: "Run | Replay") -> Sequence["RouteResult"]:
+    def routes(self, unit: Unit, run: UnitRun) -> Sequence["RouteResult"]:
         """Tries the carrier's routes with values of a unit. A quick run offers the same as a full one."""
         from ..detectors.carried import CarriedDetector
         from .pinned.search import quietly
@@ -212,7 +212,7 @@ class Runner:
         from .routes.values import Values, masked_strings
 
         if unit not in self._routes:
-            plan, detector = self.plan, self._loaded
+            plan, detector = self.plan, self.loaded
             assert isinstance(detector, CarriedDetector)
             corpus = plan.corpora.open(unit.corpus)
             language = corpus.for_detectors(unit.language)
@@ -224,6 +224,7 @@ class Runner:
             elif isinstance(run, Replay):
                 documents = [replace(one.document, spans=spans_of(one.now)) for one in run.texts]
             else:
+                assert isinstance(run, Run)
                 is_cut_down = plan.corpora.is_sampled(unit.corpus)
                 documents = list(corpus.documents(unit.language) if is_cut_down else run.documents)
             patterns = partial(quietly, partial(self._search.patterns, masking), detector)
@@ -300,15 +301,13 @@ class Runner:
         record = measured.record if decision.write else None
         return Judged(self._item(key, measured, old, decision), record, protects=measured.protects)
 
-    def accept_some(
-        self, key: ItemKey, run: UnitRun, choose: Callable[[Scored], Sequence[FaultEntry]]
-    ) -> Judged:
-        """Judges an item, and accepts only those of its losses that `choose` picks from the result."""
+    def accept_some(self, key: ItemKey, run: UnitRun, chosen: Sequence[FaultEntry]) -> Judged:
+        """Judges an item, and accepts only the chosen ones of its losses."""
         measured = self._measure(key, run)
         old = self._recorded(key, measured.record)
         decision = self._decide(key, measured, old, Consent())
         item = self._item(key, measured, old, decision)
-        if not (chosen := choose(item)):
+        if not chosen:
             return Judged(item, None)
         assert isinstance(old, Record)
         places = {(fault.where, fault.alarm) for fault in chosen}
@@ -332,17 +331,17 @@ class Runner:
         plan = self.plan
 
         def run_plainest(documents: Sequence[Document]) -> Run:
-            return run_detector(self._loaded.plainest(), documents, plan.labels)
+            return run_detector(self.loaded.plainest(), documents, plan.labels)
 
         version = version or plan.corpora.open(key.corpus).version
-        carrier = plan.carrier and (self._loaded.carrier or plan.carrier)
+        carrier = plan.carrier and (self.loaded.carrier or plan.carrier)
         context = Context(
             plan.config,
             version,
             self.detailed,
             carrier,
             run_plainest if recording else None,
-            self._try_routes,
+            self.routes,
         )
         check = check_of(key)
         measured = check.measure(key, run if check.takes_a_replay else labelled_part(run) or run, context)

@@ -9,7 +9,8 @@ loaded only if a flag, a fixture or a marker asks for it. A run with --piiguard 
 4. `execution` runs and judges each item. Under xdist a worker does that, as `workers` schedules it.
 5. `results` gathers them in the controlling process. It explains failures, has `snapshots` write the
    baseline, and writes the reports. `folding` shortens a long list of failures.
-6. `hooks` and `exits` see to it that a gate which did not pass never ends with the status 0.
+6. `afterwards` asks the detector for the shortest inputs that explain a red run.
+7. `hooks` and `exits` see to it that a gate which did not pass never ends with the status 0.
 
 `canaries` is the `no_pii_leak` marker, which needs no gate.
 """

@@ -4,7 +4,8 @@ The first item of a corpus and language runs the detector for all of them. Each 
 its node, and tells pytest only whether it passed. `results.py` does the rest in the controlling process.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property, partial
 from typing import NamedTuple, NoReturn
@@ -12,20 +13,21 @@ from typing import NamedTuple, NoReturn
 import pytest
 
 from ..baseline.lines import paragraphs_of
+from ..diagnosis.scope import attempts_in
 from ..errors import PiiguardError
-from ..gate.checks.base import Scored
 from ..gate.evidence import NO_EVIDENCE, Evidence, evidence_of
-from ..gate.items import FaultEntry, Unscored
+from ..gate.items import Unscored
 from ..gate.runner import Judged, Runner, UnitRun, labelled_part
 from ..gate.verdict import Verdict
 from ..model import ItemKey, Unit
-from ..report.causes import can_be_accepted_by_cause, selected_faults
-from ..report.explain import explain
+from ..report.causes import Loss
+from ..report.explain import Explanation, explain
 from ..report.schema import ACCEPT
 from ..text.printing import counted, printable, printable_lines
+from ..text.progress import ProgressBar
+from .afterwards import Afterwards
 from .items import GateFailure, GateItem, ItemResult
 from .options import Options
-from .progress import ProgressBar
 
 
 @dataclass
@@ -35,6 +37,7 @@ class _UnitDone:
     run: UnitRun
     is_described: bool = False
     has_sent_evidence: bool = False
+    has_sent_attempts: bool = False
 
     @cached_property
     def evidence(self) -> Evidence:
@@ -66,10 +69,14 @@ class Execution:
         self._unrecorded: list[ItemKey] = []
         self.refusal = ""
         """If this is set, every item fails with it."""
+        self.losses_to_accept: Callable[[], Sequence[Loss]] | None = None
+        """With --piiguard-cause, this gives the losses that it names."""
+        self.afterwards = Afterwards(runner, options)
+        self._selected: Sequence[ItemKey] = ()
 
     def expect(self, keys: Sequence[ItemKey]) -> None:
         """Takes the selected items. All workers see them, so they agree on which one tells of no baseline."""
-        plan = self._plan
+        plan, self._selected = self._plan, keys
         units = {key.unit for key in keys if key not in plan.vanished}
         self._languages = sorted({plan.corpora.open(one.corpus).for_detectors(one.language) for one in units})
         for key in keys:
@@ -86,9 +93,9 @@ class Execution:
             _fail(self.refusal)
         if key in self._plan.vanished:
             return self._run_vanished(node)
-        if key.unit not in self._done and key.unit not in self._errors and not self._load_error:
-            self._run_unit(key)
-        done = self._done.get(key.unit) or self._stop(node)
+        if self.losses_to_accept:
+            self.losses_to_accept()
+        done = self._unit_of(key) or self._stop(node)
         try:
             item, record, has_nothing_to_record, protects = self._judge(key, done)
         except PiiguardError as error:
@@ -101,9 +108,14 @@ class Execution:
             evidence, done.has_sent_evidence = done.evidence, True
         update = paragraphs_of(key, record) if record else [] if has_nothing_to_record else None
         # Of the items that have no baseline, one fails for all and the rest skip.
-        is_missing = item.baseline.standing is Verdict.MISSING and not item.baseline.recorded
+        is_first = item.baseline.standing is Verdict.MISSING
+        is_missing = is_first and not item.baseline.recorded
         remark = self._no_baseline(key) if is_missing and key not in self._unrecorded[1:] else ""
-        node.result = ItemResult(item, entry, evidence, update, remark, protects)
+        attempts = []
+        if is_first and item.baseline.recorded and not done.has_sent_attempts:
+            attempts, done.has_sent_attempts = attempts_in(done.run), True
+        node.result = ItemResult(item, entry, evidence, update, remark, protects, attempts)
+        self.afterwards.note(item, done.run, done.evidence if item.status == "failed" else None)
         if item.status == "failed" or remark:
             _fail(remark or f"{key} is red")
         if is_missing:
@@ -118,15 +130,25 @@ class Execution:
             self._done.pop(key.unit, None)
 
     def _judge(self, key: ItemKey, done: _UnitDone) -> Judged:
-        if (cause := self._options.cause) is None:
+        if self.losses_to_accept is None:
             return self._runner.judge(key, done.run)
+        chosen = [loss.fault for loss in self.losses_to_accept() if loss.item.key == key]
+        return self._runner.accept_some(key, done.run, chosen)
 
-        def choose(item: Scored) -> list[FaultEntry]:
-            if not can_be_accepted_by_cause(item):
-                return []
-            return selected_faults(cause, explain(item, done.evidence, self._options.rules))
+    def explain_all(self) -> Iterator[Explanation]:
+        """Runs every selected item ahead of its turn, records nothing, and explains those that are red."""
+        for key in self._selected:
+            if key not in self._plan.vanished and (done := self._unit_of(key)):
+                with suppress(PiiguardError):  # the item reports it in its turn
+                    item = self._runner.accept_some(key, done.run, ()).item
+                    if item.status == "failed":
+                        yield explain(item, done.evidence, self._options.rules)
 
-        return self._runner.accept_some(key, done.run, choose)
+    def _unit_of(self, key: ItemKey) -> _UnitDone | None:
+        """Gives the run of an item's corpus and language, which is made once. An error leaves none."""
+        if key.unit not in self._done and key.unit not in self._errors and not self._load_error:
+            self._run_unit(key)
+        return self._done.get(key.unit)
 
     def _run_vanished(self, node: GateItem) -> None:
         """Fails an item that has a record and nothing left to check. Accepting it deletes the record."""

@@ -1,9 +1,11 @@
 """Defines the hooks of a run with --piiguard, from collecting its items to the exit status."""
 
+import json
 import sys
 from collections.abc import Generator, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import replace
+from functools import cache, partial
 from typing import Any
 
 import pytest
@@ -13,14 +15,16 @@ from ..detectors import registry
 from ..detectors.base import Spec
 from ..detectors.registry import ADAPTERS
 from ..errors import ConfigError, PiiguardError
-from ..report.files import check_name
+from ..report.causes import losses_named
+from ..report.files import check_name, decoded, encoded
 from ..text.printing import printable, printable_lines
+from ..text.progress import ProgressBar
+from .afterwards import Explained
 from .exits import no_silent_success
 from .folding import Folding
 from .items import GateCollector, GateItem, ItemResult, path_for_nodes
 from .options import Options, options_of
 from .parts import check_quick_run, for_workers, part_for, parts_of
-from .progress import ProgressBar
 from .results import Results
 from .selection import chosen_by_user, put_back, select, take_targets
 from .startup import listing_in, typed_options
@@ -164,6 +168,11 @@ class Gate:
         items = [item for item in session.items if isinstance(item, GateItem)]
         for part in self._parts:
             part.execution.expect([item.key for item in items if part_for(item.key, self._parts) is part])
+        if cause := self._options.cause:
+            red = (one for part in self._parts for one in part.execution.explain_all())
+            losses = cache(partial(losses_named, cause, red))
+            for part in self._parts:
+                part.execution.losses_to_accept = losses
 
     def pytest_sessionstart(self) -> None:
         # Not a Python warning, which would show only after the models have loaded.
@@ -181,8 +190,11 @@ class Gate:
 
     @pytest.hookimpl(optionalhook=True)
     def pytest_testnodedown(self, node: Any) -> None:
-        """Learns from a worker what the user deselected, since the controller collects nothing."""
-        self._left_out.update(getattr(node, "workeroutput", {}).get("piiguard_left_out", ()))
+        """Learns from a worker what the user deselected, and what its further calls have shown."""
+        output = getattr(node, "workeroutput", {})
+        self._left_out.update(output.get("piiguard_left_out", ()))
+        if explained := output.get("piiguard_explained"):
+            self._results.explained.append(decoded(json.loads(explained), Explained))
 
     @pytest.hookimpl(optionalhook=True)
     def pytest_xdist_make_scheduler(self, config: pytest.Config, log: Any) -> Any:
@@ -215,10 +227,15 @@ class Gate:
             self._results.add(report, ItemResult.unpacked(packed))
 
     def pytest_sessionfinish(self, session: pytest.Session) -> None:
+        may_ask = self._options.gates_detector and session.exitstatus != pytest.ExitCode.INTERRUPTED
+        afterwards = self._parts[0].execution.afterwards if may_ask else None
+        if afterwards and (worker := getattr(self._config, "workerinput", None)):
+            explained = afterwards.explain(may_check=worker["workerid"] == "gw0")
+            self._config.workeroutput["piiguard_explained"] = encoded(explained)  # type: ignore[attr-defined]
         if not _owes_verdict(self._config) or session.exitstatus == pytest.ExitCode.USAGE_ERROR:
             return
         self._results.expect(key for key in self._keys if str(key) not in self._left_out)
-        self.passed = self._results.finish()
+        self.passed = self._results.finish(afterwards)
         if not self.passed and session.exitstatus in (pytest.ExitCode.OK, pytest.ExitCode.NO_TESTS_COLLECTED):
             session.exitstatus = pytest.ExitCode.TESTS_FAILED
             self._overruled = True

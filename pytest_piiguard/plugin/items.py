@@ -14,6 +14,7 @@ import msgspec
 import pytest
 from _pytest.nodes import Node
 
+from ..diagnosis.scope import Attempt
 from ..gate.evidence import Evidence
 from ..gate.items import Item, RunEntry
 from ..model import ItemKey
@@ -34,6 +35,8 @@ class ItemResult(NamedTuple):
     """This follows the explanation of a red item."""
     protects: bool | None = None
     """The detector masks some of the item's values. This is None if it has no values."""
+    attempts: Sequence[Attempt] = ()
+    """In a first recording, these say what the detector made of the values of its corpus and language."""
 
     def packed(self) -> str:
         """Gives it as one string, which xdist carries far faster than nested lists."""
@@ -45,7 +48,15 @@ class ItemResult(NamedTuple):
         return cls(
             decoded(item, SECTIONS[section]),
             *decoded(
-                rest, tuple[RunEntry | None, Evidence | None, list[tuple[str, ...]] | None, str, bool | None]
+                rest,
+                tuple[
+                    RunEntry | None,
+                    Evidence | None,
+                    list[tuple[str, ...]] | None,
+                    str,
+                    bool | None,
+                    list[Attempt],
+                ],
             ),
         )
 

@@ -2,6 +2,7 @@
 
 import gc
 import os
+import re
 import sys
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
@@ -19,7 +20,6 @@ from ..detectors.registry import ENTRY_POINT, USER_CODE, uses_device
 from ..errors import ConfigError
 from ..gate.corpora import Flags
 from ..gate.items import Rules
-from ..report.causes import Selector, read_selector
 from ..text.printing import command_line
 from .startup import reads_of, typed_options
 
@@ -97,6 +97,45 @@ class Options:
         return detector
 
     @property
+    def typed_detector(self) -> str:
+        """Gives the detector as the user wrote it."""
+        return str(self._pytest.option.piiguard)
+
+    @property
+    def check_command(self) -> str:
+        """Gives the command that checks the detector, or "" if it cannot be asked."""
+        if not self.gates_detector or self.detector.spec.kind == "replay":
+            return ""
+        option = self._pytest.option
+        flags = {
+            "takes": option.piiguard_takes,
+            "lang": ",".join(self.flags.languages),
+            "config": option.piiguard_config,
+        }
+        return command_line(
+            [
+                "piiguard",
+                "check",
+                self.typed_detector,
+                *(f"--{name}={one}" for name, one in flags.items() if one),
+            ]
+        )
+
+    @property
+    def selection(self) -> str | None:
+        """Gives the ids and the -k with which the user selected items, unless anything else took part."""
+        typed, option = typed_options(self._pytest), self._pytest.option
+        if (
+            option.markexpr
+            or option.deselect
+            or getattr(option, "lf", False)
+            or getattr(option, "stepwise", False)
+        ):
+            return None
+        ids = [one for one in typed.file_or_dir if one.startswith("piiguard::")]
+        return command_line([*(ids or ["piiguard"]), *(["-k", option.keyword] if option.keyword else ())])
+
+    @property
     def gates_detector(self) -> bool:
         return self._pytest.option.piiguard is not None
 
@@ -167,9 +206,11 @@ class Options:
         return bool(self._pytest.option.piiguard_accept)
 
     @cached_property
-    def cause(self) -> Selector | None:
-        text = self._pytest.option.piiguard_cause
-        return None if text is None else read_selector(text)
+    def cause(self) -> str | None:
+        text: str | None = self._pytest.option.piiguard_cause
+        if text is not None and not re.fullmatch("[0-9a-f]{8}", text):
+            raise ConfigError("--piiguard-cause takes what a failure prints, such as 3f9a2c1e")
+        return text
 
     @property
     def reason(self) -> str | None:

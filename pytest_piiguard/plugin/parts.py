@@ -21,9 +21,9 @@ from ..gate.verdict import Consent
 from ..model import ItemKey
 from ..report.schema import UPDATE
 from ..text.printing import listed, relative
+from ..text.progress import ProgressBar
 from .execution import Execution
 from .options import Options, options_of
-from .progress import ProgressBar
 from .snapshots import Recorder
 
 

@@ -13,14 +13,15 @@ from ..baseline.git import changes_in, commit_of
 from ..baseline.lines import place_text
 from ..detectors.libraries import digest_of, source_files
 from ..detectors.registry import USER_CODE
+from ..diagnosis.scope import Attempt, Scope
 from ..errors import BaselineError, PiiguardError
 from ..gate.checks.base import Scored
 from ..gate.evidence import NO_EVIDENCE, Evidence
 from ..gate.items import Item, RunEntry, Unscored
-from ..gate.plan import Plan
 from ..gate.refusal import why_refused
 from ..model import ItemKey, Unit
-from ..report.causes import Selector, digest_of_losses
+from ..report.calls import Reproduction
+from ..report.causes import digest_of_losses
 from ..report.explain import Explanation, explain
 from ..report.failure import failure_message
 from ..report.files import rendered, write_report, write_text
@@ -39,6 +40,7 @@ from ..report.schema import (
 )
 from ..report.summary import summary
 from ..text.printing import counted, printable
+from .afterwards import Afterwards, Explained
 from .items import ItemResult
 from .options import Options
 from .parts import Part, notes_on, part_for
@@ -68,6 +70,10 @@ class Results:
         self._is_interrupted = False
         self._unwritten: set[str] = set()
         self._problems: list[str] = []
+        self._attempts: list[Attempt] = []
+        self._red: dict[ItemKey, tuple[pytest.TestReport, str]] = {}
+        """This has pytest's report of each red item, and the remark that follows its message."""
+        self.explained: list[Explained] = []
 
     def begin(self) -> None:
         """Writes into each manifest what a recording is going to gate."""
@@ -103,7 +109,12 @@ class Results:
         if result.evidence:
             self._evidence[key.unit] = result.evidence
         if isinstance(item, Scored) and item.status == "failed" and isinstance(report.longrepr, str):
-            report.longrepr = "\n".join(filter(None, [self._failure(item, part.plan), result.remark]))
+            self._explanations[key] = explain(
+                item, self._evidence.get(key.unit, NO_EVIDENCE), self._options.rules
+            )
+            self._red[key] = report, result.remark
+            self._write_failure(key)
+        self._attempts += result.attempts
         # An item reports twice under --dist each, or when a plugin reruns it. A red verdict stands.
         if key not in self._items or self._items[key].status == "passed":
             self._items[key] = item
@@ -119,23 +130,25 @@ class Results:
                 report.outcome, report.longrepr = "failed", printable(str(error))
                 self._not_recorded(part.recorder, unit)
                 self._unwritten.add(str(key))
+                self._red.pop(key, None)
 
     def _protects_nothing(self, part: Part) -> bool:
         """Tells whether a part has no baseline yet, and its detector has so far masked none of its values."""
         is_first = not part.runner.baseline.keys and not self._options.accept
         return is_first and not self._protects.get(part.name, True)
 
-    def _failure(self, item: Scored, plan: Plan) -> str:
-        explanation = explain(item, self._evidence.get(item.unit, NO_EVIDENCE), self._options.rules)
-        self._explanations[item.key] = explanation
-        failed = [(one.metric, one.tag) for one in item.floors_failed]
-        places = [
-            one.place
-            for one in plan.floors_for(item.key)
-            if (one.metric, one.tag and "=".join(one.tag)) in failed
-        ]
-        command = self._options.command(str(item.key))
-        return failure_message(explanation, command, str(places[0]) if places else "", self._options.verbose)
+    def _write_failure(self, key: ItemKey, reproductions: Sequence[Reproduction] = ()) -> None:
+        """Puts the message of a red item into pytest's report of it."""
+        (report, remark), explanation, options = self._red[key], self._explanations[key], self._options
+        failed = [(one.metric, one.tag) for one in explanation.item.floors_failed]
+        floors = part_for(key, self._parts).plan.floors_for(key)
+        place = next(
+            (str(one.place) for one in floors if (one.metric, one.tag and "=".join(one.tag)) in failed), ""
+        )
+        message = failure_message(
+            explanation, options.command(str(key)), place, options.verbose, reproductions
+        )
+        report.longrepr = "\n".join(filter(None, [message, remark]))
 
     @contextmanager
     def _writing(self, recorder: Recorder, keys: Iterable[ItemKey]) -> Iterator[None]:
@@ -159,10 +172,14 @@ class Results:
     @cached_property
     def findings(self) -> Findings:
         """Explains the run, once for all outputs."""
-        return Findings(self.report, self._explanations)
+        return Findings(self._first_report(), self._explanations)
 
-    @cached_property
+    @property
     def report(self) -> Report:
+        return self.findings.report
+
+    def _first_report(self) -> Report:
+        """Builds the report, without what the detector is asked afterwards."""
         options = self._options
         notes = [note for part in self._parts for note in part.plan.notes()]
         if unselected := len(self._keys) - len(self._items):
@@ -172,9 +189,38 @@ class Results:
         runs = [replace(run, evidence=self._evidence.get(unit)) for unit, run in self._runs.items()]
         items, command = self._items.values(), options.command()
         report = build_report(
-            options.name, options.rules, items, runs, notes, left_out, command, unselected > 0
+            options.name,
+            options.rules,
+            items,
+            runs,
+            notes,
+            left_out,
+            command,
+            unselected > 0,
+            options.selection if unselected else None,
         )
-        return replace(report, provenance=self._provenance(unselected, len(left_out)))
+        scope = Scope(self._attempts)
+        attempted = dict.fromkeys(sorted(scope.possible), False) | dict.fromkeys(scope.certain, True)
+        return replace(
+            report, provenance=self._provenance(unselected, len(left_out)), attempted=attempted or None
+        )
+
+    def _explain(self, afterwards: Afterwards | None) -> None:
+        """Adds what further calls to the detector show to the report, and to the messages of red items."""
+        findings = self.findings
+        if afterwards and not self.explained:  # else the workers have made the calls
+            self.explained.append(afterwards.explain(list(findings.explanations.values()), findings.causes))
+        reproductions = sorted(
+            (one for own in self.explained for one in own.reproductions),
+            key=lambda one: (one.item, one.where),
+        )
+        checked = next((one.checked for one in self.explained if one.checked), None)
+        findings.report = replace(findings.report, reproductions=tuple(reproductions), checked=checked)
+        for key in self._red:
+            if any(one.item == key.id for one in reproductions):
+                explanation = self._explanations[key]
+                faults = ((explanation.item, fault) for fault in explanation.failing_faults.faults)
+                self._write_failure(key, findings.reproductions_of(faults))
 
     def _provenance(self, unselected: int, left_out: int) -> Provenance:
         """Says where the report comes from. Git and the acceptances are read only if it will be written."""
@@ -241,9 +287,10 @@ class Results:
                     if options.reason and (kept := _acceptance_of(options.reason, self._items_of(part))):
                         part.recorder.keep(kept)
 
-    def finish(self) -> bool:
+    def finish(self, afterwards: Afterwards | None) -> bool:
         """Writes the baselines and the reports, and tells whether the gate has passed, whatever marks say."""
         self._finish_recording()
+        self._explain(afterwards)
         for path in self._options.reports:
             try:
                 write_report(self.findings, path)
@@ -260,16 +307,19 @@ class Results:
     def lines(self) -> list[str]:
         """Gives the lines of the terminal's summary."""
         update = f"{self._options.command('piiguard')} {UPDATE}"
-        return [*summary(self.report, update, self._options.verbose), *dict.fromkeys(self._problems)]
+        return [
+            *summary(self.report, update, self._options.verbose, self._options.check_command),
+            *dict.fromkeys(self._problems),
+        ]
 
 
-def _check_cause(selector: Selector, items: Sequence[Item]) -> None:
+def _check_cause(name: str, items: Sequence[Item]) -> None:
     """Refuses unless the items have accepted exactly the losses that the failure showed."""
     losses = []
     for item in items:
         if isinstance(item, Scored):
             losses += [(item.key, fault) for fault in item.baseline.accepted]
-    if digest_of_losses(losses) != selector.digest:
+    if digest_of_losses(losses) != name:
         raise BaselineError(
             "nothing was accepted: --piiguard-cause names other losses than this run has. "
             "Run the gate again, and use the command that it prints"

@@ -31,8 +31,16 @@ class _ByLanguage(LoadScopeScheduling):  # type: ignore[misc]
         return crashed
 
 
+class _AllTogether(_ByLanguage):
+    """Keeps all items on one worker, which must see every loss to know those that --piiguard-cause names."""
+
+    def _split_scope(self, nodeid: str) -> str:
+        return _OURS if nodeid.startswith(_OURS) else nodeid
+
+
 def scheduler_for(config: pytest.Config, log: Any) -> Any:
     """Gives our scheduler in place of xdist's default. A mode that the user chose for their own tests
     stays.
     """
-    return _ByLanguage(config, log) if config.getvalue("dist") == "load" else None
+    scheduler = _AllTogether if config.getvalue("piiguard_cause") else _ByLanguage
+    return scheduler(config, log) if config.getvalue("dist") == "load" else None

@@ -10,10 +10,12 @@ from dataclasses import dataclass, field
 from random import Random
 from typing import NamedTuple
 
+from .patterns import Pattern, Patterns
 from .tree import Alternation, Backreference, Chars, Goal, Look, Node, Repeat, Series, children
 
 _LONGEST_TEXT = 2_000
 _HIGHEST_EXTRA_COUNT = 12
+_MOST_PATTERNS, _LONGEST_MATCH = 60, 120
 
 Decisions = Mapping[Node, Sequence[int | str]]
 """This maps each part to what an earlier text had there, in order: alternatives, counts or characters."""
@@ -206,3 +208,11 @@ class Drawer:
 
     def _has_open_goals(self, node: Node) -> bool:
         return any(self._options.open_goals.get(one) for one in self._with_goals[node])
+
+
+def drawn_matches(patterns: Patterns) -> list[tuple[Pattern, str]]:
+    """Draws one short match of each of the first written patterns. A loaded one may be private."""
+    written = [one for one in patterns.readable if not one.is_loaded][:_MOST_PATTERNS]
+    drawn = [Drawer(one.root, Random(0)).draw(Goal(one.root, "match"), DrawOptions()) for one in written]
+    pairs = zip(written, (one.value for one in drawn), strict=True)
+    return [(pattern, value) for pattern, value in pairs if 0 < len(value.strip()) <= _LONGEST_MATCH]

@@ -3,21 +3,19 @@
 One edit to a detector often breaks many items. `causes_of` finds the few groups behind them, so that a user
 can look at each group and accept it by itself.
 
-A `Selector` is the name of a group. `NIP,PESEL:context=bare@3f9a2c1e` means the losses in NIP and PESEL that
-have the tag context=bare. Further rules after a `/` take losses out again, and `all` stands for every loss.
-After the `@` comes a digest of the losses that were shown, so the same words never accept another set.
+A group's name is a digest of its losses, such as `3f9a2c1e`. The command that accepts it runs the items again
+and groups their losses in the same way, so the same name never accepts any other losses.
 """
 
+import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from hashlib import sha256
 from itertools import zip_longest
 from typing import NamedTuple
-from urllib.parse import quote, unquote
 
-from ..errors import ConfigError
 from ..gate.checks.base import Scored
 from ..gate.items import FaultEntry
 from ..gate.verdict import Verdict
@@ -28,28 +26,8 @@ from .explain import EXAMPLES, Explanation, losses_of
 from .separation import Observation, Rule, rules_for
 from .wording import wording_of
 
-_ALL = "all"
-
-
-class Selector(NamedTuple):
-    """Names the losses of one cause and no others. Its text is the value of --piiguard-cause."""
-
-    rule: Rule | None = None
-    """This picks the losses. None picks every loss."""
-    but: tuple[Rule, ...] = ()
-    """These take losses out again, because they belong to other causes."""
-    digest: str = ""
-
-    def picks(self, entity: str, tags: Tags) -> bool:
-        if self.rule is None:
-            return True
-        return self.rule.picks(entity, tags) and not any(one.picks(entity, tags) for one in self.but)
-
-    def __str__(self) -> str:
-        if self.rule is None:
-            return f"{_ALL}@{self.digest}"
-        excluded = [one._replace(entities=one.entities & self.rule.entities) for one in self.but]
-        return "/".join(map(_rule_text, [self.rule, *excluded])) + f"@{self.digest}"
+_RELEASE = re.compile(r"(version|model|revision) .*|.* -> \d+(\.\d+){2}.*")
+"""This matches a change of a library or a model, which may bring several unrelated regressions."""
 
 
 class Loss(NamedTuple):
@@ -70,10 +48,15 @@ class Cause:
 
     rule: Rule
     losses: Sequence[Loss]
-    exposed: int
-    """This counts the values like these that could have got worse, including those that did."""
-    selector: Selector
-    """This names exactly these losses to --piiguard-cause."""
+    held: int
+    """This counts the values that the rule picks, and that did not get worse."""
+    joined: int = 0
+    """So many of the losses, at the end, are from smaller causes that were joined to it."""
+
+    @cached_property
+    def name(self) -> str:
+        """Names exactly these losses to --piiguard-cause."""
+        return digest_of_losses((loss.item.key, loss.fault) for loss in self.losses)
 
     @cached_property
     def items(self) -> list[Scored]:
@@ -88,7 +71,10 @@ class Cause:
         An example is "12 values newly leak; all have context=bare, as do 3 that held".
         """
         what = losses_of([(loss.item, loss.fault) for loss in self.losses], self._match)
-        held = self.exposed - len(self.losses)
+        held = self.held
+        if self.joined:
+            size = len(self.losses) - self.joined
+            return f"{what}; {size} of them have {self.rule.condition}" if self.rule.tag else what
         if self.rule.tag:
             also = f", as {'does' if held == 1 else 'do'} {held} that held" if held else ""
             return f"{what}; all have {self.rule.condition}{also}"
@@ -111,7 +97,11 @@ class Cause:
 
     @property
     def examples(self) -> list[tuple[Scored, Example]]:
-        """Returns a few examples, taking one from each entity in turn.
+        return [(loss.item, loss.explanation.example(loss.fault)) for loss in self.first_losses]
+
+    @cached_property
+    def first_losses(self) -> list[Loss]:
+        """Returns a few losses to show, taking one from each entity in turn.
 
         Within an entity, new leaks come first, and among them those that are wholly visible.
         """
@@ -119,8 +109,7 @@ class Cause:
         for loss in sorted(self.losses, key=_rank_as_example, reverse=True):
             by_entity[loss.item.entity].append(loss)
         turns = zip_longest(*(losses[:EXAMPLES] for losses in by_entity.values()))
-        chosen = [loss for turn in turns for loss in turn if loss][:EXAMPLES]
-        return [(loss.item, loss.explanation.example(loss.fault)) for loss in chosen]
+        return [loss for turn in turns for loss in turn if loss][:EXAMPLES]
 
     @property
     def _match(self) -> str:
@@ -130,22 +119,29 @@ class Cause:
 def causes_of(explanations: Iterable[Explanation]) -> list[Cause]:
     """Returns the causes behind the items that regressed, the largest first.
 
-    Items of different checks never share a cause.
+    Items of different checks share a cause only if one setting of the detector is all that has changed.
     """
     by_kind: dict[str, list[Explanation]] = {}
     for one in explanations:
         if can_be_accepted_by_cause(one.item):
             by_kind.setdefault(one.item.section, []).append(one)
-    causes = [cause for own in by_kind.values() for cause in _causes(own, is_only_kind=len(by_kind) == 1)]
-    return sorted(causes, key=lambda cause: -len(cause.losses))
+    causes = [cause for own in by_kind.values() for cause in _causes(own)]
+    causes.sort(key=lambda cause: -len(cause.losses))
+    changes = {
+        change for cause in causes for item in cause.items for change in item.baseline.versions_changed
+    }
+    is_one_setting = len(changes) == 1 and not _RELEASE.fullmatch(min(changes))
+    return [together(causes)] if is_one_setting else causes
 
 
 def together(causes: Sequence[Cause]) -> Cause:
-    """Joins all of a run's causes into one, whose selector picks every loss."""
-    losses = [loss for cause in causes for loss in cause.losses]
-    everything = Rule(frozenset(loss.item.entity for loss in losses))
-    selector = Selector(digest=digest_of_losses((loss.item.key, loss.fault) for loss in losses))
-    return Cause(everything, losses, sum(cause.exposed for cause in causes), selector)
+    """Joins some causes into one, which keeps the rule of the first."""
+    first = causes[0]
+    return replace(
+        first,
+        losses=[loss for cause in causes for loss in cause.losses],
+        joined=sum(len(one.losses) for one in causes[1:]),
+    )
 
 
 def can_be_accepted_by_cause(item: Scored) -> bool:
@@ -159,14 +155,15 @@ def can_be_accepted_by_cause(item: Scored) -> bool:
     )
 
 
-def selected_faults(selector: Selector, explanation: Explanation) -> list[FaultEntry]:
-    """Returns those losses of one item that the selector picks."""
-    item = explanation.item
-    return [one for one in item.baseline.worse if selector.picks(item.entity, explanation.tags_of(one))]
+def losses_named(name: str, explanations: Iterable[Explanation]) -> Sequence[Loss]:
+    """Returns the losses of the cause with this name, or of all causes together. There may be none."""
+    causes = causes_of(explanations)
+    named = [one for one in (*causes, together(causes)) if one.name == name] if causes else []
+    return named[0].losses if named else ()
 
 
-def _causes(explanations: Sequence[Explanation], is_only_kind: bool) -> list[Cause]:
-    """Finds the causes among the items of one check. `is_only_kind` says that no other check has any."""
+def _causes(explanations: Sequence[Explanation]) -> list[Cause]:
+    """Finds the causes among the items of one check. A value belongs to the first rule that picks it."""
     losses, held = [], []
     for one in explanations:
         worse = one.item.baseline.worse
@@ -174,17 +171,14 @@ def _causes(explanations: Sequence[Explanation], is_only_kind: bool) -> list[Cau
         held += [
             Observation(one.item.entity, one.with_unit(tags), broke=False) for tags in one.held_beside(worse)
         ]
-    rules = rules_for([*held, *(Observation(one.item.entity, one.tags, broke=True) for one in losses)])
     causes = []
-    for number, rule in enumerate(rules):
-        selector = Selector(rule, but=tuple(one for one in rules[:number] if one.entities & rule.entities))
-        own = [loss for loss in losses if selector.picks(loss.item.entity, loss.tags)]
-        exposed = len(own) + sum(selector.picks(case.entity, case.tags) for case in held)
-        if len(rules) == 1 and is_only_kind:
-            selector = Selector()
+    for rule in rules_for([*held, *(Observation(one.item.entity, one.tags, broke=True) for one in losses)]):
+        own = [loss for loss in losses if rule.picks(loss.item.entity, loss.tags)]
+        losses = [loss for loss in losses if not rule.picks(loss.item.entity, loss.tags)]
+        others = [case for case in held if not rule.picks(case.entity, case.tags)]
         if own:
-            digest = digest_of_losses((loss.item.key, loss.fault) for loss in own)
-            causes.append(Cause(rule, own, exposed, selector._replace(digest=digest)))
+            causes.append(Cause(rule, own, len(held) - len(others)))
+        held = others
     return causes
 
 
@@ -194,17 +188,6 @@ def _rank_as_example(loss: Loss) -> tuple[bool, bool]:
     return fault.loss == "new leak", list(fault.visible) == [(fault.start, fault.end)]
 
 
-def read_selector(text: str) -> Selector:
-    """Parses the value of --piiguard-cause."""
-    rules, _, digest = text.rpartition("@")
-    if not rules or not digest:
-        raise ConfigError("--piiguard-cause takes what a failure prints, such as PESEL:context=bare@3f9a2c1e")
-    if rules == _ALL:
-        return Selector(digest=digest)
-    rule, *but = map(_parse_rule, rules.split("/"))
-    return Selector(rule, tuple(but), digest)
-
-
 def digest_of_losses(losses: Iterable[tuple[ItemKey, FaultEntry]]) -> str:
     """Returns a short digest of a set of losses.
 
@@ -212,22 +195,3 @@ def digest_of_losses(losses: Iterable[tuple[ItemKey, FaultEntry]]) -> str:
     """
     rows = sorted(ascii((*key, *one.where, *one.visible, one.missed, one.alarm)) for key, one in losses)
     return sha256("\n".join(rows).encode()).hexdigest()[:8]
-
-
-def _rule_text(rule: Rule) -> str:
-    tag = f":{_escaped([rule.tag])}={_escaped(rule.values)}" if rule.tag else ""
-    return _escaped(rule.entities) + tag
-
-
-def _parse_rule(text: str) -> Rule:
-    entities, _, tag = text.partition(":")
-    name, _, values = tag.partition("=")
-    return Rule(_unescaped(entities), unquote(name, errors="surrogatepass"), _unescaped(values))
-
-
-def _escaped(names: Iterable[str]) -> str:
-    return ",".join(quote(name, safe="", errors="surrogatepass") for name in sorted(names))
-
-
-def _unescaped(text: str) -> frozenset[str]:
-    return frozenset(unquote(name, errors="surrogatepass") for name in text.split(","))

@@ -16,7 +16,7 @@ from ..gate.items import FailedFloor, FaultEntry, Rules
 from ..gate.verdict import Remedy, Verdict
 from ..model import Tags
 from ..scoring.statistics import Rate, beside_limit, figure, limit_text
-from ..text.printing import counted
+from ..text.printing import clipped, counted
 from .excerpts import Example
 from .wording import Change, Wording, wording_of
 
@@ -26,6 +26,7 @@ UNRECORDED = Change(
 FIXES = Change("Fixes", ("fix", "fixes"))
 EXAMPLES = 3
 
+_LONGEST_TAG = 80
 _SHARED_BY_ALL = 4
 _SHARED_BY_MANY = 2
 _LEAST_GAP = 0.2
@@ -228,11 +229,14 @@ def shared_tags(failing: Collection[Tags], sound: Collection[Tags]) -> str:
     lift = {tag: count / total - elsewhere[tag] / others for tag, count in among.items()}
     telling = sorted((tag for tag in among if lift[tag] > 0), key=lambda tag: (-lift[tag], tag))
     parts = []
-    if common := ["=".join(tag) for tag in telling if among[tag] == total]:
+    if common := [clipped("=".join(tag), _LONGEST_TAG) for tag in telling if among[tag] == total]:
         who = f"all {total} have" if total > 1 else "it has"
         parts.append(f"{who} {', '.join(common[:_SHARED_BY_ALL])}")
     frequent = [tag for tag in telling if 2 < among[tag] < total and lift[tag] >= _LEAST_GAP]
-    parts += [f"{among[tag]} of {total} have {'='.join(tag)}" for tag in frequent[:_SHARED_BY_MANY]]
+    parts += [
+        f"{among[tag]} of {total} have {clipped('='.join(tag), _LONGEST_TAG)}"
+        for tag in frequent[:_SHARED_BY_MANY]
+    ]
     return "; ".join(parts)
 
 

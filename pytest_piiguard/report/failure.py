@@ -9,6 +9,7 @@ from ..baseline.record import FAILED
 from ..gate.items import Comparison, FaultEntry
 from ..gate.verdict import Remedy, Verdict
 from ..text.printing import counted, listed, printable, width
+from .calls import Reproduction
 from .causes import Cause, can_be_accepted_by_cause
 from .excerpts import Example
 from .explain import EXAMPLES, FIXES, UNRECORDED, Explanation
@@ -26,7 +27,13 @@ If there are more, only the first gets all. This many further causes get one eac
 _PROBLEMS = 12
 
 
-def failure_message(explanation: Explanation, command: str, floors_are_in: str, verbose: bool) -> str:
+def failure_message(
+    explanation: Explanation,
+    command: str,
+    floors_are_in: str,
+    verbose: bool,
+    reproductions: Sequence[Reproduction] = (),
+) -> str:
     """Returns the message of a red item: what went wrong, some examples, and what to do.
 
     `command` runs this item, and `floors_are_in` names where the floors are set. A missing baseline is not
@@ -43,6 +50,7 @@ def failure_message(explanation: Explanation, command: str, floors_are_in: str, 
         lines += [f"  {line}" for line in example_lines(example)]
     if more := len(failing_faults.faults) - len(examples):
         lines.append(f"  ... {more} more (-v shows all)")
+    lines += _reproduction_lines(reproductions)
     if advice := explanation.wording.advice:
         lines.append(f"hint: {advice}")
     if baseline_is_red:
@@ -67,6 +75,13 @@ def example_lines(example: Example) -> list[str]:
     return (
         [*lines, f"came out: {printable(reply)}"] if (reply := example.came_out(_CONTEXT, "...")) else lines
     )
+
+
+def _reproduction_lines(reproductions: Sequence[Reproduction]) -> Iterator[str]:
+    """Yields what the guard was given and returned in each shortest call, with a line to paste."""
+    for one in reproductions:
+        lines = [*one.lines("shortest input"), *([("in Python", one.python)] if one.python else ())]
+        yield from (f"  {title + ':':<16}{text}" for title, text in lines)
 
 
 def _headlines(explanation: Explanation) -> Iterator[str]:
@@ -129,8 +144,10 @@ def overview(findings: Findings, stands_alone: bool) -> str:
     for number, cause in enumerate(causes[:_CAUSES], 1):
         if stands_alone and (number == 1 or len(causes) <= _FEW_CAUSES):
             lines += ["", f"group {number}, for example:", *_examples(cause)]
+            lines += _reproduction_lines(findings.reproductions_for(cause)[: 1 if causes[1:] else None])
         elif stands_alone and number <= 1 + _FEW_CAUSES:
             lines += _examples(cause, most=1, prefix=f"group {number}, ")
+            lines += _reproduction_lines(findings.reproductions_for(cause)[:1])
         which = f"group {number}" if len(causes) > 1 else "all of this"
         if command := findings.command_to_accept(cause):
             lines.append(f"to accept {which}: {command}")
@@ -141,6 +158,7 @@ def overview(findings: Findings, stands_alone: bool) -> str:
     if stands_alone:
         lines += _other_faults(findings)
         lines += _other_problems(report, findings)
+        lines += _reproduction_lines(findings.other_reproductions[:1])
         lines.append("-v shows each item's own failure")
     return "\n".join(map(printable, lines))
 

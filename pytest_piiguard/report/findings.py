@@ -5,23 +5,25 @@
 """
 
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
 from ..corpus.base import corpus_title
 from ..gate.checks import CHECKS
 from ..gate.checks.base import Scored
-from ..gate.items import Item, Unscored
+from ..gate.items import FaultEntry, Item, Unscored
 from ..gate.verdict import Verdict
 from ..model import FALSE_ALARMS, PINNED, ItemKey
-from ..text.printing import command_line, counted, listed
+from ..text.printing import counted, listed
+from .calls import Reproduction
 from .causes import Cause, causes_of, together
 from .excerpts import Example
 from .explain import FIXES, UNRECORDED, Explanation, explain, losses_of
-from .schema import ACCEPT, QUICK, SELECTED, SHARDED, WHOLE, Report, ids_of
+from .schema import ACCEPT, QUICK, SELECTED, SHARDED, WHOLE, Report, ids_of, shared_id
 from .wording import Change, wording_for
 
+_REPRODUCTIONS = 2
 _EXTENTS = {
     WHOLE: "the whole gate",
     QUICK: "only the quick part of the built-in corpora",
@@ -130,10 +132,34 @@ class Findings:
         report = self.report
         if not report.commands.run or (report.provenance and QUICK in report.provenance.extent):
             return None
-        # A shorter id might take in items that this run has not seen, and their losses would not be accepted.
-        ids = ids_of(cause.items, exact=bool(report.left_out or report.of(Unscored)) and not self._is_shard)
-        flag = command_line([f"--piiguard-cause={cause.selector}"])
-        return f"{report.commands.run} {ids} {ACCEPT} {flag}"
+        # Its losses are found again among those of all red items, and of none that this run has not seen.
+        red = [item for one in self.causes for item in one.items]
+        is_exact = bool(report.left_out or report.of(Unscored)) and not self._is_shard
+        ids = ids_of(red, exact=True, selection=report.commands.selection) if is_exact else shared_id(red)
+        return f"{report.commands.run} {ids} {ACCEPT} --piiguard-cause={cause.name}"
+
+    def reproductions_of(self, faults: Iterable[tuple[Scored, FaultEntry]]) -> list[Reproduction]:
+        """Returns the different shortest inputs that the report has for some faults, in their order."""
+        known = {(one.item, one.where): one for one in self.report.reproductions}
+        found = (known.get((item.id, fault.where)) for item, fault in faults) if known else ()
+        return list({one.sent: one for one in found if one}.values())[:_REPRODUCTIONS]
+
+    def reproductions_for(self, cause: Cause) -> list[Reproduction]:
+        """Returns the shortest inputs for the first examples of a cause."""
+        return self.reproductions_of((loss.item, loss.fault) for loss in (*cause.first_losses, *cause.losses))
+
+    @property
+    def other_reproductions(self) -> list[Reproduction]:
+        """Returns the shortest inputs for the faults that are in no cause, such as those behind a floor."""
+        in_a_cause = {item.key for cause in self.causes for item in cause.items}
+        others = [
+            one
+            for key, one in self.explanations.items()
+            if key not in in_a_cause and one.item.status == "failed"
+        ]
+        return self.reproductions_of(
+            (one.item, fault) for one in others for fault in one.failing_faults.faults
+        )
 
     @property
     def _is_shard(self) -> bool:

@@ -21,18 +21,21 @@ from ..entities import GROUP_OF
 from ..model import Range
 from ..scoring.statistics import figure
 from ..text.printing import counted, printable
+from .calls import Checked, ShownCall, shortened
+from .check_output import headline, scope_lines
 from .escaping import legible
 from .excerpts import Piece
 from .findings import Findings, covers, stands_for
+from .fitting import fitting_config
 from .item_views import payloads
 from .run_view import RunView
 from .schema import WHOLE, speed
 from .sheets import Sheet
-from .summary import fitting_config
 
 _FOLDER = Path(__file__).parent / "page"
 _RUN_SCRIPTS = (
     "nodes.js",
+    "copy.js",
     "address.js",
     "store.js",
     "text.js",
@@ -43,6 +46,7 @@ _RUN_SCRIPTS = (
 )
 """These are joined into one module, and each uses only those before it."""
 
+_LONGEST_CALL = 600
 _NUMBER = re.compile(r"\+?\d+(?:[-‐-–/. ]\d+)+")
 """This matches a number in groups. In right-to-left text, a browser would let the groups swap places."""
 
@@ -67,6 +71,16 @@ def run_page(findings: Findings) -> str:
     )
 
 
+def check_page(checked: Checked) -> str:
+    return _render(
+        "check.html",
+        "\n".join(map(_asset, ("nodes.js", "copy.js"))),
+        checked=checked,
+        scope=scope_lines(checked),
+        headline=headline(checked),
+    )
+
+
 def sheet_page(sheet: Sheet) -> str:
     return _render("sheet.html", _asset("sheet.js"), sheet=sheet)
 
@@ -81,7 +95,7 @@ def _render(template: str, script: str, **values: Any) -> str:
         lstrip_blocks=True,
         finalize=_printable_value,
     )
-    for function in (anchor, counted, direction, excerpt, figure, natural, speed):
+    for function in (anchor, counted, direction, excerpt, figure, natural, speed, with_value):
         environment.filters[function.__name__] = function
     environment.globals["link"] = link
     style = _asset("page.css")
@@ -127,6 +141,12 @@ def direction(text: str) -> str:
     """
     words = [kinds for word in text.split() if (kinds := {*map(bidirectional, word)} & {"L", "R", "AL"})]
     return "rtl" if 4 * sum(kinds != {"L"} for kinds in words) > len(words) else "ltr"
+
+
+def with_value(text: str, call: ShownCall) -> Markup:
+    """Returns one end of a call as HTML, cut to the stretch around its value, which is marked."""
+    before, value, after = shortened(text, call.value, _LONGEST_CALL).rpartition(printable(call.value) or " ")
+    return excerpt([Piece(before), Piece(value, is_marked=bool(call.value)), Piece(after)], "visible")
 
 
 def natural(text: str) -> Markup:

@@ -7,7 +7,9 @@ from ..gate.checks.cells import CellItem
 from ..gate.checks.false_alarms import FalseAlarmsItem
 from ..scoring.statistics import Rate, figure
 from ..text.printing import clipped, counted
+from .calls import Reproduction
 from .causes import Cause
+from .check_output import call_markdown
 from .escaping import code, fenced, prose, table_row, within_limit
 from .excerpts import Example
 from .findings import Changed, Findings, covers, stands_for
@@ -29,7 +31,10 @@ def markdown(findings: Findings) -> str:
     if findings.versions:
         blocks.append(_list("Versions changed", [code(clipped(one)) for one in findings.versions]))
     causes = dict(enumerate(findings.causes[:_CAUSES], 1))
-    blocks += [_cause(cause, f"{number} of {len(findings.causes)}") for number, cause in causes.items()]
+    blocks += [
+        _cause(cause, f"{number} of {len(findings.causes)}", findings) for number, cause in causes.items()
+    ]
+    blocks += map(_reproduction, findings.other_reproductions)
     # Before the lists, which may be long: whatever is cut, these are not.
     blocks += [f"{title}:\n\n{fenced([command])}" for title, command in report.commands.by_purpose.items()]
     for number, cause in causes.items() if len(causes) > 1 else ():
@@ -62,7 +67,7 @@ def _list(title: str, lines: Sequence[str]) -> str:
     return f"### {title}\n\n" + "\n".join(f"- {line}" for line in lines)
 
 
-def _cause(cause: Cause, number: str) -> str:
+def _cause(cause: Cause, number: str, findings: Findings) -> str:
     lines = [
         f"### Group {number}: {prose(clipped(cause.headline))}",
         "",
@@ -70,7 +75,11 @@ def _cause(cause: Cause, number: str) -> str:
         "",
     ]
     lines += [f"- {_example(example)}" for _, example in cause.examples]
-    return "\n".join(lines)
+    return "\n\n".join(["\n".join(lines), *map(_reproduction, findings.reproductions_for(cause)[:1])])
+
+
+def _reproduction(reproduction: Reproduction) -> str:
+    return f"The shortest input for {code(clipped(reproduction.item))}:\n\n{call_markdown(reproduction)}"
 
 
 def _example(example: Example) -> str:

@@ -52,7 +52,11 @@ def merge(reports: Mapping[str, Report], *, partial: bool = False) -> Report:
     command = shared_command(report.commands.run for report in reports.values())
     detector, settings = first.detector.name, first.settings
     whole = build_report(detector, settings, items.values(), runs.values(), notes, left_out, command, partial)
-    return replace(whole, provenance=provenance)
+    reproductions = {
+        (one.item, one.where): one for report in reports.values() for one in report.reproductions
+    }
+    checked = next((report.checked for report in reports.values() if report.checked), None)
+    return replace(whole, provenance=provenance, reproductions=tuple(reproductions.values()), checked=checked)
 
 
 def _check_code(reports: Mapping[str, Report]) -> None:

@@ -20,10 +20,10 @@ from .breakdowns import Confusion, Means, NegativeKind, Slices, TagRate
 from .causes import Cause
 from .excerpts import Example
 from .findings import Findings
+from .fitting import still_leaking
 from .glossary import OF_CARRIERS, Glossary
 from .item_views import Heatmap, PageContents, heatmap, is_on_map, item_views
 from .schema import SELECTED
-from .summary import still_leaking
 from .wording import Listing, flag, wording_for, wording_of
 
 _CHIEF_TAGS = 3

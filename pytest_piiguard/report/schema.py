@@ -20,6 +20,7 @@ from ..gate.verdict import Remedy, Verdict
 from ..model import ItemKey, Unit
 from ..scoring.statistics import Rate
 from ..text.printing import command_line, command_words
+from .calls import Checked, Reproduction
 from .wording import Listing, wording_for
 
 T = TypeVar("T")
@@ -29,7 +30,7 @@ WHOLE, QUICK, SHARDED, SELECTED = "whole", "quick", "sharded", "selected"
 
 UPDATE = "--snapshot-update"
 ACCEPT = "--snapshot-update --piiguard-accept"
-_MOST_IDS = 8
+_LONGEST_IDS = 70
 
 I = TypeVar("I", bound=Item)  # noqa: E741
 
@@ -101,6 +102,8 @@ class Commands:
     reproduce: str | None
     accept: str | None
     record: str | None
+    selection: str | None = None
+    """If the user selected some of the items, these words do so again."""
 
     @property
     def by_purpose(self) -> dict[str, str]:
@@ -142,6 +145,12 @@ class Report:
     left_out: Sequence[str]
     runs: Sequence[RunEntry]
     notes: Sequence[str]
+    reproductions: tuple[Reproduction, ...] = ()
+    """These are the shortest inputs for the first examples of a red run."""
+    attempted: Mapping[str, bool] | None = None
+    """After a first recording, these are the entities that the detector may attempt. True means surely."""
+    checked: Checked | None = None
+    """This is what `piiguard check` found after a first recording."""
 
     def of(self, kind: type[I], unit: Unit | None = None) -> list[I]:
         """Returns the items of one class, in one corpus and language or in all."""
@@ -172,6 +181,7 @@ def build_report(
     left_out: Iterable[str] = (),
     command: str = "",
     partial: bool = False,
+    selection: str | None = None,
 ) -> Report:
     """Builds the report of a run.
 
@@ -189,7 +199,7 @@ def build_report(
         detector=Tested(detector, _joined(versions_in(runs, items))),
         passed=bool(items) and all(item.status == "passed" for item in items),
         settings=settings,
-        commands=commands_for(command, items, partial),
+        commands=commands_for(command, items, partial, selection),
         items=sorted(items, key=_section_number),
         left_out=sorted(left_out),
         runs=runs,
@@ -250,7 +260,7 @@ def _distinct(values: Iterable[T]) -> list[T]:
     return list(dict.fromkeys(values))
 
 
-def commands_for(run: str, items: Sequence[Item], partial: bool) -> Commands:
+def commands_for(run: str, items: Sequence[Item], partial: bool, selection: str | None = None) -> Commands:
     """Returns the commands that reproduce, accept and record the results of these items.
 
     `run` starts the gate and names no item. `partial` says that it would run more than these items.
@@ -263,13 +273,15 @@ def commands_for(run: str, items: Sequence[Item], partial: bool) -> Commands:
     weakened += [item for item in red if isinstance(item, Unscored) and item.vanished]
     can_record = any(_can_be_recorded(item.baseline, with_fixes=not weakened) for item in scored)
     # A shorter id would also accept regressions in items that nobody has looked at.
+    selection = selection if len(scored) == len(items) else None
     some_are_unseen = partial or len(scored) < len(items)
     return Commands(
         run=run,
         reproduce=f"{run} {ids_of(red)}" if red else None,
-        accept=f"{run} {ids_of(weakened, exact=some_are_unseen)} {ACCEPT}" if weakened else None,
+        accept=f"{run} {ids_of(weakened, some_are_unseen, selection)} {ACCEPT}" if weakened else None,
         # Without --piiguard-accept nothing gets worse, so this one can name the whole gate.
         record=f"{run} piiguard {UPDATE}" if can_record else None,
+        selection=selection,
     )
 
 
@@ -288,16 +300,23 @@ def shared_command(commands: Iterable[str | None]) -> str:
     return command_line(word for word in first if all(word in other for other in others))
 
 
-def ids_of(items: Sequence[Item], exact: bool = False) -> str:
+def ids_of(items: Sequence[Item], exact: bool = False, selection: str | None = None) -> str:
     """Returns the items' ids for a command line.
 
-    If there are many, it gives the ids of their languages or corpora instead, unless `exact` is set.
+    If they would not fit a line, it gives the ids of their languages or corpora instead. With `exact` that is
+    not allowed, and it gives the `selection` of the run, if that is known.
     """
     for depth in (3, 2, 1):
-        ids = list(dict.fromkeys(item.key.prefix(depth) for item in items))
-        if exact or len(ids) <= _MOST_IDS:
+        ids = command_line(dict.fromkeys(item.key.prefix(depth) for item in items))
+        if exact or len(ids) <= _LONGEST_IDS:
             break
-    return command_line(ids)
+    return selection if exact and selection and len(ids) > _LONGEST_IDS else ids
+
+
+def shared_id(items: Sequence[Item]) -> str:
+    """Returns the narrowest one id that takes in all of some items."""
+    ids = ({item.key.prefix(depth) for item in items} for depth in (3, 2, 1, 0))
+    return command_line(next(one for one in ids if len(one) == 1))
 
 
 def pooled(rates: Iterable[RateEntry | Rate]) -> Rate:

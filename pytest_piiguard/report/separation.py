@@ -12,8 +12,10 @@ from typing import NamedTuple
 from ..config.floors import Tag
 from ..gate.pinned.replay import LABEL, PATTERN
 from ..model import Tags
+from ..text.printing import clipped
 
 _MOST_TAGS = 12
+_LONGEST_VALUE = 70
 _LEAST_SCORE = 20
 """A group needs at least this G statistic. One tag in 100,000 reaches it by chance."""
 _MOST_NAMED = 3
@@ -38,7 +40,7 @@ class Rule(NamedTuple):
     @property
     def condition(self) -> str:
         """Returns the rule's tag in words, such as "form=dashed or dotted"."""
-        return f"{self.tag}={' or '.join(sorted(self.values))}"
+        return f"{self.tag}={' or '.join(clipped(one, _LONGEST_VALUE) for one in sorted(self.values))}"
 
     def picks(self, entity: str, tags: Tags) -> bool:
         return entity in self.entities and (not self.tag or tags.get(self.tag) in self.values)

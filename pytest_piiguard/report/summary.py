@@ -1,25 +1,20 @@
-"""Lays out the summary that ends a run on the terminal: its tables, and the notes under them.
+"""Lays out the summary that ends a run on the terminal: its tables, and the notes under them."""
 
-After a first recording, the notes also say how much still leaks, and offer a config that fits the detector.
-"""
-
-import json
 import re
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from itertools import groupby
-from math import floor
 
 from ..corpus.base import corpus_title
-from ..detectors.base import TAKES
 from ..entities import IDENTIFIER
 from ..gate.checks.cells import CellItem
 from ..gate.checks.false_alarms import FalseAlarmsItem
 from ..gate.items import Item, RunEntry, Unscored
 from ..gate.verdict import Verdict
 from ..model import FIELDS
-from ..scoring.statistics import Rate, percent, rate_columns
+from ..scoring.statistics import percent, rate_columns
 from ..text.printing import LISTED, counted, listed, printable
+from .fitting import fitting_config, still_leaking
 from .schema import Report, pooled, pooled_precision, speed
 from .wording import flag
 
@@ -36,20 +31,18 @@ _COLUMNS = {
     "URL": "url", "IP_ADDRESS": "ip", "SECRET": "secret", "BANK_ACCOUNT": "bank", "CREDIT_CARD": "card",
 }  # fmt: skip
 
-_PROTECTED = 0.9
-_MOST_OFFERED = 40
 
-
-def summary(report: Report, update_command: str, verbose: bool) -> list[str]:
+def summary(report: Report, update_command: str, verbose: bool, check_command: str = "") -> list[str]:
     """Returns the lines of the summary. Long lists are cut short unless it is `verbose`."""
-    most = None if verbose else LISTED
+    most, leaks = None if verbose else LISTED, still_leaking(report)
     lines = [
         *(report.notes if verbose else _folded_notes(report)),
         *_on_runs(report, most),
         *_on_lacking_entities(report, most),
         *_hints(report, verbose),
         *_on_baselines(report, update_command, verbose),
-        *filter(None, [still_leaking(report)]),
+        *filter(None, [leaks]),
+        *([f"to see why, with an input for each cause: {check_command}"] if leaks and check_command else ()),
         *fitting_config(report),
         *_on_unscored(report, most),
     ]
@@ -111,7 +104,9 @@ def _hints(report: Report, verbose: bool) -> Iterator[str]:
     """Yields the hints of cells that are at zero. Those that a line of `labels` would settle come first."""
     cells: dict[str, list[str]] = {}
     for cell in report.of(CellItem):
-        if cell.hint and cell.corpus != FIELDS:  # few detectors are made for values without a shape
+        is_out_of_scope = report.attempted and cell.entity not in report.attempted and not cell.masked
+        # Few detectors are made for values without a shape.
+        if cell.hint and cell.corpus != FIELDS and not is_out_of_scope:
             cells.setdefault(cell.hint, []).append(f"{cell.language}::{cell.entity}")
     hints = sorted(cells, key=lambda hint: "labels = " not in hint)
     for hint in hints if verbose else hints[:_HINTS]:
@@ -247,73 +242,3 @@ def _aligned(rows: Sequence[_TableRow], pad: Callable[[str, int], str], gap: str
     widths = [max(map(len, column)) for column in columns]
     lines = [row if isinstance(row, str) else gap.join(map(pad, row, widths)) for row in safe]
     return [line.rstrip() for line in lines]
-
-
-def still_leaking(report: Report) -> str:
-    """Says how many values leak in the cells that this run recorded for the first time, if any do."""
-    rates = _masked(_new_cells(report))
-    total = pooled(rates.values())
-    if total.hits == total.total:
-        return ""
-    leaking = sorted(
-        (name for name, rate in rates.items() if rate.hits < rate.total),
-        key=lambda name: rates[name].hits - rates[name].total,
-    )
-    shares = [f"{name} {percent(1 - rates[name].hits / rates[name].total)}%" for name in leaking]
-    return (
-        f"recorded as it stands: {total.total - total.hits} of {total.total} values still leak "
-        f"({listed(shares, 6)}); the gate now fails only if more do"
-    )
-
-
-def fitting_config(report: Report) -> Iterator[str]:
-    """Yields lines that offer a config, if this run recorded all of its cells for the first time.
-
-    The config has the `entities` that the detector protects, and floors just under its figures for those.
-    None is offered to a guard that hides fields by name, since it may protect a small share of any entity.
-    """
-    new = _new_cells(report)
-    if TAKES in report.detector.versions and any(one.masked for one in new if one.corpus == FIELDS):
-        return
-    cells = [one for one in new if one.corpus != FIELDS]
-    rates = _masked(cells)
-    protected = [name for name, rate in rates.items() if rate.hits >= _PROTECTED * rate.total]
-    if not 0 < len(protected) <= _MOST_OFFERED or len(new) < len(report.of(CellItem)):
-        return
-    lines = []
-    if len(protected) < len(rates):
-        lines.append(f"entities = {json.dumps(protected, ensure_ascii=False)}")
-    for corpus in dict.fromkeys(cell.corpus for cell in cells):
-        own = [cell for cell in cells if cell.corpus == corpus and cell.entity in protected]
-        if own and (limit := _floor_under(own, report.settings.bound)) > 0:
-            lines.append(f'floors.{json.dumps(corpus, ensure_ascii=False)}."*"."*" = {{ recall = {limit} }}')
-    if lines:
-        is_narrower = len(protected) < len(rates)
-        aim = "gate only the entities that it masks at 90% or more" if is_narrower else "set floors that fit"
-        yield f"to {aim}, add to [tool.piiguard]:"
-        yield from (f"  {line}" for line in lines)
-    if len(protected) < len(rates):
-        yield "  and record again with --piiguard-accept, which deletes the other baselines"
-
-
-def _new_cells(report: Report) -> list[CellItem]:
-    """Returns the cells that this run recorded for the first time."""
-    return [
-        one
-        for one in report.of(CellItem)
-        if one.baseline.standing is Verdict.MISSING and one.baseline.recorded
-    ]
-
-
-def _masked(cells: Sequence[CellItem]) -> dict[str, Rate]:
-    """Returns the share of values that are masked, by entity."""
-    by_entity: dict[str, list[Rate]] = {}
-    for cell in sorted(cells, key=lambda cell: cell.entity):
-        by_entity.setdefault(cell.entity, []).append(Rate(cell.masked, cell.gold))
-    return {entity: pooled(rates) for entity, rates in by_entity.items()}
-
-
-def _floor_under(cells: Sequence[CellItem], bound: str) -> float:
-    """Returns a floor 0.01 under the lowest recall of these cells, rounded down to two places."""
-    lowest = min(min(cell.recall.interval) if bound == "lower" else cell.recall.value or 0 for cell in cells)
-    return (floor(lowest * 100) - 1) / 100

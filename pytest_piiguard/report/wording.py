@@ -23,6 +23,7 @@ from ..gate.checks.valid_results import PROBLEMS, Plainest, Route, ValidResultsI
 from ..gate.evidence import NO_EVIDENCE, Evidence, Gold, Sample
 from ..gate.items import FailedFloor, FaultEntry, Item, RateEntry
 from ..gate.limits import PIECES
+from ..gate.pinned.replay import PATTERN
 from ..model import RESULT, ROUTES, Match, Place, Tags
 from ..roundtrip.subject import OWN_VAULT, WHOLE_HISTORY
 from ..scoring.statistics import Rate, rate_columns
@@ -303,7 +304,12 @@ class _Pinned(Wording[PinnedItem]):
         ]
         for kept in self.item.kept_by_tags or by_source:
             cases |= dict.fromkeys(range(len(cases), len(cases) + kept.pins), kept.tags)
-        return cases
+        # In another language, the same name may be that of another pattern.
+        named = {one.name: f"{one.name}: {one.pattern}" for one in self.item.sources if one.pattern}
+        return {
+            case: {**tags, PATTERN: named[tags[PATTERN]]} if tags.get(PATTERN) in named else tags
+            for case, tags in cases.items()
+        }
 
     @classmethod
     def notes_on(cls, items: Sequence["PinnedItem"]) -> Iterable[str]:

@@ -1,6 +1,5 @@
 """Proposes a `[tool.piiguard.floors]` table just under a run's figures, for `piiguard floors`."""
 
-import re
 from collections.abc import Iterator
 from fractions import Fraction
 from math import ceil, floor
@@ -11,7 +10,7 @@ from ..gate.checks.false_alarms import FalseAlarmsItem
 from ..gate.items import RateEntry, Unscored
 from ..report.schema import Report
 from ..scoring.statistics import Rate, with_count
-from ..text.printing import printable
+from ..text.printing import listed, printable, toml_key
 
 
 def floors_table(report: Report, margin: float, protected: float) -> str:
@@ -29,9 +28,11 @@ def floors_table(report: Report, margin: float, protected: float) -> str:
     for item in sorted(items, key=lambda item: item.id):
         # A part called "*" would set the floor of every other too.
         if "*" not in item.key and (limits := ", ".join(_limits(item, settings.bound, margin))):
-            lines.append(f"{'.'.join(map(_key, item.key))} = {{ {limits} }}")
+            lines.append(f"{'.'.join(map(toml_key, item.key))} = {{ {limits} }}")
     lines += ["", *map(_comment, _weak_cells(report, protected))]
-    lines += [_comment(f"No floor for {item.id}: {item.status}") for item in report.of(Unscored)]
+    # An item that is no longer gated, or that the run's command left out, needs no floor.
+    if unscored := [item.id for item in report.of(Unscored) if not item.vanished]:
+        lines.append(_comment(f"No floor for what has no result: {listed(unscored, 3)}"))
     return "\n".join(lines) + "\n"
 
 
@@ -71,14 +72,6 @@ def _limits(item: CellItem | FalseAlarmsItem, bound: str, margin: float) -> Iter
         can_fail = limit < steps if metric in CEILINGS else limit > 0
         if can_fail:
             yield f"{metric} = {limit / steps:.{places}f}"
-
-
-def _key(name: str) -> str:
-    """Writes a name as a TOML key, in quotes if it needs them."""
-    if re.fullmatch(r"[A-Za-z0-9_-]+", name):
-        return name
-    plain = (one if one.isprintable() and one not in '"\\' else f"\\U{ord(one):08X}" for one in name)
-    return f'"{"".join(plain)}"'
 
 
 def _comment(text: str) -> str:

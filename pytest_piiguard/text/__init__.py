@@ -8,6 +8,7 @@ same value. So each such rule is written here once. The modules can be read in a
 - `escapes` reads text that is written with the escapes of HTML, URLs, JSON or `repr`.
 - `offsets` joins and subtracts ranges, and converts other programs' offsets to code points.
 - `printing` makes text safe to print, and words counts, lists, commands and paths.
+- `progress` draws the progress bar.
 
 A *mark* is an accent or a vowel sign that combines with the letter before it. The *shape* of a text keeps
 only the kind of each letter and digit, as "Aaa 99" does of "Ann 42".

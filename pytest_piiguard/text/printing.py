@@ -81,6 +81,14 @@ def command_words(line: str) -> list[str]:
     return list(words)
 
 
+def toml_key(name: str) -> str:
+    """Writes a name as a TOML key, in quotes if it needs them."""
+    if re.fullmatch(r"[A-Za-z0-9_-]+", name):
+        return name
+    plain = (one if one.isprintable() and one not in '"\\' else f"\\U{ord(one):08X}" for one in name)
+    return f'"{"".join(plain)}"'
+
+
 def relative(path: Path | str, folder: Path | str = os.curdir) -> str:
     """Returns a path as it is typed in a folder. On Windows, one on another drive stays whole."""
     try:

@@ -2,10 +2,6 @@
 
 from random import Random
 
-from hypothesis import given
-from hypothesis import strategies as st
-
-from pytest_piiguard.report.causes import Selector, read_selector
 from pytest_piiguard.report.separation import Observation, Rule, rules_for
 
 
@@ -40,12 +36,3 @@ def test_unrelated_changes_stay_apart_and_values_of_one_tag_together():
 def test_noise_gets_no_tag():
     found = rules_for(list(cases(lambda entity, tags, random: random.random() < 0.2)))
     assert found == [rule("PESEL NIP EMAIL PHONE")]
-
-
-names = st.frozensets(st.text(min_size=1), min_size=1, max_size=3)
-
-
-@given(names, st.text(min_size=1), names)
-def test_a_selector_reads_back_whatever_the_names(entities, tag, values):
-    selector = Selector(Rule(entities, tag, values), (Rule(entities, tag + "x", values),), "0a")
-    assert read_selector(str(selector)) == selector

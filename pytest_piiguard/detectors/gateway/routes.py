@@ -71,7 +71,7 @@ class GatewayCarrier(Carrier):
 
     # Choosing a route
 
-    def layout(self, document: Document) -> Tags:
+    def choose_layout(self, document: Document) -> Tags:
         """Returns the route of a document: the one that its id names, or else one picked by its id."""
         id = document.id
         _, at, name = id.rpartition("@")

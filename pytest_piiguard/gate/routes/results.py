@@ -8,7 +8,7 @@ from typing import NamedTuple
 from ...detectors.base import Detector
 from ...detectors.calling import Stopped, guarded, silenced
 from ...errors import DetectorError
-from ...model import Tags
+from ...model import Document, Tags
 
 _FAILED = "the guard failed"
 _ON_A_DOCUMENT = re.compile(r"the detector failed on .*?: ")
@@ -25,6 +25,8 @@ class RouteOutcome(NamedTuple):
     """If this is false, only the baseline holds the route, as when its value leaks even in one chunk."""
     has_failed: bool = False
     """The guard gave no result at all."""
+    sent: tuple[Document, Tags] | None = None
+    """This is the text that leaked, with its layout."""
 
 
 class RouteResult(NamedTuple):

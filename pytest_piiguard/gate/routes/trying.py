@@ -79,7 +79,8 @@ class Trials:
         (text,) = texts
         if text.private and layout.get("side") == "request":  # a gateway may route this shape to someone else
             self._detector.answer_in(replace(text, text="please go on", spans=()), layout)
-        return _outcome(text, *self._values.send(text, layout))
+        outcome = _outcome(text, *self._values.send(text, layout))
+        return outcome._replace(sent=(text, layout)) if outcome.leak else outcome
 
     def _at_every_cut(self, layout: Tags, texts: Sequence[Document], most: int = 1) -> RouteOutcome:
         """Cuts a stream in two at each character of the first values that are masked in one chunk.
@@ -94,11 +95,13 @@ class Trials:
             is_steady = not whole.refusal and send(text, layout)[1].edits == whole.edits
             start, end, _, _ = text.spans[0]
             for at in range(max(start, 1), min(end + 2, len(text.text))):
-                is_masked, answer = send(text, {**layout, "chunks": f"{AT}{at}"})
+                in_two = {**layout, "chunks": f"{AT}{at}"}
+                is_masked, answer = send(text, in_two)
                 where = f"character {at - start} of the value" if text.private else repr(text.text[:at][-30:])
                 if not is_masked:
                     leak = f"{_outcome(text, False, answer).leak} when the stream is cut after {where}"
-                    return RouteOutcome(leak, problem or "it differs from the same text in one chunk")
+                    problem = problem or "it differs from the same text in one chunk"
+                    return RouteOutcome(leak, problem, sent=(text, in_two))
                 if is_steady and (answer.edits, answer.problem) != (whole.edits, whole.problem):
                     problem = problem or f"the text comes out otherwise when the stream is cut after {where}"
             if (tried := tried + 1) == most:

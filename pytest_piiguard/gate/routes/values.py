@@ -9,7 +9,6 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
 from itertools import islice
-from random import Random
 
 from ...corpus.records import Records
 from ...corpus.store import open_frozen
@@ -17,9 +16,8 @@ from ...detectors.carried import CarriedDetector
 from ...detectors.gateway.routes import LINGERS
 from ...entities import REDACTED, Labels
 from ...model import Answer, Document, Span, Tags
-from ...probes.drawing import Drawer, DrawOptions
+from ...probes.drawing import drawn_matches
 from ...probes.patterns import Patterns
-from ...probes.tree import Goal
 from ...scoring.scorer import Outcome
 from ..detection import Run, run_detector
 from ..pinned.replay import Masking, spans_of
@@ -33,7 +31,6 @@ _OF_AN_ENTITY = 3
 _MOST_TO_CHOOSE_FROM = 50
 _CONTEXT = 40
 _LONGEST_VALUE = 120
-_MOST_PATTERNS = 60
 _MOST_STRINGS = 100
 _MOST_ENTITIES = 40
 _WITH_KEYS = "world@1"
@@ -146,10 +143,8 @@ class Values:
 
     @cached_property
     def _drawn(self) -> list[Document]:
-        """Gives a match of each of the guard's written patterns. A loaded one may be private."""
-        written = [one for one in self._patterns().readable if not one.is_loaded][:_MOST_PATTERNS]
-        drawn = [Drawer(one.root, Random(0)).draw(Goal(one.root, "match"), DrawOptions()) for one in written]
-        values = dict.fromkeys(one.value for one in drawn if 0 < len(one.value.strip()) <= _LONGEST_VALUE)
+        """Gives a match of each of the guard's written patterns."""
+        values = dict.fromkeys(value for _, value in drawn_matches(self._patterns()))
         return [self._in_a_sentence(value, OWN_PATTERNS) for value in values]
 
     def _in_a_sentence(self, value: str, entity: str) -> Document:

@@ -60,7 +60,6 @@ for (const map of all(".map")) {
   addEventListener("resize", () => markEdges(map));
 }
 for (const radio of all("[name=mode]")) radio.onchange = () => adjust({ mode: radio.id });
-for (const one of all(".copy")) one.onclick = () => copy(one.closest(".command").querySelector("pre").textContent, one);
 byId("language").onchange = (event) => adjust({ lang: event.target.value });
 byId("search").onsubmit = (event) => {
   event.preventDefault();

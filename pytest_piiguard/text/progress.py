@@ -1,4 +1,4 @@
-"""Shows how far the detector is, on a terminal, while pytest captures all other output."""
+"""Shows how far the detector is, on a terminal, even while pytest captures all other output."""
 
 import os
 from time import monotonic
@@ -10,11 +10,12 @@ _AFTER_CURSOR = "\x1b7\x1b[?7l{}\x1b[K\x1b[?7h\x1b8"
 
 
 class ProgressBar:
-    """Shows a progress bar after the cursor, and leaves pytest's own line as it was."""
+    """Shows a progress bar after the cursor, and leaves the line as it was."""
 
-    def __init__(self, enabled: bool) -> None:
+    def __init__(self, enabled: bool = True, descriptor: int = 1) -> None:
         # pytest redirects the descriptor while an item runs, so keep a copy of the real one.
-        self._terminal = os.dup(1) if enabled and os.isatty(1) and os.environ.get("TERM") != "dumb" else None
+        is_shown = enabled and os.isatty(descriptor) and os.environ.get("TERM") != "dumb"
+        self._terminal = os.dup(descriptor) if is_shown else None
         self._next = 0.0
 
     def show(self, label: str, done: int, total: int) -> None:

@@ -1,0 +1,79 @@
+"""Runs `piiguard check`, which shows what a guard leaks today."""
+
+import argparse
+from contextlib import closing
+from pathlib import Path
+from typing import Any
+
+from ..api.detector import PiiDetector
+from ..config.settings import load_config
+from ..corpus.store import dump_documents
+from ..errors import ConfigError
+from ..gate.corpora import codes_of
+from ..report.check_output import rendered_check, terminal_lines
+from ..report.files import check_name, write_text
+from ..text.printing import command_line
+from ..text.progress import ProgressBar
+from .arguments import add_detector_options, in_our_flags, positive
+from .reports import print_text
+
+
+def register(commands: Any) -> None:
+    command = commands.add_parser("check", help="find what a detector leaks today; exits 1 with findings")
+    add_detector_options(command, "default: those of the config, or en")
+    command.add_argument(
+        "-o",
+        "--output",
+        type=Path,
+        action="append",
+        default=[],
+        metavar="FILE",
+        help=".json, .md or .html; repeatable",
+    )
+    command.add_argument(
+        "--incidents", type=Path, metavar="FILE", help="write the findings as a new .jsonl corpus"
+    )
+    command.add_argument(
+        "--calls", type=positive, metavar="N", help="the most calls to make in each language"
+    )
+    command.add_argument("--config", metavar="FILE", help="default: the nearest pyproject.toml, if any")
+    command.set_defaults(run=_check)
+
+
+def _check(options: argparse.Namespace) -> int:
+    # Imported here, so that the other commands start without it.
+    from ..diagnosis.checking import check
+    from ..diagnosis.incidents import incidents
+    from ..diagnosis.showing import Guard
+
+    for path in options.output:
+        check_name(path)
+    if options.incidents and options.incidents.suffix != ".jsonl":
+        raise ConfigError(f"--incidents {options.incidents}: the name must end in .jsonl")
+    if options.incidents and options.incidents.exists():
+        raise ConfigError(f"--incidents {options.incidents}: the file exists, and is never overwritten")
+    config = load_config(Path.cwd(), options.config)
+    languages = options.lang or codes_of(config.settings.languages or ["en"])
+    with in_our_flags():
+        detector = PiiDetector(options.detector, config=config, device=options.device, takes=options.takes)
+        with closing(detector), closing(ProgressBar(descriptor=2)) as bar:
+            bar.say("loading the detector")
+            try:
+                guard = Guard(options.detector, detector.spec)
+                result = check(guard, detector.load, config, languages, options.calls, bar.show)
+            finally:
+                bar.clear()
+    checked = result.checked
+    flags = [f"--takes={options.takes}"] * bool(options.takes) + [f"--lang={','.join(languages)}"] * bool(
+        options.lang
+    )
+    init = command_line(["piiguard", "init", options.detector, *flags])
+    steps = [f"to fail the build when it leaks more: {init}"]
+    for path in options.output:
+        write_text(path, rendered_check(checked, path.suffix.lower()))
+    if options.incidents and checked.findings:
+        write_text(options.incidents, dump_documents(incidents(result, detector.spec.takes)).decode())
+        table = f'{{ path = "{options.incidents.as_posix()}", must_pass = true }}'
+        steps.append(f"to fail it until these are mended, add to `corpora` in [tool.piiguard]: {table}")
+    print_text("".join(f"{line}\n" for line in terminal_lines(checked, steps)))
+    return 1 if checked.findings else 0

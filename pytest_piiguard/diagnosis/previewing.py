@@ -1,0 +1,71 @@
+"""Asks a guard a little before its first recording: which languages it is for, and how fast it is."""
+
+from collections.abc import Sequence
+from functools import partial
+from time import perf_counter
+
+from ..config.settings import Config, ProbeSettings
+from ..corpus.store import frozen_versions, open_frozen
+from ..detectors.base import Detector, Spec
+from ..detectors.calling import no_progress
+from ..detectors.registry import is_readable
+from ..entities import Labels
+from ..gate.corpora import DEFAULT_CORPORA
+from ..gate.detection import run_detector
+from ..gate.pinned.replay import Masking
+from ..gate.pinned.search import Search, quietly
+from ..gate.replies import sample_in
+from ..model import FIELDS
+from .scope import Scope, attempts_in
+
+_TIMED = 24
+_CALLS_FOR_A_PATTERN, _SECONDS_FOR_A_PATTERN = 600, 0.15
+"""The search for probes takes about so many calls for each pattern, and so much time of its own."""
+_PROBE_LENGTH = 30
+_SECONDS_FOR_A_LANGUAGE = 2
+"""The gate's own work and the check that follows take about this long."""
+
+
+def national_languages(detector: Detector, config: Config) -> list[str]:
+    """Lists the languages whose own identifier, such as a PESEL, a guard masks under that name.
+
+    A guard that is told the language is not asked, since it may fail on any but its own.
+    """
+    if detector.takes_language:
+        return []
+    core, labels = (
+        open_frozen(frozen_versions()["core"][-1]),
+        Labels(config.settings.labels_with_own_entities),
+    )
+    found = []
+    for language in [one for one in core.entities if "-" not in one and one != "en"]:
+        own = set(core.entities[language]) - set(core.entities["en"])
+        documents = [one for one in sample_in(language) if any(span.entity in own for span in one.spans)]
+        if documents and own.intersection(
+            Scope(attempts_in(run_detector(detector.plainest(), documents, labels))).named
+        ):
+            found.append(language)
+    return found
+
+
+def seconds_to_record(detector: Detector, spec: Spec, config: Config, languages: Sequence[str]) -> float:
+    """Estimates how long a first recording of the default corpora takes, from the time for a few texts."""
+    labels, sample = Labels(config.settings.labels_with_own_entities), sample_in(languages[0])
+    run_detector(detector, sample[:2], labels)  # the first call may load a model
+    timed, started = sample[-_TIMED:], perf_counter()
+    run_detector(detector, timed, labels)
+    per_character = (perf_counter() - started) / sum(len(one.text) for one in timed)
+    characters = 0
+    for corpus in (open_frozen(frozen_versions()[name][-1]) for name in (*DEFAULT_CORPORA, FIELDS)):
+        characters += sum(
+            len(one.text) for own in corpus.languages(languages) for one in corpus.documents(own)
+        )
+    seconds = per_character * characters + _SECONDS_FOR_A_LANGUAGE * len(languages)
+    if is_readable(spec) and config.settings.probes is not False:
+        search = Search.of(spec, ProbeSettings(), config.folder, is_named=False, afresh=False)
+        masking = Masking(detector, languages[0], labels, None, no_progress, None)
+        patterns = len(quietly(partial(search.patterns, masking), detector).readable)
+        calls = min(patterns * _CALLS_FOR_A_PATTERN, search.limit or patterns * _CALLS_FOR_A_PATTERN)
+        one_search = calls * (_PROBE_LENGTH * per_character + _SECONDS_FOR_A_PATTERN / _CALLS_FOR_A_PATTERN)
+        seconds += one_search * (len(languages) if detector.takes_language else 1)
+    return seconds
