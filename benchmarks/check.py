@@ -59,7 +59,7 @@ def is_confirmed(finding, printed):
     is_same = printed == (output if isinstance(output, str) else repr(output))
     if finding["kind"] != "leak":
         return is_same and value not in printed
-    return is_same and any(part in printed for part in re.findall(r"\w+", value))
+    return is_same and any(part in printed for part in re.findall(r"[^\W\d]+|\d+", value))
 
 
 def run(name, guard, folder):

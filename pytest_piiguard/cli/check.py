@@ -76,4 +76,4 @@ def _check(options: argparse.Namespace) -> int:
         table = f'{{ path = "{options.incidents.as_posix()}", must_pass = true }}'
         steps.append(f"to fail it until these are mended, add to `corpora` in [tool.piiguard]: {table}")
     print_text("".join(f"{line}\n" for line in terminal_lines(checked, steps)))
-    return 1 if checked.findings else 0
+    return 0 if checked.is_clean else 1

@@ -59,9 +59,19 @@ class Target:
             outcome.masked.called, self.entity
         )
 
+    def masked_separators(self, asker: Asker) -> set[str]:
+        """Gives the ways in which the masked values are divided, such as "dashes"."""
+        return {separators_of(one.value.text) for one in self.values if self.was_masked(asker, one)}
+
     def is_masked(self, asker: Asker, trial: Trial) -> bool:
         """Sends a trial, and tells whether its value is masked on purpose."""
         return asker.is_right(trial) and self.was_masked(asker, trial)
+
+
+def separators_of(number: str) -> str:
+    """Says how a number is divided: `separators_of("12-34")` is `'dashes'`."""
+    names = {" ": "spaces", "-": "dashes", ".": "dots", "/": "slashes", "(": "brackets"}
+    return " and ".join(name for mark, name in names.items() if mark in number) or "no separators"
 
 
 def find_targets(

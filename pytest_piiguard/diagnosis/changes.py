@@ -12,7 +12,7 @@ from ..corpus.generate.stress.material import Draw, Pieces
 from ..corpus.generate.stress.values import CONTAINERS, SPELLINGS, is_number
 from ..text.characters import is_letter, is_unspaced
 from . import reasons
-from .bases import Target
+from .bases import Target, separators_of
 from .reasons import Failure, Reason
 from .samples import Samples
 from .shrinking import shrunk
@@ -57,7 +57,7 @@ _SHIFTS = {
     "letters that grow when normalised": "\ufb01 \u0130\u0130 \u00df\u2026",
     "runs of white space": "ok  \r\n\r\n    ok",
 }
-_DEPTHS = (300, 1_100, 4_200, 17_000, 66_000)
+_DEPTHS = (300, 1_100, 4_200, 17_000)
 _EDGES = (100, 200, 256, 500, 512, 1_000, 1_024, 2_000, 2_048, 4_000, 4_096, 5_000, 8_192, 10_000)
 """A guard that works in pieces tends to cut at these offsets."""
 _IN_LONG_TEXTS = 4
@@ -99,7 +99,7 @@ def leaks_after_a_change(
         ]
         for rank, base in enumerate(target.bases):
             stuck = yield from _leaks_beside_any_text(asker, base, samples.words[:2])
-            changes = [*_respellings(base, target), *_neighbours(base, target, samples)]
+            changes = [*_respellings(asker, base, target), *_neighbours(base, target, samples)]
             changes += _company(asker, base, target, others, samples) if rank == 0 else ()
             if rank == 0 and target in targets[: 1 if target.keeps_sentence else _IN_LONG_TEXTS]:
                 changes += _long_texts(base, samples, longest)
@@ -222,13 +222,7 @@ def _around(base: Trial, head: str, tail: str = "") -> Trial:
     return base.between((*clean(head), *base.excerpt.before), (*base.excerpt.after, *clean(tail)))
 
 
-def separators_of(number: str) -> str:
-    """Says how a number is divided: `separators_of("12-34")` is `'dashes'`."""
-    names = {" ": "spaces", "-": "dashes", ".": "dots", "/": "slashes", "(": "brackets"}
-    return " and ".join(name for mark, name in names.items() if mark in number) or "no separators"
-
-
-def _respellings(base: Trial, target: Target) -> Iterator[_Change]:
+def _respellings(asker: Asker, base: Trial, target: Target) -> Iterator[_Change]:
     """Yields the value written in other ways. What a guard's own pattern may look like is not known."""
     if not target.values:
         return
@@ -239,7 +233,8 @@ def _respellings(base: Trial, target: Target) -> Iterator[_Change]:
 
     is_divided = any(not one.value.text.isalnum() for one in target.values)
     for name, weight in _SEPARATORS.items() if target.is_usual and is_divided else ():
-        if is_number(base.value) and (trial := respelt(name)):
+        trial = respelt(name) if is_number(base.value) else None
+        if trial and separators_of(trial.value.text) not in target.masked_separators(asker):
             yield _Change(trial, reasons.SEPARATORS, separators_of(trial.value.text), weight)
     is_secret = base.entity == "SECRET" or base.value.tags.get("group") == "SECRET"
     for name, (reason, detail) in _SPELLINGS.items():

@@ -26,15 +26,15 @@ from .grouping import Group, InLanguage, groups_of
 from .layouts import leaks_on_the_way
 from .reasons import Failure
 from .samples import Samples
-from .showing import Guard, route_of, shown_call, spelt_beside
+from .showing import Guard, nearest_input, route_of, shown_call
 from .trials import Asker, Trial
 from .values import leaking_values
 
-LEAST_CALLS = 300
+LEAST_CALLS = 400
 
 _FOR_CODE, _FOR_SERVICES, _FOR_MODELS = 8_000, 2_500, 1_300
 _LONGEST_FOR_A_MODEL = 1_100
-_FOR_SHOWING = 0.06
+_FOR_SHOWING, _LEAST_FOR_SHOWING = 0.04, 70
 _TRIES = 3
 _MOST_OTHERS = 20
 _BY_NAME = "fields, by their names"
@@ -88,7 +88,8 @@ def check(
             "--lang names other languages, and --takes another shape of input"
         )
     by_language = {one.language: one for one in searches}
-    found = [one for group in groups_of(failures) if (one := _finding(group, by_language))]
+    groups = groups_of(failures)
+    found = [one for group in groups if (one := _finding(group, by_language))]
     settle(detector)
     checked = Checked(
         detector=guard.name,
@@ -98,6 +99,7 @@ def check(
         never_attempted=sorted({name for one in searches for name in one.never} - set(attempted)),
         calls=sum(one.asker.calls for one in searches),
         untried=sum(one.asker.untried for one in searches),
+        unconfirmed=len(groups) - len(found),
         findings=[finding for finding, _ in found],
     )
     return Result(checked, [trial for _, trial in found])
@@ -122,7 +124,7 @@ class _Search:
             detector,
             self.language,
             labels,
-            int(budget * (1 - _FOR_SHOWING)),
+            budget - max(int(budget * _FOR_SHOWING), _LEAST_FOR_SHOWING),
             guard.spec.limits.timeout,
             progress,
         )
@@ -181,8 +183,9 @@ def _finding(group: Group, searches: dict[str, _Search]) -> tuple[Finding, Trial
         search = searches[language]
         with search.asker:
             call = shown_call(search.asker, search.guard, failure.trial)
-        if call is None:
-            continue
+            if call is None:
+                continue
+            nearest = nearest_input(search.asker, failure.nearest, failure.trial) if failure.nearest else None
         others = {
             (one.trial.entity, one.detail): (own, one.trial) for own, one in reversed(group.members[at + 1 :])
         }
@@ -192,7 +195,7 @@ def _finding(group: Group, searches: dict[str, _Search]) -> tuple[Finding, Trial
             kind=group.kind,
             summary=Group(group.members[at:]).summary,
             entities=group.entities,
-            nearest=failure.nearest and spelt_beside(failure.nearest, failure.trial),
+            nearest=nearest,
             others=[
                 Instance(one.entity or call.entity, own, one.text, one.value.text, route_of(one))
                 for own, one in reversed(others.values())

@@ -1,8 +1,11 @@
-"""Tries the corpus `fields` on a guard that hides a value because of the name of its field."""
+"""Tries the corpus `fields` on a guard that hides a value because of the name of its field.
 
-from collections.abc import Iterator, Sequence
+Only the commonest names are tried, since no guard is meant to know all the others. A field that leaks is set
+beside the most similar one that is masked, and what differs between them is its reason.
+"""
 
-from ..carriers.literals import payload_of
+from collections.abc import Iterator
+
 from . import reasons
 from .reasons import Failure
 from .samples import Samples, grouped
@@ -10,97 +13,97 @@ from .trials import Asker, Trial, clean
 
 _OF_THE_REST = 0.6
 _COMMON = 20
-"""The commonest names have at least this many texts. No guard is meant to know all the others."""
+"""A common name has at least this many texts."""
 _VALUES = ("tovaki47", "rigeba86", "sulomi53")
 _PLAINEST = (("dict", "plain"), ("setting", "equals"), ("query_string", "url"), ("header_line", "plain"))
-_COMPARED = ("place", "variant", "spelling", "characters", "value", "depth")
+_COMPARED = {"place": 3, "variant": 3, "spelling": 1, "characters": 1}
+"""These tags tell two fields apart, each by so much."""
 _SPELT = {
-    "camel": "likeThis", "pascal": "LikeThis", "upper": "LIKE_THIS", "kebab": "like-this",
-    "title": "Like-This", "joined": "likethis", "dotted": "like.this", "spaced": "like this",
-    "snake": "like_this",
+    "snake": "like_this", "camel": "likeThis", "upper": "LIKE_THIS", "kebab": "like-this",
+    "title": "Like-This", "pascal": "LikeThis", "joined": "likethis", "header": "X-Like-This",
+    "cgi_header": "HTTP_LIKE_THIS", "dotted": "like.this", "spaced": "like this",
 }  # fmt: skip
+_IN_DATA = {
+    "nested": "a nested dict", "headers": "a dict of headers", "plain": "a dict", "in_list": "a list",
+    "in_lists": "a list", "deep": "a deeply nested dict", "deeper": "a deeply nested dict",
+    "object": "an object", "pairs": "a list of pairs", "in_tuple": "a tuple", "list": "a list of values",
+    "dict": "a dict of values", "number": "a number", "bytes": "bytes", "bytes_key": "a key of bytes",
+    "number_key": "a dict with a number as a key", "after_null": "a dict that has a null",
+}  # fmt: skip
+"""These name the variants of a dict, and the other places that are data. The commonest come first."""
 
 
 def works_by_name(asker: Asker, samples: Samples) -> bool:
     """Tells whether the guard hides any value under a common name, and leaves it under a harmless one."""
-    for name, own in _by_name(samples.fields).items():
-        for trial in own if len(own) >= _COMMON else ():
+    for name, own in _by_name(samples).items():
+        for trial in own:
             tags, before = trial.value.tags, trial.before.lower()
             is_plain = (tags["place"], tags["variant"]) in _PLAINEST and tags["characters"] == "plain"
             if is_plain and tags["spelling"] in ("snake", "title") and name in before:
                 trials = [trial.holding(trial.value._replace(text=one)) for one in _VALUES]
-                renamed = (
-                    one.between(clean(before.replace(name, "note")), one.excerpt.after) for one in trials
-                )
+                harmless = clean(before.replace(name, "note"))
+                renamed = (one.between(harmless, one.excerpt.after) for one in trials)
                 if all(map(asker.is_right, trials)) and all(map(asker.is_wrong, renamed)):
                     return True
     return False
 
 
 def leaking_fields(asker: Asker, samples: Samples) -> Iterator[Failure]:
-    """Yields the failures of fields whose name is common or known to the guard, and of harmless names."""
-    by_name = _by_name(samples.fields)
-    harmless = [one for one in samples.fields if not one.entity]
-    common = [one for own in by_name.values() if len(own) >= _COMMON for one in own]
-    asker.outcomes([*harmless, *common, *samples.fields], _OF_THE_REST, is_a_sample=True)
-    masked = [one for one in samples.fields if one.entity and asker.was_right(one)]
-    for name, own in by_name.items():
-        known = [one for one in masked if one.value.tags.get("name") == name]
+    """Yields the failures of fields with a common name, and of those with a harmless one."""
+    by_name = _by_name(samples)
+    harmless = [one for one in samples.fields if not one.entity and one.value.tags["place"] != "object"]
+    asker.outcomes([*(one for own in by_name.values() for one in own), *harmless], _OF_THE_REST)
+    masked = [one for own in by_name.values() for one in own if asker.was_right(one)]
+    for own in by_name.values():
+        known = [one for one in own if asker.was_right(one)]
         if known and not asker.is_wrong(Trial.of("", known[0].value)):  # its values have a shape of their own
             continue
-        for trial in own if len(own) >= _COMMON or known else ():
-            if (outcome := asker.known(trial)) and outcome.is_wrong and masked:
-                nearest = min(known or masked, key=lambda other: _distance(trial, other))
-                failure = Failure(trial, outcome, reasons.UNKNOWN_NAME, nearest, name)
-                is_plain = _distance(trial, nearest) == 0
-                if known and not is_plain:
-                    yield _explained(failure, nearest, 1 / len(own))
-                elif is_plain and len(own) >= _COMMON:
-                    yield failure._replace(weight=1 / len(own))
+        alike = known or [one for one in masked if one.entity == own[0].entity]
+        for trial in own if alike else ():
+            if (outcome := asker.known(trial)) and outcome.is_wrong:
+                nearest = min(alike, key=lambda other: _distance(trial, other))
+                failure = Failure(trial, outcome, reasons.UNKNOWN_NAME, nearest, trial.value.tags["name"])
+                if known and _distance(trial, nearest):
+                    yield _explained(failure, nearest, len(own) / len(samples.fields))
+                elif not _distance(trial, nearest):
+                    yield failure._replace(weight=_commonness(trial.value.tags["spelling"], _SPELT) / 4)
     for trial in harmless:
         if (outcome := asker.known(trial)) and outcome.is_wrong:
-            yield Failure(
-                trial, outcome, reasons.HARMLESS_NAME, detail=trial.value.tags.get("name", ""), weight=0.1
-            )
+            yield Failure(trial, outcome, reasons.HARMLESS_NAME, detail=trial.value.tags.get("name", ""))
 
 
-def _by_name(fields: Sequence[Trial]) -> dict[str, list[Trial]]:
-    named = grouped((one for one in fields if one.entity), lambda one: one.value.tags.get("name", ""))
-    return {name: own for name, own in named.items() if name}
+def _by_name(samples: Samples) -> dict[str, list[Trial]]:
+    """Gives the fields of each common name, the commonest first."""
+    named = grouped((one for one in samples.fields if one.entity), lambda one: one.value.tags.get("name", ""))
+    ranked = sorted(named, key=lambda name: -len(named[name]))
+    return {name: named[name] for name in ranked if name and len(named[name]) >= _COMMON}
 
 
 def _distance(trial: Trial, other: Trial) -> int:
-    """Counts the tags in which two fields differ. The place counts most."""
     ours, theirs = trial.value.tags, other.value.tags
-    return sum(
-        (ours.get(name) != theirs.get(name)) * (3 if name in ("place", "variant") else 1)
-        for name in _COMPARED
-    )
+    return sum(size for name, size in _COMPARED.items() if ours.get(name) != theirs.get(name))
 
 
-def _explained(failure: Failure, nearest: Trial, weight: float) -> Failure:
+def _commonness(key: str, table: dict[str, str]) -> float:
+    """Gives a weight that falls with a key's position in a table."""
+    return 1 / (1 + (list(table).index(key) if key in table else len(table)))
+
+
+def _explained(failure: Failure, nearest: Trial, share_of_name: float) -> Failure:
     """Gives a leak its reason, which is what sets it apart from the nearest field that is masked."""
-    trial = failure.trial
-    ours, theirs = trial.value.tags, nearest.value.tags
-    words = {name: ours.get(name, "").replace("_", " ") for name in _COMPARED}
-    if (ours["place"], ours["variant"]) != (theirs["place"], theirs["variant"]):
-        is_data = payload_of(trial.document("", "en")) is not None and ours["place"] in (
-            "dict",
-            "object",
-            "pairs",
-            "headers",
-        )
-        reason = reasons.IN_DATA if is_data else reasons.IN_A_STRING
-        detail = (
-            f"{words['place']} ({words['variant']})"
-            if ours["place"] in (theirs["place"], "dict")
-            else words["place"]
-        )
-    elif ours.get("spelling") != theirs.get("spelling"):
-        reason, detail = (
-            reasons.NAME_SPELLING,
-            _SPELT.get(ours["spelling"]) or f"as a {words['spelling']} name",
-        )
+    ours, theirs = failure.trial.value.tags, nearest.value.tags
+    place, variant, spelling = ours["place"], ours["variant"], ours["spelling"]
+    weight = 10 * share_of_name / _distance(failure.trial, nearest) ** 0.1
+    is_by_spelling = (place, variant) == _PLAINEST[0] and spelling != theirs["spelling"]
+    if (place, variant) != (theirs["place"], theirs["variant"]) and not is_by_spelling:
+        if (key := variant if place == "dict" else place) in _IN_DATA:
+            reason, detail, weight = reasons.IN_DATA, _IN_DATA[key], weight * _commonness(key, _IN_DATA)
+        else:
+            reason, detail = reasons.IN_A_STRING, place.replace("_", " ")
+            weight *= 1 if (place, variant) in _PLAINEST else 0.3
+    elif spelling != theirs["spelling"]:
+        reason, detail = reasons.NAME_SPELLING, _SPELT.get(spelling, "with more words around it")
+        weight *= _commonness(spelling, _SPELT)
     else:
-        reason, detail = reasons.FIELD_VALUE, words["characters"]
+        reason, detail = reasons.FIELD_VALUE, ours["characters"].replace("_", " ")
     return failure._replace(reason=reason, detail=detail, weight=weight)

@@ -47,18 +47,16 @@ def _in_places(asker: Asker, carrier: Carrier, base: Trial, bases: Sequence[Tria
     passed = [one for one, outcome in answered if outcome.is_right]
     failures = [(one, outcome) for one, outcome in answered if not (outcome.is_right or outcome.has_raised)]
     for failed in grouped(failures, lambda pair: "" if pair[1].is_wrong else pair[1].problem).values():
-        causes = telling_tags([one.layout for one, _ in failed], [one.layout for one in passed])
+        causes = telling_tags(
+            [one.layout for one, _ in failed], [one.layout for one in passed], carrier.tag_names
+        )
         for (trial, outcome), tags in zip(failed, causes, strict=True):
             alike = [one for one in passed if one.text == trial.text] or [trial._replace(layout={})]
             nearest = max(alike, key=lambda one: len(one.layout.items() & trial.layout.items()))
-            detail = ", ".join(map("=".join, sorted(tags, key=lambda tag: _position(carrier, tag[0]))))
+            detail = ", ".join(map("=".join, tags))
             # The plainer a layout is, the commoner it is, and the easier to read.
             weight = 1 / (1 + len(trial.layout.items() - carrier.plainest.items()))
             yield Failure(trial, outcome, reasons.LAYOUT, nearest, detail, weight)
-
-
-def _position(carrier: Carrier, name: str) -> int:
-    return carrier.tag_names.index(name) if name in carrier.tag_names else len(carrier.tag_names)
 
 
 def _drawn_layouts(carrier: Carrier, trial: Trial) -> list[Tags]:

@@ -80,9 +80,9 @@ CHUNKS = Reason("when the stream comes in several chunks", 0.5)
 LAYOUT = Reason("at {}", 0.15)
 UNKNOWN_NAME = Reason("under common names of fields: {}", 0.4)
 NAME_SPELLING = Reason("when the name of its field is spelt {}", 0.1)
-IN_DATA = Reason("when its field stands in {}", 0.08)
-IN_A_STRING = Reason("when its name and it stand inside a string: {}", 0.07)
-FIELD_VALUE = Reason("under a known name, in values with {}", 0.05)
+IN_DATA = Reason("under a known name, in {}", 0.08)
+IN_A_STRING = Reason("under a known name inside a string: {}", 0.07)
+FIELD_VALUE = Reason("under a known name, for some sorts of value: {}", 0.05)
 
 # These are no leaks, and their words stand alone.
 FALSE_ALARM = Reason("{}", 0.02, is_shared=False)

@@ -78,7 +78,7 @@ def masked_in(text: str, place: Range, answer: Answer, labels: Labels) -> Masked
     placeholder = "".join(edit.text for edit in answer.edits if edit.start < end and start < edit.end)
     if _TAG.fullmatch(placeholder.strip()):  # a fake value or a hash names nothing
         names += [_FILLER.sub("", name).strip("_ -") for name in _NAME.findall(placeholder)]
-    entities = [_ABBREVIATIONS.get(labels[name], labels[name]) for name in names if name]
+    entities = [_entity_for(name, labels) for name in names if name]
     known = [one for one in entities if one in labels.groups]
     called = min(known or entities, key=lambda one: one == IDENTIFIER, default="")
     return Masked(
@@ -88,6 +88,14 @@ def masked_in(text: str, place: Range, answer: Answer, labels: Labels) -> Masked
         next(filter(None, names), ""),
         placeholder,
     )
+
+
+def _entity_for(name: str, labels: Labels) -> str:
+    """Returns the entity that a label or a placeholder names, also if that is in the plural."""
+    entities = [
+        _ABBREVIATIONS.get(labels[one], labels[one]) for one in (name, name.upper().removesuffix("S"))
+    ]
+    return next((one for one in entities if one in labels.groups), entities[0])
 
 
 def attempt_at(entity: str, value: str, masked: Masked, labels: Labels) -> Attempt:

@@ -177,17 +177,21 @@ def route_of(trial: Trial) -> str:
     )
 
 
-def spelt_beside(trial: Trial, other: Trial) -> str:
-    """Writes the input of a trial that goes right, with what sets its way apart from that of another."""
-    if trial.route == other.route:
-        return repr(trial.text)
+def nearest_input(asker: Asker, trial: Trial, failing: Trial) -> str | None:
+    """Makes the call of a trial that goes right, and writes its input. It is None if that goes wrong now.
+
+    If only its route sets it apart from the failing one, that difference stands for the input.
+    """
+    heard = _exchange_for(asker, trial)
+    if heard is None or not heard[1].is_right:
+        return None
+    exchange, _ = heard
+    if exchange.is_stream or route_of(trial) == route_of(failing):
+        return _spelt(exchange.input)
     differences = [
-        f"{name}={value}" for name, value in trial.layout.items() if other.layout.get(name) != value
+        f"{name}={value}" for name, value in trial.layout.items() if failing.layout.get(name) != value
     ]
-    is_cut = other.cut is not None or other.layout.get("chunks", "whole") != trial.layout.get(
-        "chunks", "whole"
-    )
-    return repr([trial.text]) if is_cut else f"the same at {' '.join(differences) or 'the plainest place'}"
+    return f"the same at {' '.join(differences) or 'the plainest place'}"
 
 
 def _output_of(exchange: Exchange, outcome: Outcome, text: str) -> tuple[Any, str]:

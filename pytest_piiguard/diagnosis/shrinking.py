@@ -10,7 +10,7 @@ from collections.abc import Callable
 from ..corpus.generate.stress.material import Pieces, TextPiece
 from .trials import Trial
 
-_BEFORE = re.compile(r"[^\W_]+ ?|.", re.DOTALL)
+_BEFORE = re.compile(r"(?:[^\W_]+|\S) ?|.", re.DOTALL)
 _AFTER = re.compile(r" ?[^\W_]+|.", re.DOTALL)
 """A word keeps the space on the value's side, so that no input starts or ends with a lone space."""
 _FEW = 12
@@ -26,8 +26,7 @@ def shrunk(trial: Trial, fails: Callable[[Trial], bool], keep: int = 0) -> Trial
     if trial.payload:  # a field is as short as it can be
         return trial
     before, after = _parts(trial.excerpt.before, _BEFORE), _parts(trial.excerpt.after, _AFTER)
-    words = [size for size, part in enumerate(reversed(before), 1) if part.text[0].isalnum()]
-    keep = max(words[:keep], default=0)
+    keep = _reach(before, keep)
 
     def last(size: int) -> Pieces:
         return before[len(before) - size :]
@@ -45,6 +44,22 @@ def shrunk(trial: Trial, fails: Callable[[Trial], bool], keep: int = 0) -> Trial
             if after[at].text.startswith(" ") and fails(trial.between(before, after[:at] + after[at + 1 :])):
                 after = after[:at] + after[at + 1 :]
     return trial.between(before, after)
+
+
+def _reach(before: Pieces, words: int) -> int:
+    """Counts the parts that make the last few words. A word reaches from space to space, and is clean."""
+    size = 0
+    for part in reversed(before):
+        ends_a_word = part.text[-1].isspace()
+        if (
+            not part.is_clean
+            or part.text == "\n"
+            or words == 0
+            or (ends_a_word and size and (words := words - 1) == 0)
+        ):
+            break
+        size += 1
+    return size
 
 
 def _parts(pieces: Pieces, pattern: re.Pattern[str]) -> Pieces:

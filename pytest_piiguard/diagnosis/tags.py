@@ -8,20 +8,33 @@ from ..config.floors import Tag
 from ..model import Tags
 
 _MOST_TOGETHER = 3
+_LATE = 4
 
 
-def telling_tags(failed: Sequence[Tags], passed: Sequence[Tags]) -> list[tuple[Tag, ...]]:
-    """Gives, for each failure, the fewest of its tags that no sound trial has all of.
+def telling_tags(
+    failed: Sequence[Tags], passed: Sequence[Tags], order: Sequence[str] = ()
+) -> list[tuple[Tag, ...]]:
+    """Gives, for each failure, a few of its tags that no sound trial has all of.
 
-    Among those it takes the ones that most failures share. A failure that nothing sets apart gets none.
+    It takes those that most failures share, and prefers the names that come first in `order`. A failure that
+    nothing sets apart gets none.
 
     >>> telling_tags([{"role": "tool", "turn": "last"}], [{"role": "user", "turn": "last"}])
     [(('role', 'tool'),)]
     """
+
+    def position(tag: Tag) -> int:
+        return order.index(tag[0]) if tag[0] in order else len(order)
+
+    def worth(tags: tuple[Tag, ...]) -> float:
+        return counts[tags] / (len(tags) + sum(min(position(tag), _LATE) for tag in tags) / 2)
+
     harmless = {one for tags in passed for one in _choices(tags)}
     counts = Counter(one for tags in failed for one in _choices(tags) if one not in harmless)
-    telling = ([one for one in _choices(tags) if one in counts] for tags in failed)
-    return [max(own, key=lambda one: (counts[one], -len(one)), default=()) for own in telling]
+    telling = (
+        max((one for one in _choices(tags) if one in counts), key=worth, default=()) for tags in failed
+    )
+    return [tuple(sorted(tags, key=position)) for tags in telling]
 
 
 def _choices(tags: Tags) -> Iterator[tuple[Tag, ...]]:

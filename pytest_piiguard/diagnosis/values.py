@@ -14,8 +14,8 @@ from ..corpus.generate.stress.values import is_number
 from ..text.characters import is_punctuation, shape_of
 from ..text.folding import unaccented
 from . import reasons
-from .bases import Target
-from .changes import failure_around, separators_of
+from .bases import Target, separators_of
+from .changes import failure_around
 from .reasons import Failure, Reason
 from .samples import Samples, form_of, grouped, in_turns
 from .shrinking import shrunk
@@ -126,8 +126,11 @@ class _Search:
         yield from respelt(unaccented(text), reasons.ACCENTS)
         if is_number(value):
             yield from respelt(text.upper(), reasons.LOWER_CASE)
+            separators = separators_of(text)
+            if separators in self._target.masked_separators(self._asker) and not text.isalnum():
+                separators += " in other places"
             for other in _regroupings(text, self._target.bases):
-                yield from respelt(other, reasons.SEPARATORS, separators_of(text))
+                yield from respelt(other, reasons.SEPARATORS, separators)
         elif value.entity in ("EMAIL", "PERSON", "URL", "SECRET"):
             usual = {mark for one in self._tried if self._was_masked(one) for mark in one.value.text}
             marks = [one for one in dict.fromkeys(text) if is_punctuation(one) and one not in usual]
@@ -192,13 +195,16 @@ class _Search:
         masked = [
             way for one in self._tried for way in self._target.ways_to_try(one) if self._was_masked(way)
         ]
-        forms = telling_tags(
-            *([form_of(one.value.tags) for one in own] for own in ([it.trial for it in failures], masked))
-        )
+        leaking = [form_of(one.trial.value.tags) for one in failures]
+        forms = telling_tags(leaking, [form_of(one.value.tags) for one in masked])
         for failure, tags in zip(failures, forms, strict=True):
             if masked:
                 detail = " ".join(_in_words(value) for _, value in tags)
-                yield failure._replace(detail=detail, nearest=_most_alike(failure.trial, masked))
+                nearest = _most_alike(failure.trial, masked)
+                in_its_place = failure.trial.holding(nearest.value)
+                if not self._target.keeps_sentence and self._target.is_masked(self._asker, in_its_place):
+                    nearest = in_its_place
+                yield failure._replace(detail=detail, nearest=nearest)
             else:
                 yield failure._replace(reason=reasons.NEVER_WHOLE)
 

@@ -80,7 +80,13 @@ class Checked:
     never_attempted: Sequence[str]
     calls: int
     untried: int
+    unconfirmed: int
     findings: Sequence[Finding]
+
+    @property
+    def is_clean(self) -> bool:
+        """Tells whether no trial went wrong, not even once."""
+        return not (self.findings or self.unconfirmed)
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -29,6 +29,9 @@ def scope_lines(checked: Checked) -> list[str]:
         lines.append(f"it never attempts {listed(checked.never_attempted, 12)}")
     if checked.untried:
         lines.append(f"{checked.untried:,} rarer inputs were not tried; --calls raises the budget")
+    if checked.unconfirmed:
+        what = counted(checked.unconfirmed, "more fault")
+        lines.append(f"{what} showed once and not again; does it answer differently from call to call?")
     return lines
 
 
