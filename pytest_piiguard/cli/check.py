@@ -1,6 +1,7 @@
 """Runs `piiguard check`, which shows what a guard leaks today."""
 
 import argparse
+import json
 from contextlib import closing
 from pathlib import Path
 from typing import Any
@@ -12,7 +13,7 @@ from ..errors import ConfigError
 from ..gate.corpora import codes_of
 from ..report.check_output import rendered_check, terminal_lines
 from ..report.files import check_name, write_text
-from ..text.printing import command_line
+from ..text.printing import command_line, relative
 from ..text.progress import ProgressBar
 from .arguments import add_detector_options, in_our_flags, positive
 from .reports import print_text
@@ -73,7 +74,10 @@ def _check(options: argparse.Namespace) -> int:
         write_text(path, rendered_check(checked, path.suffix.lower()))
     if options.incidents and checked.findings:
         write_text(options.incidents, dump_documents(incidents(result, detector.spec.takes)).decode())
-        table = f'{{ path = "{options.incidents.as_posix()}", must_pass = true }}'
-        steps.append(f"to fail it until these are mended, add to `corpora` in [tool.piiguard]: {table}")
+        path = Path(relative(options.incidents, config.folder)).as_posix()
+        table = f"{{ path = {json.dumps(path, ensure_ascii=False)}, must_pass = true }}"
+        where = "`corpora`" if config.settings.corpora else "[tool.piiguard]"
+        line = table if config.settings.corpora else f'corpora = ["core", "stress", "fields", {table}]'
+        steps += [f"to fail it until these are mended, add to {where}:", f"  {line}"]
     print_text("".join(f"{line}\n" for line in terminal_lines(checked, steps)))
     return 0 if checked.is_clean else 1

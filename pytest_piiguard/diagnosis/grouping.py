@@ -8,7 +8,7 @@ from typing import NamedTuple
 from ..report.calls import Kind
 from ..text.printing import clipped, listed
 from . import reasons
-from .reasons import Failure
+from .reasons import Failure, Reason
 from .samples import grouped
 
 _MOST_DETAILS = 5
@@ -47,8 +47,12 @@ class Group(NamedTuple):
         own = [one.failure for one in self.members if one.failure.reason is first.reason]
         details = list(dict.fromkeys(filter(None, (one.detail for one in own))))
         if self.kind == "failure":
-            where = f" {first.reason.words.format(_joined(first, details))}" if first.trial.entity else ""
-            return f"the guard fails on a value{where}: {clipped(first.outcome.problem, 80)}"
+            where = (
+                ""
+                if first.reason is reasons.PROBLEM
+                else f" {first.reason.words.format(_joined(first, details))}"
+            )
+            return f"the guard gives no valid result{where}: {clipped(first.outcome.problem, 80)}"
         if first.reason is reasons.FALSE_ALARM:
             label = f" as {entities[0]}" if entities else ""
             return f"harmless text is masked{label}: {listed(details, _MOST_DETAILS)}"
@@ -70,11 +74,20 @@ def kind_of(failure: Failure) -> Kind:
 
 def groups_of(failures: Sequence[InLanguage]) -> list[Group]:
     """Groups failures by their cause. The commonest in real text comes first."""
+    anchored = {(one.trial.entity, one.reason) for _, one in failures}
+    failures = [one for one in failures if (one.failure.trial.entity, _side_of(one.failure)) not in anchored]
     marks = _marks_by_entity(failures)
     groups = grouped(failures, lambda one: _cause_of(one.failure, marks)).values()
     return [
         Group(sorted(own, key=_rank_as_example)) for own in sorted(groups, key=_share_of_all, reverse=True)
     ]
+
+
+def _side_of(failure: Failure) -> Reason | None:
+    """Gives the wider reason that would explain a failure too: any text before the value, or any after it."""
+    if failure.reason not in (reasons.SURROUNDINGS, reasons.PUNCTUATION, reasons.TOUCHED, reasons.WORD_AFTER):
+        return None
+    return reasons.TEXT_BEFORE if failure.trial.before else reasons.TEXT_AFTER
 
 
 def _share_of_all(group: Sequence[InLanguage]) -> float:
@@ -117,7 +130,7 @@ def _marks_by_entity(failures: Sequence[InLanguage]) -> dict[str, frozenset[str]
 def _cause_of(failure: Failure, marks: dict[str, frozenset[str]]) -> Hashable:
     reason, entity = failure.reason, failure.trial.entity
     if kind_of(failure) == "failure":
-        return re.sub(r"\d+|'.*'", "", failure.outcome.problem)
+        return failure.outcome.problem.partition(":")[0]  # of an exception, that is its type
     if reason is reasons.FALSE_ALARM:
         return reason, failure.outcome.masked.called
     if reason is reasons.PUNCTUATION or (

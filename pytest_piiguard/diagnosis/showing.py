@@ -7,6 +7,7 @@ import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from copy import deepcopy
 from functools import partial
+from traceback import format_exception
 from typing import Any, NamedTuple
 
 from ..carriers.base import Carrier
@@ -93,7 +94,7 @@ class Exchange:
             fields = {
                 "msg": payload.msg,
                 "args": payload.args,
-                "exception": payload.exc_info and payload.exc_info[1],
+                "exception": payload.exc_info and "".join(format_exception(payload.exc_info[1])).strip(),
             }
             return deepcopy({name: one for name, one in (fields | extras).items() if one})
         return self._plain(payload)

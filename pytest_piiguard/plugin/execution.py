@@ -73,6 +73,7 @@ class Execution:
         """With --piiguard-cause, this gives the losses that it names."""
         self.afterwards = Afterwards(runner, options)
         self._selected: Sequence[ItemKey] = ()
+        self._red: set[ItemKey] = set()
 
     def expect(self, keys: Sequence[ItemKey]) -> None:
         """Takes the selected items. All workers see them, so they agree on which one tells of no baseline."""
@@ -93,8 +94,10 @@ class Execution:
             _fail(self.refusal)
         if key in self._plan.vanished:
             return self._run_vanished(node)
-        if self.losses_to_accept:
-            self.losses_to_accept()
+        losses = self.losses_to_accept() if self.losses_to_accept else ()
+        if losses and key in self._red and not any(loss.item.key == key for loss in losses):
+            node.result = node.result._replace(is_left_out=True)
+            pytest.skip("it is red for another cause")
         done = self._unit_of(key) or self._stop(node)
         try:
             item, record, has_nothing_to_record, protects = self._judge(key, done)
@@ -142,6 +145,7 @@ class Execution:
                 with suppress(PiiguardError):  # the item reports it in its turn
                     item = self._runner.accept_some(key, done.run, ()).item
                     if item.status == "failed":
+                        self._red.add(key)
                         yield explain(item, done.evidence, self._options.rules)
 
     def _unit_of(self, key: ItemKey) -> _UnitDone | None:

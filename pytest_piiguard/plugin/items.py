@@ -37,6 +37,8 @@ class ItemResult(NamedTuple):
     """The detector masks some of the item's values. This is None if it has no values."""
     attempts: Sequence[Attempt] = ()
     """In a first recording, these say what the detector made of the values of its corpus and language."""
+    is_left_out: bool = False
+    """--piiguard-cause names none of its losses, so it stays as it is and this run has no verdict on it."""
 
     def packed(self) -> str:
         """Gives it as one string, which xdist carries far faster than nested lists."""
@@ -56,6 +58,7 @@ class ItemResult(NamedTuple):
                     str,
                     bool | None,
                     list[Attempt],
+                    bool,
                 ],
             ),
         )

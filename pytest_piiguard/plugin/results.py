@@ -39,7 +39,7 @@ from ..report.schema import (
     build_report,
 )
 from ..report.summary import summary
-from ..text.printing import counted, printable
+from ..text.printing import counted, listed, printable
 from .afterwards import Afterwards, Explained
 from .items import ItemResult
 from .options import Options
@@ -71,6 +71,7 @@ class Results:
         self._unwritten: set[str] = set()
         self._problems: list[str] = []
         self._attempts: list[Attempt] = []
+        self._still_red: set[ItemKey] = set()
         self._red: dict[ItemKey, tuple[pytest.TestReport, str]] = {}
         """This has pytest's report of each red item, and the remark that follows its message."""
         self.explained: list[Explained] = []
@@ -86,7 +87,7 @@ class Results:
     def expect(self, keys: Iterable[ItemKey]) -> None:
         """Marks each selected item that has not reported, as after -x or a killed worker, as "not run"."""
         for key in keys:
-            if key not in self._items:
+            if key not in self._items and key not in self._still_red:
                 self._items[key], self._is_interrupted = Unscored.of(key, "not run"), True
 
     @property
@@ -101,6 +102,9 @@ class Results:
     def add(self, report: pytest.TestReport, result: ItemResult) -> None:
         """Takes an item's result, explains it if it is red, and writes its file once that is complete."""
         item, key = result.item, result.item.key
+        if result.is_left_out:
+            self._still_red.add(key)
+            return
         part = part_for(key, self._parts)
         if result.run:
             self._runs[key.unit] = result.run
@@ -184,6 +188,10 @@ class Results:
         notes = [note for part in self._parts for note in part.plan.notes()]
         if unselected := len(self._keys) - len(self._items):
             notes.append(f"left out by selection: {unselected} of {counted(len(self._keys), 'item')}")
+        if self._still_red:
+            notes.append(
+                f"still red for other causes: {listed(sorted(key.id for key in self._still_red), 4)}"
+            )
         notes += notes_on(self._parts, self._options)
         left_out = [id for part in self._parts for id in part.plan.left_out(self._items)]
         runs = [replace(run, evidence=self._evidence.get(unit)) for unit, run in self._runs.items()]

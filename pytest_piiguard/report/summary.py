@@ -104,7 +104,7 @@ def _hints(report: Report, verbose: bool) -> Iterator[str]:
     """Yields the hints of cells that are at zero. Those that a line of `labels` would settle come first."""
     cells: dict[str, list[str]] = {}
     for cell in report.of(CellItem):
-        is_out_of_scope = report.attempted and cell.entity not in report.attempted and not cell.masked
+        is_out_of_scope = report.attempted and cell.entity not in report.attempted
         # Few detectors are made for values without a shape.
         if cell.hint and cell.corpus != FIELDS and not is_out_of_scope:
             cells.setdefault(cell.hint, []).append(f"{cell.language}::{cell.entity}")

@@ -94,6 +94,23 @@ def test_accepting_one_cause_leaves_the_other_red(recorded, workers):
     assert failures(result)[1] == "30 values newly leak; 3 of 9 items are red"
 
 
+def test_the_commands_of_one_failure_fit_a_line_and_work_one_after_another(recorded):
+    masks(recorded, ids=r"8\d{10}", addresses="nothing")
+    red = recorded.run()
+    commands = [line.partition(": ")[2] for line in red.outlines if line.startswith("to accept")]
+    assert [bool(re.fullmatch(r"[\w :=-]{,110}", one)) for one in commands] == [True, True]
+    accept(recorded, red, "group 2").stdout.fnmatch_lines(
+        ["still red for other causes: tickets::de::PESEL, *"]
+    )
+    assert accept(recorded, red, "group 1").ret == recorded.run().ret == 0
+
+
+def test_the_command_of_a_selection_accepts_nothing_outside_it(recorded):
+    masks(recorded, ids=r"8\d{10}", addresses="nothing")
+    assert accept(recorded, recorded.run("-k", "EMAIL"), "all of this").ret == 0
+    recorded.run().assert_outcomes(failed=3, passed=6)
+
+
 def test_two_causes_in_one_cell_are_accepted_apart(recorded):
     masks(recorded, ids=r"8\d{10}(?<!01)")
     accept(recorded, recorded.run(), "group 1")
@@ -105,7 +122,7 @@ def test_two_causes_in_one_cell_are_accepted_apart(recorded):
 def test_the_command_refuses_losses_that_it_was_not_printed_for(recorded):
     masks(recorded, ids=r"8\d{10}")
     red, before = recorded.run(), recorded.baselines()
-    masks(recorded, ids=r"8\d{10}(?<!01)")
+    masks(recorded, ids=r"8\d{10}|9\d{9}3")
     result = accept(recorded, red, "all of this")
     assert result.ret == 1
     result.stdout.fnmatch_lines(["nothing was accepted: --piiguard-cause names other losses*"])
@@ -128,7 +145,7 @@ def test_a_reason_is_kept_and_reported_while_its_leaks_last(recorded, capsys):
     assert recorded.report()["provenance"]["accepted"] == []
 
 
-@pytest.mark.parametrize("flag", ["--piiguard-reason=x", "--piiguard-cause=all@0"])
+@pytest.mark.parametrize("flag", ["--piiguard-reason=x", "--piiguard-cause=3f9a2c1e"])
 def test_they_go_with_accept(recorded, flag):
     recorded.run("--snapshot-update", flag).stderr.fnmatch_lines(["*goes with --piiguard-accept"])
 

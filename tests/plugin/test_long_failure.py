@@ -20,7 +20,7 @@ def test_one_changed_setting_on_the_default_corpora_is_a_short_failure(project, 
             "*_ piiguard _*",
             "* values newly leak, *; * of * items are red",
             "what changed: bare true -> false",
-            "group 1 of *; all have context=bare*",
+            "group 1 of 1: *; * of them have context=bare",
         ],
         consecutive=True,
     )

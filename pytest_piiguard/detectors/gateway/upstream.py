@@ -25,6 +25,7 @@ from .wire import Script, lists_of_numbers, streamed_reply, strings_in_headers, 
 
 HOST = "127.0.0.1"
 
+_LONGEST_WAIT = 86_400
 _PAUSE = 0.02
 _LONGEST_HELD = 600
 _NOTHING_FOUND = {
@@ -204,7 +205,8 @@ class Port:
                 upstream.arrivals, upstream.held, self._last_used = [], None, monotonic()
 
     def _open(self, apis: Sequence[Api]) -> Upstream:
-        self._turn.acquire(poll_interval=_PAUSE / 4)
+        # With no time-out, filelock takes another `Port` of this thread for a deadlock, though that lets go.
+        self._turn.acquire(_LONGEST_WAIT, poll_interval=_PAUSE / 4)
         try:
             upstream = Upstream(self._number, apis)
         except OSError as error:

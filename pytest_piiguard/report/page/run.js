@@ -65,7 +65,8 @@ byId("search").onsubmit = (event) => {
   event.preventDefault();
   go({ q: event.target.q.value.trim() });
 };
-// On a telephone, an open group would push the map off the first screens.
-if (matchMedia("(max-width: 600px)").matches) for (const group of all(".group")) group.open = false;
+// On a telephone, an open group would push the map off the first screens. The first stays open if it shows a call.
+if (matchMedia("(max-width: 600px)").matches)
+  for (const [at, group] of [...all(".group")].entries()) group.open = !at && group.querySelector(".call") !== null;
 addEventListener("address", showPage);
 showPage();

@@ -1,0 +1,95 @@
+"""`piiguard init`, and the advice of a first recording."""
+
+import re
+import tomllib
+
+import pytest
+
+GUARD = r"""
+import re
+PATTERNS = {
+    "EMAIL": r"[\w.+-]+@[\w-]+(?:\.[\w-]+)+",
+    "PHONE": r"\b\d{3}[-.]?\d{3}[-.]?\d{4}\b",
+    "PERSON": r"\bDr\. [A-Z]\w+",
+    "PESEL": r"(?<!\d)\d{11}(?!\d)",
+}
+def detect(text):
+    return [(*one.span(), name) for name, pattern in PATTERNS.items() for one in re.finditer(pattern, text)]
+"""
+THEIRS = '# Our project\r\n[project]\r\nname = "app"  # keep this\r\n\r\n[tool.piiguard]\r\n# ours\r\nprobes = false\r\n\r\n[other]\r\nkey = 1\r\n'
+
+
+def table_of(checking):
+    return tomllib.loads((checking.path / "pyproject.toml").read_text("utf-8-sig"))["tool"]["piiguard"]
+
+
+def test_it_keeps_comments_and_weak_entities_and_sets_floors_where_the_guard_is_strong(checking):
+    project, config = checking.project, checking.path / "pyproject.toml"
+    project.detector(GUARD)
+    config.write_bytes(THEIRS.encode())
+    assert checking.command("init", "mine:detect") == 0, checking.printed
+
+    table, written = table_of(checking), config.read_bytes().decode()
+    assert [line for line in written.split("\r\n") if line and line in THEIRS] == [
+        line for line in THEIRS.split("\r\n") if line
+    ]
+    assert (table["languages"], table["entities"]) == (["en", "pl"], ["EMAIL", "PERSON", "PESEL", "PHONE"])
+    assert {(language, *own) for language, own in table["floors"]["core"].items()} == {
+        ("*", "EMAIL"),
+        ("pl", "PESEL"),
+    }
+    green = project.run()
+    assert green.ret == 0
+    assert not re.search(r"ADDRESS|PASSPORT|left out|\bde\b", green.stdout.str())
+
+    before = project.baselines(), config.read_bytes()
+    project.detector(GUARD.replace("Dr", "Mr"))
+    assert checking.command("init", "mine:detect", "--ci=gitlab") == 0
+    assert (project.baselines(), config.read_bytes()) == before
+    project.run("-k", "PERSON").stdout.fnmatch_lines(["*newly leak*"])
+    (checking.path / ".gitlab-ci.yml").write_text("# --piiguard=mine:detect, edited")
+    assert checking.command("init", "mine:detect", "--ci=gitlab") == 0
+    assert (checking.path / ".gitlab-ci.yml").read_text().endswith("edited")
+
+    # A second detector changes no key that the first one's gate depends on.
+    assert checking.command("init", "guards:stream", "--takes=stream") == 0, checking.printed
+    assert table_of(checking) == table | {"detectors": {"guards:stream": {"takes": "stream"}}}
+
+
+@pytest.mark.parametrize(
+    "source", ["detect = lambda text: []", "detect = lambda text: [] if len(text) < 900 else 1 / 0"]
+)
+def test_a_recording_that_fails_leaves_nothing_behind(checking, source):
+    checking.project.detector(source)
+    before = sorted(checking.path.iterdir())
+    assert checking.command("init", "mine:detect", "--ci=github", "--lang=en") == 2
+    assert re.search("masks none of the values|ZeroDivisionError", checking.printed)
+    assert [
+        one for one in sorted(checking.path.iterdir()) if one.name not in (".pytest_cache", ".hypothesis")
+    ] == before
+
+
+def test_a_long_recording_is_announced_before_it_starts(checking, monkeypatch):
+    checking.project.detector("import time\ndef detect(text):\n    time.sleep(0.02)\n    return []\n")
+    monkeypatch.setattr("subprocess.Popen", None)
+    checking.project.config("")
+    with pytest.raises(TypeError):
+        checking.command("init", "mine:detect", "--lang=en")
+    assert re.search(
+        r"recording in en will take about \d+ (seconds|minutes)", checking._capsys.readouterr().out
+    )
+
+
+def test_a_first_recording_advises_no_accident_and_keeps_the_weak(checking):
+    checking.project.detector(GUARD)
+    result = checking.project.record("--piiguard-corpus=core@1", "--piiguard-lang=en,da,uk")
+    result.stdout.fnmatch_lines(
+        [
+            "to see why, with an input for each cause: piiguard check mine:detect --lang=en,da,uk",
+            "to leave out the entities that it never attempts and set floors where it is strong, add to *",
+            '  entities = [[]"EMAIL", "PERSON", "PHONE"]',
+            '  floors.core."*".EMAIL = { recall = 0.9* }',
+        ],
+        consecutive=True,
+    )
+    assert "ADDRESS" not in next(line for line in result.outlines if line.startswith("recorded as it stands"))
