@@ -121,7 +121,10 @@ def test_no_command_stands_where_it_would_not_be_run(page):
 # Those pages need a running proxy and a package from npm, so test_litellm.py and test_command.py follow them.
 @each([page for page in (README, *GUIDE) if page.name not in ("gateway.md", "any-language.md")])
 def test_the_commands_print_what_the_page_shows(page, tmp_path):
-    Reader(tmp_path).follow(text_of(page))
+    # The README's first gate writes a config, which its later examples do without.
+    for number, part in enumerate(text_of(page).split("\n## Three ways in\n")):
+        (tmp_path / str(number)).mkdir()
+        Reader(tmp_path / str(number)).follow(part)
 
 
 @pytest.mark.parametrize(

@@ -43,6 +43,15 @@ def test_it_runs_in_an_empty_folder(source, tmp_path):
     gate = ["pytest", "--piiguard=regex", "--piiguard-lang=pl"]
     assert [run(*gate, *more).returncode for more in ([], ["--snapshot-update"], [])] == [1, 0, 0]
     assert json.loads(run("piiguard", "generate", "--lang=pl", "--size=1").stdout)["language"] == "pl"
+    if source is from_a_wheel:
+        (empty / "guard.py").write_text(
+            "import re\ndetect = lambda text: re.sub(r'\\S+@\\S+', '[EMAIL]', text)\n"
+        )
+        assert run("piiguard", "init", "guard:detect", "--ci=github").returncode == 0
+        (wheel,) = (empty / "wheels").iterdir()
+        assert (
+            f"pip install ./wheels/{wheel.name}\n" in (empty / ".github/workflows/piiguard.yml").read_text()
+        )
     for detector in ("presidio", "opf"):
         missing = run("pytest", f"--piiguard={detector}", "--piiguard-lang=pl", "--tb=short", "-rN")
         assert missing.returncode != 0

@@ -11,6 +11,7 @@ from ..config.settings import Config, load_config
 from ..config.tables import ConfigPlace
 from ..detectors import registry
 from ..detectors.base import TAKES, TEXT, Detector, Spec
+from ..detectors.registry import uses_device
 from ..entities import IGNORE, Labels
 from ..errors import ConfigError, CorpusError, DetectorError, suggest
 from ..gate.detection import load_detector, run_detector, settle
@@ -157,9 +158,10 @@ class PiiDetector:
         return self._loaded
 
     def close(self) -> None:
-        """Ends the process of an `exec:` detector, which otherwise lives as long as this object."""
+        """Ends the process of an `exec:` detector, and lets go of a model. The next call loads it again."""
         if isinstance(self._loaded, Detector):
             self._loaded.close()
+            self._loaded = None if uses_device(self.spec) else self._loaded
 
     def detect(self, text: str, language: str = "en") -> list[Prediction]:
         """Returns what the detector would mask, as sorted (start, end, label, score).

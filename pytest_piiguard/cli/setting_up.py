@@ -25,6 +25,7 @@ from ..config.settings import Config, load_config
 from ..detectors.base import TAKES, TEXT
 from ..detectors.registry import GATEWAY
 from ..diagnosis.previewing import national_languages, seconds_to_record
+from ..entities import group_of
 from ..errors import ConfigError, DetectorError
 from ..gate.checks.cells import CellItem
 from ..gate.corpora import codes_of
@@ -49,53 +50,68 @@ def set_up(name: str, takes: str | None, languages: Sequence[str], device: str, 
         raise (config.place / "baseline").error("is false, so there is nothing to record")
     detector = PiiDetector(name, config=config, device=device, takes=takes)
     folder = config.baseline_folder / file_name(detector.name)
-    command = ["pytest", f"--piiguard={name}", "piiguard"]
     baseline = open_baseline(folder)
+    others = [one for one in config.baseline_folder.glob("*/") if one.is_dir() and one != folder]
+    # The keys of a table hold for every detector that uses it, so a second one gets a file of its own.
+    is_shared = bool(others and (detector.spec.place.path or baseline.keys))
+    own_file = f"piiguard-{folder.name}.toml" if others and not is_shared else config.file_name
+    path = config.folder / (baseline.manifest.config if baseline.keys and baseline.manifest else own_file)
+    flags = [
+        f"--piiguard={name}",
+        *[f"--piiguard-config={Path(relative(path)).as_posix()}"] * (path.name != config.file_name),
+    ]
     if baseline.keys:
         _say(f"left the baseline in {relative(folder)} as it is")
         records = filter(None, map(baseline.record, baseline.keys))
         versions = {key: one for record in records for key, one in record.versions.items()}
     else:
-        versions = dict(_record(name, detector, config, languages, folder).detector.versions)
-    for line in write_workflow(ci, Job(command, detector.spec, config, versions)) if ci else ():
+        with _undone_on_failure(path, folder):
+            if path.name != config.file_name:
+                _add_to_table(path, {"baseline": config.settings.baseline})
+                config = load_config(config.folder, path.name)
+            versions = dict(_record(name, detector, config, languages, flags, is_shared).detector.versions)
+    command = ["pytest", *flags, "piiguard"]
+    for line in write_workflow(ci, Job(command, detector.spec, config, versions, folder.name)) if ci else ():
         _say(line)
     _say(f"to run the gate: {command_line(command)}")
 
 
-def _record(name: str, detector: PiiDetector, config: Config, typed: Sequence[str], folder: Path) -> Report:
-    """Makes the first recording, and adds to the config what fits it."""
+def _record(
+    name: str,
+    detector: PiiDetector,
+    config: Config,
+    typed: Sequence[str],
+    flags: Sequence[str],
+    is_shared: bool,
+) -> Report:
+    """Makes the first recording, and adds to the config what fits it, unless that `is_shared`."""
     path, settings = config.folder / config.file_name, config.settings
-    # The keys of the table hold for every detector, so they stay as they are once one has been recorded.
-    is_shared = folder.parent.is_dir() and any(
-        one != folder and one.is_dir() for one in folder.parent.iterdir()
-    )
     if typed and settings.languages and not set(typed) <= set(codes_of(settings.languages)):
         raise (config.place / "languages").error(f"lacks some of --lang={','.join(typed)}; add them there")
-    with closing(detector):
+    try:
         languages = list(
             settings.languages or typed or ["en", *national_languages(detector.load(["en"]), config)]
         )
-        seconds = seconds_to_record(
-            detector.load(codes_of(languages)), detector.spec, config, codes_of(languages)
-        )
+        codes = codes_of(languages)
+        seconds = seconds_to_record(detector.load(codes), detector.spec, config, codes)
+    finally:
+        detector.close()  # the recording loads it again, in a process of its own
     if seconds >= _LONG:
         _say(f"recording in {listed(languages)} will take about {_duration(seconds)}")
-    gate = [f"--piiguard={name}", f"--piiguard-device={detector.spec.device}", "--snapshot-update"]
     keys: dict[str, Any] = {} if is_shared else {"languages": languages}
     if detector.spec.takes not in (TEXT, GATEWAY):
         keys["detectors"] = {name: {TAKES: detector.spec.takes}}
-    with _undone_on_failure(path, folder), TemporaryDirectory() as scratch:
-        added = _add_to_table(path, keys)
+    added = _add_to_table(path, keys)
+    gate = [*flags, f"--piiguard-device={detector.spec.device}", "--snapshot-update"]
+    with TemporaryDirectory() as scratch:
         chosen = [f"--piiguard-lang={','.join(languages)}"] * (is_shared and not settings.languages)
         _pytest([*gate, *chosen, "piiguard", f"--piiguard-report={Path(scratch, 'run.json')}"])
         report = read_report(Path(scratch, "run.json"))
-        fit = Fit(None, {}) if is_shared else fit_for(report)
-        added += _add_to_table(path, _keys_of(fit, config))
-        if "entities" in added:
-            dropped = [str(one.key) for one in report.of(CellItem) if one.entity not in (fit.entities or ())]
-            reason = ["--piiguard-reason=It never attempts these"] * settings.require_reason
-            _pytest([*gate, "--piiguard-accept", *reason, *dropped])
-    _say(f"recorded {detector.name} in {listed(languages)}: {relative(folder)}")
+    fit = Fit(None, {}) if is_shared else fit_for(report)
+    added += _add_to_table(path, _keys_of(fit, config))
+    if "entities" in added:
+        _drop_other_entities(gate, report, load_config(config.folder, path.name))
+    _say(f"recorded {detector.name} in {listed(languages)}")
     if added:
         _say(f"added to [tool.piiguard] in {relative(path)}: {', '.join(added)}")
     if "entities" in added:
@@ -105,6 +121,17 @@ def _record(name: str, detector: PiiDetector, config: Config, typed: Sequence[st
     if report.checked and report.checked.findings:
         _say(f"the baseline excuses today's leaks; piiguard check shows {headline(report.checked)}")
     return report
+
+
+def _drop_other_entities(gate: Sequence[str], report: Report, config: Config) -> None:
+    """Has pytest delete the records that `entities` leaves out. That loads no detector."""
+    kept = config.settings.entities or ()
+    dropped = [
+        one.key for one in report.of(CellItem) if not {one.entity, group_of(one.entity)}.intersection(kept)
+    ]
+    reason = ["--piiguard-reason=It never attempts these"] * config.settings.require_reason
+    if dropped:
+        _pytest([*gate, "--piiguard-accept", *reason, *map(str, dropped)])
 
 
 def _keys_of(fit: Fit, config: Config) -> dict[str, Any]:
@@ -163,7 +190,16 @@ def _undone_on_failure(path: Path, folder: Path) -> Iterator[None]:
 
 def _pytest(arguments: Sequence[str]) -> None:
     """Runs the gate in a process of its own, with a progress bar. It raises with the output if that fails."""
-    command = [sys.executable, "-m", "pytest", "--verbosity=1", "--color=no", "-rN", *arguments]
+    command = [
+        sys.executable,
+        "-m",
+        "pytest",
+        "-o",
+        "verbosity_test_cases=1",
+        "--color=no",
+        "-rN",
+        *arguments,
+    ]
     lines = []
     with (
         closing(ProgressBar(descriptor=2)) as bar,

@@ -47,6 +47,8 @@ class Job(NamedTuple):
     config: Config
     versions: Mapping[str, str]
     """The detector was recorded with these."""
+    name: str = ""
+    """This is the name of its baseline's folder."""
 
 
 def write_workflow(service: str, job: Job) -> Iterator[str]:
@@ -54,29 +56,29 @@ def write_workflow(service: str, job: Job) -> Iterator[str]:
     here = Path.cwd()
     root = next((one for one in (here, *here.parents) if (one / ".git").exists()), job.config.folder)
     path = root / (".github/workflows/piiguard.yml" if service == "github" else ".gitlab-ci.yml")
-    if service == "gitlab" and path.exists() and "--piiguard=" not in path.read_text("utf-8", "replace"):
-        path = root / ".gitlab/piiguard.yml"
+    if path.exists() and f"{shlex.join(job.command[:2])} " not in path.read_text("utf-8", "replace"):
+        path = (path.parent if service == "github" else root / ".gitlab") / f"piiguard-{job.name}.yml"
     if path.exists():
         yield f"left {relative(path)} as it is"
         return
     notes: list[str] = []
     install = list(_install_lines(job, notes))
     path.parent.mkdir(parents=True, exist_ok=True)
-    path.write_text(workflow_text(service, job, install, root), "utf-8", newline="\n")
+    path.write_text(_filled_in(service, job, install, root, path), "utf-8", newline="\n")
     yield f"wrote {relative(path)}"
     yield from notes
     if path.parent.name == ".gitlab":
-        yield "add to .gitlab-ci.yml: include: [{ local: .gitlab/piiguard.yml }]"
+        yield f"add to .gitlab-ci.yml: include: [{{ local: .gitlab/{path.name} }}]"
     if job.spec.kind in (URL, GATEWAY, EXEC, "llm"):
         yield "add the steps that install or start the guard, and any key that it needs, before the gate"
 
 
-def workflow_text(service: str, job: Job, install: Sequence[str], root: Path) -> str:
+def _filled_in(service: str, job: Job, install: Sequence[str], root: Path, path: Path) -> str:
     """Fills in the template. The gate runs in the present folder, and the reports go to the root."""
     here, folder, is_model = Path.cwd(), job.config.folder, uses_device(job.spec)
 
-    def path_from(start: Path, path: Path) -> str:
-        return Path(relative(path, start)).as_posix()
+    def path_from(start: Path, end: Path) -> str:
+        return Path(relative(end, start)).as_posix()
 
     def enter(place: Path) -> list[str]:
         return [] if place == root else [shlex.join(["cd", path_from(root, place)])]
@@ -95,6 +97,7 @@ def workflow_text(service: str, job: Job, install: Sequence[str], root: Path) ->
     )  # fmt: skip
     environment.filters["command_line"] = shlex.join
     return environment.get_template(f"{service}.yml").render(
+        title=path.stem if path.stem.startswith("piiguard") else "piiguard",
         is_model=is_model,
         python=f"{sys.version_info.major}.{sys.version_info.minor}",
         watched=watched,

@@ -115,6 +115,7 @@ def _of_the_world(asker: Asker, samples: Samples, attempted: Sequence[str]) -> I
         if not outcome.is_right or asker.labels[outcome.masked.name] in attempted:
             continue
         may_be_a_key = trial.value.tags.get("category") == "key" and GROUP_OF.get(called) in (None, "SECRET")
+        may_be_a_key &= "@" not in trial.value.text  # a connection string passes for an address
         if called == trial.entity or (may_be_a_key and asker.is_right(trial.between())):
             values = samples.of_the_world[trial.entity]
             yield Target(trial.entity, values, is_named=called == trial.entity, is_usual=False)

@@ -59,7 +59,7 @@ def _reach(before: Pieces, words: int) -> int:
         ):
             break
         size += 1
-    return size
+    return size - (size > 1 and before[-size].text.isspace())
 
 
 def _parts(pieces: Pieces, pattern: re.Pattern[str]) -> Pieces:

@@ -47,13 +47,17 @@ def test_it_keeps_comments_and_weak_entities_and_sets_floors_where_the_guard_is_
     assert checking.command("init", "mine:detect", "--ci=gitlab") == 0
     assert (project.baselines(), config.read_bytes()) == before
     project.run("-k", "PERSON").stdout.fnmatch_lines(["*newly leak*"])
-    (checking.path / ".gitlab-ci.yml").write_text("# --piiguard=mine:detect, edited")
+    (checking.path / ".gitlab-ci.yml").write_text("# pytest --piiguard=mine:detect is edited")
     assert checking.command("init", "mine:detect", "--ci=gitlab") == 0
     assert (checking.path / ".gitlab-ci.yml").read_text().endswith("edited")
 
-    # A second detector changes no key that the first one's gate depends on.
+    # A second detector is held to neither the entities nor the floors of the first.
     assert checking.command("init", "guards:stream", "--takes=stream") == 0, checking.printed
-    assert table_of(checking) == table | {"detectors": {"guards:stream": {"takes": "stream"}}}
+    assert table_of(checking) == table
+    assert "CREDIT_CARD" in (checking.path / "piiguard-guards.stream.toml").read_text()
+    command = checking.printed.splitlines()[-1]
+    assert project.pytester.runpytest_inprocess(*command.partition("pytest ")[2].split()).ret == 0
+    assert (checking.command("init", "guards:stream"), checking.printed.splitlines()[-1]) == (0, command)
 
 
 @pytest.mark.parametrize(

@@ -126,6 +126,8 @@ def test_no_credential_of_the_plugins_source_is_written(workflow, monkeypatch):
 
 def test_a_gitlab_file_of_the_users_is_left_alone(project):
     (project.path / ".gitlab-ci.yml").write_text("stages: [test]\n")
-    lines = list(write_workflow("gitlab", Job(["pytest"], Spec("rules"), load_config(project.path), {})))
+    lines = list(
+        write_workflow("gitlab", Job(["pytest"], Spec("rules"), load_config(project.path), {}, "rules"))
+    )
     assert (project.path / ".gitlab-ci.yml").read_text() == "stages: [test]\n"
-    assert "add to .gitlab-ci.yml: include: [{ local: .gitlab/piiguard.yml }]" in lines
+    assert "add to .gitlab-ci.yml: include: [{ local: .gitlab/piiguard-rules.yml }]" in lines

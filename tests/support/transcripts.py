@@ -2,7 +2,7 @@
 
 - A `console` block holds commands after `$ `, each with a part of its output. A line of three dots stands for lines that
   are left out, and ` ...` for the rest of a line.
-- A command must exit with 1 if the page shows `N failed`, and else with 0.
+- A command must exit with 1 if the page shows `N failed` or the findings of a check, and else with 0.
 - `$ cat FILE` makes the file, and so does a block whose first line is the comment `# FILE`. The first version of
   a Python module is there from the start, so that a page can show its command first.
 """
@@ -69,7 +69,7 @@ class Reader:
         else:
             status, printed = self.run(command)
             complaint = f"$ {command}\nexited with {status} and printed:\n{printed}"
-            assert status == (1 if re.search(r"\b\d+ failed\b", shown) else 0), complaint
+            assert status == (1 if re.search(r"\b\d+ failed\b|calls: \d+ finding", shown) else 0), complaint
             assert re.search(pattern_of(shown), steady(printed), re.MULTILINE), complaint
 
     def install(self, requirements):
@@ -100,8 +100,9 @@ class Reader:
 
 
 def steady(output):
-    """Without what depends on the clock or on the terminal's width."""
+    """Without what depends on the clock, on the terminal's width or on a search's every step."""
     output = re.sub(r" in [\d.]+s( \([\d:]+\))?", "", output)
+    output = re.sub(r"after [\d,]+ calls", "after calls", output)
     output = re.sub(r"[\d.,]+ ms per", "ms per", output)
     output = re.sub(r"^([=_])\1{2,} (.*) \1{3,}$", r"\1 \2", output, flags=re.MULTILINE)
     return re.sub(r" +$", "", output, flags=re.MULTILINE)

@@ -1,4 +1,4 @@
-name: piiguard
+name: [[ title ]]
 
 on:
   pull_request:
@@ -72,9 +72,9 @@ jobs:
           GH_TOKEN: ${{ github.token }}
           NUMBER: ${{ github.event.pull_request.number }}
         run: |
-          { echo '<!-- piiguard -->'; cat reports/run.md; } > comment.md
+          { echo '<!-- [[ title ]] -->'; cat reports/run.md; } > comment.md
           issues="repos/$GITHUB_REPOSITORY/issues"
-          ours='.[] | select(.user.login == "github-actions[bot]" and (.body | startswith("<!-- piiguard -->"))) | .id'
+          ours='.[] | select(.user.login == "github-actions[bot]" and (.body | startswith("<!-- [[ title ]] -->"))) | .id'
           id=$(gh api --paginate "$issues/$NUMBER/comments" --jq "$ours" | tail -n 1)
           if [ -n "$id" ]; then
             gh api --silent --method PATCH "$issues/comments/$id" --field body=@comment.md

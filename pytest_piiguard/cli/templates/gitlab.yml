@@ -1,4 +1,4 @@
-piiguard:
+[[ title ]]:
   image: python:[[ python ]]
   timeout: [[ 90 if is_model else 30 ]]m
   rules:
