@@ -79,7 +79,7 @@ def find_targets(
     samples: Samples,
     is_model: bool,
     is_wanted: Callable[[str], bool],
-    patterns: Callable[[], Patterns | None],
+    patterns: Patterns | None,
 ) -> tuple[list[Target], list[str]]:
     """Returns the entities that a guard attempts, and the names of the usual ones that it does not."""
     usual = [
@@ -97,9 +97,9 @@ def find_targets(
         targets += _of_the_world(asker, samples, attempted)
     for target in targets:
         _add_bases(asker, target)
-    if own := patterns():
+    if patterns:
         masked = [one.value.text for one, outcome in answered if outcome.is_right]
-        targets += _own_patterns(asker, own, targets, masked)
+        targets += _own_patterns(asker, patterns, targets, masked)
     never = [one.entity for one in usual if one.entity not in attempted and is_wanted(one.entity)]
     return [one for one in targets if is_wanted(one.entity)], never
 

@@ -148,7 +148,7 @@ class _Search:
         if (outcome := asker.outcome(plain)) and outcome.has_raised:
             raise DetectorError(f"the detector failed on the text {plain.text!r}: {outcome.problem}")
         targets, self.never = find_targets(
-            asker, samples, is_model(spec), masking.is_protected, partial(self._patterns, masking)
+            asker, samples, is_model(spec), masking.is_protected, self._patterns(masking)
         )
         self.attempted = [one.entity for one in targets]
         by_name = not is_model(spec) and works_by_name(asker, samples)

@@ -111,8 +111,9 @@ def _rank_as_example(one: InLanguage) -> tuple[float, bool, int]:
     """Ranks a failure by how well it shows its cause: a common one that leaks whole, in a short text."""
     failure = one.failure
     worth = _share(failure) * (1 if failure.nearest else 0.1) * (1 if failure.detail else 0.3)
-    if failure.reason is reasons.WORDING and failure.nearest:  # the smallest change tells most
-        worth = SequenceMatcher(None, failure.trial.text, failure.nearest.text).ratio()
+    if failure.reason is reasons.WORDING and failure.nearest:  # a small change that shows it all tells most
+        likeness = SequenceMatcher(None, failure.trial.text, failure.nearest.text).ratio()
+        worth = round(likeness * (1 - failure.outcome.masked.share), 1)
     return -round(worth, 6), failure.outcome.masked.share > 0, len(failure.trial.text)
 
 

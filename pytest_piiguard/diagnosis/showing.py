@@ -11,7 +11,7 @@ from traceback import format_exception
 from typing import Any, NamedTuple
 
 from ..carriers.base import Carrier
-from ..carriers.containers import CONTAINERS
+from ..carriers.containers import CONTAINERS, Account
 from ..carriers.data import DataCarrier
 from ..carriers.log_guards import STANDARD_FIELDS
 from ..carriers.stream import Chunks, cut
@@ -96,7 +96,7 @@ class Exchange:
                 "args": payload.args,
                 "exception": payload.exc_info and "".join(format_exception(payload.exc_info[1])).strip(),
             }
-            return deepcopy({name: one for name, one in (fields | extras).items() if one})
+            return _copied({name: one for name, one in (fields | extras).items() if one})
         return self._plain(payload)
 
     def _returned(self, payload: Any, result: Any) -> Any:
@@ -114,10 +114,27 @@ class Exchange:
         if isinstance(self._carrier, TableCarrier) and not isinstance(value, str | bool):
             columns = self._carrier.columns_of(value).items()
             return {name: list({repr(one): one for one in cells}.values())[:_ROWS] for name, cells in columns}
-        try:
-            return deepcopy(value)
-        except Exception:  # a guard may return what cannot be copied
-            return value
+        return _copied(value)
+
+
+class _OpenAccount(Account):
+    """Prints its attributes, which the object that the guard gets does not."""
+
+    def __repr__(self) -> str:
+        return f"Account({', '.join(f'{name}={one!r}' for name, one in vars(self).items())})"
+
+
+def _copied(value: Any) -> Any:
+    """Returns a deep copy in which every object of ours shows what it holds."""
+    copies: dict[int, Any] = {}
+    try:
+        value = deepcopy(value, copies)
+    except Exception:  # a guard may return what cannot be copied
+        return value
+    for one in copies.values():
+        if type(one) is Account:
+            one.__class__ = _OpenAccount
+    return value
 
 
 def output_for(detector: Detector, text: str, language: str, layout: Tags | str) -> Any:

@@ -213,7 +213,7 @@ def _share_of(value: TextPiece, usual: int) -> float:
     """Estimates the share of real values that one value stands for, if so many usual ones were tried."""
     if "range" not in value.tags:
         return 1 / usual
-    return reasons.RARE * (2 if value.tags.get("network") == "mastercard_2" else 1)  # issued since 2017
+    return reasons.RARE * (4 if value.tags.get("network") == "mastercard_2" else 1)  # issued since 2017
 
 
 def _most_alike(trial: Trial, masked: Sequence[Trial]) -> Trial:

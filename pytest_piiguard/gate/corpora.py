@@ -403,13 +403,12 @@ class Corpora:
 
     def notes(self) -> Iterator[str]:
         """Says which corpora and languages were left out, and what is worth knowing of how one was read."""
-        is_set_up = self._settings.corpora is not None or not self._is_first
+        is_set_up = self._settings.corpora or self._settings.languages or not self._is_first
         if is_set_up and (corpora := [name for name in self.configured if name not in self.chosen]):
             yield f"left out by --piiguard-corpus: {', '.join(corpora)}"
         wanted = {code for name in self.chosen for code in codes_of(self.configured_languages_of(name))}
         asked = set(codes_of(self._asked_languages))
-        is_a_shard = self._flags.languages and (self._settings.languages or not self._is_first)
-        if is_a_shard and (languages := sorted(wanted - asked)):
+        if is_set_up and self._flags.languages and (languages := sorted(wanted - asked)):
             yield f"left out by --piiguard-lang: {', '.join(languages)}"
         for name, table in self.chosen.items():
             yield from self.open(name).notes

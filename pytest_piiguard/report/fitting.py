@@ -17,7 +17,6 @@ from ..text.printing import listed, toml_key
 from .schema import Report, pooled
 
 _STRONG = 0.9
-_FEWEST_VALUES = 20
 _SHOWN_FLOORS = 6
 
 
@@ -48,7 +47,7 @@ def fit_for(report: Report) -> Fit:
             by_entity.setdefault((cell.corpus, cell.entity), []).append(cell)
     floors = {}
     for (corpus, entity), own in by_entity.items():
-        strong = [one for one in own if one.gold >= _FEWEST_VALUES and (one.recall.value or 0) >= _STRONG]
+        strong = [one for one in own if (one.recall.value or 0) >= _STRONG]
         if len(strong) == len(own) > 1:
             floors[ItemKey(corpus, "*", entity)] = _floor_under(strong, report.settings.bound)
         else:
@@ -76,23 +75,27 @@ def fitting_config(report: Report) -> Iterator[str]:
 
 
 def still_leaking(report: Report) -> str:
-    """Says how many values leak in the newly recorded cells of the entities that the detector attempts."""
-    cells = [one for one in new_cells(report) if not report.attempted or report.attempted.get(one.entity)]
-    if any(one.corpus != FIELDS and one.masked for one in cells) or not any(one.masked for one in cells):
-        cells = [one for one in cells if one.corpus != FIELDS] or cells
-    by_entity: dict[str, list[CellItem]] = {}
+    """Says what leaks in the cells that this run recorded for the first time, if anything does.
+
+    It counts the values of the entities that the detector attempts, and only names the others.
+    """
+    cells, attempted = new_cells(report), report.attempted
+    never = sorted({one.entity for one in cells if attempted and one.entity not in attempted})
+    cells = [one for one in cells if not attempted or attempted.get(one.entity)]
+    if not any(one.masked for one in cells if one.corpus == FIELDS):  # it does not work by name
+        cells = [one for one in cells if one.corpus != FIELDS]
+    by_entity: dict[str, list[Rate]] = {}
     for cell in sorted(cells, key=lambda cell: cell.entity):
-        by_entity.setdefault(cell.entity, []).append(cell)
-    rates = {entity: pooled(Rate(one.masked, one.gold) for one in own) for entity, own in by_entity.items()}
-    total = pooled(rates.values())
-    if total.hits == total.total:
-        return ""
+        by_entity.setdefault(cell.entity, []).append(Rate(cell.masked, cell.gold))
+    rates = {entity: pooled(own) for entity, own in by_entity.items()}
     leaking = [name for name, rate in rates.items() if rate.hits < rate.total]
     leaking.sort(key=lambda name: rates[name].hits - rates[name].total)
     shares = [f"{name} {percent(1 - rates[name].hits / rates[name].total)}%" for name in leaking]
+    hits, total = pooled(rates.values())
+    parts = [f"{total - hits} of {total} values still leak ({listed(shares, 6)})"] * bool(leaking)
+    parts += [f"it never attempts {listed(never, 6)}"] * bool(never)
     return (
-        f"recorded as it stands: {total.total - total.hits} of {total.total} values still leak "
-        f"({listed(shares, 6)}); the gate now fails only if more do"
+        f"recorded as it stands: {'; '.join(parts)}; the gate now fails only if more leaks" if parts else ""
     )
 
 

@@ -35,7 +35,6 @@ from .sheets import Sheet
 _FOLDER = Path(__file__).parent / "page"
 _RUN_SCRIPTS = (
     "nodes.js",
-    "copy.js",
     "address.js",
     "store.js",
     "text.js",
@@ -74,7 +73,7 @@ def run_page(findings: Findings) -> str:
 def check_page(checked: Checked) -> str:
     return _render(
         "check.html",
-        "\n".join(map(_asset, ("nodes.js", "copy.js"))),
+        "",
         checked=checked,
         scope=scope_lines(checked),
         headline=headline(checked),

@@ -96,4 +96,6 @@ def test_a_first_recording_advises_no_accident_and_keeps_the_weak(checking):
         ],
         consecutive=True,
     )
-    assert "ADDRESS" not in next(line for line in result.outlines if line.startswith("recorded as it stands"))
+    assert [line[:21] for line in result.outlines if "ADDRESS" in line or "DK_CPR" in line] == [
+        "recorded as it stands"
+    ]

@@ -183,9 +183,7 @@ def test_shards_add_their_languages_and_the_config_has_the_first_word(project):
     for language in ("pl", "de"):
         project.record("--piiguard-accept", "--piiguard-corpus=core", f"--piiguard-lang={language}")
     assert units(project) == ["core de", "core pl"]
-    project.run().stdout.fnmatch_lines(
-        ["left out by the baseline's manifest, until `languages` names them: bn*"]
-    )
+    assert "left out" not in project.run().stdout.str()
     name_nothing(project, 'probes = false\nlanguages = ["pl", "de", "fr"]\ncorpora = ["core"]')
     assert units(project) == ["core de", "core fr", "core pl"]
 

@@ -23,7 +23,7 @@ def test_other_entities_get_no_item_file_or_hint(project):
 def test_the_config_that_a_first_recording_offers_fits_and_narrowing_takes_accept(project):
     project.corpus([*tickets(), NAMED])
     lines = project.record().outlines
-    assert any("1 of 5 values still leak (PERSON 100%)" in line for line in lines)
+    assert any("as it stands: it never attempts PERSON" in line for line in lines)
     offered = [line for line in lines if line.startswith(("  entities =", "  floors."))]
     assert len(offered) == 2
     project.config("\n".join(offered))

@@ -2,7 +2,7 @@
 
 import shlex
 
-from ..support.project import ALARMS, ITEM, ORDER, PESELS, document
+from ..support.project import ORDER, PESELS, document
 from .support import EVERY_FORMAT, MARKDOWN, Parsed, printed, saved
 
 
@@ -36,7 +36,8 @@ def test_it_tells_what_changed_and_its_commands_work(project, capsys):
     assert (project.path / "later.html").read_bytes() == (project.path / "run.html").read_bytes()
 
     reproduce, accept, alarms_alone, leak_alone = commands(text)
-    assert [alarms_alone[1], leak_alone[1]] == [ALARMS, ITEM]
+    assert alarms_alone[:-1] == leak_alone[:-1]
+    assert alarms_alone[-1] != leak_alone[-1]
     project.pytester.runpytest(*reproduce).assert_outcomes(failed=2)
     project.pytester.runpytest(*accept).assert_outcomes(passed=2)
     text = summary(project)

@@ -60,13 +60,14 @@ for (const map of all(".map")) {
   addEventListener("resize", () => markEdges(map));
 }
 for (const radio of all("[name=mode]")) radio.onchange = () => adjust({ mode: radio.id });
+for (const one of all(".copy")) one.onclick = () => copy(one.closest(".command").querySelector("pre").textContent, one);
 byId("language").onchange = (event) => adjust({ lang: event.target.value });
 byId("search").onsubmit = (event) => {
   event.preventDefault();
   go({ q: event.target.q.value.trim() });
 };
-// On a telephone, an open group would push the map off the first screens. The first stays open if it shows a call.
+// On a telephone, an open group would push the map off the first screens. A first finding or cut matters more.
 if (matchMedia("(max-width: 600px)").matches)
-  for (const [at, group] of [...all(".group")].entries()) group.open = !at && group.querySelector(".call") !== null;
+  for (const [at, group] of [...all(".group")].entries()) group.open = !at && group.matches(".finding, :has(.cut)");
 addEventListener("address", showPage);
 showPage();
