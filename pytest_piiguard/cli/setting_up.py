@@ -28,6 +28,7 @@ from ..diagnosis.previewing import national_languages, seconds_to_record
 from ..entities import group_of
 from ..errors import ConfigError, DetectorError
 from ..gate.checks.cells import CellItem
+from ..gate.checks.routes import RoutesItem
 from ..gate.corpora import codes_of
 from ..report.check_output import headline
 from ..report.files import read_report
@@ -124,13 +125,14 @@ def _record(
 
 
 def _drop_other_entities(gate: Sequence[str], report: Report, config: Config) -> None:
-    """Has pytest delete the records that `entities` leaves out. That loads no detector."""
+    """Has pytest delete the records that `entities` leaves out, and the routes of their values."""
     kept = config.settings.entities or ()
     dropped = [
         one.key for one in report.of(CellItem) if not {one.entity, group_of(one.entity)}.intersection(kept)
     ]
     reason = ["--piiguard-reason=It never attempts these"] * config.settings.require_reason
     if dropped:
+        dropped += [one.key for one in report.of(RoutesItem)]
         _pytest([*gate, "--piiguard-accept", *reason, *map(str, dropped)])
 
 
