@@ -15,7 +15,7 @@ The steps
 2. `bases` cuts a few masked values of each down to the shortest text in which they stay masked.
 3. Five searches each give `Failure`s, which are failed trials with a `Reason` from `reasons`:
    - `values` tries every form of a value, and undoes what is unusual in those that leak;
-   - `changes` respells the bases, and puts other things around them;
+   - `changing` respells the bases and puts other things around them, as `changes` lists;
    - `layouts` sends the bases through a carrier in every way;
    - `fields` tries the names of fields, on a guard that works by those;
    - `alarms` tries look-alikes and clean text.

@@ -7,6 +7,7 @@ from ..corpus.generate.stress.material import TextPiece
 from ..entities import GROUP_OF
 from ..probes.drawing import drawn_matches
 from ..probes.patterns import Patterns
+from . import reasons
 from .samples import Samples, in_turns
 from .scope import Scope, attempt_at, is_own_name
 from .shrinking import shrunk
@@ -45,6 +46,16 @@ class Target:
     def can_stand_alone(self) -> bool:
         """Tells whether a value with no word beside it should still be masked."""
         return not (self.keeps_sentence or self.entity in NEED_A_CUE)
+
+    @property
+    def weight(self) -> float:
+        """Gives the factor that keeps the findings of a rare entity behind those of the usual ones."""
+        return 1 if self.is_usual else reasons.UNUSUAL
+
+    @property
+    def commonness(self) -> float:
+        """Estimates how often real text has such a value, against a name."""
+        return reasons.ENTITY_SHARES.get(self.entity, reasons.OTHER_SHARE) * self.weight
 
     def ways_to_try(self, trial: Trial) -> list[Trial]:
         """Gives a value in its sentence, and then alone if that makes sense."""

@@ -20,7 +20,7 @@ from ..report.calls import Checked, Finding, Instance
 from . import reasons
 from .alarms import false_alarms
 from .bases import find_targets
-from .changes import leaks_after_a_change
+from .changing import leaks_after_a_change
 from .fields import leaking_fields, works_by_name
 from .grouping import Group, InLanguage, groups_of
 from .layouts import leaks_on_the_way
@@ -86,6 +86,8 @@ def check(
         raise NothingMasked(
             f"the detector masks none of the values in {', '.join(languages)}, as {guard.spec.takes}; "
             "--lang names other languages, and --takes another shape of input"
+            + '; a gateway that guards only replies needs sides = ["reply"]'
+            * (guard.spec.kind == GATEWAY)
         )
     by_language = {one.language: one for one in searches}
     groups = groups_of(failures)

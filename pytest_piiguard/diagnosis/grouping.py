@@ -11,6 +11,7 @@ from . import reasons
 from .reasons import Failure, Reason
 from .samples import grouped
 
+_PLURALS = {"it is": "they are", "it has": "they have", "its": "their", "it": "them"}
 _MOST_DETAILS = 5
 _MOST_MARKS = 20
 """A pattern that fails beside so many marks wants white space, so a letter that touches is the same cause."""
@@ -164,12 +165,6 @@ def _joined(failure: Failure, details: Sequence[str]) -> str:
 
 def _in_plural(words: str) -> str:
     """Rewrites the words of a reason for several entities: "when it has" becomes "when they have"."""
-    for one, many in {
-        "it is": "they are",
-        "it has": "they have",
-        "and it": "and they",
-        "its": "their",
-        "it": "them",
-    }.items():
+    for one, many in _PLURALS.items():
         words = re.sub(rf"\b{one}\b", many, words)
     return words

@@ -11,10 +11,11 @@ from .reasons import Failure
 from .samples import Samples, grouped, in_turns
 from .shrinking import shrunk
 from .tags import telling_tags
-from .trials import Asker, Trial, clean
+from .trials import Asker, Trial
 
 _OF_THE_REST = 0.5
 _DRAWS = 400
+_HELD_BACK = 80
 _OF_A_STREAM = ("chunks", "ending")
 
 
@@ -27,8 +28,8 @@ def leaks_on_the_way(asker: Asker, samples: Samples, targets: Sequence[Target]) 
     bases = [one.sentence or one.bases[0] for one in targets]
     base = min(bases, key=lambda one: one.entity != "EMAIL")
     yield from _in_places(asker, carrier, base, bases)
-    apis = {one.get("api"): one for one in reversed(carrier.streams())}
-    for number, stream in enumerate(reversed(apis.values())):
+    # Each API's first stream is its plain answer, and the first API shows what each entity needs.
+    for number, (stream, *_) in enumerate(grouped(carrier.streams(), lambda one: one.get("api")).values()):
         if asker.is_right(base._replace(layout=stream)):
             for target in targets[:1] if number else targets:
                 yield from _in_a_stream(asker, samples, target, stream)
@@ -80,8 +81,7 @@ def _in_a_stream(asker: Asker, samples: Samples, target: Target, stream: Tags) -
         default=None,
     )
     bases = [target.bases[0], *([longest.between()] if longest else [])]
-    filler = clean(samples.filler(80))
-    bases += [one.between((*filler, *one.excerpt.before), (*one.excerpt.after, *filler)) for one in bases]
+    bases += [one.within(samples.filler(_HELD_BACK), samples.filler(_HELD_BACK)) for one in bases]
     for base in (one._replace(layout=stream) for one in bases):
         if asker.is_right(base) and (trial := failing_stream(asker, base)):
             trial = shrunk(

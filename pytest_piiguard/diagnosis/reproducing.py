@@ -53,7 +53,7 @@ def reproduction_of(
         outcome = asker.outcome(trial)
         return outcome is not None and bool(outcome.problem if fault.alarm == FAILED else outcome.is_wrong)
 
-    whole = Trial.within(document, _mark_of(suspect))._replace(layout=suspect.layout)
+    whole = Trial.in_document(document, _mark_of(suspect))._replace(layout=suspect.layout)
     with asker:
         trial = next(filter(fails, _simpler_ways(whole, guard)), None)
         if trial is None:

@@ -73,15 +73,15 @@ class Samples:
         for document in self._documents("world"):
             for span in document.spans:
                 if span.entity not in self.usual:
-                    found.setdefault(span.entity, []).append(Trial.within(document, span))
+                    found.setdefault(span.entity, []).append(Trial.in_document(document, span))
         return {entity: _by_form(own) for entity, own in sorted(found.items())}
 
     @cached_property
     def fields(self) -> list[Trial]:
         """Gives the values and the harmless names of `fields`."""
         documents = self._documents(FIELDS)
-        values = [Trial.within(one, span) for one in documents for span in one.spans]
-        return values + [Trial.within(one, negative) for one in documents for negative in one.negatives]
+        values = [Trial.in_document(one, span) for one in documents for span in one.spans]
+        return values + [Trial.in_document(one, negative) for one in documents for negative in one.negatives]
 
     @cached_property
     def harmless(self) -> list[Trial]:

@@ -47,7 +47,7 @@ class Trial(NamedTuple):
         return cls(ValueExcerpt(clean(before), value, clean(after)))
 
     @classmethod
-    def within(cls, document: Document, mark: Span | Negative) -> "Trial":
+    def in_document(cls, document: Document, mark: Span | Negative) -> "Trial":
         """Makes the trial of a whole document, for one of its values or hard negatives."""
         text, pieces, at = document.text, list[TextPiece](), 0
         others = [one for one in document.spans if one.end <= mark.start or mark.end <= one.start]
@@ -89,6 +89,10 @@ class Trial(NamedTuple):
         return len(self.before), len(self.before) + len(self.value.text)
 
     @property
+    def is_alone(self) -> bool:
+        return not (self.excerpt.before or self.excerpt.after)
+
+    @property
     def has_other_values(self) -> bool:
         return any(piece.entity for piece in (*self.excerpt.before, *self.excerpt.after))
 
@@ -102,6 +106,10 @@ class Trial(NamedTuple):
     def between(self, before: Pieces = (), after: Pieces = ()) -> "Trial":
         """Returns the same trial with other surroundings, which by default are none."""
         return self._replace(excerpt=ValueExcerpt(before, self.value, after))
+
+    def within(self, head: str, tail: str = "") -> "Trial":
+        """Returns the same trial with clean text before and after all of it."""
+        return self.between((*clean(head), *self.excerpt.before), (*self.excerpt.after, *clean(tail)))
 
     def holding(self, value: TextPiece) -> "Trial":
         """Returns the same trial with another value."""

@@ -15,7 +15,7 @@ from ..text.characters import is_punctuation, shape_of
 from ..text.folding import unaccented
 from . import reasons
 from .bases import Target, separators_of
-from .changes import failure_around
+from .changing import failure_around
 from .reasons import Failure, Reason
 from .samples import Samples, form_of, grouped, in_turns
 from .shrinking import shrunk
@@ -49,7 +49,7 @@ def leaking_values(asker: Asker, samples: Samples, targets: Sequence[Target]) ->
     asker.outcomes(in_turns([one.undone() for one in searches]), _TO_EXPLAIN)
     for target, search in zip(targets, searches, strict=True):
         for failure in search.failures():
-            yield failure._replace(weight=failure.weight * (1 if target.is_usual else reasons.UNUSUAL))
+            yield failure._replace(weight=failure.weight * target.weight)
 
 
 def _rare_ones_early(values: Sequence[Trial]) -> list[Trial]:
