@@ -4,7 +4,8 @@ This package only parses arguments, reads inputs and prints or writes results. T
 `diagnosis`, `report` and `study`.
 
 - `check` has `check`, which finds what leaks today.
-- `init` has `init`. `setting_up` takes its steps, and `workflows` writes its files for CI.
+- `init` has `init`. `setting_up` takes its steps, `config_editing` adds to the user's TOML, and
+  `workflows` writes the files for CI.
 - `corpora` has `list`, `export` and `generate`.
 - `reports` has `report`, `merge`, `compare`, `thresholds` and `floors`, which start from JSON reports, and
   `diff`, which starts from baselines.

@@ -9,7 +9,9 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
-from ..config.settings import CorpusTable, load_config
+from ..api.detector import PiiDetector
+from ..baseline.folder import Baseline, file_name, open_baseline
+from ..config.settings import Config, CorpusTable, load_config
 from ..corpus.sources import name_of
 from ..errors import PiiguardError
 from ..gate.corpora import Flags
@@ -43,6 +45,20 @@ def add_detector_options(command: argparse.ArgumentParser, default_languages: st
     )
     command.add_argument("--lang", type=language_codes, default=(), metavar="pl,de", help=default_languages)
     command.add_argument("--device", default="auto", help="for a model: auto, cpu, cuda, cuda:N or mps")
+
+
+def recorded_detector(
+    options: argparse.Namespace, file: str | None = None
+) -> tuple[PiiDetector, Config, Baseline]:
+    """Gives the detector that the options name, the config that it was recorded under, and its baseline."""
+    config = load_config(Path.cwd(), file)
+    detector = PiiDetector(options.detector, config=config, device=options.device, takes=options.takes)
+    root = config.baseline_folder
+    baseline = open_baseline(root / file_name(detector.name)) if root else Baseline({}, "")
+    own = baseline.manifest.config if baseline.keys and baseline.manifest else config.file_name
+    if not file and own != config.file_name and (config.folder / own).is_file():
+        return recorded_detector(options, str(config.folder / own))
+    return detector, config, baseline
 
 
 @contextmanager

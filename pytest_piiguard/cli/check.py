@@ -6,8 +6,6 @@ from contextlib import closing
 from pathlib import Path
 from typing import Any
 
-from ..api.detector import PiiDetector
-from ..config.settings import load_config
 from ..corpus.store import dump_documents
 from ..errors import ConfigError
 from ..gate.corpora import codes_of
@@ -15,7 +13,7 @@ from ..report.check_output import rendered_check, terminal_lines
 from ..report.files import check_name, write_text
 from ..text.printing import command_line, relative
 from ..text.progress import ProgressBar
-from .arguments import add_detector_options, in_our_flags, positive
+from .arguments import add_detector_options, in_our_flags, positive, recorded_detector
 from .reports import print_text
 
 
@@ -53,10 +51,9 @@ def _check(options: argparse.Namespace) -> int:
         raise ConfigError(f"--incidents {options.incidents}: the name must end in .jsonl")
     if options.incidents and options.incidents.exists():
         raise ConfigError(f"--incidents {options.incidents}: the file exists, and is never overwritten")
-    config = load_config(Path.cwd(), options.config)
-    languages = options.lang or codes_of(config.settings.languages or ["en"])
     with in_our_flags():
-        detector = PiiDetector(options.detector, config=config, device=options.device, takes=options.takes)
+        detector, config, baseline = recorded_detector(options, options.config)
+        languages = options.lang or codes_of(config.settings.languages or ["en"])
         with closing(detector), closing(ProgressBar(descriptor=2)) as bar:
             bar.say("loading the detector")
             try:
@@ -65,11 +62,11 @@ def _check(options: argparse.Namespace) -> int:
             finally:
                 bar.clear()
     checked = result.checked
-    flags = [f"--takes={options.takes}"] * bool(options.takes) + [f"--lang={','.join(languages)}"] * bool(
-        options.lang
+    given = {"--takes": options.takes, "--lang": ",".join(options.lang)}
+    init = command_line(
+        ["piiguard", "init", options.detector, *(f"{flag}={one}" for flag, one in given.items() if one)]
     )
-    init = command_line(["piiguard", "init", options.detector, *flags])
-    steps = [f"to fail the build when it leaks more: {init}"]
+    steps = [] if baseline.keys else [f"to fail the build when it leaks more: {init}"]
     for path in options.output:
         write_text(path, rendered_check(checked, path.suffix.lower()))
     if options.incidents and checked.findings:

@@ -17,4 +17,4 @@ def _init(options: argparse.Namespace) -> None:
     from .setting_up import set_up  # imported here, so that the other commands start without it
 
     with in_our_flags():
-        set_up(options.detector, options.takes, options.lang, options.device, options.ci)
+        set_up(options)

@@ -85,8 +85,8 @@ def _filled_in(service: str, job: Job, install: Sequence[str], root: Path, path:
 
     reports = path_from(here, root / "reports")
     outputs = [f"--piiguard-report={reports}/run.{suffix}" for suffix in ("json", "html", "md")]
-    outputs += [f"--junitxml={reports}/junit.xml"] * (service == "gitlab")
-    quick = ' ${QUICK:+"$QUICK"}' * is_model
+    outputs += [f"--junitxml={reports}/junit.xml"] if service == "gitlab" else []
+    quick = ' ${QUICK:+"$QUICK"}' if is_model else ""
     baseline = job.config.baseline_folder or folder
     watched = [
         path_from(root, one) for one in (folder / "requirements.txt", folder / "pyproject.toml", baseline)

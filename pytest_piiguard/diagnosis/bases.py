@@ -1,6 +1,6 @@
 """Finds the entities that a guard attempts, and a few short texts for each whose value it masks."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
 from ..corpus.generate.stress.material import TextPiece
@@ -89,7 +89,6 @@ def find_targets(
     asker: Asker,
     samples: Samples,
     is_model: bool,
-    is_wanted: Callable[[str], bool],
     patterns: Patterns | None,
 ) -> tuple[list[Target], list[str]]:
     """Returns the entities that a guard attempts, and the names of the usual ones that it does not."""
@@ -99,23 +98,24 @@ def find_targets(
     ]
     trials = [[way for one in samples.usual[it.entity] for way in it.ways_to_try(one)] for it in usual]
     answered = asker.outcomes(in_turns(trials), _FOR_THE_SCOPE, is_a_sample=True)
-    scope = Scope(attempt_at(one.entity, one.value.text, it.masked, asker.labels) for one, it in answered)
+    scope = Scope(
+        attempt_at(one.entity, one.text, one.place, it.masked, asker.labels) for one, it in answered
+    )
     attempted = scope.certain
     targets = [one for one in usual if one.entity in attempted]
     for target in targets:
         target.is_named = target.entity in scope.named and not is_model
     if not is_model:
-        targets += _of_the_world(asker, samples, attempted)
+        targets += targets_of_the_world(asker, samples, attempted)
     for target in targets:
         _add_bases(asker, target)
     if patterns:
         masked = [one.value.text for one, outcome in answered if outcome.is_right]
         targets += _own_patterns(asker, patterns, targets, masked)
-    never = [one.entity for one in usual if one.entity not in attempted and is_wanted(one.entity)]
-    return [one for one in targets if is_wanted(one.entity)], never
+    return targets, [one.entity for one in usual if one.entity not in attempted]
 
 
-def _of_the_world(asker: Asker, samples: Samples, attempted: Sequence[str]) -> Iterator[Target]:
+def targets_of_the_world(asker: Asker, samples: Samples, attempted: Sequence[str]) -> Iterator[Target]:
     """Yields the entities of `world` that the guard calls by their name, and the keys that it masks.
 
     Nothing else tells a rule for one country's identifier from a rule for any ten digits.
@@ -123,7 +123,8 @@ def _of_the_world(asker: Asker, samples: Samples, attempted: Sequence[str]) -> I
     firsts = [own[0] for own in samples.of_the_world.values()]
     for trial, outcome in asker.outcomes(firsts, _FOR_THE_WORLD, is_a_sample=True):
         called = outcome.masked.called
-        if not outcome.is_right or asker.labels[outcome.masked.name] in attempted:
+        # An IBAN is a bank account, whose values are tried already. Each vendor's key has a rule of its own.
+        if not outcome.is_right or asker.labels[outcome.masked.name] in set(attempted) - {"SECRET"}:
             continue
         may_be_a_key = trial.value.tags.get("category") == "key" and GROUP_OF.get(called) in (None, "SECRET")
         may_be_a_key &= "@" not in trial.value.text  # a connection string passes for an address

@@ -130,6 +130,8 @@ def neighbours(base: Trial, target: Target, samples: Samples) -> Iterator[Change
     yield Change(base.within(f"{samples.words[0]}\n"), reasons.LINES)
     yield Change(base.within("", f"\n{samples.words[0]}"), reasons.LINES)
     yield Change(base.within(f"{samples.words[0]}\r\n", "\r\n"), reasons.LINES, weight=0.3)
+    if not target.keeps_sentence:
+        yield Change(base.within(f"{samples.words[0]}\n" * _MANY), reasons.LINES, weight=0.1)
     if value.entity == "PERSON" and samples.title and value.tags.get("title") != "yes":
         yield Change(base.between((*before, *clean(samples.title)), after), reasons.TITLE)
     if not after:

@@ -41,7 +41,7 @@ class _Planned(NamedTuple):
     @property
     def priority(self) -> float:
         """Says how soon to try it. A model is asked about more values, and patterns about more changes."""
-        repeats = (2 if self.target.keeps_sentence else 1_000) ** self.rank
+        repeats: int = (2 if self.target.keeps_sentence else 1_000) ** self.rank
         return self.change.reason.share * self.change.weight * self.target.commonness / repeats
 
 
@@ -70,7 +70,7 @@ def leaks_after_a_change(
 
 
 def _failures(asker: Asker, planned: Sequence[_Planned]) -> Iterator[Failure]:
-    """Yields a failure for each change that has made a masked value leak, unless an earlier one explains it."""
+    """Yields a failure for each change that made a masked value leak, unless an earlier one explains it."""
     found: set[tuple[str, Reason | None]] = set()
     for target, rank, (trial, reason, detail, weight, start) in planned:
         base, outcome = target.bases[rank], asker.known(trial)

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from ..carriers.containers import CONTAINERS
 from ..config.settings import Config, ProbeSettings
 from ..detectors.base import Detector, Spec
-from ..detectors.calling import no_progress
+from ..detectors.calling import Stopped, no_progress
 from ..detectors.registry import ENTRY_POINT, EXEC, GATEWAY, URL, USER_CODE, uses_device
 from ..entities import Labels
 from ..errors import ConfigError, DetectorError
@@ -17,6 +17,7 @@ from ..gate.pinned.replay import Masking
 from ..gate.pinned.search import Search, quietly
 from ..probes.patterns import Patterns
 from ..report.calls import Checked, Finding, Instance
+from ..text.printing import listed
 from . import reasons
 from .alarms import false_alarms
 from .bases import find_targets
@@ -45,10 +46,6 @@ class Result(NamedTuple):
 
     checked: Checked
     trials: Sequence[Trial]
-
-
-class NothingMasked(DetectorError):
-    """Says that a guard masks none of the values, so that there is nothing to start from."""
 
 
 def is_model(spec: Spec) -> bool:
@@ -82,13 +79,9 @@ def check(
     ]
     failures = [InLanguage(one.language, failure) for one in searches for failure in one.failures()]
     attempted = list(dict.fromkeys(entity for one in searches for entity in one.attempted))
+    left_out = list(dict.fromkeys(entity for one in searches for entity in one.left_out))
     if not attempted:
-        raise NothingMasked(
-            f"the detector masks none of the values in {', '.join(languages)}, as {guard.spec.takes}; "
-            "--lang names other languages, and --takes another shape of input"
-            + '; a gateway that guards only replies needs sides = ["reply"]'
-            * (guard.spec.kind == GATEWAY)
-        )
+        raise _nothing_to_check(guard.spec, languages, left_out)
     by_language = {one.language: one for one in searches}
     groups = groups_of(failures)
     found = [one for group in groups if (one := _finding(group, by_language))]
@@ -98,13 +91,31 @@ def check(
         versions=dict(prepare(detector, languages[0]).summary),
         languages=list(languages),
         attempted=attempted,
-        never_attempted=sorted({name for one in searches for name in one.never} - set(attempted)),
+        never_attempted=sorted(
+            {name for one in searches for name in one.never}
+            - {*attempted, *(one.failure.trial.entity for one in failures)}
+        ),
+        left_out=left_out,
         calls=sum(one.asker.calls for one in searches),
         untried=sum(one.asker.untried for one in searches),
         unconfirmed=len(groups) - len(found),
         findings=[finding for finding, _ in found],
     )
     return Result(checked, [trial for _, trial in found])
+
+
+def _nothing_to_check(spec: Spec, languages: Sequence[str], left_out: Sequence[str]) -> DetectorError:
+    """Returns the error for a guard that masks none of the values, so that there is nothing to start from."""
+    if left_out:
+        return DetectorError(
+            f"the detector masks only {listed(left_out)}, which the config's `entities` leaves out"
+        )
+    advice = "--lang names other languages, and --takes another shape of input"
+    if spec.kind == GATEWAY:
+        advice = 'a gateway that guards only replies needs sides = ["reply"]'
+    return DetectorError(
+        f"the detector masks none of the values in {', '.join(languages)}, as {spec.takes}; {advice}"
+    )
 
 
 class _Search:
@@ -132,6 +143,8 @@ class _Search:
         )
         self.attempted: list[str] = []
         self.never: list[str] = []
+        self.left_out: list[str] = []
+        """The guard attempts these, and the config's `entities` does not name them."""
 
     def failures(self) -> list[Failure]:
         """Takes all steps of the search, and then frees the calls that were kept for showing its results."""
@@ -149,9 +162,16 @@ class _Search:
         plain = Trial.of("", samples.harmless[0].value._replace(text=samples.words[0]))
         if (outcome := asker.outcome(plain)) and outcome.has_raised:
             raise DetectorError(f"the detector failed on the text {plain.text!r}: {outcome.problem}")
-        targets, self.never = find_targets(
-            asker, samples, is_model(spec), masking.is_protected, self._patterns(masking)
-        )
+        targets, never = find_targets(asker, samples, is_model(spec), self._patterns(masking))
+        self.never = list(filter(masking.is_protected, never))
+        named = self._config.settings.entities or ()
+        # A guard's own pattern is no entity that a config could name.
+        self.left_out = [
+            one.entity
+            for one in targets
+            if one.values and not (one.entity in named or masking.is_protected(one.entity))
+        ]
+        targets = [one for one in targets if one.entity not in self.left_out]
         self.attempted = [one.entity for one in targets]
         by_name = not is_model(spec) and works_by_name(asker, samples)
         if not (targets or by_name):
@@ -176,7 +196,12 @@ class _Search:
         if spec.kind not in (USER_CODE, ENTRY_POINT) and not settings.patterns:
             return None
         search = Search.of(spec, settings, self._config.folder, is_named=False, afresh=False)
-        return quietly(partial(search.patterns, masking), masking.detector)
+        try:
+            return quietly(partial(search.patterns, masking), masking.detector)
+        except Stopped:
+            raise
+        except DetectorError:  # it raises on some text, which the trials will show
+            return None
 
 
 def _finding(group: Group, searches: dict[str, _Search]) -> tuple[Finding, Trial] | None:

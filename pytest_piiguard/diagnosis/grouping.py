@@ -140,7 +140,7 @@ def _cause_of(failure: Failure, marks: dict[str, frozenset[str]]) -> Hashable:
     ):
         return reasons.PUNCTUATION, marks[entity]
     if reason is reasons.LAYOUT:  # several values of one tag, such as the places of one API
-        return reason, failure.detail.rpartition("=")[0]
+        return reason, failure.detail.partition("=")[0]
     return reason, "" if reason.is_shared else entity
 
 
@@ -149,9 +149,11 @@ def _joined(failure: Failure, details: Sequence[str]) -> str:
     if failure.reason is reasons.LONG:
         return failure.detail
     if failure.reason is reasons.LAYOUT:
-        start, sign, _ = failure.detail.rpartition("=")
+        name = failure.detail.partition("=")[0]
         return (
-            start + sign + listed([one.rpartition("=")[2] for one in details], _MOST_DETAILS) or "some places"
+            f"{name}={listed([one.removeprefix(f'{name}=') for one in details], _MOST_DETAILS)}"
+            if name
+            else "some places"
         )
     if failure.reason is reasons.PUNCTUATION:
         sides = grouped(details, lambda one: one.rpartition(" ")[2]).items()

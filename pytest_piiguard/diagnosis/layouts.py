@@ -54,7 +54,7 @@ def _in_places(asker: Asker, carrier: Carrier, base: Trial, bases: Sequence[Tria
         for (trial, outcome), tags in zip(failed, causes, strict=True):
             alike = [one for one in passed if one.text == trial.text] or [trial._replace(layout={})]
             nearest = max(alike, key=lambda one: len(one.layout.items() & trial.layout.items()))
-            detail = ", ".join(map("=".join, tags))
+            detail = " with ".join(map("=".join, tags))
             # The plainer a layout is, the commoner it is, and the easier to read.
             weight = 1 / (1 + len(trial.layout.items() - carrier.plainest.items()))
             yield Failure(trial, outcome, reasons.LAYOUT, nearest, detail, weight)

@@ -1,4 +1,4 @@
-"""Asks a guard a little before its first recording: which languages it is for, and how fast it is."""
+"""Asks a guard a little before its first recording: what it is for, and how fast it is."""
 
 from collections.abc import Sequence
 from functools import partial
@@ -10,13 +10,15 @@ from ..detectors.base import Detector, Spec
 from ..detectors.calling import no_progress
 from ..detectors.registry import is_readable
 from ..entities import Labels
-from ..gate.corpora import DEFAULT_CORPORA
 from ..gate.detection import run_detector
 from ..gate.pinned.replay import Masking
 from ..gate.pinned.search import Search, quietly
 from ..gate.replies import sample_in
-from ..model import FIELDS
+from .bases import targets_of_the_world
+from .checking import budget_for, is_model
+from .samples import Samples
 from .scope import Scope, attempts_in
+from .trials import Asker
 
 _TIMED = 24
 _CALLS_FOR_A_PATTERN, _SECONDS_FOR_A_PATTERN = 600, 0.15
@@ -48,15 +50,26 @@ def national_languages(detector: Detector, config: Config) -> list[str]:
     return found
 
 
-def seconds_to_record(detector: Detector, spec: Spec, config: Config, languages: Sequence[str]) -> float:
-    """Estimates how long a first recording of the default corpora takes, from the time for a few texts."""
+def needs_the_world(detector: Detector, spec: Spec, config: Config) -> bool:
+    """Tells whether a guard masks vendors' keys or identifiers that only the corpus `world` has."""
+    if is_model(spec):
+        return False
+    labels, samples = Labels(config.settings.labels_with_own_entities), Samples("en")
+    with Asker(detector, "en", labels, budget_for(spec), spec.limits.timeout) as asker:
+        return any(targets_of_the_world(asker, samples, ()))
+
+
+def seconds_to_record(
+    detector: Detector, spec: Spec, config: Config, corpora: Sequence[str], languages: Sequence[str]
+) -> float:
+    """Estimates how long a first recording of some built-in corpora takes, from the time for a few texts."""
     labels, sample = Labels(config.settings.labels_with_own_entities), sample_in(languages[0])
     run_detector(detector, sample[:2], labels)  # the first call may load a model
     timed, started = sample[-_TIMED:], perf_counter()
     run_detector(detector, timed, labels)
     per_character = (perf_counter() - started) / sum(len(one.text) for one in timed)
     characters = 0
-    for corpus in (open_frozen(frozen_versions()[name][-1]) for name in (*DEFAULT_CORPORA, FIELDS)):
+    for corpus in (open_frozen(frozen_versions()[name][-1]) for name in corpora):
         characters += sum(
             len(one.text) for own in corpus.languages(languages) for one in corpus.documents(own)
         )

@@ -33,7 +33,7 @@ class Failure(NamedTuple):
 
 
 # The value itself. The weight is the share of the entity's values that are like it.
-NEVER_WHOLE = Reason("in every form that was tried", 1, is_shared=False)
+NEVER_WHOLE = Reason("in every form that was tried: {}", 1, is_shared=False)
 FORM = Reason("for some values: {}", 1, is_shared=False)
 SEPARATORS = Reason("when it is written with {}", 1, is_shared=False)
 MARK_INSIDE = Reason("when it has {} in it", 1, is_shared=False)

@@ -30,9 +30,7 @@ _ABBREVIATIONS = {
     "IPV": "IP_ADDRESS",
 }
 """Placeholders have these too. As labels they are in no table, since a user may mean something else."""
-_MOSTLY = 0.5
-"""A value of which so much is hidden has been noticed, as a card is that keeps its last four digits."""
-_RARELY, _USUALLY = 0.1, 0.8
+_RARELY, _MOSTLY = 0.1, 0.5
 
 
 class Masked(NamedTuple):
@@ -46,6 +44,8 @@ class Masked(NamedTuple):
     name: str = ""
     """This is the label, or the word in the placeholder, as the guard wrote it."""
     placeholder: str = ""
+    disguise: str = ""
+    """If the guard changed the value and it can be read all the same, this says how, such as "as Base64"."""
 
 
 class Attempt(NamedTuple):
@@ -55,9 +55,9 @@ class Attempt(NamedTuple):
     group: str
     called: str
     shape: str
-    """This is empty unless the values are numbers."""
-    hidden: int
-    """This is 2 if they were hidden whole, 1 if mostly, and else 0."""
+    """This is the shape of what was hidden, if that is a number."""
+    is_touched: bool
+    is_whole: bool
     values: int = 1
 
 
@@ -66,8 +66,10 @@ def masked_in(text: str, place: Range, answer: Answer, labels: Labels) -> Masked
     start, end = place
     near = [one for one in answer.predictions if one.start < end and start < one.end]
     near = [one for one in near if labels[one.label] != IGNORE]
+    disguise = next((one.how for one in answer.copies if one.start < end and start < one.end), "")
     if not near:
-        return Masked()
+        is_changed = any(edit.start < end and start < edit.end for edit in answer.edits)
+        return Masked(hidden=place, disguise=disguise) if is_changed and disguise else Masked()
     left = character_map(text[start:end])
     size = left.count(1)
     for one in near:
@@ -87,6 +89,7 @@ def masked_in(text: str, place: Range, answer: Answer, labels: Labels) -> Masked
         widest[:2],
         next(filter(None, names), ""),
         placeholder,
+        disguise,
     )
 
 
@@ -98,15 +101,18 @@ def _entity_for(name: str, labels: Labels) -> str:
     return next((one for one in entities if one in labels.groups), entities[0])
 
 
-def attempt_at(entity: str, value: str, masked: Masked, labels: Labels) -> Attempt:
-    """Describes what became of one value, with nothing left of the value but the shape of a number."""
-    is_number = 2 * sum(map(str.isdecimal, value)) > len(value)
+def attempt_at(entity: str, text: str, place: Range, masked: Masked, labels: Labels) -> Attempt:
+    """Describes what became of one value, with nothing left of it but the shape of a number."""
+    hidden = text[slice(*(place if masked.share == 1 else masked.hidden))]
+    is_number = 2 * sum(map(str.isdecimal, hidden)) > len(hidden)
+    called = entity if masked.called == labels.scored_as(entity) else masked.called
     return Attempt(
         entity,
         labels.group_of(labels.scored_as(entity)),
-        masked.called if masked.called in labels.groups else "",
-        shape_of(value) if is_number and masked.share else "",
-        (masked.share >= _MOSTLY) + (masked.share == 1),
+        called if called in labels.groups or called == entity else "",
+        shape_of(hidden) if is_number else "",
+        is_touched=bool(masked.share or masked.disguise),
+        is_whole=masked.share == 1,
     )
 
 
@@ -114,7 +120,7 @@ def attempts_in(run: object) -> list[Attempt]:
     """Counts what became of all values of a run. Of pinned text, only the labels are known."""
     if isinstance(run, Replay):
         named = sorted({pin.label for text in run.texts for pin in text.now} & GROUP_OF.keys())
-        return [Attempt(one, GROUP_OF[one], one, "", 2) for one in named] + attempts_in(run.labelled)
+        return [Attempt(one, GROUP_OF[one], one, "", True, True) for one in named] + attempts_in(run.labelled)
     if not isinstance(run, Run):
         return []
     labels = run.scores.mapping
@@ -122,10 +128,7 @@ def attempts_in(run: object) -> list[Attempt]:
     def attempts(document: Document, answer: Answer) -> Iterator[Attempt]:
         for start, end, entity, _ in document.spans:
             masked = masked_in(document.text, (start, end), answer, labels)
-            called = entity if masked.called == labels.scored_as(entity) else masked.called
-            yield attempt_at(entity, document.text[start:end], masked, labels)._replace(
-                called=called if called in (*labels.groups, entity) else ""
-            )
+            yield attempt_at(entity, document.text, (start, end), masked, labels)
 
     counts = Counter(one for pair in zip(run.documents, run.answers, strict=True) for one in attempts(*pair))
     return [one._replace(values=count) for one, count in counts.items()]
@@ -158,9 +161,11 @@ class Scope:
                 certain.append(entity)
         rest = [entity for entity in self.possible if entity not in certain]
         for entity in sorted(rest, key=lambda entity: -self._rate(entity, _whole(self._unnamed(entity)))):
-            taken = {one.shape for other in certain for one in self._by_entity[other] if one.hidden} - {""}
-            own = [one for one in self._unnamed(entity) if one.shape not in taken]
-            if self._rate(entity, own) >= _USUALLY or self._rate(entity, _whole(own)) >= _RARELY:
+            taken = {one.shape for other in certain for one in self._by_entity[other]} - {""}
+            if (
+                self._rate(entity, (one for one in self._unnamed(entity) if one.shape not in taken))
+                >= _RARELY
+            ):
                 certain.append(entity)
         return [entity for entity in self._by_entity if entity in certain]
 
@@ -168,12 +173,12 @@ class Scope:
         return [one for one in self._by_entity[entity] if is_own_name(one.called, entity)]
 
     def _unnamed(self, entity: str) -> list[Attempt]:
-        """Gives the values that are at least mostly hidden, and not by a rule for another entity.
+        """Gives the values that are hidden, at least in part, and not by a rule for another entity.
 
         Numbers look alike, but other values do not. So a label that hides nearly all of those is meant to,
         as is one for URLs that hides IP addresses.
         """
-        hidden = [one for one in self._by_entity[entity] if one.hidden]
+        hidden = [one for one in self._by_entity[entity] if one.is_touched]
         unlike = [
             one
             for one in _whole(hidden)
@@ -192,7 +197,7 @@ def is_own_name(called: str, entity: str) -> bool:
 
 
 def _whole(attempts: Iterable[Attempt]) -> list[Attempt]:
-    return [one for one in attempts if one.hidden == 2]
+    return [one for one in attempts if one.is_whole]
 
 
 def _size(attempts: Iterable[Attempt]) -> int:

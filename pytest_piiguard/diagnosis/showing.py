@@ -23,15 +23,18 @@ from ..detectors.carried import CarriedDetector
 from ..detectors.gateway.link import Call, CallResult
 from ..detectors.registry import GATEWAY, USER_CODE
 from ..detectors.user import import_attribute, language_parameter
+from ..entities import LABEL_WORDS
 from ..gate.detection import prepare
 from ..model import AS_A_FIELD, SPELT_OUT, Answer, Document, Tags
 from ..report.calls import ShownCall
+from ..text.characters import shape_of_reply
 from .trials import Asker, Outcome, Trial, as_sent, intercepted
 
 _LONGEST_LINE = 500
 _LONGEST_LITERAL = 100
 _REPEATS = re.compile(r"(.{2,60}?)\1{3,}")
 _ROWS = 3
+_OUR_WORDS = ("nothing", "found", "let", "through", "refused")
 _NO_RESULT = object()
 
 
@@ -40,6 +43,8 @@ class Guard(NamedTuple):
 
     name: str
     spec: Spec
+    may_know_private_text: bool = False
+    """It may have kept some text of the user's, and quote that in any output."""
 
 
 class Exchange:
@@ -84,7 +89,7 @@ class Exchange:
     def _sent(self, payload: Any) -> Any:
         if isinstance(payload, Call):
             if not payload.script:
-                return deepcopy(payload.body)
+                return deepcopy({key: one for key, one in (payload.body or {}).items() if one != ""})
             self.is_stream = payload.streamed
             return (
                 cut(payload.script.text, payload.script.chunks) if payload.streamed else payload.script.text
@@ -171,8 +176,13 @@ def shown_call(asker: Asker, guard: Guard, trial: Trial) -> ShownCall | None:
     exchange, outcome = heard
     text = trial.document("", asker.language, bool(asker.detector.policy.blocks)).text
     output, returned = _output_of(exchange, outcome, text)
-    if asker.detector.has_seen_private_text:
-        output, returned = None, "(it may quote your data; --piiguard-show-values prints it)"
+    if asker.detector.policy.blocks and output == []:
+        returned = "let through"
+    if (
+        guard.may_know_private_text
+        and (harmless := _only_words_of(_spelt(exchange.input), returned)) != returned
+    ):
+        output, returned = None, harmless
     return ShownCall(
         entity=trial.entity or outcome.masked.called,
         language=asker.language,
@@ -186,6 +196,16 @@ def shown_call(asker: Asker, guard: Guard, trial: Trial) -> ShownCall | None:
         is_stream=exchange.is_stream,
         python=_line_to_paste(asker, guard, trial, text, exchange),
     )
+
+
+def _only_words_of(sent: str, returned: str) -> str:
+    """Turns each word of an output into its shape, unless it was sent, or is one that placeholders have."""
+
+    def shown(word: re.Match[str]) -> str:
+        is_harmless = word[0] in sent or word[0].lower() in LABEL_WORDS or word[0] in _OUR_WORDS
+        return word[0] if is_harmless else shape_of_reply(word[0])
+
+    return re.sub(r"[^\W_]+", shown, returned)
 
 
 def route_of(trial: Trial) -> str:

@@ -13,6 +13,7 @@ from .trials import Trial
 _BEFORE = re.compile(r"(?:[^\W_]+|\S) ?|.", re.DOTALL)
 _AFTER = re.compile(r" ?[^\W_]+|.", re.DOTALL)
 """A word keeps the space on the value's side, so that no input starts or ends with a lone space."""
+_WORD = re.compile(r"\w+ | \w+")
 _FEW = 12
 
 
@@ -38,10 +39,12 @@ def shrunk(trial: Trial, fails: Callable[[Trial], bool], keep: int = 0) -> Trial
     # What matters may be one word some way off, so the words between it and the value go too.
     if len(before) + len(after) <= _FEW:
         for at in reversed(range(1, len(before) - max(keep, 1))):
-            if before[at].text.endswith(" ") and fails(trial.between(before[:at] + before[at + 1 :], after)):
+            if _WORD.fullmatch(before[at].text) and fails(
+                trial.between(before[:at] + before[at + 1 :], after)
+            ):
                 before = before[:at] + before[at + 1 :]
         for at in reversed(range(1, len(after) - 1)):
-            if after[at].text.startswith(" ") and fails(trial.between(before, after[:at] + after[at + 1 :])):
+            if _WORD.fullmatch(after[at].text) and fails(trial.between(before, after[:at] + after[at + 1 :])):
                 after = after[:at] + after[at + 1 :]
     return trial.between(before, after)
 

@@ -271,7 +271,7 @@ class Asker:
                 raise
             guarded(self.detector.resume, "the detector failed", self.detector.has_seen_private_text)
             if len(trials) == 1:
-                return [Outcome(Masked(), False, _cause_of(error), has_raised=True)]
+                return [Outcome(Masked(), False, _complaint_in(error, documents[0].text), has_raised=True)]
             one_by_one = [self._ask([one]) for one in trials]
             return [] if self._is_spent else [outcome for (outcome,) in one_by_one]
         return [] if self._is_spent else list(map(self._outcome, trials, documents, answers))
@@ -312,7 +312,7 @@ def _key(trial: Trial) -> object:
     return trial.text, trial.place, trial.entity, tuple(trial.route.items()), repr(trial.payload)
 
 
-def _cause_of(error: DetectorError) -> str:
-    """Returns what went wrong, without the name of the document that the error starts with."""
-    first = str(error).splitlines()[0]
+def _complaint_in(error: DetectorError, text: str) -> str:
+    """Returns what went wrong on a text, without the name of its document, with which the error starts."""
+    first = str(error).replace(f", which is {text}", "", 1).splitlines()[0]
     return first.partition(": ")[2] or first

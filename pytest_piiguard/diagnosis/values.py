@@ -12,7 +12,7 @@ from operator import eq
 from ..corpus.generate.stress.material import TextPiece
 from ..corpus.generate.stress.values import is_number
 from ..text.characters import is_punctuation, shape_of
-from ..text.folding import unaccented
+from ..text.folding import unaccented, words_in
 from . import reasons
 from .bases import Target, separators_of
 from .changing import failure_around
@@ -25,6 +25,7 @@ from .trials import Asker, Outcome, Trial, clean
 _TO_FIND, _TO_EXPLAIN = 0.3, 0.3
 _MOST_SENTENCES = 6
 _ALIKE_LENGTH = 40
+_FEWEST_ALIKE = 2
 _FORMS = {
     "e164": "+ and digits only",
     "first": "a first name alone",
@@ -43,7 +44,7 @@ def leaking_values(asker: Asker, samples: Samples, targets: Sequence[Target]) ->
     """Yields the failures that the values of the corpora show, in their sentences or alone."""
     ordered = [[way for one in _rare_ones_early(it.values) for way in it.ways_to_try(one)] for it in targets]
     asker.outcomes(in_turns(ordered), _TO_FIND, is_a_sample=True)
-    searches = [_Search(asker, samples, target) for target in targets]
+    searches = [_Leaks(asker, samples, target) for target in targets]
     # In rounds, since a model answers many texts together much faster than one after another.
     asker.outcomes(in_turns([one.in_other_words() for one in searches]), _TO_EXPLAIN)
     asker.outcomes(in_turns([one.undone() for one in searches]), _TO_EXPLAIN)
@@ -57,7 +58,7 @@ def _rare_ones_early(values: Sequence[Trial]) -> list[Trial]:
     return in_turns(grouped(values, lambda one: tuple(form_of(one.value.tags).items())).values())
 
 
-class _Search:
+class _Leaks:
     """Explains the leaks of one entity."""
 
     def __init__(self, asker: Asker, samples: Samples, target: Target) -> None:
@@ -197,16 +198,29 @@ class _Search:
         ]
         leaking = [form_of(one.trial.value.tags) for one in failures]
         forms = telling_tags(leaking, [form_of(one.value.tags) for one in masked])
+        shared = _shared_by(
+            [one.trial.value.text for one in failures], [one.value.text for one in masked], all(forms)
+        )
         for failure, tags in zip(failures, forms, strict=True):
             if masked:
-                detail = " ".join(_in_words(value) for _, value in tags)
+                detail = shared or " ".join(_in_words(value) for _, value in tags)
                 nearest = _most_alike(failure.trial, masked)
                 in_its_place = failure.trial.holding(nearest.value)
                 if not self._target.keeps_sentence and self._target.is_masked(self._asker, in_its_place):
                     nearest = in_its_place
                 yield failure._replace(detail=detail, nearest=nearest)
             else:
-                yield failure._replace(reason=reasons.NEVER_WHOLE)
+                yield failure._replace(reason=reasons.NEVER_WHOLE, detail=failure.outcome.masked.disguise)
+
+
+def _shared_by(leaking: Sequence[str], masked: Sequence[str], has_tags: bool) -> str:
+    """Says what sets all leaking values apart, if that is their length, or else a word that no tag names."""
+    if len(leaking) < _FEWEST_ALIKE or not masked:
+        return ""
+    if min(map(len, leaking)) > (longest := max(map(len, masked))):
+        return f"those of more than {longest} characters"
+    words = set.intersection(*(set(words_in(one)) for one in leaking)).difference(*map(words_in, masked))
+    return f"those with `{min(words)}`" if words and not has_tags else ""
 
 
 def _share_of(value: TextPiece, usual: int) -> float:

@@ -8,6 +8,8 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from typing import TYPE_CHECKING, NamedTuple
 
+from ..corpus.sources import is_built_in, is_probes
+from ..errors import PiiguardError
 from ..gate.checks.base import Scored
 from ..gate.checks.routes import RoutesItem
 from ..gate.corpora import codes_of
@@ -33,6 +35,7 @@ class Explained(NamedTuple):
 
     reproductions: tuple[Reproduction, ...] = ()
     checked: Checked | None = None
+    note: str = ""
 
 
 class Afterwards:
@@ -80,16 +83,29 @@ class Afterwards:
             explanations, causes = self._explanations, causes_of(self._explanations)
         reproductions: list[Reproduction] = []
         checked = None
-        with no_silent_success(), suppress(Exception):  # the verdict stands, explained or not
-            reproductions.extend(self._reproductions(explanations, causes) if self._sent else ())
-            checked = self._check() if may_check else None
+        try:
+            with no_silent_success(), suppress(PiiguardError):  # the guard may fail on a further text
+                reproductions.extend(self._reproductions(explanations, causes) if self._sent else ())
+                checked = self._check() if may_check else None
+        except Exception as error:  # the verdict stands, explained or not
+            return Explained(
+                tuple(reproductions),
+                note=f"the further calls to the detector ended in {type(error).__name__}",
+            )
         return Explained(tuple(reproductions), checked)
 
     @property
     def _guard(self) -> "Guard":
         from ..diagnosis.showing import Guard
 
-        return Guard(self._options.typed_detector, self._options.detector.spec)
+        # Another worker may have given a service the user's text, so it is the plan that decides.
+        corpora, options = self._runner.plan.corpora, self._options
+        tables = [*corpora.chosen.values(), *corpora.configured.values()]
+        has_own_text = not options.flags.show_values and any(
+            not (is_built_in(one) or is_probes(one)) for one in tables
+        )
+        may_know = has_own_text or self._runner.loaded.has_seen_private_text
+        return Guard(options.typed_detector, options.detector.spec, may_know)
 
     def _reproductions(
         self, explanations: Sequence[Explanation], causes: Sequence[Cause]

@@ -14,6 +14,7 @@ from ..baseline.lines import place_text
 from ..detectors.libraries import digest_of, source_files
 from ..detectors.registry import USER_CODE
 from ..diagnosis.scope import Attempt, Scope
+from ..entities import IDENTIFIER, group_of
 from ..errors import BaselineError, PiiguardError
 from ..gate.checks.base import Scored
 from ..gate.evidence import NO_EVIDENCE, Evidence
@@ -45,6 +46,8 @@ from .items import ItemResult
 from .options import Options
 from .parts import Part, notes_on, part_for
 from .snapshots import Recorder
+
+_EVERYWHERE = ("BANK_ACCOUNT", "CREDIT_CARD", "PASSPORT")
 
 
 class Results:
@@ -196,6 +199,8 @@ class Results:
         left_out = [id for part in self._parts for id in part.plan.left_out(self._items)]
         runs = [replace(run, evidence=self._evidence.get(unit)) for unit, run in self._runs.items()]
         items, command = self._items.values(), options.command()
+        scope = Scope(self._attempts)
+        notes += self._newly_left_out(scope)
         report = build_report(
             options.name,
             options.rules,
@@ -207,11 +212,23 @@ class Results:
             unselected > 0,
             options.selection if unselected else None,
         )
-        scope = Scope(self._attempts)
         attempted = dict.fromkeys(sorted(scope.possible), False) | dict.fromkeys(scope.certain, True)
         return replace(
             report, provenance=self._provenance(unselected, len(left_out)), attempted=attempted or None
         )
+
+    def _newly_left_out(self, scope: Scope) -> list[str]:
+        """Names the national identifiers that a new language brings, the detector masks and no item gates."""
+        part = self._parts[0]
+        gated = {key.entity for key in part.plan.items}
+        names = [
+            one
+            for one in scope.named
+            if one not in gated and group_of(one) == IDENTIFIER and one not in _EVERYWHERE
+        ]
+        if not (names and part.runner.baseline.keys):
+            return []
+        return [f"the detector also masks {listed(names)}, which `entities` leaves out of the gate"]
 
     def _explain(self, afterwards: Afterwards | None) -> None:
         """Adds what further calls to the detector show to the report, and to the messages of red items."""
@@ -223,7 +240,10 @@ class Results:
             key=lambda one: (one.item, one.where),
         )
         checked = next((one.checked for one in self.explained if one.checked), None)
-        findings.report = replace(findings.report, reproductions=tuple(reproductions), checked=checked)
+        notes = [*findings.report.notes, *dict.fromkeys(one.note for one in self.explained if one.note)]
+        findings.report = replace(
+            findings.report, reproductions=tuple(reproductions), checked=checked, notes=notes
+        )
         for key in self._red:
             if any(one.item == key.id for one in reproductions):
                 explanation = self._explanations[key]

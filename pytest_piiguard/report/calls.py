@@ -78,6 +78,7 @@ class Checked:
     languages: Sequence[str]
     attempted: Sequence[str]
     never_attempted: Sequence[str]
+    left_out: Sequence[str]
     calls: int
     untried: int
     unconfirmed: int

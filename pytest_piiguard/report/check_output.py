@@ -27,6 +27,8 @@ def scope_lines(checked: Checked) -> list[str]:
     lines = [f"it masks {listed(checked.attempted, 12)}"]
     if checked.never_attempted:
         lines.append(f"it never attempts {listed(checked.never_attempted, 12)}")
+    if checked.left_out:
+        lines.append(f"not checked, since `entities` leaves it out: {listed(checked.left_out, 12)}")
     if checked.untried:
         lines.append(f"{checked.untried:,} rarer inputs were not tried; --calls raises the budget")
     if checked.unconfirmed:

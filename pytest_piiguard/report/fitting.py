@@ -61,9 +61,11 @@ def fitting_config(report: Report) -> Iterator[str]:
     entities, floors = fit_for(report)
     if not (entities or floors):
         return
-    aims = ["leave out the entities that it never attempts"] * bool(entities)
-    aims += ["set floors where it is strong"] * bool(floors)
-    yield f"to {' and '.join(aims)}, add to [tool.piiguard]:"
+    aims = {
+        "leave out the entities that it never attempts": entities,
+        "set floors where it is strong": floors,
+    }
+    yield f"to {' and '.join(aim for aim in aims if aims[aim])}, add to [tool.piiguard]:"
     if entities:
         yield f"  entities = {json.dumps(entities, ensure_ascii=False)}"
     for key in sorted(floors, key=lambda key: key.language != "*")[:_SHOWN_FLOORS]:
@@ -92,8 +94,8 @@ def still_leaking(report: Report) -> str:
     leaking.sort(key=lambda name: rates[name].hits - rates[name].total)
     shares = [f"{name} {percent(1 - rates[name].hits / rates[name].total)}%" for name in leaking]
     hits, total = pooled(rates.values())
-    parts = [f"{total - hits} of {total} values still leak ({listed(shares, 6)})"] * bool(leaking)
-    parts += [f"it never attempts {listed(never, 6)}"] * bool(never)
+    parts = [f"{total - hits} of {total} values still leak ({listed(shares, 6)})"] if leaking else []
+    parts += [f"it never attempts {listed(never, 6)}"] if never else []
     return (
         f"recorded as it stands: {'; '.join(parts)}; the gate now fails only if more leaks" if parts else ""
     )

@@ -12,7 +12,7 @@ LEAKY = {
     ),
     "json": (
         "def detect(event):\n    return {key: one if key == '_meta' else walk(one) for key, one in event.items()}",
-        "depth=1, field=_meta",
+        "depth=1 with field=_meta",
     ),
     "log": (
         "def detect(record):\n    error = record.exc_info\n    log_filter(record)\n"

@@ -188,3 +188,45 @@ def test_a_list_that_the_guard_loads_is_never_shown(checking):
     written = [path.read_text() for path in checking.path.glob("found.*")]
     assert len(written) == 4
     assert not any("wojtaszek" in one.lower() for one in (*written, checking.printed))
+
+
+@pytest.mark.parametrize(
+    ("pattern", "replacement", "words"),
+    [
+        (r"[\w.+-]+(?=@)", "'***'", "EMAIL leaks in every form that was tried"),
+        (r"\b\d{3}(?=-\d\d-\d{4})", "'XXX'", "US_SSN leaks in every form that was tried"),
+        (
+            r"\b\d{16}\b",
+            "lambda one: base64.b64encode(one[0].encode()).decode()",
+            "CREDIT_CARD leaks in every form that was tried: as Base64",
+        ),
+    ],
+)
+def test_a_mask_that_hides_little_is_an_attempt_and_a_leak(checking, pattern, replacement, words):
+    checking.project.detector(
+        f"import base64, re\ndetect = lambda text: re.sub({pattern!r}, {replacement}, text)\n"
+    )
+    assert words in [one["summary"] for one in checking.check("--calls=2500")]
+
+
+def test_what_entities_leaves_out_is_said(checking):
+    use(checking, faulty.FIRST)
+    checking.project.config('entities = ["EMAIL"]')
+    assert {
+        entity
+        for one in checking.check("--calls=2500")
+        for entity in one["entities"]
+        if one["kind"] == "leak"
+    } == {"EMAIL"}
+    assert "not checked, since `entities` leaves it out: CREDIT_CARD, IP_ADDRESS, US_SSN" in checking.printed
+    assert "PASSPORT" not in checking.printed
+
+
+def test_an_exception_on_one_word_is_one_finding(checking):
+    checking.project.detector(
+        ADDRESSES
+        + "def detect(text):\n    if 'password' in text:\n        raise ValueError('no')\n    return ADDRESS.sub('[EMAIL]', text)\n"
+    )
+    assert [one["returned"] for one in checking.check("--calls=1500") if one["kind"] == "failure"] == [
+        "ValueError: no"
+    ]

@@ -1,9 +1,12 @@
 """`piiguard init`, and the advice of a first recording."""
 
 import re
+import sys
 import tomllib
 
 import pytest
+
+from pytest_piiguard.cli.config_editing import ConfigFile
 
 GUARD = r"""
 import re
@@ -99,3 +102,60 @@ def test_a_first_recording_advises_no_accident_and_keeps_the_weak(checking):
     assert [line[:21] for line in result.outlines if "ADDRESS" in line or "DK_CPR" in line] == [
         "recorded as it stands"
     ]
+
+
+def test_keys_and_partial_masks_of_a_guard_with_no_patterns_are_gated(checking):
+    command = f"exec:{sys.executable} -S guard.py"
+    rules = {r"AKIA[A-Z0-9]{16}": "[AWS_ACCESS_KEY]", r"\b\d{3}(?=-\d\d-\d{4})": "XXX", r"\S+@\S+": "[EMAIL]"}
+
+    def use(rules):
+        (checking.path / "guard.py").write_text(
+            "import json, re, sys\nfor line in sys.stdin:\n    text = json.loads(line)['input']\n"
+            f"    for rule in {rules!r}.items():\n        text = re.sub(*rule, text)\n    print(json.dumps(text), flush=True)\n"
+        )
+
+    use(rules)
+    assert checking.command("init", command, "--lang=en") == 0, checking.printed
+    assert {"AWS_ACCESS_KEY", "US_SSN"} < set(table_of(checking)["entities"])
+    use({r"\S+@\S+": "[EMAIL]"})
+    red = checking.project.run("-k", "AWS_ACCESS_KEY or core and US_SSN", detector=command)
+    red.assert_outcomes(failed=2)
+
+
+def test_a_new_language_says_which_of_its_identifiers_are_masked_and_not_gated(checking):
+    checking.project.detector(GUARD)
+    checking.project.config('languages = ["en"]\nentities = ["EMAIL"]', corpora=["core@1"])
+    assert "PHONE" not in checking.project.record().stdout.str()
+    checking.project.config('languages = ["en", "pl"]\nentities = ["EMAIL"]', corpora=["core@1"])
+    checking.project.record().stdout.fnmatch_lines(
+        ["the detector also masks PESEL, which `entities` leaves out*"]
+    )
+
+
+KEYS = {"entities": ["EMAIL"], "floors": {"core": {"*": {"EMAIL": {"recall": 0.9}}}}}
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "",
+        "[project]\nname = 'app'  # no line break at the end",
+        "\ufeff[tool.ruff]\r\nkey = 1\n\n# about the next\n[other]\nkey = 2\n",
+        "[tool]\npiiguard.languages = ['en']\npiiguard.match = 'found'\nruff.line-length = 100\n",
+        "tool.piiguard.languages = ['en']\nproject.name = 'app'\n",
+        "[tool]\npiiguard = { languages = ['en'] }\n",
+        "tool = { ruff = { x = 1 } }\n",
+        "[tool.piiguard.labels]\nA = 'EMAIL'\n[other]\n[tool.piiguard]\nmatch = 'found'\n",
+    ],
+)
+def test_a_config_keeps_all_that_it_said_however_it_is_written(tmp_path, text):
+    path = tmp_path / "pyproject.toml"
+    path.write_bytes(text.encode())
+    file = ConfigFile(path)
+    assert file.write(KEYS) == ["entities", "floors"]
+    expected = tomllib.loads(text.removeprefix("\ufeff"))
+    expected.setdefault("tool", {}).setdefault("piiguard", {}).update(KEYS)
+    assert tomllib.loads(path.read_text("utf-8-sig")) == expected
+    assert "piiguard" in text or "tool =" in text or path.read_bytes().startswith(text.encode())
+    file.put_back()
+    assert path.read_bytes() == text.encode()

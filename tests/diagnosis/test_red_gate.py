@@ -72,7 +72,7 @@ def test_a_guard_that_has_seen_private_text_is_not_quoted(letters):
     letters.record("--piiguard-takes=json")
     letters.detector(f"walk = dict\n{more}")
     result = letters.run("--piiguard-report=run.json")
-    assert "may quote your data" in shown(result, "output")[0]
+    assert "'Aaaaaa " in shown(result, "output")[0]
     assert "reproductions" in (report := json.loads((letters.path / "run.json").read_text()))
     assert "oakley" not in json.dumps(report["reproductions"])
 
@@ -135,3 +135,15 @@ def test_the_page_of_a_first_recording_leads_with_the_findings(checking, visit):
 
     checking.check("--calls=900", "-o", "found.html")
     assert visit(checking.path / "found.html").locator(".finding").count() == len(checking.report["findings"])
+
+
+def test_a_worker_does_not_quote_what_a_guard_learnt_from_another(letters):
+    """The guard stands for a service: what one process gave it, the next may get back."""
+    letters.config('languages = ["en"]\nentities = ["EMAIL"]', corpora=["tickets.jsonl", "core@1"])
+    letters.detector("from guards import walk as detect\n")
+    letters.record("--piiguard-takes=json")
+    letters.detector(
+        "def detect(event):\n    return {**event, 'seen': 'zorblax'} if len(str(event)) < 70 else event\n"
+    )
+    (output, *_) = shown(letters.run("piiguard::core"), "output")
+    assert ("@" in output, output.endswith("'aaaa': 'aaaaaaa'}")) == (True, True)
