@@ -60,7 +60,7 @@ class Group(NamedTuple):
         words = first.reason.words.format(_joined(first, details)).removesuffix(": ")
         if self.kind == "false alarm":
             return words
-        part = "partly " if all(one.outcome.masked.share for one in own) else ""
+        part = "partly " if first.outcome.masked.share else ""
         if entities[1:]:
             return f"{listed(entities, 4)} {part}leak {_in_plural(words)}"
         return f"{entities[0]} {part}leaks {words}"
@@ -115,6 +115,8 @@ def _rank_as_example(one: InLanguage) -> tuple[float, bool, int]:
     if failure.reason is reasons.WORDING and failure.nearest:  # a small change that shows it all tells most
         likeness = SequenceMatcher(None, failure.trial.text, failure.nearest.text).ratio()
         worth = round(likeness * (1 - failure.outcome.masked.share), 1)
+    if failure.reason is reasons.NEVER_WHOLE:  # one that the guard has changed shows what it does
+        worth = float(bool(failure.outcome.masked.share or failure.outcome.masked.disguise))
     return -round(worth, 6), failure.outcome.masked.share > 0, len(failure.trial.text)
 
 

@@ -20,7 +20,7 @@ from ..model import Answer, Document, Range
 from ..text.characters import character_map, shape_of
 
 _NAME = re.compile(r"[^\W\d]+(?:[ -][^\W\d]+)*")
-_FILLER = re.compile(r"(?i)redacted|masked|hidden|removed|filtered|pii")
+_FILLER = re.compile(r"(?i)redacted|masked|hidden|removed|filtered|pii|\bx+\b")
 _TAG = re.compile(r"[\[<{(*%].*[\]>})*%]|[A-Z_\d]+")
 _ABBREVIATIONS = {
     "CARD": "CREDIT_CARD",

@@ -220,7 +220,7 @@ def _shared_by(leaking: Sequence[str], masked: Sequence[str], has_tags: bool) ->
     if min(map(len, leaking)) > (longest := max(map(len, masked))):
         return f"those of more than {longest} characters"
     words = set.intersection(*(set(words_in(one)) for one in leaking)).difference(*map(words_in, masked))
-    return f"those with `{min(words)}`" if words and not has_tags else ""
+    return f"those with `{min(sorted(words), key=len)}`" if words and not has_tags else ""
 
 
 def _share_of(value: TextPiece, usual: int) -> float:

@@ -193,8 +193,8 @@ def test_a_list_that_the_guard_loads_is_never_shown(checking):
 @pytest.mark.parametrize(
     ("pattern", "replacement", "words"),
     [
-        (r"[\w.+-]+(?=@)", "'***'", "EMAIL leaks in every form that was tried"),
-        (r"\b\d{3}(?=-\d\d-\d{4})", "'XXX'", "US_SSN leaks in every form that was tried"),
+        (r"[\w.+-]+(?=@)", "'***'", "EMAIL partly leaks in every form that was tried"),
+        (r"\b\d{3}(?=-\d\d-\d{4})", "'XXX'", "US_SSN partly leaks in every form that was tried"),
         (
             r"\b\d{16}\b",
             "lambda one: base64.b64encode(one[0].encode()).decode()",
