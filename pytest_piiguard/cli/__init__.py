@@ -48,6 +48,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
     except PiiguardError as error:
         print(printable_lines(f"piiguard: {error}"), file=sys.stderr)
         return 2
+    except KeyboardInterrupt:
+        return 130
     except BrokenPipeError:  # as in `piiguard export core | head`
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 0

@@ -7,6 +7,7 @@ import shutil
 import sys
 import tomllib
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from importlib import metadata
 from pathlib import Path
 from typing import NamedTuple
@@ -136,10 +137,13 @@ def _pins(job: Job) -> list[str]:
     if job.spec.kind == USER_CODE:  # its versions also have the usual libraries that it does not import
         import_attribute(job.spec.argument, job.spec.folder)
         names = imported_libraries(job.spec.argument.partition(":")[0])
-    installed = {(one.name or "").lower(): one.version for one in metadata.distributions()}
-    return [
-        f"{name}=={installed[name.lower()].partition('+')[0]}" for name in names if name.lower() in installed
-    ]
+    pins = []
+    for name in names:
+        with suppress(metadata.PackageNotFoundError):
+            version = metadata.version(name)
+            if job.versions.get(name, version) == version:  # an option may have the name of a package
+                pins.append(f"{name}=={version.partition('+')[0]}")
+    return pins
 
 
 def _install_ours(extras: str, folder: Path, notes: list[str]) -> str:

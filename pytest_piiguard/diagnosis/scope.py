@@ -143,7 +143,7 @@ class Scope:
             self._by_entity.setdefault(one.entity, []).append(one)
         self.named = [entity for entity in self._by_entity if self._by_name(entity)]
         """The guard calls some values of these by their own name."""
-        self._names = {one.called for entity in self.named for one in self._by_name(entity)}
+        self._names = {one.called for entity in self.named for one in self._by_name(entity)} - {IDENTIFIER}
         # Nothing speaks against a label whose own entity was not tried, as with PESEL on English text.
         self._names |= GROUP_OF.keys() - GROUPS.keys() - self._by_entity.keys()
 

@@ -7,6 +7,7 @@ import tomllib
 import pytest
 
 from pytest_piiguard.cli.config_editing import ConfigFile
+from pytest_piiguard.diagnosis.scope import Attempt, Scope
 
 GUARD = r"""
 import re
@@ -130,6 +131,12 @@ def test_a_new_language_says_which_of_its_identifiers_are_masked_and_not_gated(c
     checking.project.record().stdout.fnmatch_lines(
         ["the detector also masks PESEL, which `entities` leaves out*"]
     )
+
+
+def test_a_label_for_any_identifier_is_an_attempt_at_each_that_it_masks():
+    attempts = [Attempt("IDENTIFIER", "IDENTIFIER", "IDENTIFIER", "99999999", True, True, 5)]
+    attempts += [Attempt("CREDIT_CARD", "IDENTIFIER", "IDENTIFIER", "9999 9999 9999 9999", True, True, 5)]
+    assert Scope(attempts).certain == ["IDENTIFIER", "CREDIT_CARD"]
 
 
 KEYS = {"entities": ["EMAIL"], "floors": {"core": {"*": {"EMAIL": {"recall": 0.9}}}}}
