@@ -1,6 +1,6 @@
 """What `piiguard check` finds in other people's guards, and how long it takes.
 
-    python -m benchmarks.check [NAME ...] [--keep FOLDER]
+    python -m benchmarks.check [NAME ...] [--keep FOLDER] [--write FILE]
 
 Each finding is confirmed apart from the check: a new process makes the call by hand, and must get the same
 output. For a leak, some of the value must also stand in that output, or outside the spans.
@@ -17,6 +17,8 @@ from tempfile import TemporaryDirectory
 from time import perf_counter
 
 from benchmarks.real_guards import GUARDS, RELEASES, Guard, install
+from pytest_piiguard.report.calls import shortened
+from pytest_piiguard.report.escaping import code, prose
 
 ROOT = Path(__file__).parents[1]
 BUILT_IN = {
@@ -103,11 +105,35 @@ def run(name, guard, folder):
         print("not confirmed:", one["summary"], one["sent"], one["returned"], file=sys.stderr)
 
 
+def findings_page(guards, folder):
+    """Lists every finding of some guards as Markdown."""
+    lines = [
+        "# Every finding of `piiguard check`",
+        "",
+        "`python -m benchmarks.check --write FILE` makes this page.",
+    ]
+    for name, guard in guards.items():
+        lines += [
+            "",
+            f"## {name} {version_of(guard)}".strip(),
+            "",
+            "| Finding | Input | Output |",
+            "|---|---|---|",
+        ]
+        for one in json.loads((folder / f"{name}.json").read_text())["findings"]:
+            ends = [code(shortened(one[end], one["value"])) for end in ("sent", "returned")]
+            lines.append(
+                "| " + " | ".join(cell.replace("|", "\\|") for cell in (prose(one["summary"]), *ends)) + " |"
+            )
+    return "\n".join(lines) + "\n"
+
+
 def main():
     guards = GUARDS | BUILT_IN
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("names", nargs="*", metavar="NAME", help=", ".join(guards))
     parser.add_argument("--keep", type=Path, metavar="FOLDER", help="keep each guard's findings there")
+    parser.add_argument("--write", type=Path, metavar="FILE", help="list all findings there, as Markdown")
     options = parser.parse_args()
     print(
         "| Guard | Version | Takes | Leaks | False alarms | Failures | Confirmed | Calls | Seconds | Lines |"
@@ -119,6 +145,9 @@ def main():
             if name in GUARDS:
                 install(name)
             run(name, guards[name], folder)
+        if options.write:
+            chosen = {name: guards[name] for name in options.names or guards}
+            options.write.write_text(findings_page(chosen, folder), encoding="utf-8")
 
 
 if __name__ == "__main__":

@@ -14,18 +14,20 @@ from ..gate.detection import run_detector
 from ..gate.pinned.replay import Masking
 from ..gate.pinned.search import Search, quietly
 from ..gate.replies import sample_in
+from ..model import Document
 from .bases import targets_of_the_world
 from .checking import budget_for, is_model
 from .samples import Samples
 from .scope import Scope, attempts_in
 from .trials import Asker
 
-_TIMED = 24
+_TIMED = 12
 _CALLS_FOR_A_PATTERN, _SECONDS_FOR_A_PATTERN = 600, 0.15
 """The search for probes takes about so many calls for each pattern, and so much time of its own."""
-_PROBE_LENGTH = 30
+_SHORT_TEXT = 70
+"""A call with a probe or a trial costs as much as so many characters of a corpus."""
 _SECONDS_FOR_A_LANGUAGE = 2
-"""The gate's own work and the check that follows take about this long."""
+"""The gate's own work takes about this long."""
 
 
 def national_languages(detector: Detector, config: Config) -> list[str]:
@@ -64,11 +66,15 @@ def seconds_to_record(
 ) -> float:
     """Estimates how long a first recording of some built-in corpora takes, from the time for a few texts."""
     labels, sample = Labels(config.settings.labels_with_own_entities), sample_in(languages[0])
-    run_detector(detector, sample[:2], labels)  # the first call may load a model
-    timed, started = sample[-_TIMED:], perf_counter()
-    run_detector(detector, timed, labels)
-    per_character = (perf_counter() - started) / sum(len(one.text) for one in timed)
-    characters = 0
+
+    def seconds_for_a_character(documents: Sequence[Document]) -> float:
+        started = perf_counter()
+        run_detector(detector, documents, labels)
+        return (perf_counter() - started) / sum(len(one.text) for one in documents)
+
+    # The first calls are slow, since they may load a model.
+    per_character = min(map(seconds_for_a_character, (sample[-_TIMED:], sample[:-_TIMED])))
+    characters = budget_for(spec) * _SHORT_TEXT  # for the check that follows
     for corpus in (open_frozen(frozen_versions()[name][-1]) for name in corpora):
         characters += sum(
             len(one.text) for own in corpus.languages(languages) for one in corpus.documents(own)
@@ -79,6 +85,6 @@ def seconds_to_record(
         masking = Masking(detector, languages[0], labels, None, no_progress, None)
         patterns = len(quietly(partial(search.patterns, masking), detector).readable)
         calls = min(patterns * _CALLS_FOR_A_PATTERN, search.limit or patterns * _CALLS_FOR_A_PATTERN)
-        one_search = calls * (_PROBE_LENGTH * per_character + _SECONDS_FOR_A_PATTERN / _CALLS_FOR_A_PATTERN)
+        one_search = calls * (_SHORT_TEXT * per_character + _SECONDS_FOR_A_PATTERN / _CALLS_FOR_A_PATTERN)
         seconds += one_search * (len(languages) if detector.takes_language else 1)
     return seconds
