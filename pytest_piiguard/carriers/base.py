@@ -9,11 +9,12 @@ import re
 import shlex
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from hashlib import sha256
-from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
+from typing import TYPE_CHECKING, Any, NamedTuple, NoReturn, TypeVar
 
-from ..errors import DetectorError
+from ..errors import CorpusError, DetectorError
 from ..model import AS_A_FIELD, SENT_AS, Document, Returned, Tags
 
 if TYPE_CHECKING:
@@ -64,11 +65,19 @@ class Carrier(ABC):
 
     def layout(self, document: Document) -> Tags:
         """Says how a document travels: as its tag `sent_as` demands of this carrier, or else as chosen."""
-        if SENT_AS in document.tags and not document.payload:
-            name, *tags = shlex.split(document.tags[SENT_AS]) or [""]
-            if name == self.name:
-                return dict(tag.partition("=")[::2] for tag in tags if tag != AS_A_FIELD) or self.plainest
-        return self.choose_layout(document)
+        name, _, demanded = document.tags.get(SENT_AS, "").partition(" ")
+        if name != self.name or document.payload:
+            return self.choose_layout(document)
+        try:
+            tags = [tag.split("=", 1) for tag in shlex.split(demanded) if tag != AS_A_FIELD]
+            layout = dict(tags) or self.plainest
+            with suppress(_Packed):
+                self.exchange(Document("", document.language, "text"), layout, _stop_at_the_call)
+        except (LookupError, ValueError):
+            raise CorpusError(
+                f"{document.shown_origin}: its tag {SENT_AS} names no layout of {name}"
+            ) from None
+        return layout
 
     @abstractmethod
     def choose_layout(self, document: Document) -> Tags:
@@ -119,6 +128,14 @@ class Carrier(ABC):
     def tagged(self, document: Document) -> Document:
         """Returns the document with its layout among its tags, so that a failure can name the cause."""
         return replace(document, tags={**document.tags, **self.layout(document)})
+
+
+class _Packed(Exception):
+    """Ends a trial run of a layout, once it has given a payload."""
+
+
+def _stop_at_the_call(payload: Any) -> NoReturn:
+    raise _Packed
 
 
 def pick(id: str, what: str, choices: Sequence[T]) -> T:

@@ -26,7 +26,10 @@ class ConfigFile:
 
     def write(self, keys: Mapping[str, Any]) -> list[str]:
         """Writes the file with those of the keys that it lacked, and returns their names."""
-        wanted = tomllib.loads(self._text)
+        try:
+            wanted = tomllib.loads(self._text)
+        except tomllib.TOMLDecodeError as error:
+            raise ConfigError(f"{self.path}: not valid TOML: {error}") from None
         added = _merge(wanted.setdefault("tool", {}).setdefault("piiguard", {}), keys)
         if not added:
             return []

@@ -17,5 +17,5 @@ def incidents(result: Result, takes: str) -> Iterator[Document]:
         yield replace(
             document,
             spans=tuple(Span(*span[:3]) for span in document.spans),
-            tags={} if takes == TEXT else {SENT_AS: shlex.join([takes, *how])},
+            tags={} if takes == TEXT else {SENT_AS: f"{takes} {shlex.join(how)}".strip()},
         )

@@ -3,6 +3,7 @@
 import pytest
 
 from ..detectors.gateway.support import ALL_PATHS, Gateway, mask
+from ..support.project import document
 
 LEAKY = {
     "stream": ("def detect(chunks):\n    yield from map(redact, chunks)", "when the stream is cut inside"),
@@ -100,3 +101,12 @@ def test_a_gateway(checking):
         (cut,) = (one for one in findings if "the stream is cut" in one["summary"])
         assert "side=reply streamed=yes" in cut["route"]
         assert "".join(cut["input"]) == cut["output"] == checking.pasted(cut["python"])
+
+
+@pytest.mark.parametrize("tag", ["json place=nope", "json place='", "json place"])
+def test_a_layout_that_the_carrier_lacks_is_an_error_with_its_line(project, tag):
+    project.corpus([{**document("a", "to a@b.co", ("a@b.co", "EMAIL")), "tags": {"sent_as": tag}}])
+    project.detector("detect = lambda event: event")
+    project.run("--piiguard-takes=json").stdout.fnmatch_lines(
+        ["tickets.jsonl:1: its tag sent_as names no layout of json"]
+    )
