@@ -23,18 +23,17 @@ from ..detectors.carried import CarriedDetector
 from ..detectors.gateway.link import Call, CallResult
 from ..detectors.registry import GATEWAY, USER_CODE
 from ..detectors.user import import_attribute, language_parameter
-from ..entities import LABEL_WORDS
 from ..gate.detection import prepare
+from ..gate.evidence import only_words_of
 from ..model import AS_A_FIELD, SPELT_OUT, Answer, Document, Tags
 from ..report.calls import ShownCall
-from ..text.characters import shape_of_reply
 from .trials import Asker, Outcome, Trial, as_sent, intercepted
 
 _LONGEST_LINE = 500
 _LONGEST_LITERAL = 100
 _REPEATS = re.compile(r"(.{2,60}?)\1{3,}")
 _ROWS = 3
-_OUR_WORDS = ("nothing", "found", "let", "through", "refused")
+_OUR_WORDS = "nothing found, let through, refused"
 _NO_RESULT = object()
 
 
@@ -180,7 +179,7 @@ def shown_call(asker: Asker, guard: Guard, trial: Trial) -> ShownCall | None:
         returned = "let through"
     if (
         guard.may_know_private_text
-        and (harmless := _only_words_of(_spelt(exchange.input), returned)) != returned
+        and (harmless := only_words_of(f"{_spelt(exchange.input)} {_OUR_WORDS}", returned)) != returned
     ):
         output, returned = None, harmless
     return ShownCall(
@@ -196,16 +195,6 @@ def shown_call(asker: Asker, guard: Guard, trial: Trial) -> ShownCall | None:
         is_stream=exchange.is_stream,
         python=_line_to_paste(asker, guard, trial, text, exchange),
     )
-
-
-def _only_words_of(sent: str, returned: str) -> str:
-    """Turns each word of an output into its shape, unless it was sent, or is one that placeholders have."""
-
-    def shown(word: re.Match[str]) -> str:
-        is_harmless = word[0] in sent or word[0].lower() in LABEL_WORDS or word[0] in _OUR_WORDS
-        return word[0] if is_harmless else shape_of_reply(word[0])
-
-    return re.sub(r"[^\W_]+", shown, returned)
 
 
 def route_of(trial: Trial) -> str:

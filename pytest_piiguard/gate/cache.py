@@ -68,11 +68,20 @@ class CachedBatches(NamedTuple):
             return None
         return msgspec.convert(json.loads(row[0]), list[Answer]), row[1]
 
-    def put(self, batch: Sequence[Document], answers: Sequence[Answer], seconds: float) -> None:
+    def put(
+        self,
+        batch: Sequence[Document],
+        answers: Sequence[Answer],
+        seconds: float,
+        may_know_private_text: bool,
+    ) -> None:
         """Stores a batch's answers. What a guard wrote of the user's own text is stored only as shapes."""
         if any(one.edits or one.copies for one in answers):
             pairs = zip(batch, answers, strict=True)
-            answers = [for_showing(answer, one.private or bool(one.origin)) for one, answer in pairs]
+            answers = [
+                for_showing(answer, one.text, one.private or bool(one.origin), may_know_private_text)
+                for one, answer in pairs
+            ]
         row = (
             self._key(batch),
             json.dumps(answers, default=attrgetter("value")),

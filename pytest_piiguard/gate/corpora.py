@@ -163,6 +163,14 @@ class Corpora:
             if not (name in self.chosen or is_built_in(table) or is_probes(table))
         }
 
+    @property
+    def has_private_text(self) -> bool:
+        """Tells whether the project gates any text that may not be shown, in this run or in another."""
+        tables = [*self.chosen.values(), *self.configured.values()]
+        return not self._flags.show_values and not all(
+            is_built_in(one) or is_limits(one) or is_probes(one) for one in tables
+        )
+
     def must_pass(self, name: str) -> bool:
         """Tells whether no baseline may excuse a fault in a corpus."""
         table = self.chosen.get(name) or self.configured.get(name)

@@ -209,7 +209,7 @@ def _run_batches(
                 given = _read(detector, batch, _checked_answers(detector, batch, private), follow_up)
                 taken = perf_counter() - started
                 if batches and not any(map(quoting.among, batch, [one.predictions for one in given])):
-                    batches.put(batch, given, taken)
+                    batches.put(batch, given, taken, private)
             for document, answer in zip(batch, given, strict=True):
                 if answer.doubt in (Doubt.UNRELATED, Doubt.CUT_OFF):
                     doubts[answer.doubt] += 1

@@ -3,6 +3,7 @@
 Evidence is safe to print and to store. Of a private document it holds only the shape.
 """
 
+import re
 import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
@@ -15,7 +16,7 @@ from math import floor, inf, isfinite
 from msgspec import Struct
 
 from ..config.floors import Tag
-from ..entities import IGNORE, Labels
+from ..entities import IGNORE, LABEL_WORDS, Labels
 from ..model import Answer, Document, Prediction, Range, Tags
 from ..scoring.exact import exact_tally
 from ..scoring.scorer import ALLOWED_EXCESS, NegativeOutcome, Outcome
@@ -130,8 +131,8 @@ class Evidence:
 NO_EVIDENCE = Evidence(None, (), ())
 
 
-def evidence_of(run: Run) -> Evidence:
-    """Turns a run into its evidence."""
+def evidence_of(run: Run, may_know_private_text: bool = False) -> Evidence:
+    """Turns a run into its evidence. See `for_showing` for a guard that may know private text."""
     scores, labelled = run.scores, run.labelled
     rows = _Rows(labelled)
     gold: defaultdict[str, list[Gold]] = defaultdict(list)
@@ -146,7 +147,7 @@ def evidence_of(run: Run) -> Evidence:
         strays[stray.document.id].append((stray.start, stray.end))
     samples = []
     for document, answer in zip(scores.documents, run.answers, strict=True):
-        edits, copies = what_came_out(answer, document.private)
+        edits, copies = what_came_out(answer, document, may_know_private_text)
         sample = Sample(
             id=document.id,
             text=shape_of(document.text) if document.private else document.text,
@@ -164,19 +165,39 @@ def evidence_of(run: Run) -> Evidence:
     return Evidence(script_of(scores.documents), list(rows.numbers), samples)
 
 
-def what_came_out(answer: Answer, private: bool) -> tuple[tuple[Replaced, ...], tuple[Copied, ...]]:
+def what_came_out(
+    answer: Answer, document: Document, may_know_private_text: bool
+) -> tuple[tuple[Replaced, ...], tuple[Copied, ...]]:
     """Gives the rows that show a guard's reply. Of a private document they hold only shapes."""
     if not (answer.edits or answer.copies):
         return (), ()
-    answer = for_showing(answer, private)
+    answer = for_showing(answer, document.text, document.private, may_know_private_text)
     return tuple(starmap(Replaced, answer.edits)), tuple(Copied(*one[:4]) for one in answer.copies)
 
 
-def for_showing(answer: Answer, private: bool) -> Answer:
-    """Cuts long replacements short, and turns all that a guard wrote of a private text into shapes."""
+def only_words_of(sent: str, returned: str) -> str:
+    """Turns each word of an output into its shape, unless it was sent, or is one that placeholders have."""
+
+    def shown(word: re.Match[str]) -> str:
+        return word[0] if word[0] in sent or word[0].lower() in LABEL_WORDS else shape_of_reply(word[0])
+
+    return re.sub(r"[^\W_]+", shown, returned)
+
+
+def for_showing(answer: Answer, sent: str, private: bool, may_know_private_text: bool) -> Answer:
+    """Cuts long replacements short, and turns all that a guard wrote of a private text into shapes.
+
+    A guard may keep a private text, as in a shared buffer, and write it into its reply to a public one. So
+    where it may know one, the words that it was not sent become shapes too.
+    """
 
     def shown(text: str) -> str:
-        return clipped(shape_of_reply(text[: 2 * _LONGEST_EDIT]) if private else text, _LONGEST_EDIT)
+        text = text[: 2 * _LONGEST_EDIT]
+        if private:
+            text = shape_of_reply(text)
+        elif may_know_private_text:
+            text = only_words_of(sent, text)
+        return clipped(text, _LONGEST_EDIT)
 
     return answer._replace(
         edits=[one._replace(text=shown(one.text)) for one in answer.edits],

@@ -143,6 +143,15 @@ class Runner:
             containers = accepted_containers(detector, containers, self._first_language)
         return detector.with_containers(containers) if containers else detector
 
+    @property
+    def may_know_private_text(self) -> bool:
+        """Tells whether the detector may have kept a private text.
+
+        Another worker may have given a service the user's text, so the corpora count as well as the calls.
+        """
+        has_seen = self._detector and not self._pseudonymiser and self.loaded.has_seen_private_text
+        return bool(has_seen) or self.plan.corpora.has_private_text
+
     def _detect(self, documents: Sequence[Document], progress: Progress = no_progress) -> Run:
         assert self._detector
         return run_detector(self.loaded, documents, self.plan.labels, progress, self._detector.cache)
@@ -342,6 +351,7 @@ class Runner:
             carrier,
             run_plainest if recording else None,
             self.routes,
+            self.may_know_private_text,
         )
         check = check_of(key)
         measured = check.measure(key, run if check.takes_a_replay else labelled_part(run) or run, context)
@@ -453,7 +463,7 @@ class Runner:
             )
         try:
             documents = self.plan.corpora.dev_documents(unit) if with_dev_split else ()
-            dev = evidence_of(self._detect(documents)) if documents else None
+            dev = evidence_of(self._detect(documents), self.may_know_private_text) if documents else None
         except PiiguardError as error:  # the dev split takes no part in a verdict
             dev = None
             notes.append(f"no dev split: {str(error).splitlines()[0]}")

@@ -8,7 +8,6 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from typing import TYPE_CHECKING, NamedTuple
 
-from ..corpus.sources import is_built_in, is_probes
 from ..errors import PiiguardError
 from ..gate.checks.base import Scored
 from ..gate.checks.routes import RoutesItem
@@ -98,14 +97,8 @@ class Afterwards:
     def _guard(self) -> "Guard":
         from ..diagnosis.showing import Guard
 
-        # Another worker may have given a service the user's text, so it is the plan that decides.
-        corpora, options = self._runner.plan.corpora, self._options
-        tables = [*corpora.chosen.values(), *corpora.configured.values()]
-        has_own_text = not options.flags.show_values and any(
-            not (is_built_in(one) or is_probes(one)) for one in tables
-        )
-        may_know = has_own_text or self._runner.loaded.has_seen_private_text
-        return Guard(options.typed_detector, options.detector.spec, may_know)
+        options = self._options
+        return Guard(options.typed_detector, options.detector.spec, self._runner.may_know_private_text)
 
     def _reproductions(
         self, explanations: Sequence[Explanation], causes: Sequence[Cause]

@@ -35,13 +35,16 @@ class _UnitDone:
     """Keeps the run of one corpus and language until the last item of those has been judged."""
 
     run: UnitRun
+    may_know_private_text: bool
     is_described: bool = False
     has_sent_evidence: bool = False
     has_sent_attempts: bool = False
 
     @cached_property
     def evidence(self) -> Evidence:
-        return evidence_of(run) if (run := labelled_part(self.run)) else NO_EVIDENCE
+        return (
+            evidence_of(run, self.may_know_private_text) if (run := labelled_part(self.run)) else NO_EVIDENCE
+        )
 
 
 class _Error(NamedTuple):
@@ -171,9 +174,8 @@ class Execution:
             self._progress.say(f"loading the {self._plan.tested.role}")
             self._runner.load(self._languages)
             loaded = True
-            self._done[unit] = _UnitDone(
-                self._runner.run(unit, partial(self._progress.show, printable(str(unit))))
-            )
+            run = self._runner.run(unit, partial(self._progress.show, printable(str(unit))))
+            self._done[unit] = _UnitDone(run, self._runner.may_know_private_text)
         except PiiguardError as error:
             if loaded:
                 self._errors[unit] = _Error(key, str(error))

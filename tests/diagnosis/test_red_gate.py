@@ -74,7 +74,34 @@ def test_a_guard_that_has_seen_private_text_is_not_quoted(letters):
     result = letters.run("--piiguard-report=run.json")
     assert "'Aaaaaa " in shown(result, "output")[0]
     assert "reproductions" in (report := json.loads((letters.path / "run.json").read_text()))
-    assert "oakley" not in json.dumps(report["reproductions"])
+    assert "oakley" not in json.dumps(report)
+
+
+KEEPS_A_TEXT = """
+from pathlib import Path
+def detect(text):
+    kept = Path("kept.txt")
+    if "oakley" in text:
+        kept.write_text("bram.oakley")
+    return f"{text} {kept.read_text()}" if kept.exists() else text
+"""
+
+
+@pytest.mark.parametrize("options", [["--piiguard-cache"], ["-n2"]])
+def test_private_text_in_the_reply_to_a_public_one_is_a_shape(letters, options):
+    """The guard keeps a text in a file, as a service that all workers share could."""
+    letters.config('languages = ["en"]\nentities = ["EMAIL"]', corpora=["tickets.jsonl", "core"], probes=True)
+    with (letters.path / "pyproject.toml").open("a") as file:
+        file.write('\n[tool.piiguard.detectors."mine:detect"]\nversion = "1"\n')
+    letters.record()
+    letters.detector(KEEPS_A_TEXT)
+    (letters.path / "kept.txt").write_text("bram.oakley")
+    result = letters.run("-v", *options, *(f"--piiguard-report=run.{one}" for one in ("json", "md", "html")))
+    result.stdout.fnmatch_lines(["*came out: *@* aaaa.aaaaaa"])
+    files = [*letters.path.glob("run.*"), *letters.path.rglob("*.sqlite")]
+    assert len(files) == 3 + ("--piiguard-cache" in options)
+    assert "oakley" not in result.stdout.str()
+    assert [one.name for one in files if b"oakley" in one.read_bytes()] == []
 
 
 @pytest.mark.parametrize(

@@ -41,7 +41,7 @@ def documented(heading):
 
 def test_the_fields_are_those_documented(report):
     (cell,), (alarms,), (run,) = report["cells"], report["false_alarms"], report["runs"]
-    assert set(report) == documented("### The report")
+    assert {*report, "reproductions", "attempted", "checked"} == documented("### The report")
     assert {*cell, *alarms} == documented("### An item")
     assert set(cell["baseline"]) == documented("| In `baseline`")
     assert set(cell["faults"][0]) == documented("| In a fault")

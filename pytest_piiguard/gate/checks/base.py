@@ -38,6 +38,7 @@ class Context(NamedTuple):
     """This sends documents again in the carrier's plainest form. Only a recording has it."""
     try_routes: Callable[[Unit, Any], "Sequence[RouteResult]"] | None = None
     """This sends values of a unit, whose run it is given, along every route of the carrier."""
+    may_know_private_text: bool = False
 
     def record(self, setup: Setup, counts: Mapping[str, int], faults: Iterable[Fault] = ()) -> Record:
         """Makes the record of an item, as it will read when its baseline is opened again."""

@@ -21,7 +21,7 @@ from ..pinned.replay import LABEL, NAMES, PATTERN, REGEX, Replay, layout_tags, s
 from .base import Context, Measurement, Scored
 
 if TYPE_CHECKING:
-    from ...carriers.base import Carrier
+    pass
 
 _SHOWN_GAINS = 200
 _LONGEST_QUOTE = 90
@@ -98,7 +98,7 @@ class PinnedItem(Scored):
     @classmethod
     def measure(cls, key: ItemKey, run: Replay, context: Context) -> Measurement:
         changes = compare_pins(run.texts, run.gone)
-        counts = _PinCounts(run, changes, context.carrier)
+        counts = _PinCounts(run, changes, context)
         figures = {
             "texts": len(run.texts),
             "pinned": counts.pinned.total(),
@@ -144,8 +144,9 @@ class PinnedItem(Scored):
 class _PinCounts:
     """Counts the pins by their pattern or label, and describes the texts that differ from the record."""
 
-    def __init__(self, replay: Replay, changes: Changes, carrier: "Carrier | None") -> None:
-        self._replay, self._carrier = replay, carrier
+    def __init__(self, replay: Replay, changes: Changes, context: Context) -> None:
+        self._replay, self._carrier = replay, context.carrier
+        self._may_know_private_text = context.may_know_private_text
         self._faults = {fault.where: fault for fault in (*changes.worse, *changes.unrecorded)}
         self._losses: dict[Tag, list[tuple[tuple[bool, int], Fault]]] = {}
         self._patterns: dict[Tag, str] = {}
@@ -178,7 +179,8 @@ class _PinCounts:
                 self.remarks[fault.where] = self._replay.remarks.get(document.id) or _remark(text, shown, pin)
             gold.append(self._gold(pin, tags, fault))
         file = self._replay.shown_files.get(document.file, document.file)
-        edits, copies = what_came_out(self._replay.answers.get(document.id, Answer()), document.private)
+        answer = self._replay.answers.get(document.id, Answer())
+        edits, copies = what_came_out(answer, document, self._may_know_private_text)
         sample = Sample(
             id=document.id,
             text=shown,
