@@ -57,3 +57,11 @@ def test_a_run_that_scored_nothing_gives_no_floors(project, capsys):
     project.detector("def detect(text):\n    raise OSError")
     saved(project, "run")
     assert "no cell was scored" in printed(capsys, "floors", "run.json", status=2)
+
+
+def test_items_that_the_project_no_longer_gates_are_not_listed(hundred, capsys):
+    hundred.record()
+    hundred.config('entities = ["PESEL"]')
+    report = saved(hundred, "run")
+    assert [one["vanished"] for one in report["unscored"]] == [True, True]
+    assert "No floor for" not in printed(capsys, "floors", "run.json")

@@ -5,7 +5,6 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import repeat
-from typing import TYPE_CHECKING
 
 from ...baseline.changes import Changes, PinnedText, compare_pins, follow_pins
 from ...baseline.pins import Pin, Pins, bracketed
@@ -19,9 +18,6 @@ from ...text.printing import clipped
 from ..evidence import Evidence, Gold, Predicted, Sample, what_came_out
 from ..pinned.replay import LABEL, NAMES, PATTERN, REGEX, Replay, layout_tags, spans_of
 from .base import Context, Measurement, Scored
-
-if TYPE_CHECKING:
-    pass
 
 _SHOWN_GAINS = 200
 _LONGEST_QUOTE = 90

@@ -278,3 +278,23 @@ def test_a_placeholder_that_repeats_the_prefix_is_green_against_its_own_recordin
     project.detector("import re\ndef detect(text): return re.sub(r'\\bEMP-\\d{5,6}\\b', '[EMP]', text)")
     project.record()
     assert project.run().ret == 0
+
+
+def test_patterns_of_two_languages_that_share_only_a_name_are_two_groups(project):
+    def use(**sources):
+        project.detector(
+            "import re\nfrom types import SimpleNamespace\n"
+            "def rule(name, source):\n    return SimpleNamespace(name=name, regex=re.compile(source))\n"
+            "class Guard:\n"
+            "    def detect(self, text, language):\n"
+            f"        self.rules = [rule('id', {sources!r}[language]), rule('kept', 'KEPT-[0-9]{{4}}')]\n"
+            "        return [(*m.span(), 'ID') for one in self.rules for m in one.regex.finditer(text)]\n"
+            "detect = Guard().detect\n"
+        )
+
+    project.config('languages = ["de", "en", "pl"]', corpora=["probes"], probes=True)
+    use(de="EN-[0-9]{6}", en="EN-[0-9]{6}", pl="PL/[A-Z]{5}")
+    project.record()
+    use(de="GONE-[0-9]", en="GONE-[0-9]", pl="GONE-[0-9]")
+    groups = [line for line in project.run().outlines if line.startswith("group ")]
+    assert sorted(line.rpartition("id: ")[2] for line in groups) == ["EN-[0-9]{6}", "PL/[A-Z]{5}"]
