@@ -170,7 +170,7 @@ from pytest_piiguard.model import Answer, Document, Prediction
 shelf = CachedBatches(Cache(pathlib.Path(sys.argv[1]), Spec("rules")), "shared")
 for number in range(300):
     batch = [Document("d", "pl", str(number))]
-    shelf.put(batch, [Answer([Prediction(0, number, "X")])], 1.0)
+    shelf.put(batch, [Answer([Prediction(0, number, "X")])], 1.0, False)
     assert shelf.get(batch) == ([Answer([Prediction(0, number, "X")], edits=[], copies=[])], 1.0)
 """
 
