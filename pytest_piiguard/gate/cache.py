@@ -78,6 +78,7 @@ class CachedBatches(NamedTuple):
         """Stores a batch's answers. What a guard wrote of the user's own text is stored only as shapes."""
         if any(one.edits or one.copies for one in answers):
             pairs = zip(batch, answers, strict=True)
+            may_know_private_text |= self.cache.gates_private_text
             answers = [
                 for_showing(answer, one.text, one.private or bool(one.origin), may_know_private_text)
                 for one, answer in pairs
@@ -113,6 +114,8 @@ class Cache:
         self._unchanged = {"": True}
         """This says for each list of files, by its key, whether they still are as it has them."""
         self._files: tuple[Mapping[str, str], str] = ({}, "")
+        self.gates_private_text = False
+        """The project has private text, which another worker or run may have given to the detector."""
 
     def why_not_used(self, detector: Detector, setup: Setup) -> str:
         """Says why this detector's answers cannot be kept. It is empty if they can."""

@@ -90,6 +90,8 @@ class Runner:
         self._first_language = "en"
         self._former_runs: dict[tuple[Unit, str], UnitRun | None] = {}
         self._routes: dict[Unit, Sequence[RouteResult]] = {}
+        if detector and detector.cache:
+            detector.cache.gates_private_text = plan.corpora.has_private_text
         if (
             detector
             and plan.corpora.probing.is_named

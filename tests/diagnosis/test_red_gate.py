@@ -87,7 +87,9 @@ def detect(text):
 """
 
 
-@pytest.mark.parametrize("options", [["--piiguard-cache"], ["-n2"]])
+@pytest.mark.parametrize(
+    "options", [["--piiguard-cache"], ["--piiguard-cache", "--piiguard-corpus=core"], ["-n2"]]
+)
 def test_private_text_in_the_reply_to_a_public_one_is_a_shape(letters, options):
     """The guard keeps a text in a file, as a service that all workers share could."""
     letters.config('languages = ["en"]\nentities = ["EMAIL"]', corpora=["tickets.jsonl", "core"], probes=True)
