@@ -11,24 +11,16 @@ from ..errors import ConfigError
 from ..gate.corpora import codes_of
 from ..report.check_output import rendered_check, terminal_lines
 from ..report.files import check_name, write_text
-from ..text.printing import command_line, relative
+from ..text.printing import command_line, relative_posix
 from ..text.progress import ProgressBar
 from .arguments import add_detector_options, in_our_flags, positive, recorded_detector
-from .reports import print_text
+from .reports import add_output, print_text
 
 
 def register(commands: Any) -> None:
     command = commands.add_parser("check", help="find what a detector leaks today; exits 1 with findings")
     add_detector_options(command, "default: those of the config, or en")
-    command.add_argument(
-        "-o",
-        "--output",
-        type=Path,
-        action="append",
-        default=[],
-        metavar="FILE",
-        help=".json, .md or .html; repeatable",
-    )
+    add_output(command, what=".json, .md or .html")
     command.add_argument(
         "--incidents", type=Path, metavar="FILE", help="write the findings as a new .jsonl corpus"
     )
@@ -71,7 +63,7 @@ def _check(options: argparse.Namespace) -> int:
         write_text(path, rendered_check(checked, path.suffix.lower()))
     if options.incidents and checked.findings:
         write_text(options.incidents, dump_documents(incidents(result, detector.spec.takes)).decode())
-        path = Path(relative(options.incidents, config.folder)).as_posix()
+        path = relative_posix(options.incidents, config.folder)
         table = f"{{ path = {json.dumps(path, ensure_ascii=False)}, must_pass = true }}"
         where = "`corpora`" if config.settings.corpora else "[tool.piiguard]"
         line = table if config.settings.corpora else f'corpora = ["core", "stress", "fields", {table}]'

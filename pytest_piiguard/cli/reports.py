@@ -79,15 +79,7 @@ def _register_merge(commands: Any) -> None:
         "merge", help="join the JSON reports of shards; exits 1 if the whole is red"
     )
     command.add_argument("reports", nargs="+", type=Path, metavar="REPORT")
-    command.add_argument(
-        "-o",
-        "--output",
-        type=Path,
-        action="append",
-        default=[],
-        metavar="FILE",
-        help="write the joined report; repeatable",
-    )
+    add_output(command, what="write the joined report")
     command.add_argument("--partial", action="store_true", help="allow configured items that no shard ran")
     command.set_defaults(run=_merge)
 
@@ -106,8 +98,9 @@ def _register_diff(commands: Any) -> None:
     command.set_defaults(run=_diff)
 
 
-def add_output(command: argparse.ArgumentParser, default: str) -> None:
-    help = f".md or .html; repeatable; {default}"
+def add_output(command: argparse.ArgumentParser, default: str = "", what: str = ".md or .html") -> None:
+    """Adds the option -o. Its help says `what` is written, and any `default`."""
+    help = "; ".join(filter(None, [what, "repeatable", default]))
     command.add_argument("-o", "--output", type=Path, action="append", default=[], metavar="FILE", help=help)
 
 

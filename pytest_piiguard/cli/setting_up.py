@@ -34,7 +34,7 @@ from ..report.check_output import headline
 from ..report.files import read_report
 from ..report.fitting import Fit, fit_for
 from ..report.schema import Report
-from ..text.printing import command_line, counted, listed, printable, relative
+from ..text.printing import command_line, counted, listed, printable, relative, relative_posix
 from ..text.progress import ProgressBar
 from .arguments import recorded_detector
 from .config_editing import ConfigFile
@@ -76,7 +76,7 @@ def _flags(detector: str, config: Config) -> list[str]:
     """Gives pytest's flags for a detector and its config."""
     flags = [f"--piiguard={detector}"]
     if config.file_name != "pyproject.toml":
-        flags.append(f"--piiguard-config={Path(relative(config.folder / config.file_name)).as_posix()}")
+        flags.append(f"--piiguard-config={relative_posix(config.folder / config.file_name)}")
     return flags
 
 

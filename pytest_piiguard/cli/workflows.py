@@ -21,7 +21,7 @@ from ..detectors.base import Spec
 from ..detectors.libraries import imported_libraries
 from ..detectors.registry import EXEC, GATEWAY, URL, USER_CODE, uses_device
 from ..detectors.user import import_attribute
-from ..text.printing import relative
+from ..text.printing import relative, relative_posix
 
 _OURS = "pytest-piiguard"
 _EXTRAS = {
@@ -78,19 +78,17 @@ def _filled_in(service: str, job: Job, install: Sequence[str], root: Path, path:
     """Fills in the template. The gate runs in the present folder, and the reports go to the root."""
     here, folder, is_model = Path.cwd(), job.config.folder, uses_device(job.spec)
 
-    def path_from(start: Path, end: Path) -> str:
-        return Path(relative(end, start)).as_posix()
-
     def enter(place: Path) -> list[str]:
-        return [] if place == root else [shlex.join(["cd", path_from(root, place)])]
+        return [] if place == root else [shlex.join(["cd", relative_posix(place, root)])]
 
-    reports = path_from(here, root / "reports")
+    reports = relative_posix(root / "reports", here)
     outputs = [f"--piiguard-report={reports}/run.{suffix}" for suffix in ("json", "html", "md")]
     outputs += [f"--junitxml={reports}/junit.xml"] if service == "gitlab" else []
     quick = ' ${QUICK:+"$QUICK"}' if is_model else ""
     baseline = job.config.baseline_folder or folder
     watched = [
-        path_from(root, one) for one in (folder / "requirements.txt", folder / "pyproject.toml", baseline)
+        relative_posix(one, root)
+        for one in (folder / "requirements.txt", folder / "pyproject.toml", baseline)
     ]
     environment = Environment(
         "[%", "%]", "[[", "]]", loader=FileSystemLoader(Path(__file__).with_name("templates")),

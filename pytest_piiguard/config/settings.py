@@ -115,6 +115,11 @@ class Settings:
     """If true, a canary may show as ****1234."""
 
     @property
+    def probe_settings(self) -> ProbeSettings:
+        """Returns the table `probes`, or its defaults if there is none."""
+        return self.probes if isinstance(self.probes, ProbeSettings) else ProbeSettings()
+
+    @property
     def labels_with_own_entities(self) -> Mapping[str, str]:
         """Returns `labels`, and maps to itself each entity to which a corpus's table maps a label.
 
@@ -191,7 +196,7 @@ def _config(table: object, place: ConfigPlace) -> Config:
     for key in ("corpora", "languages", "entities", "baseline"):
         if getattr(settings, key) in ((), ""):
             raise (place / key).error("is empty; leave the key out for its default")
-    calls = settings.probes.calls if isinstance(settings.probes, ProbeSettings) else None
+    calls = settings.probe_settings.calls
     if calls is not None and calls < 1:
         raise (place / "probes" / "calls").error("must be at least 1; probes = false turns them off")
     assert place.path

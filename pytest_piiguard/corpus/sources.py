@@ -53,6 +53,11 @@ def is_probes(table: CorpusTable) -> bool:
     return table.path == PROBES
 
 
+def is_ours(table: CorpusTable) -> bool:
+    """Tells whether a table names a corpus that comes with the plugin or is made by it."""
+    return is_built_in(table) or is_limits(table) or is_probes(table)
+
+
 def _prefixed(table: CorpusTable) -> tuple[str, str]:
     """Splits `unlabelled:PATH` and `records:PATH` at the colon.
 
@@ -75,7 +80,7 @@ def resolved(table: CorpusTable, folder: Path, own_names: Container[str] = ()) -
     if is_probes(table) and table != CorpusTable(PROBES) and PROBES not in own_names:
         raise CorpusError(f"{PROBES} takes its options in [tool.piiguard.{PROBES}]")
     is_recorded_file = table.path in own_names and (folder / table.path).exists()
-    if (is_built_in(table) or is_limits(table) or is_probes(table)) and not is_recorded_file:
+    if is_ours(table) and not is_recorded_file:
         return table
     kind, path = _parts_of(table)
     if not path:
@@ -110,8 +115,7 @@ def source_of(table: CorpusTable, folder: Path) -> str:
 
 def path_of(table: CorpusTable) -> Path | None:
     """Returns the user's file or folder that a table names after `resolved`, or None if it names none."""
-    is_file = not (is_built_in(table) or is_limits(table) or is_probes(table))
-    return Path(path) if is_file and (path := _parts_of(table)[1]) else None
+    return Path(path) if not is_ours(table) and (path := _parts_of(table)[1]) else None
 
 
 def _parts_of(table: CorpusTable) -> tuple[str, str]:

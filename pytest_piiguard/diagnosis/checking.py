@@ -6,7 +6,7 @@ from functools import partial
 from typing import NamedTuple
 
 from ..carriers.containers import CONTAINERS
-from ..config.settings import Config, ProbeSettings
+from ..config.settings import Config
 from ..detectors.base import Detector, Spec
 from ..detectors.calling import Stopped, no_progress
 from ..detectors.registry import ENTRY_POINT, EXEC, GATEWAY, URL, USER_CODE, uses_device
@@ -191,8 +191,7 @@ class _Search:
 
     def _patterns(self, masking: Masking) -> Patterns | None:
         """Finds the patterns of the user's own code. A library's have values in the corpora."""
-        spec, settings = self.guard.spec, self._config.settings.probes
-        settings = settings if isinstance(settings, ProbeSettings) else ProbeSettings()
+        spec, settings = self.guard.spec, self._config.settings.probe_settings
         if spec.kind not in (USER_CODE, ENTRY_POINT) and not settings.patterns:
             return None
         search = Search.of(spec, settings, self._config.folder, is_named=False, afresh=False)

@@ -23,13 +23,14 @@ from typing import TYPE_CHECKING
 
 from ..baseline.manifest import GatedCorpus, Manifest
 from ..config.floors import ROUND_TRIP
-from ..config.settings import FOR_CODE, Config, CorpusTable, Limits, ProbeSettings
+from ..config.settings import FOR_CODE, Config, CorpusTable, Limits
 from ..corpus.base import Corpus
 from ..corpus.limits import open_limits
 from ..corpus.sources import (
     PROBES,
     is_built_in,
     is_limits,
+    is_ours,
     is_probes,
     name_of,
     open_corpus,
@@ -110,8 +111,6 @@ class Corpora:
         """
         self._config, self._settings, self._flags, self._tested = config, config.settings, flags, tested
         self.manifest, self._is_first = manifest or Manifest(), manifest is None
-        probes = config.settings.probes
-        self.probe_settings = probes if isinstance(probes, ProbeSettings) else ProbeSettings()
         self._own_names = {name for name, gated in self.manifest.corpora.items() if gated.source != name}
         """A user's file that was recorded under such a name keeps it, though a built-in corpus has it."""
         self._opened: dict[str, Corpus] = {}
@@ -167,9 +166,7 @@ class Corpora:
     def has_private_text(self) -> bool:
         """Tells whether the project gates any text that may not be shown, in this run or in another."""
         tables = [*self.chosen.values(), *self.configured.values()]
-        return not self._flags.show_values and not all(
-            is_built_in(one) or is_limits(one) or is_probes(one) for one in tables
-        )
+        return not self._flags.show_values and not all(map(is_ours, tables))
 
     def must_pass(self, name: str) -> bool:
         """Tells whether no baseline may excuse a fault in a corpus."""
@@ -318,7 +315,7 @@ class Corpora:
         is_wanted = self._is_first or self.manifest.probes
         if self._settings.probes is not None:
             is_wanted = bool(self._settings.probes)
-        may_have_patterns = self._tested.is_readable or bool(self.probe_settings.patterns)
+        may_have_patterns = self._tested.is_readable or bool(self._settings.probe_settings.patterns)
         return is_wanted and may_have_patterns and self._settings.baseline is not False
 
     @property

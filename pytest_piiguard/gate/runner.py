@@ -99,7 +99,7 @@ class Runner:
             and detector.spec.kind == "replay"
         ):
             raise ConfigError(f"{PROBES} need a detector that can be asked, and replay: only reads a file")
-        if PROBES in plan.corpora.chosen and plan.corpora.probe_settings.patterns:
+        if PROBES in plan.corpora.chosen and plan.config.settings.probe_settings.patterns:
             self._search  # noqa: B018  (a bad file is a usage error)
 
     # Running
@@ -257,7 +257,7 @@ class Runner:
         )
         return Search.of(
             self._detector.spec,
-            plan.corpora.probe_settings,
+            plan.config.settings.probe_settings,
             plan.config.folder,
             plan.corpora.probing.is_named,
             afresh,

@@ -97,6 +97,11 @@ def relative(path: Path | str, folder: Path | str = os.curdir) -> str:
         return str(path)
 
 
+def relative_posix(path: Path | str, folder: Path | str = os.curdir) -> str:
+    """Returns a `relative` path with forward slashes, for a file or a command that any system may use."""
+    return Path(relative(path, folder)).as_posix()
+
+
 def _quoted_for_windows(word: str) -> str:
     """Quotes a word for cmd.exe, which knows only double quotes and takes a backslash as part of a path."""
     return word if re.fullmatch(r"[\w@+=:,./\\-]+", word) else '"' + word.replace('"', '""') + '"'
