@@ -14,7 +14,8 @@ from ..detectors.base import TAKES, TEXT, Detector, Spec
 from ..detectors.registry import uses_device
 from ..entities import IGNORE, Labels
 from ..errors import ConfigError, CorpusError, DetectorError, suggest
-from ..gate.detection import load_detector, run_detector, settle
+from ..gate.asking import load_detector, settle
+from ..gate.detection import run_detector
 from ..model import Document, Match, Prediction, Tags, language_code
 from ..scoring.scorer import MATCHES, NEED_LABELS, Cell, Scores
 from ..scoring.statistics import Rate

@@ -12,7 +12,7 @@ from ..detectors.calling import Stopped, no_progress
 from ..detectors.registry import ENTRY_POINT, EXEC, GATEWAY, URL, USER_CODE, uses_device
 from ..entities import Labels
 from ..errors import ConfigError, DetectorError
-from ..gate.detection import prepare, settle
+from ..gate.asking import prepare, settle
 from ..gate.pinned.replay import Masking
 from ..gate.pinned.search import Search, quietly
 from ..probes.patterns import Patterns

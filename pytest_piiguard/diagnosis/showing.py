@@ -23,7 +23,7 @@ from ..detectors.carried import CarriedDetector
 from ..detectors.gateway.link import Call, CallResult
 from ..detectors.registry import GATEWAY, USER_CODE
 from ..detectors.user import import_attribute, language_parameter
-from ..gate.detection import prepare
+from ..gate.asking import prepare
 from ..gate.evidence import only_words_of
 from ..model import AS_A_FIELD, SPELT_OUT, Answer, Document, Tags
 from ..report.calls import ShownCall

@@ -8,6 +8,7 @@ The steps
 2. `runner` takes each unit through the detector, once. For documents with gold values `detection` does that.
    `pinned/` replays text that has none, `records/` the user's payloads, and `limits` times long input.
    `cache` skips what is known, unless `dependencies` finds that a file of the detector's has changed.
+   `asking` makes the calls, and `sharing` says how other processes can take a part of them.
    `containers` finds out which of Python's containers a guard accepts.
 3. The item's check measures its faults and figures in what the detector answered.
 4. `floors` holds the figures against the config, and `verdict` holds the faults against the baseline.

@@ -1,8 +1,7 @@
 """Takes the documents of one language through the detector, and gives a `Run` with its answers.
 
-`run_detector` is the way in. It sends the documents in batches, checks each answer, and uses the cache if
-there is one. It also applies the detector's policies, so that the scorer and the checks see only ordinary
-predictions. A detector's failure is always an error, and never an empty answer.
+`run_detector` is the way in. It has `asking` collect the answers, and applies the detector's policies, so
+that the scorer and the checks see only ordinary predictions.
 
 A blocker refuses a whole text, so one value that it finds would hide all that it misses. For such a
 detector a document becomes *single* texts: one for each value, one for each hard negative, and one with
@@ -12,19 +11,15 @@ neither. What a single text leaves out is written over with spaces, so every off
 import re
 from collections import Counter
 from collections.abc import Container, Iterator, Sequence
-from contextlib import nullcontext
 from dataclasses import dataclass, field, replace
-from functools import cached_property, partial
-from time import perf_counter
+from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
-from ..detectors import registry
-from ..detectors.base import Detector, Setup, Spec
-from ..detectors.calling import Progress, Stopped, ask, guarded, no_progress, silenced
+from ..detectors.base import Detector, Setup
+from ..detectors.calling import Progress, no_progress
 from ..detectors.policy import NO_POLICY, GuardPolicy
 from ..detectors.quoting import QuotingLabels
 from ..entities import IGNORE, REDACTED, Labels
-from ..errors import DetectorError
 from ..model import (
     HASHES,
     RESULT,
@@ -41,6 +36,8 @@ from ..model import (
 from ..scoring.scorer import ALLOWED_EXCESS, Scores, score
 from ..text.characters import character_map, is_telling
 from ..text.offsets import outside, united, written_over
+from .asking import Asking
+from .sharing import Helpers
 
 if TYPE_CHECKING:
     from .cache import Cache
@@ -108,36 +105,18 @@ class Run:
         return self.setup.labelled and REDACTED not in self.scores.labels
 
 
-def load_detector(spec: Spec) -> Detector:
-    """Builds the detector that the user asked for. Any failure is a `DetectorError`."""
-    return guarded(lambda: registry.load(spec), "the detector could not be loaded", private=False)
-
-
-def prepare(detector: Detector, language: str) -> Setup:
-    """Gets the detector ready for a language, and says what it runs with."""
-    failed = f"the detector could not be loaded for {language}"
-    setup = guarded(lambda: detector.prepare(language), failed, private=False)
-    if setup.versions.get("device", "").startswith("cuda:"):  # which of several GPUs is no part of the result
-        return setup._replace(versions={**setup.versions, "device": "cuda"})
-    return setup
-
-
-def settle(detector: Detector) -> None:
-    """Has the detector end a run of texts. It raises if their answers cannot be trusted."""
-    guarded(detector.settle, "the detector failed", detector.has_seen_private_text)
-
-
 def run_detector(
     detector: Detector,
     documents: Sequence[Document],
     labels: Labels,
     progress: Progress = no_progress,
     cache: "Cache | None" = None,
+    helpers: Helpers | None = None,
 ) -> Run:
     """Gives the documents of one language to the detector, and applies its policies to the answers."""
     policy = detector.policy
     run = (_run_one_value_each if policy.blocks else _run_batches)(
-        detector, documents, labels, progress, cache
+        detector, documents, labels, progress, cache, helpers
     )
     return under_policy(policy, run)
 
@@ -147,7 +126,7 @@ def answers_as_given(detector: Detector, documents: Sequence[Document], labels: 
 
     Unlike `run_detector`, it takes no text apart for a blocker, and puts no value into other texts.
     """
-    run = _run_batches(detector, documents, labels, no_progress, None, follow_up=False)
+    run = _run_batches(detector, documents, labels, no_progress, None, None, follow_up=False)
     return under_policy(detector.policy, run).answers
 
 
@@ -180,104 +159,31 @@ def _run_batches(
     labels: Labels,
     progress: Progress,
     cache: "Cache | None",
+    helpers: Helpers | None,
     follow_up: bool = True,
 ) -> Run:
-    """Sends the documents as they are, in batches that are the same on every run."""
+    """Sends the documents as they are, and takes out of the answers what must not count or be shown."""
     language = documents[0].language_for_detectors
-    setup = prepare(detector, language)
-    notes = []
-    if cache and (reason := cache.why_not_used(detector, setup)):
-        cache, notes = None, [reason]
-    batches = cache.batches(detector, setup, language) if cache else None
-    detector.whole().has_seen_private_text |= any(document.private for document in documents)
-    private = detector.whole().has_seen_private_text
+    asking = Asking(detector, language, labels, cache, follow_up)
+    (given, seconds, cached, _), setup = asking.all_of(documents, progress, helpers)
     quoting = QuotingLabels(documents, labels)
     answers: list[Answer] = []
     doubts: Counter[Doubt] = Counter()
-    seconds, cached = 0.0, 0
-    with silenced() if private else nullcontext():
-        for first in range(0, len(documents), detector.batch_size):
-            progress(first, len(documents))
-            batch = documents[first : first + detector.batch_size]
-            if batches and (kept := batches.get(batch)):
-                given, taken = kept
-                cached += len(batch)
-            else:
-                failed = f"the detector could not be loaded for {language}"
-                guarded(partial(detector.load_now, language), failed, private=False)
-                started = perf_counter()
-                given = _read(detector, batch, _checked_answers(detector, batch, private), follow_up)
-                taken = perf_counter() - started
-                if batches and not any(map(quoting.among, batch, [one.predictions for one in given])):
-                    batches.put(batch, given, taken, private)
-            for document, answer in zip(batch, given, strict=True):
-                if answer.doubt in (Doubt.UNRELATED, Doubt.CUT_OFF):
-                    doubts[answer.doubt] += 1
-                elif answer.doubt and _is_a_failure(document, answer):
-                    answer = answer._replace(predictions=())
-                    doubts[Doubt.ONLY_A_PLACEHOLDER] += 1
-                answers.append(quoting.renamed(document, answer))
-            seconds += taken
+    for document, answer in zip(documents, given, strict=True):
+        if answer.doubt in (Doubt.UNRELATED, Doubt.CUT_OFF):
+            doubts[answer.doubt] += 1
+        elif answer.doubt and _is_a_failure(document, answer):
+            answer = answer._replace(predictions=())
+            doubts[Doubt.ONLY_A_PLACEHOLDER] += 1
+        answers.append(quoting.renamed(document, answer) if answer.predictions else answer)
+    notes = []
     for doubt, count in doubts.items():
         notes.append(f"{language}: {count} of {len(documents)} redacted texts are {_NOTES[doubt]}")
     if carrier := detector.carrier:
         documents = [
             _with_problem(carrier.tagged(one), answer) for one, answer in zip(documents, answers, strict=True)
         ]
-    # It is asked again, since it may have counted something, or have turned out to be a redactor.
-    setup = prepare(detector, language)
     return Run(documents, answers, labels, setup._replace(notes=(*setup.notes, *notes)), seconds, cached)
-
-
-def _checked_answers(detector: Detector, batch: Sequence[Document], private: bool) -> Sequence[Answer]:
-    """Asks about one batch. An error names the document that is to blame."""
-    failed = f"the detector failed on {_name(batch[0])}"
-    if len(batch) > 1:
-        failed = f"the detector failed on the {len(batch)} documents from {_name(batch[0])} on"
-    elif batch[0].payload and not private:
-        failed += f", which is {batch[0].text}"
-    elif detector.carrier and (layout := detector.carrier.layout(batch[0])):
-        failed += f", sent with {', '.join(map('='.join, layout.items()))}"
-    try:
-        answers = guarded(partial(ask, detector, batch), failed, private)
-    except DetectorError as error:
-        if len(batch) > 1 and not isinstance(error, Stopped):
-            for document in batch:  # find the one to blame
-                _checked_answers(detector, [document], private)
-        raise
-    if len(answers) != len(batch):
-        raise DetectorError(f"{failed}: it returned {len(answers)} results for {len(batch)} texts")
-    for document, answer in zip(batch, answers, strict=True):
-        for start, end, _, _ in answer.predictions:
-            if not 0 <= start < end <= len(document.text):
-                cause = "is empty or runs backwards" if end <= start else "lies outside the text"
-                raise DetectorError(
-                    f"the detector failed on {_name(document)}: the span {start}-{end} {cause} "
-                    f"({len(document.text)} code points)"
-                )
-    return answers
-
-
-def _read(
-    detector: Detector, batch: Sequence[Document], answers: Sequence[Answer], follow_up: bool
-) -> Sequence[Answer]:
-    """Works out what each returned text or payload hides, which may take more calls to the detector."""
-    if not any(answer.returned for answer in answers):
-        return answers
-    from .replies import read_answer
-
-    read = []
-    for document, answer in zip(batch, answers, strict=True):
-        failed = f"the detector failed on {_name(document)}"
-        try:
-            read.append(read_answer(detector, document, answer, follow_up))
-        except DetectorError as error:
-            raise type(error)(f"{failed}: {error}") from None
-    return read
-
-
-def _name(document: Document) -> str:
-    return f"document {document.id}" + (f" ({document.shown_origin})" if document.origin else "")
 
 
 def _is_a_failure(document: Document, answer: Answer) -> bool:
@@ -302,6 +208,7 @@ def _run_one_value_each(
     labels: Labels,
     progress: Progress,
     cache: "Cache | None",
+    helpers: Helpers | None,
 ) -> Run:
     """Gives a blocker one value in each text, and joins its answers for each document."""
     total = sum(len(one.spans) + len(one.negatives) + 1 for one in documents)
@@ -314,7 +221,7 @@ def _run_one_value_each(
         progress(done + more, total)
 
     for singles in _portions(documents):
-        part = _run_batches(detector, [single.document for single in singles], labels, count, cache)
+        part = _run_batches(detector, [single.document for single in singles], labels, count, cache, helpers)
         for single, sent, answer in zip(singles, part.documents, part.answers, strict=True):
             answered[sent.id].append(for_document(single, answer))
             for span in sent.spans:  # a carrier may send each of a document's values in another way

@@ -24,7 +24,8 @@ from ..errors import DetectorError
 from ..model import LIMITS, Answer, Document, Prediction, Refusal
 from ..scoring.scorer import Outcome, Scores, score
 from ..text.printing import counted
-from .detection import Run, prepare, run_detector
+from .asking import prepare
+from .detection import Run, run_detector
 
 T = TypeVar("T")
 _MAY_BE_TOO_LONG = 1_000

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property, partial
 from hashlib import sha256
-from typing import TYPE_CHECKING, NamedTuple, TypeAlias
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
 
 from ..baseline.changes import Changes, losses_in, version_changes
 from ..baseline.folder import Baseline
@@ -22,10 +22,11 @@ from ..scoring.exact import exact_match
 from ..scoring.scorer import Cell
 from ..scoring.statistics import paired_p_value
 from ..text.printing import listed
+from .asking import Asking, settle
 from .checks import check_of
 from .checks.base import Context, Measurement, Scored
 from .corpora import Probing
-from .detection import Run, run_detector, settle
+from .detection import Run, run_detector
 from .evidence import evidence_of, group_rates
 from .floors import failed_floors
 from .items import Comparison, FaultEntry, RateEntry, RunEntry, Status
@@ -33,6 +34,7 @@ from .limits import run_limits
 from .pinned.replay import Masking, Replay, replay_unlabelled, spans_of
 from .plan import Plan
 from .quick import record_within_quick_part
+from .sharing import DOCUMENTS_IN_A_PART, Helpers, Job
 from .verdict import Consent, Decision, Verdict, decide, decide_must_pass
 
 if TYPE_CHECKING:
@@ -87,6 +89,9 @@ class Runner:
         """
         self.plan, self.baseline, self.detailed = plan, baseline, detailed
         self._detector, self._consent_for, self._pseudonymiser = detector, consent_for, pseudonymiser
+        self.helpers: Helpers | None = None
+        """The plugin sets this if other workers can take parts of a corpus."""
+        self._helping: tuple[Job, Callable[[Any], object]] | None = None
         self._first_language = "en"
         self._former_runs: dict[tuple[Unit, str], UnitRun | None] = {}
         self._routes: dict[Unit, Sequence[RouteResult]] = {}
@@ -156,7 +161,13 @@ class Runner:
 
     def _detect(self, documents: Sequence[Document], progress: Progress = no_progress) -> Run:
         assert self._detector
-        return run_detector(self.loaded, documents, self.plan.labels, progress, self._detector.cache)
+        cache = self._detector.cache
+        return run_detector(self.loaded, documents, self.plan.labels, progress, cache, self.helpers)
+
+    def _masking(self, language: str, progress: Progress = no_progress) -> Masking:
+        assert self._detector
+        labels, entities = self.plan.labels, self.plan.config.settings.entities
+        return Masking(self.loaded, language, labels, entities, progress, self._detector.cache, self.helpers)
 
     @cached_property
     def _subject(self) -> "Subject":
@@ -186,10 +197,8 @@ class Runner:
 
     def _replay(self, unit: Unit, progress: Progress) -> Replay:
         """Runs pinned text, which needs its record first."""
-        assert self._detector
         plan, key = self.plan, ItemKey(*unit, PINNED)
-        entities, old = plan.config.settings.entities, self.baseline.record(key)
-        masking = Masking(self.loaded, unit.language, plan.labels, entities, progress, self._detector.cache)
+        old, masking = self.baseline.record(key), self._masking(unit.language, progress)
         corpus, updating = plan.corpora.open(unit.corpus), self._consent_for(key).update
         if corpus.records is not None:
             from .records import replay_records
@@ -298,6 +307,30 @@ class Runner:
                 f"{search.budget * len(languages):,} times{each}{unless}; each probe that it keeps then "
                 "costs one call in every run. `calls` in [tool.piiguard.probes] sets the budget"
             )
+
+    # Sharing a unit with other workers
+
+    def has_parts(self, unit: Unit) -> bool:
+        """Tells, before the detector is loaded, whether a unit is likely to have parts for helpers."""
+        corpus, key = self.plan.corpora.open(unit.corpus), ItemKey(*unit, PINNED)
+        if corpus.is_limits or corpus.records is not None:
+            return False
+        if unit.corpus == PROBES:
+            old = self.baseline.record(key)
+            return self._may_search(key) or bool(old and old.counts["texts"] > DOCUMENTS_IN_A_PART)
+        return bool(corpus.version) or len(corpus.documents(unit.language)) > DOCUMENTS_IN_A_PART
+
+    def do(self, job: Job, part: object) -> object:
+        """Does a part of another worker's job."""
+        assert self._detector
+        self.loaded.whole().has_seen_private_text |= job.private
+        if not self._helping or self._helping[0] != job:
+            if job.kind == "search":
+                self._helping = job, self._search.for_another(self._masking(job.language))
+            else:
+                asking = Asking(self.loaded, job.language, self.plan.labels, self._detector.cache)
+                self._helping = job, asking.for_another
+        return self._helping[1](part)
 
     # Judging
 

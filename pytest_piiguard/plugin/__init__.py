@@ -7,6 +7,7 @@ loaded only if a flag, a fixture or a marker asks for it. A run with --piiguard 
 2. `parts` makes the plan and the runner, for the detector and for a pseudonymiser.
 3. `hooks` adds the `items` to the collection, and `selection` keeps anything but the user from dropping one.
 4. `execution` runs and judges each item. Under xdist a worker does that, as `workers` schedules it.
+   Through `sharing`, a worker that has no items left takes parts of the others' corpora.
 5. `results` gathers them in the controlling process. It explains failures, has `snapshots` write the
    baseline, and writes the reports. `folding` shortens a long list of failures.
 6. `afterwards` asks the detector for the shortest inputs that explain a red run.

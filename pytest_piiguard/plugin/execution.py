@@ -5,16 +5,18 @@ its node, and tells pytest only whether it passed. `results.py` does the rest in
 """
 
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import suppress
+from contextlib import AbstractContextManager, nullcontext, suppress
 from dataclasses import dataclass
 from functools import cached_property, partial
-from typing import NamedTuple, NoReturn
+from typing import TYPE_CHECKING, NamedTuple, NoReturn
 
 import pytest
 
 from ..baseline.lines import paragraphs_of
+from ..detectors.calling import silenced
 from ..diagnosis.scope import attempts_in
 from ..errors import PiiguardError
+from ..gate.asking import prepare
 from ..gate.evidence import NO_EVIDENCE, Evidence, evidence_of
 from ..gate.items import Unscored
 from ..gate.runner import Judged, Runner, UnitRun, labelled_part
@@ -28,6 +30,9 @@ from ..text.progress import ProgressBar
 from .afterwards import Afterwards
 from .items import GateFailure, GateItem, ItemResult
 from .options import Options
+
+if TYPE_CHECKING:
+    from .sharing import Sharing
 
 
 @dataclass
@@ -75,6 +80,7 @@ class Execution:
         self.losses_to_accept: Callable[[], Sequence[Loss]] | None = None
         """With --piiguard-cause, this gives the losses that it names."""
         self.afterwards = Afterwards(runner, options)
+        self._sharing: Sharing | None = None
         self._selected: Sequence[ItemKey] = ()
         self._red: set[ItemKey] = set()
 
@@ -172,9 +178,10 @@ class Execution:
         unit, loaded = key.unit, False
         try:
             self._progress.say(f"loading the {self._plan.tested.role}")
-            self._runner.load(self._languages)
-            loaded = True
-            run = self._runner.run(unit, partial(self._progress.show, printable(str(unit))))
+            with self._offering(unit):
+                self._runner.load(self._languages)
+                loaded = True
+                run = self._runner.run(unit, partial(self._progress.show, printable(str(unit))))
             self._done[unit] = _UnitDone(run, self._runner.may_know_private_text)
         except PiiguardError as error:
             if loaded:
@@ -183,6 +190,33 @@ class Execution:
                 self._load_error = _Error(key, str(error))
         finally:
             self._progress.clear()
+
+    def share_through(self, sharing: "Sharing") -> None:
+        """Lets other workers take parts of the corpora that this one runs."""
+        self._sharing = self._runner.helpers = sharing
+
+    def _offering(self, unit: Unit) -> AbstractContextManager[None]:
+        with suppress(PiiguardError):  # a corpus that cannot be read fails when it is run
+            if self._sharing and self._runner.has_parts(unit):
+                return self._sharing.offering(
+                    self._plan.corpora.open(unit.corpus).for_detectors(unit.language)
+                )
+        return nullcontext()
+
+    def help_others(self) -> str:
+        """Does parts of other workers' corpora, until all are done. It says why it cannot, if it cannot."""
+
+        def get_ready(language: str) -> None:
+            self._runner.load(self._languages)
+            prepare(self._runner.loaded, language)
+
+        if self._sharing and not (self.refusal or self._load_error):
+            try:
+                with silenced():  # pytest captures nothing after the last item
+                    self._sharing.help(get_ready, self._runner.do)
+            except PiiguardError as error:
+                return f"a worker could not help the others: {str(error).splitlines()[0]}"
+        return ""
 
     def _stop(self, node: GateItem) -> NoReturn:
         """Ends an item whose corpus and language could not be run."""

@@ -6,7 +6,7 @@ from collections.abc import Generator, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import replace
 from functools import cache, partial
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import pytest
 
@@ -28,6 +28,9 @@ from .parts import check_quick_run, for_workers, part_for, parts_of
 from .results import Results
 from .selection import chosen_by_user, put_back, select, take_targets
 from .startup import listing_in, typed_options
+
+if TYPE_CHECKING:
+    from .sharing import Exchange, Sharing
 
 
 def switch_on(config: pytest.Config) -> None:
@@ -99,9 +102,18 @@ class Gate:
             check_quick_run(options, self._parts, self._keys)
         self._device = registry.device_of(options.detector.spec) if options.gates_detector else None
         if worker and self._device:
-            options.detector.spec = replace(
-                options.detector.spec, device=worker_device(self._device, worker["workerid"])
-            )
+            from .workers import take_share_of_machine
+
+            device = take_share_of_machine(self._device, *options.from_controller["place"])
+            options.detector.spec = replace(options.detector.spec, device=device)
+        self._exchange: Exchange | None = None
+        self._sharing: Sharing | None = None
+        self._why_no_help = ""
+        if channel := options.from_controller.get("channel"):
+            from . import sharing
+
+            self._sharing = sharing.Sharing(channel)
+            self._parts[0].execution.share_through(self._sharing)
         if worker and options.from_controller["config"] != options.config.place.text:
             for part in self._parts:
                 part.execution.refusal = (
@@ -186,11 +198,27 @@ class Gate:
 
     @pytest.hookimpl(optionalhook=True)
     def pytest_configure_node(self, node: Any) -> None:
-        node.workerinput["piiguard"] = for_workers(self._parts, self._options)
+        from .sharing import Exchange
+        from .workers import can_share, place_on_its_machine
+
+        if (
+            not self._exchange
+            and self._options.gates_detector
+            and can_share(node, self._options.detector.spec)
+        ):
+            self._exchange = Exchange()
+            self._config.add_cleanup(self._exchange.close)
+        node.workerinput["piiguard"] = {
+            **for_workers(self._parts, self._options),
+            "place": place_on_its_machine(node),
+            "channel": self._exchange and self._exchange.connect(node.gateway),
+        }
 
     @pytest.hookimpl(optionalhook=True)
     def pytest_testnodedown(self, node: Any) -> None:
         """Learns from a worker what the user deselected, and what its further calls have shown."""
+        if self._exchange:
+            self._exchange.disconnect(node.gateway.id)
         output = getattr(node, "workeroutput", {})
         self._left_out.update(output.get("piiguard_left_out", ()))
         if explained := output.get("piiguard_explained"):
@@ -203,11 +231,15 @@ class Gate:
         return scheduler_for(config, log)
 
     @pytest.hookimpl(wrapper=True)
-    def pytest_runtestloop(self) -> Generator[None, object, object]:
+    def pytest_runtestloop(self, session: pytest.Session) -> Generator[None, object, object]:
         if _owes_verdict(self._config) and not listing_in(self._config.option):
             self._results.begin()
         with self._exit_guard:  # which ends with the last item
-            return (yield)
+            result = yield
+            if self._sharing and not (session.shouldfail or session.shouldstop):
+                self._sharing.retire()
+                self._why_no_help = self._parts[0].execution.help_others()
+            return result
 
     @pytest.hookimpl(wrapper=True)
     def pytest_runtest_makereport(
@@ -227,10 +259,13 @@ class Gate:
             self._results.add(report, ItemResult.unpacked(packed))
 
     def pytest_sessionfinish(self, session: pytest.Session) -> None:
+        if self._sharing:
+            self._sharing.retire()
         may_ask = self._options.gates_detector and session.exitstatus != pytest.ExitCode.INTERRUPTED
         afterwards = self._parts[0].execution.afterwards if may_ask else None
         if afterwards and (worker := getattr(self._config, "workerinput", None)):
             explained = afterwards.explain(may_check=worker["workerid"] == "gw0")
+            explained = explained._replace(note=explained.note or self._why_no_help)
             self._config.workeroutput["piiguard_explained"] = encoded(explained)  # type: ignore[attr-defined]
         if not _owes_verdict(self._config) or session.exitstatus == pytest.ExitCode.USAGE_ERROR:
             return
@@ -273,16 +308,6 @@ def _check_flags(options: Options) -> None:
         check_name(path)
     if options.thresholds and not any(path.suffix.lower() == ".json" for path in options.reports):
         raise ConfigError("--piiguard-thresholds goes with --piiguard-report=FILE.json")
-
-
-def worker_device(device: str, worker: str) -> str:
-    """Deals the visible GPUs out to xdist's workers, gw0 onward. A device chosen by number stays."""
-    number = worker.removeprefix("gw")
-    if device != "cuda" or not number.isdecimal():
-        return device
-    import torch
-
-    return f"cuda:{int(number) % torch.cuda.device_count()}"
 
 
 def _warnings_for(config: pytest.Config, spec: Spec) -> Iterator[str]:

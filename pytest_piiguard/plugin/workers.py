@@ -1,9 +1,13 @@
-"""Deals the gate's items out to the workers of pytest-xdist."""
+"""Deals the gate's items out to the workers of pytest-xdist, and each machine's devices to its workers."""
 
+import os
 from typing import Any
 
 import pytest
 from xdist.scheduler import LoadScopeScheduling
+
+from ..detectors.base import Spec
+from ..detectors.registry import GATEWAY
 
 _OURS = "piiguard::"
 
@@ -44,3 +48,39 @@ def scheduler_for(config: pytest.Config, log: Any) -> Any:
     """
     scheduler = _AllTogether if config.getvalue("piiguard_cause") else _ByLanguage
     return scheduler(config, log) if config.getvalue("dist") == "load" else None
+
+
+def can_share(node: Any, spec: Spec) -> bool:
+    """Tells whether workers can take parts of one another's corpora.
+
+    A gateway has one upstream, which serves one worker at a time, and `replay:` has no work to share.
+    """
+    has_others = len(node.nodemanager.specs) > 1 and node.config.getvalue("dist") == "load"
+    return has_others and spec.kind not in (GATEWAY, "replay")
+
+
+def place_on_its_machine(node: Any) -> tuple[int, int]:
+    """Gives a worker's number among those that --tx or -n starts on its machine, and how many those are."""
+
+    def machine(spec: Any) -> object:
+        return spec.ssh or spec.vagrant_ssh or (spec.socket or "").partition(":")[0] or spec.via or ""
+
+    own = node.gateway.spec
+    together = [spec for spec in node.nodemanager.specs if machine(spec) == machine(own)]
+    # A worker that replaces a dead one is started from the same object.
+    return next((number for number, spec in enumerate(together) if spec is own), 0), max(len(together), 1)
+
+
+def take_share_of_machine(device: str, number: int, workers: int) -> str:
+    """Gives a worker its device. The visible GPUs are dealt in turn, and one that is chosen by number stays.
+
+    On a CPU the cores are divided, since torch's threads slow to a crawl when they outnumber those.
+    """
+    if device == "cpu" and workers > 1:
+        cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+        os.environ.setdefault("OMP_NUM_THREADS", str(max(cores // workers, 1)))
+    if device != "cuda":
+        return device
+    import torch
+
+    return f"cuda:{number % torch.cuda.device_count()}"

@@ -79,7 +79,7 @@ class GuardedDetector:
         self._detect, self._alarm = detect, alarm
         self._patience, self._usual_time = patience, 0.0
         self._answers: dict[str, Sequence[Prediction]] = {}
-        self._hangs = 0
+        self.hangs = 0
         self._safe_characters = set(_HARMLESS)
         self._risky_characters: set[str] = set()
         self._risky_run: int | None = None
@@ -108,7 +108,7 @@ class GuardedDetector:
 
     def is_risky(self, text: str) -> bool:
         """Tells whether a text is like one that hung the detector, or its origin has hung it too often."""
-        if not self._hangs:
+        if not self.hangs:
             return False
         return (
             self._hangs_of[self.origin] >= _MOST_HANGS_OF_AN_ORIGIN
@@ -133,9 +133,7 @@ class GuardedDetector:
         except Hang:
             self._note(text, f"hung: no answer in {seconds:.2g} s")
             self._check_health()
-            self._hangs += 1
-            if self._hangs >= _MOST_HANGS:
-                raise Stop(f"the detector hung on {_MOST_HANGS} texts") from None
+            self.count_hangs(1)
             if not is_batch:
                 self._avoid(text)
         except Exception as error:
@@ -144,9 +142,15 @@ class GuardedDetector:
             self._note(text, f"raised {type(error).__name__}")
         return None
 
+    def count_hangs(self, more: int) -> None:
+        """Adds to the texts on which the detector has hung, and stops the search if they are too many."""
+        self.hangs += more
+        if self.hangs >= _MOST_HANGS:
+            raise Stop(f"the detector hung on {_MOST_HANGS} texts") from None
+
     def _seconds_for(self, text: str) -> float:
         """Returns how long a text may take. After the first hang the limit is a fifth of the patience."""
-        patience = self._patience / 5 if self._hangs else self._patience
+        patience = self._patience / 5 if self.hangs else self._patience
         return max(patience, self._usual_time * _SLOWER_THAN_USUAL * (1 + len(text) / _USUAL_LENGTH))
 
     def _avoid(self, text: str) -> None:
@@ -291,6 +295,25 @@ def batches_of(lines: Iterable[BatchLine], most_lines: int) -> Iterator[list[Bat
         length += needed
     if batch:
         yield batch
+
+
+def answers_by_line(
+    detector: GuardedDetector, lines: Sequence[str]
+) -> tuple[str, list[list[Prediction]]] | None:
+    """Asks about several lines in one text, and returns that text and the predictions that touch each line.
+
+    Their offsets count from the line's start. It returns None if the detector fails on the text.
+    """
+    text, failures = BETWEEN.join(lines), detector.failures
+    predictions = detector.ask(text, is_batch=True)
+    if detector.failures > failures:
+        return None
+    by_line, offset = [], 0
+    for line in lines:
+        touching = [one for one in predictions if one.start < offset + len(line) and one.end > offset]
+        by_line.append([one._replace(start=one.start - offset, end=one.end - offset) for one in touching])
+        offset += len(line) + len(BETWEEN)
+    return text, by_line
 
 
 def text_of(batch: Iterable[BatchLine]) -> str:

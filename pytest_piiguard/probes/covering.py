@@ -6,7 +6,9 @@ best probe of that goal so far.
 """
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from itertools import count
 from random import Random
 
 from .asking import GuardedDetector
@@ -33,12 +35,34 @@ _VALUES_FOR_SURROUNDINGS = 6
 _CALLS_FOR_NEIGHBOURS = 2_000
 
 
+@dataclass
+class Found:
+    """Holds what the search has found for one pattern. It is plain data, which another process can send."""
+
+    name: str
+    examples: list[CandidateText] = field(default_factory=list)
+    """These are masked values in the usual surroundings, the shortest first."""
+    probes: list[Probe] = field(default_factory=list)
+    entries: list[Probe] = field(default_factory=list)
+    """For a loaded entry, this holds the probe of its plainest form."""
+    exclusions: list[ExclusionProbe] = field(default_factory=list)
+    blind_spot: BlindSpot | None = None
+
+    def try_row(
+        self, row: Sequence[CandidateText], detector: GuardedDetector, only_last: bool = False
+    ) -> None:
+        """Keeps the probe of some values in one text, if the last is masked. That one is this pattern's."""
+        detector.origin = self.name
+        if probe := probe_with(row, detector, detector.origin, only_last):
+            self.probes.append(probe)
+
+
 class PatternSearch:
     """Searches for the probes of one pattern, until they cover its goals.
 
     `begin` comes first, and the other steps make sense only if it finds an example. They are separate methods
-    so that `making` can divide the calls among all patterns. The results are in `probes`, `entries` and
-    `exclusions`. Draws are seeded by the pattern's source or outline, so they are the same in every run.
+    so that `making` can divide the calls among all patterns. The results are in `found`, and are whole after
+    `finish`. Draws are seeded by the pattern's source or outline, so they are the same in every run.
     """
 
     def __init__(self, pattern: Pattern, detector: GuardedDetector) -> None:
@@ -50,70 +74,60 @@ class PatternSearch:
         self._examples = ExampleSearch(self._trials)
         self._proofs = Proofs(self._trials)
         self._failures: Counter[Node] = Counter()
-        self._around: list[Probe] = []
-        self.entries: list[Probe] = []
-        """For a loaded entry, this holds the probe of its plainest form."""
-        self.exclusions: list[ExclusionProbe] = []
-
-    @property
-    def examples(self) -> list[CandidateText]:
-        """Returns masked values in the usual surroundings, the shortest first."""
-        found = [one.candidate for one in self._examples.found]
-        usual = dict.fromkeys(
-            CandidateText(one.drawn, context=one.context) for one in found[:ENOUGH_EXAMPLES]
-        )
-        return sorted(usual, key=lambda one: len(one.text))
-
-    @property
-    def probes(self) -> list[Probe]:
-        """Returns the probes that have been found so far, each once."""
-        return list(dict.fromkeys([*self._proofs.best.values(), *self._examples.probes, *self._around]))
+        self.found = Found(pattern.regex.name)
 
     def begin(self, calls: int) -> bool:
         """Looks for the first examples within some calls, and tells whether the detector masks any match."""
         self._trials.allow(calls)
         self._examples.search(self._drawer)
+        self._choose_examples()
         if self._examples.found and self.pattern.has_holes:
             self._try_as_an_entry()
         return bool(self._examples.found)
 
+    def finish(self) -> Found:
+        """Returns all that has been found, with each probe once. It may follow any step."""
+        probes = [*self._proofs.best.values(), *self._examples.probes, *self.found.probes]
+        self.found.probes = list(dict.fromkeys(probes))
+        return self.found
+
+    def _choose_examples(self) -> None:
+        found = [one.candidate for one in self._examples.found[:ENOUGH_EXAMPLES]]
+        usual = dict.fromkeys(CandidateText(one.drawn, context=one.context) for one in found)
+        self.found.examples = sorted(usual, key=lambda one: len(one.text))
+
     def try_several_values(self) -> None:
         """Makes the probes that hold a value alone, many values, and a value after a refused match."""
         refused = [one._replace(context=self._examples.context) for one in self._examples.refused]
-        for row in several_values(self.examples, refused):
-            self.try_row(row)
-
-    def try_row(self, row: Sequence[CandidateText], only_last: bool = False) -> None:
-        """Keeps the probe of some values in one text, if the last is masked. That one is this pattern's."""
-        name = self._trials.detector.origin = self.pattern.regex.name
-        if probe := probe_with(row, self._trials.detector, name, only_last):
-            self._around.append(probe)
+        for row in several_values(self.found.examples, refused):
+            self.found.try_row(row, self._trials.detector)
 
     def try_neighbours(self, constants: Sequence[Constant], calls: int) -> None:
         """Makes probes next to the values that the detector refuses, which its constants help to find."""
         self._trials.allow(min(calls, _CALLS_FOR_NEIGHBOURS))
         recognizer = self.pattern.regex.recognizer
         own = map(Constant, recognizer.constants if recognizer else ())
-        examples = self.examples
+        self._choose_examples()
+        examples = self.found.examples
         neighbours = Neighbours(self._trials, examples[len(examples) // 2], self._examples.refuses_many)
         try:
             neighbours.search([*constants, *own])
         finally:
-            self._around += neighbours.probes
-            self.exclusions += neighbours.exclusions
+            self.found.probes += neighbours.probes
+            self.found.exclusions += neighbours.exclusions
 
     def _try_as_an_entry(self) -> None:
         """Tries a loaded entry in its plainest form, and in each letter case."""
-        trials, plain = self._trials, self.examples[0]
+        trials, plain = self._trials, self.found.examples[0]
         shortest = plain._replace(
             drawn=self._drawer.draw(Goal(self._root, "match"), DrawOptions(shortest=True))
         )
         plain = shortest if trials.is_masked(shortest) else plain
-        self.entries.append(trials.probe(plain))
+        self.found.entries.append(trials.probe(plain))
         for change in (str.lower, str.upper, str.title):
             recased = plain._replace(drawn=Drawn(*map(change, plain.drawn)))
             if len(recased.text) == len(plain.text) and trials.is_masked(recased):
-                self._around.append(trials.probe(recased))
+                self.found.probes.append(trials.probe(recased))
 
     def may_hide_loss_in(self, other: "PatternSearch") -> bool:
         """Tells whether this pattern's matches are likely to be masked, and so hide a loss in the other.
@@ -136,15 +150,19 @@ class PatternSearch:
         for goal in goals:
             self._proofs.add(goal)
         self._proofs.learn(self._examples.found[-1].candidate)
-        for goal in goals:
-            self._pursue(goal)
-            self._proofs.close(goal)
+        self._proofs.masked.clear()
+        self._proofs.joins_lines = self._trials.reads_lines_apart(self.found.examples)
+        pursuits = list(map(self._pursue, goals))
+        while pursuits:
+            pursuits = [one for one in pursuits if next(one, None)]
+            self._proofs.ask_waiting()
         if not self._trials.is_spent():
             self._examples.try_context_words()
 
-    def blind_spot(self) -> BlindSpot | None:
-        """Returns the pattern's blind spot, if it has one and calls are left to find it."""
-        return None if self._trials.is_spent() else self._examples.blind_spot()
+    def look_for_blind_spot(self) -> None:
+        """Notes the pattern's blind spot, if it has one and calls are left to find it."""
+        if not self._trials.is_spent():
+            self.found.blind_spot = self._examples.blind_spot()
 
     def _possible_surroundings(self) -> list[Goal]:
         """Returns the goals of those surroundings in which the pattern matches some drawn value."""
@@ -163,25 +181,32 @@ class PatternSearch:
                         break
         return goals
 
-    def _pursue(self, goal: Goal) -> None:
-        """Draws candidates for a goal until it is settled, or the attempts or the calls run out."""
+    def _pursue(self, goal: Goal) -> Iterator[Goal]:
+        """Draws candidates for a goal until it is settled, or the attempts or the calls run out.
+
+        It yields the goal whenever it must wait for an answer, so that other goals can fill the same text.
+        """
         trials, proofs, refusals = self._trials, self._proofs, 0
-        for attempt in range(self._attempts(goal)):
-            if proofs.is_settled(goal) or trials.is_spent():
-                return
+        attempts = self._attempts(goal)
+        for attempt in count():
+            while goal in proofs.awaited:
+                yield goal
+            if self._examples.refuses_many:
+                self._examples.found += proofs.masked
+            proofs.masked.clear()
+            is_refused = refusals >= _MOST_REFUSALS.get(goal.kind, _MOST_REFUSALS_OF_A_STRUCTURE)
+            if proofs.is_settled(goal) or trials.is_spent() or is_refused or attempt == attempts:
+                break
             candidate = self._candidate(goal, attempt)
             match = trials.match(candidate)
             if match is None or goal not in proofs.used(candidate, match):
                 continue
-            valid = candidate if trials.is_valid(candidate) else self._repaired(candidate, match, goal)
-            if valid is None:
+            if valid := candidate if trials.is_valid(candidate) else self._repaired(candidate, match, goal):
+                proofs.learn(valid, goal)
+            else:
                 refusals += 1
-                if refusals >= _MOST_REFUSALS.get(goal.kind, _MOST_REFUSALS_OF_A_STRUCTURE):
-                    break
-            elif (example := proofs.learn(valid, goal)) and self._examples.refuses_many:
-                self._examples.found.append(example)
-        if not proofs.is_settled(goal):
-            self._failures[goal.node] += 1
+        self._failures[goal.node] += not proofs.is_settled(goal)
+        proofs.close(goal)
 
     def _repaired(self, candidate: CandidateText, match: Match, goal: Goal) -> CandidateText | None:
         """Returns a valid candidate close to a refused one, if a checksum seems to be why it was refused."""

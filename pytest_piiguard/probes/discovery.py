@@ -11,7 +11,7 @@ import re
 import sys
 from collections import Counter, deque
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import suppress
+from contextlib import AbstractContextManager, nullcontext, suppress
 from dataclasses import replace
 from types import (
     BuiltinMethodType,
@@ -356,12 +356,15 @@ def _own_finder(recognizer: Any) -> Callable[[str], list[Range]] | None:
     is_quick = hasattr(recognizer, "patterns") or hasattr(recognizer, "supported_regions")
     if not is_quick or not analyze.__module__.startswith("presidio_analyzer"):
         return None
-    # Outside the adapter, which keeps it offline, the e-mail recognizer would download a list of domains.
+    surroundings: Callable[[], AbstractContextManager[None]] = nullcontext
     if any(hasattr(sys.modules.get(base.__module__), "tldextract") for base in type(recognizer).__mro__):
-        return None
+        from ..detectors.presidio.detector import analyzing
+
+        surroundings = analyzing  # or the e-mail recognizer would download a list of domains
 
     def find(text: str) -> list[Range]:
-        results = recognizer.analyze(text, recognizer.supported_entities, None)
+        with surroundings():
+            results = recognizer.analyze(text, recognizer.supported_entities, None)
         return [(one.start, one.end) for one in results]
 
     return find

@@ -2,19 +2,25 @@
 
 `make_probes` is the entry point. It searches from the patterns first, then from seeds if the detector is to
 be treated as a black box, and at last puts together what both have found.
+
+Without a budget, each of Presidio's recognizers is a *part* that is searched by itself, from a fresh start.
+So other processes can take parts, and the probes are the same whichever process takes which.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import partial
+from typing import NamedTuple
 
 from ..detectors.timeouts import Alarm
+from ..errors import DetectorError
 from ..model import Range
 from .asking import PATIENCE, Detect, GuardedDetector, Progress, Stop, for_replay, letters_in, probe_of
-from .covering import PatternSearch
+from .covering import Found, PatternSearch
 from .exploring import Explorer
 from .loaded.references import Reference, count
 from .neighbours import VERY_MANY, far_in, in_turn
-from .patterns import Pattern, Patterns, Recognizer
-from .results import Probe, SearchResult
+from .patterns import Pattern, PatternKey, Patterns, Recognizer
+from .results import Probe, SearchResult, Trouble
 from .seeds import phone_numbers
 from .surroundings import AFTER, BEFORE, framed
 
@@ -29,6 +35,36 @@ _MOST_TELEPHONE_NUMBERS = 120
 Report = Callable[[Progress], None]
 
 
+class Part(NamedTuple):
+    """Names some patterns that are searched together."""
+
+    patterns: Sequence[PatternKey]
+    others: int
+    """So many more patterns and recognizers have a claim on the calls."""
+
+    def among(self, patterns: Patterns) -> list[Pattern]:
+        """Finds its patterns among all that a process has found in the detector."""
+        own = [one for one in patterns.readable if one.key in self.patterns]
+        if [one.key for one in own] != list(self.patterns):
+            raise DetectorError("the workers do not all run the same detector: their patterns differ")
+        return own
+
+
+class SearchedPart(NamedTuple):
+    """Holds what `search_part` has found, and what became of its calls."""
+
+    found: list[Found | None]
+    """This has an entry for each pattern of the part, which is None if nothing of it is masked."""
+    troubles: list[Trouble]
+    calls: int
+    hangs: int
+    stopped: str
+
+
+Share = Callable[[Callable[[Part], SearchedPart], Sequence[Part]], Iterable[SearchedPart]]
+"""This works like `map`, and may give any part but the first to another process."""
+
+
 def make_probes(
     detect: Detect,
     patterns: Patterns,
@@ -37,6 +73,7 @@ def make_probes(
     budget: int | None = None,
     progress: Report = lambda _: None,
     patience: float = PATIENCE,
+    share: Share = map,
 ) -> SearchResult:
     """Searches for texts that show all that the detector masks. The same detector gives the same probes.
 
@@ -47,83 +84,156 @@ def make_probes(
         result = make_probes(detect, find_patterns(detector, detect))
     """
     result = SearchResult(unparsed=list(patterns.unparsed))
-    searches: list[PatternSearch] = []
+    found: dict[Pattern, Found] = {}
     with Alarm() as alarm:
         detector = GuardedDetector(detect, alarm, budget, patience, patterns.stand_ins)
         try:
             detector.start()
             last_call = None if budget is None else budget // 2 if black_box else budget
-            _from_patterns(detector, patterns, searches, result, progress, last_call)
+            parts = _parts_of(patterns) if budget is None else []
+            if len(parts) > 1:
+                searched = share(partial(search_part, detect, patterns, patience=patience), parts)
+                _join_parts(detector, patterns, zip(parts, searched, strict=True), found, progress)
+            else:
+                _from_patterns(detector, patterns, None, found, progress, last_call)
+            for done, recognizer in enumerate(patterns.others):
+                calls = _fair_share(detector, last_call, len(patterns.others) - done)
+                _from_telephone_numbers(detector, recognizer, result, min(calls, _MOST_TELEPHONE_NUMBERS))
             if black_box:
                 _from_seeds(detector, patterns, result, progress)
         except Stop as stop:
             result.stopped = str(stop)
-        _gather(searches, patterns, result, for_replay(detect, alarm))
+        _gather(found, patterns, result, for_replay(detect, alarm))
     result.troubles, result.calls = detector.troubles, detector.calls
     return result
+
+
+def _parts_of(patterns: Patterns) -> list[Part]:
+    """Makes a part of each recognizer, with the longest patterns first, so that no long search starts last.
+
+    The first part has all that is no recognizer's. It also has the recognizers with loaded text, since
+    stand-ins mean nothing in another process.
+    """
+    private = {one.regex.recognizer for one in patterns.readable if not one.is_public(patterns.stand_ins)}
+    groups: dict[Recognizer | None, list[Pattern]] = {None: []}
+    for pattern in patterns.readable:
+        recognizer = pattern.regex.recognizer
+        groups.setdefault(None if recognizer in private else recognizer, []).append(pattern)
+    first, *rest = groups.values()
+    rest.sort(key=lambda group: -sum(len(one.shown) for one in group))
+    total = len(patterns.readable) + len(patterns.others)
+    return [Part([one.key for one in group], total - len(group)) for group in (first, *rest)]
+
+
+def search_part(detect: Detect, patterns: Patterns, part: Part, patience: float = PATIENCE) -> SearchedPart:
+    """Searches for the probes of one part. No earlier search in this process has any bearing on it."""
+    found: dict[Pattern, Found] = {}
+    stopped = ""
+    with Alarm() as alarm:
+        detector = GuardedDetector(detect, alarm, None, patience, patterns.stand_ins)
+        try:
+            detector.start()
+            _from_patterns(detector, patterns, part, found, lambda _: None, None)
+        except Stop as stop:
+            stopped = str(stop)
+    in_order = [found.get(one) for one in part.among(patterns)]
+    return SearchedPart(in_order, detector.troubles, detector.calls, detector.hangs, stopped)
+
+
+def _join_parts(
+    detector: GuardedDetector,
+    patterns: Patterns,
+    parts: Iterable[tuple[Part, SearchedPart]],
+    found: dict[Pattern, Found],
+    progress: Report,
+) -> None:
+    """Adds what the parts have found to `found`, and then makes the probes that take several parts."""
+    done = 0
+    for part, searched in parts:
+        pairs = zip(part.among(patterns), searched.found, strict=True)
+        found |= {pattern: one for pattern, one in pairs if one}
+        done += len(part.patterns)
+        progress(Progress(done, len(patterns.readable), "patterns"))
+        detector.troubles += searched.troubles
+        detector.calls += searched.calls
+        if searched.stopped:
+            raise Stop(searched.stopped)
+        detector.count_hangs(searched.hangs)
+    _across_patterns(detector, {one: found[one] for one in patterns.readable if one in found})
+
+
+def _fair_share(detector: GuardedDetector, last_call: int | None, claims: int) -> int:
+    """Divides the calls that are left until `last_call` among so many patterns."""
+    if last_call is None:
+        return max((_CALLS_FOR_ALL_PATTERNS - detector.calls) // claims, _LEAST_CALLS_FOR_A_PATTERN)
+    return (last_call - detector.calls) // claims
 
 
 def _from_patterns(
     detector: GuardedDetector,
     patterns: Patterns,
-    searches: list[PatternSearch],
-    result: SearchResult,
+    part: Part | None,
+    found: dict[Pattern, Found],
     progress: Report,
     last_call: int | None,
 ) -> None:
-    """Searches for the probes of each pattern, and of each recognizer that has no patterns.
+    """Searches for the probes of a part's patterns, or of all, and adds them to `found` even if it stops.
 
     All patterns get their first examples before any is searched further, since those show which patterns
-    overlap. Each then gets an equal share of the calls that are left until `last_call`. The function adds to
-    `searches` as it goes, so that what it has found stands if the search stops.
+    overlap. Each then gets an equal share of the calls that are left until `last_call`.
     """
+    share = partial(_fair_share, detector, last_call)
+    own, others = (part.among(patterns), part.others) if part else (patterns.readable, len(patterns.others))
+    searches: list[PatternSearch] = []
+    try:
+        for done, pattern in enumerate(own):
+            progress(Progress(0, len(own), "patterns"))
+            search = PatternSearch(pattern, detector)
+            if search.begin(max(share(len(own) + others - done) // 2, 1)):
+                searches.append(search)
 
-    def share(parts_left: int) -> int:
-        if last_call is None:
-            return max((_CALLS_FOR_ALL_PATTERNS - detector.calls) // parts_left, _LEAST_CALLS_FOR_A_PATTERN)
-        return (last_call - detector.calls) // parts_left
-
-    for done, pattern in enumerate(patterns.readable):
-        progress(Progress(0, len(patterns.readable), "patterns"))
-        search = PatternSearch(pattern, detector)
-        if search.begin(max(share(len(patterns.readable) - done) // 2, 1)):
-            searches.append(search)
-
-    searched = [one for one in searches if one.pattern.is_searched]
-    total = len(searched) + len(patterns.others)
-    if share(max(total, 1)) >= _LEAST_SHARE_FOR_SEVERAL_VALUES:
-        _with_several_values(searched)
-    for done, search in enumerate(searched):
-        progress(Progress(done, total, "patterns"))
-        calls, spent = share(total - done), detector.calls
-        search.pursue_goals([one.pattern for one in searched if one.may_hide_loss_in(search)], calls)
-        if spot := search.blind_spot():
-            result.blind_spots.append(spot)
-        search.try_neighbours(patterns.constants, calls - (detector.calls - spent))
-    for done, recognizer in enumerate(patterns.others, len(searched)):
-        progress(Progress(done, total, "patterns"))
-        most = min(share(total - done), _MOST_TELEPHONE_NUMBERS)
-        _from_telephone_numbers(detector, recognizer, result, most)
+        searched = [one for one in searches if one.pattern.is_searched]
+        total = len(searched) + others
+        if share(max(total, 1)) >= _LEAST_SHARE_FOR_SEVERAL_VALUES:
+            by_pattern = {one.pattern: one for one in searched}
+            for pattern in _one_for_each_code(by_pattern):
+                by_pattern[pattern].try_several_values()
+            if not part:
+                _across_patterns(detector, {one.pattern: one.found for one in searched})
+        for done, search in enumerate(searched):
+            progress(Progress(done, total, "patterns"))
+            calls, spent = share(total - done), detector.calls
+            search.pursue_goals([one.pattern for one in searched if one.may_hide_loss_in(search)], calls)
+            search.look_for_blind_spot()
+            search.try_neighbours(patterns.constants, calls - (detector.calls - spent))
+    finally:
+        found |= {search.pattern: search.finish() for search in searches}
 
 
-def _with_several_values(searches: Sequence[PatternSearch]) -> None:
-    """Adds the probes that test the code around the patterns, most of which hold several values.
+def _one_for_each_code(patterns: Iterable[Pattern]) -> list[Pattern]:
+    """Picks the patterns whose probes test the code around them.
 
-    The patterns of one of Presidio's recognizers share their code, so its first stands for them all. The two
-    longest texts are made for only one pattern of the detector.
+    The patterns of one of Presidio's recognizers share their code, so its first stands for them all.
     """
-    by_code: dict[object, PatternSearch] = {}
-    for search in searches:
-        by_code.setdefault(search.pattern.regex.recognizer or search, search)
-    chosen = list(by_code.values())
-    for number, search in enumerate(chosen):
-        search.try_several_values()
-        if len(chosen) > 1:
-            search.try_row([chosen[number - 1].examples[0], search.examples[0]], only_last=True)
+    by_code: dict[object, Pattern] = {}
+    for pattern in patterns:
+        if pattern.is_searched:
+            by_code.setdefault(pattern.regex.recognizer or pattern, pattern)
+    return list(by_code.values())
+
+
+def _across_patterns(detector: GuardedDetector, found: Mapping[Pattern, Found]) -> None:
+    """Adds the probes in which a value follows one of another pattern, and the detector's two longest."""
+    chosen = _one_for_each_code(found)
+    for number, pattern in enumerate(chosen if len(chosen) > 1 else ()):
+        before, one = found[chosen[number - 1]], found[pattern]
+        one.try_row([before.examples[0], one.examples[0]], detector, only_last=True)
     if chosen:
-        search = min(chosen, key=lambda one: (one.pattern.has_holes, len(one.examples[0].text)))
-        search.try_row(in_turn(search.examples, VERY_MANY), only_last=True)
-        search.try_row(far_in(search.examples[0]))
+        one = found[
+            min(chosen, key=lambda pattern: (pattern.has_holes, len(found[pattern].examples[0].text)))
+        ]
+        one.try_row(in_turn(one.examples, VERY_MANY), detector, only_last=True)
+        one.try_row(far_in(one.examples[0]), detector)
 
 
 def _from_telephone_numbers(
@@ -163,7 +273,7 @@ def _from_seeds(
 
 
 def _gather(
-    searches: Sequence[PatternSearch], patterns: Patterns, result: SearchResult, detector: GuardedDetector
+    found: Mapping[Pattern, Found], patterns: Patterns, result: SearchResult, detector: GuardedDetector
 ) -> None:
     """Puts the probes of all patterns into `result`, and notes the patterns that got none.
 
@@ -172,20 +282,21 @@ def _gather(
     probes: list[Probe] = []
     references: dict[str, Reference] = {}
     probed = set()
-    for search in searches:
+    for pattern, search in found.items():
         result.exclusions += dict.fromkeys(search.exclusions)
+        result.blind_spots += [search.blind_spot] if search.blind_spot else []
         for probe in (*search.entries, *search.probes):
             text = patterns.stand_ins.with_holes(probe.text)
             if text == probe.text:
                 probes.append(probe)
-                probed.add(search.pattern)
+                probed.add(pattern)
                 continue
             if text not in references or (probe in search.entries and not references[text].is_entry):
-                reference = _reference_for(probe, text, search.pattern, is_entry=probe in search.entries)
+                reference = _reference_for(probe, text, pattern, is_entry=probe in search.entries)
                 masked_texts = count(reference, patterns.filler, detector.ask).masked_texts
                 references[text] = reference._replace(masked_texts=masked_texts if reference.masked else 0)
             if references[text].masked_texts:
-                probed.add(search.pattern)
+                probed.add(pattern)
     result.probes = list({probe.text: probe for probe in (*probes, *result.probes)}.values())
     result.references = [one for one in references.values() if one.masked_texts]
     result.unprobed = [(one.regex.name, one.title) for one in patterns.readable if one not in probed]

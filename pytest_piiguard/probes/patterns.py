@@ -41,6 +41,8 @@ UNNAMED = "a loaded pattern"
 
 _MOST_SEARCHED_ALIKE = 8
 
+PatternKey = tuple[str, str]
+
 
 @dataclass(frozen=True, eq=False)
 class Recognizer:
@@ -125,6 +127,15 @@ class Pattern:
     def has_holes(self) -> bool:
         """Tells whether the pattern is loaded and spells out characters, which must then stay hidden."""
         return self.is_loaded and has_holes(self.shown)
+
+    def is_public(self, stand_ins: StandIns) -> bool:
+        """Tells whether the texts that are made from it hold no stand-in, not even in a context word."""
+        return not (self.has_holes or stand_ins.are_in("".join(self.regex.context)))
+
+    @property
+    def key(self) -> "PatternKey":
+        """Gives its name and digest, by which another process can find it."""
+        return self.regex.name, self.digest
 
     @property
     def title(self) -> str:

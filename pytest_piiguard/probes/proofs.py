@@ -3,6 +3,9 @@
 A text shows a goal if a letter or a digit of it would leak without that goal. That the match used the goal is
 not enough: the pattern may match the text in another way too, or something else may mask the same characters.
 `ProofStrength` ranks these cases, and `Proofs` keeps the strongest probe of each goal.
+
+Most of what a call to Presidio costs is the same for one line as for ten. So there, candidates wait until
+they fill a text, and that whole text becomes the probe of each goal that one of its lines shows.
 """
 
 import re
@@ -12,8 +15,8 @@ from enum import IntEnum
 from functools import partial
 from typing import NamedTuple
 
-from ..model import Range
-from .asking import letters_in
+from ..model import Prediction, Range
+from .asking import LONGEST_CALL, answers_by_line, letters_in, probe_of
 from .matching import Match, Matcher, TooSlow
 from .patterns import Pattern
 from .results import Probe
@@ -23,6 +26,7 @@ from .trials import CandidateText, MaskedExample, Trials
 _MOST_MISSES_AS_AN_EXTRA_GOAL = 6
 _MOST_INCONCLUSIVE = 3
 _MOST_INCONCLUSIVE_FOR_A_MATCH = 20
+_LINES_IN_A_PROBE = 16
 
 
 class ProofStrength(IntEnum):
@@ -55,6 +59,14 @@ class PatternOverlap(NamedTuple):
     """An earlier pattern is sure to mask these, so its probes stand for this one's."""
 
 
+class _Line(NamedTuple):
+    """Holds a valid candidate, with what it will show if the detector masks it."""
+
+    candidate: CandidateText
+    match: Match
+    possible: dict[Goal, PossibleProof]
+
+
 class Proofs:
     """Tracks how well each goal of one pattern has been shown, and by which probe."""
 
@@ -68,6 +80,13 @@ class Proofs:
         """This counts how often a text used a goal without the detector needing it."""
         self.examples: dict[Node, list[MaskedExample]] = {}
         """This lists, for each part, the examples in which the detector needs it."""
+        self.masked: list[MaskedExample] = []
+        """The detector masks something in each of these, which promised a better proof."""
+        self.joins_lines = False
+        """If true, candidates wait to be tried as the lines of one text."""
+        self.awaited: dict[Goal, bool] = {}
+        """A line that waits may settle each of these goals. The value tells whether the goal was open."""
+        self._waiting: list[_Line] = []
         self._trials = trials
         self._root = trials.pattern.root
         self._branches = branches_of(self._root)
@@ -113,20 +132,55 @@ class Proofs:
             used.append(Goal(self.branch_of(match), "after", text=candidate.after))
         return dict.fromkeys(used)
 
-    def learn(self, candidate: CandidateText, aim: Goal | None = None) -> MaskedExample | None:
+    def learn(self, candidate: CandidateText, aim: Goal | None = None) -> None:
         """Makes a valid candidate the probe of each goal that it shows better than any before.
 
-        It looks at the open goals, and at `aim`. It returns the candidate as an example if the text promised
-        a better proof and the detector masks something in it.
+        It looks at the open goals, and at `aim`. If the candidate can wait, `ask_waiting` does the rest.
         """
         match = self._trials.match(candidate)
-        possible_proofs = self._possible_proofs(candidate, match, aim) if match else {}
-        if not match or not possible_proofs:
-            return None
-        text = candidate.text
-        masked = letters_in(text, self._trials.own_predictions(text))
-        masked_anyway = self._masked_under_other_labels(text, match)
-        probe, example = self._trials.probe(candidate), MaskedExample.of(candidate, match)
+        possible = self._possible_proofs(candidate, match, aim) if match else {}
+        if not match or not possible:
+            return
+        line, text = _Line(candidate, match, possible), candidate.text
+        is_at_an_edge = not (candidate.before and candidate.after)
+        if not self.joins_lines or is_at_an_edge or self._trials.detector.is_risky(text):
+            self._ask_alone(line)
+            return
+        for goal in possible:
+            self.awaited[goal] = goal in self.open[goal.node]
+            self.close(goal)
+        self._waiting.append(line)
+        length = sum(len(one.candidate.text) for one in self._waiting)
+        if len(self._waiting) == _LINES_IN_A_PROBE or length >= LONGEST_CALL:
+            self.ask_waiting()
+
+    def ask_waiting(self) -> None:
+        """Tries the candidates that wait in one text, or one by one if the detector fails on that."""
+        lines, self._waiting = self._waiting, []
+        for goal, was_open in self.awaited.items():
+            if was_open:
+                self.open[goal.node].append(goal)
+        self.awaited.clear()
+        detector = self._trials.detector
+        answer = answers_by_line(detector, [one.candidate.text for one in lines]) if len(lines) > 1 else None
+        if answer is None:
+            for line in lines:
+                self._ask_alone(line)
+            return
+        text, by_line = answer
+        probe = probe_of(text, detector.ask(text), self._trials.pattern.regex.name)
+        for line, predictions in zip(lines, by_line, strict=True):
+            self._weigh(line, predictions, probe)
+
+    def _ask_alone(self, line: _Line) -> None:
+        self._weigh(line, self._trials.detector.ask(line.candidate.text), self._trials.probe(line.candidate))
+
+    def _weigh(self, line: _Line, predictions: Sequence[Prediction], probe: Probe) -> None:
+        """Works out from the predictions on a line which goals it shows, and keeps its probe for those."""
+        candidate, match, possible_proofs = line
+        text, example = candidate.text, MaskedExample.of(candidate, match)
+        masked = letters_in(text, self._trials.own_among(predictions))
+        masked_anyway = self._masked_under_other_labels(text, match, predictions)
         for goal, (strength, at_stake) in possible_proofs.items():
             if at_stake.isdisjoint(masked):
                 strength = ProofStrength.NONE
@@ -140,7 +194,8 @@ class Proofs:
                 self.examples.setdefault(goal.node, []).append(example)
             if self.is_settled(goal):
                 self.close(goal)
-        return example if masked else None
+        if masked:
+            self.masked.append(example)
 
     def _possible_proofs(
         self, candidate: CandidateText, match: Match, aim: Goal | None
@@ -202,18 +257,18 @@ class Proofs:
                     left_to_earlier |= offsets
         return PatternOverlap(shared, left_to_earlier)
 
-    def _masked_under_other_labels(self, text: str, match: Match) -> set[int]:
+    def _masked_under_other_labels(
+        self, text: str, match: Match, predictions: Sequence[Prediction]
+    ) -> set[int]:
         """Returns the letters and digits that are masked under another label, as by a language model.
 
         The prediction that is nearest to the match is taken to be the pattern's own.
         """
-        own = self._trials.own_predictions(text)
+        own = self._trials.own_among(predictions)
         if not own:
             return set()
         nearest = min(own, key=lambda one: abs(one.start - match.start) + abs(one.end - match.end))
-        return letters_in(
-            text, [one for one in self._trials.detector.ask(text) if one.label != nearest.label]
-        )
+        return letters_in(text, [one for one in predictions if one.label != nearest.label])
 
 
 def _spans(pattern: re.Pattern[str], text: str) -> list[Range]:

@@ -1,13 +1,14 @@
 """Tries texts that were drawn from one pattern: does it match them, and does the detector mask them?"""
 
 import string
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import islice
 from random import Random
 from typing import NamedTuple
 
+from ..entities import REDACTED
 from ..model import Prediction, Range
-from .asking import GuardedDetector, letters_in, probe_of
+from .asking import GuardedDetector, answers_by_line, letters_in, probe_of
 from .drawing import Decisions, Drawn
 from .loaded.entries import StandIns
 from .matching import Match, Matcher, TooSlow
@@ -109,8 +110,26 @@ class Trials:
 
     def own_predictions(self, text: str) -> list[Prediction]:
         """Returns the predictions for a text, without those that another recognizer is known to have made."""
+        return self.own_among(self.detector.ask(text))
+
+    def own_among(self, predictions: Sequence[Prediction]) -> list[Prediction]:
+        """Leaves out the predictions that another recognizer is known to have made."""
         foreign = self._recognizer.foreign_labels if self._recognizer else frozenset()
-        return [one for one in self.detector.ask(text) if one.label not in foreign]
+        return [one for one in predictions if one.label not in foreign]
+
+    def reads_lines_apart(self, examples: Sequence[CandidateText]) -> bool:
+        """Tells whether values can be tried on the lines of one text, as they would be in texts of their own.
+
+        That is so if Presidio gives the spans of a written pattern, and treats the examples alike both ways.
+        """
+        lines = [one.text for one in examples]
+        if not (self.runs_alone and self.pattern.is_public(self.detector.stand_ins) and len(lines) > 1):
+            return False
+        alone = [{one[:3] for one in self.own_predictions(line)} for line in lines]
+        if self.is_spent() or any(label == REDACTED for spans in alone for _, _, label in spans):
+            return False
+        answer = answers_by_line(self.detector, lines)
+        return answer is not None and alone == [{one[:3] for one in self.own_among(own)} for own in answer[1]]
 
     def is_masked(self, candidate: CandidateText) -> bool:
         """Tells whether the detector masks any letter or digit of the value, other recognizers aside."""

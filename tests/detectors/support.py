@@ -9,7 +9,8 @@ from types import SimpleNamespace
 
 from pytest_piiguard.detectors.base import Spec
 from pytest_piiguard.entities import Labels
-from pytest_piiguard.gate.detection import load_detector, run_detector
+from pytest_piiguard.gate.asking import load_detector
+from pytest_piiguard.gate.detection import run_detector
 from pytest_piiguard.model import Document
 
 HANG_UP = object()

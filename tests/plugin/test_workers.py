@@ -7,7 +7,7 @@ from collections import Counter
 import pytest
 
 from pytest_piiguard.cli import main
-from pytest_piiguard.plugin.hooks import worker_device
+from pytest_piiguard.plugin.workers import take_share_of_machine
 
 from ..support.project import PESELS, tickets
 
@@ -96,8 +96,8 @@ def test_a_killed_worker_is_red_and_is_not_reloaded_in_a_loop(four):
 
 def test_workers_are_dealt_the_visible_gpus(monkeypatch):
     monkeypatch.setattr("torch.cuda.device_count", lambda: 2)
-    assert [worker_device("cuda", f"gw{number}") for number in range(3)] == ["cuda:0", "cuda:1", "cuda:0"]
-    assert [worker_device(device, "gw1") for device in ("cuda:0", "cpu")] == ["cuda:0", "cpu"]
+    assert [take_share_of_machine("cuda", number, 3) for number in range(3)] == ["cuda:0", "cuda:1", "cuda:0"]
+    assert take_share_of_machine("cuda:0", 1, 2) == "cuda:0"
 
 
 @pytest.mark.parametrize(

@@ -5,7 +5,8 @@ own batching and decoding, and leaves only the model itself to transformers.
 
 1. `options` reads the config.
 2. `checkpoint` finds the model's files, and `loading` loads the model and its tokenizer.
-3. `network` runs the model over documents of any length. `packed` does that faster for Privacy Filter.
+3. `network` runs the model over documents of any length. `packed` does that faster for Privacy Filter, with
+   `band` and `experts`. `products` chooses the matrix product for both.
 4. `decoding` turns the scores of the tokens into spans.
 
 `detector` puts these parts together and drives them.

@@ -18,6 +18,7 @@ from tokenizers import Tokenizer
 
 from ...errors import DetectorError
 from .decoding import Floats
+from .products import use_best_product
 
 Tokens = Sequence[Sequence[int]]
 
@@ -152,6 +153,7 @@ class PaddedNetwork(Network):
 
     def __init__(self, model: Any, tokenizer: Tokenizer, declared_length: int, budget: int | None) -> None:
         super().__init__(model, budget or (1024 if model.device.type == "cpu" else 16384))
+        use_best_product(model)
         sample = tokenizer.encode("a")
         inner = [index for index, sequence in enumerate(sample.sequence_ids) if sequence is not None]
         self._prefix, self._suffix = sample.ids[: inner[0]], sample.ids[inner[-1] + 1 :]

@@ -17,7 +17,9 @@ from ...entities import GROUP_OF, IGNORE, REDACTED, Labels, group_of
 from ...model import FIELD, RESULT, SPELT_OUT, Answer, Document, Place, Prediction, Refusal, Span, Tags, Unit
 from ...text.characters import shape_of
 from ...text.printing import counted
-from ..detection import Run, prepare, run_detector
+from ..asking import prepare
+from ..detection import Run, run_detector
+from ..sharing import Helpers
 
 if TYPE_CHECKING:
     from ...carriers.base import Carrier
@@ -73,6 +75,7 @@ class Masking:
     """These are what the config says the detector is meant to protect."""
     progress: Progress
     cache: "Cache | None"
+    helpers: Helpers | None = None
 
     def mask(self, documents: Sequence[Document], expected: Sequence[Pins]) -> tuple[list[Pins], Run]:
         """Gives what is masked in each text, and the run that showed it.
@@ -84,7 +87,7 @@ class Masking:
             return [], Run([], [], self.labels, Setup(self.plain.prepare(self.language).versions))
         if not self.detector.policy.blocks:  # a blocker would be sent each value on its own
             documents = [_with_pins(one, pins) for one, pins in zip(documents, expected, strict=True)]
-        run = run_detector(self.detector, documents, self.labels, self.progress, self.cache)
+        run = run_detector(self.detector, documents, self.labels, self.progress, self.cache, self.helpers)
         return [self.pins_of(answer, pins) for answer, pins in zip(run.answers, expected, strict=True)], run
 
     @cached_property

@@ -23,11 +23,12 @@ from ...probes.asking import PATIENCE, GuardedDetector
 from ...probes.discovery import find_patterns
 from ...probes.exploring import SEED
 from ...probes.loaded.entries import StandIns
-from ...probes.making import DEFAULT_BUDGET, make_probes
+from ...probes.making import DEFAULT_BUDGET, Part, SearchedPart, make_probes, search_part
 from ...probes.names import search_names
 from ...probes.parsing import flags_of
 from ...probes.patterns import Pattern, Patterns, Regex
 from ...probes.results import SearchResult
+from ..sharing import Job
 from .replay import Masking
 
 T = TypeVar("T")
@@ -99,6 +100,11 @@ class Search:
             uncommitted=self._ignored_among,
         )
         return guarded(lambda: find(detector, detect), _FAILED, masking.detector.has_seen_private_text)
+
+    def for_another(self, masking: Masking) -> Callable[[Part], SearchedPart]:
+        """Finds the patterns, and gives the function that searches a part of them for another worker."""
+        search = partial(search_part, masking.detect, self.patterns(masking))
+        return lambda part: quietly(partial(search, part), masking.detector)
 
     def _ignored_among(self, files: Sequence[Path]) -> set[Path]:
         """Picks out the files that git ignores. It is asked once, and not again for each language."""
@@ -173,12 +179,14 @@ class Search:
             return [list(map(public, found)) for found in masking.detect(texts)]
 
         def make() -> SearchResult:
+            job = Job("search", masking.language, masking.detector.has_seen_private_text)
             return make_probes(
                 detect if black_box else masking.detect,
                 patterns,
                 black_box=black_box,
                 budget=budget,
                 progress=lambda step: masking.progress(step.done, step.total),
+                share=partial(masking.helpers.map, job) if masking.helpers else map,
             )
 
         language = masking.language if masking.plain.takes_language else ""

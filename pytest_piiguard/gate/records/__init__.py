@@ -16,7 +16,8 @@ from dataclasses import replace
 from ...baseline.record import Record
 from ...corpus.base import Corpus
 from ...model import FIELD, SPELT_OUT, Document, Unit
-from ..detection import Run, prepare, under_policy
+from ..asking import prepare
+from ..detection import Run, under_policy
 from ..pinned.replay import Masking, Replay, notes_on_pins
 from .labelled import labelled_values
 from .pins import FieldPins

@@ -27,7 +27,8 @@ from ...detectors.calling import guarded, silenced
 from ...detectors.carried import CarriedDetector
 from ...model import SPELT_OUT, Answer, Document, Payload, Refusal
 from ...text.printing import listed
-from ..detection import prepare, run_detector
+from ..asking import prepare
+from ..detection import run_detector
 from ..pinned.replay import Masking
 from ..replies import answers_for
 from .pairing import Result

@@ -17,7 +17,8 @@ from ...detectors.devices import resolve_device
 from ...detectors.neural.checkpoint import find_checkpoint
 from ...entities import Labels
 from ...errors import ConfigError, PiiguardError
-from ...gate.detection import load_detector, run_detector
+from ...gate.asking import load_detector
+from ...gate.detection import run_detector
 from ...gate.evidence import Sample, evidence_of
 from ...model import Document
 from .recipe import Recipe, Step

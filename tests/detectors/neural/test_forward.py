@@ -28,7 +28,8 @@ TEXTS = [*SHORT_TEXTS, long_text(120), *SHORT_TEXTS[:1]]
 
 def as_on_cuda(detector):
     detector.network.for_cpu = False
-    detector.network.model.config._experts_implementation = "piiguard_grouped"
+    for layer in detector.network.model.base_model.layers:
+        layer.is_grouped = True
     return detector
 
 

@@ -1,0 +1,50 @@
+"""Chooses the fastest float32 matrix product that torch has for this processor.
+
+torch's wheels for x86 hold two libraries. MKL is the default, and the faster one up to AMD's Zen 3. On Zen 5
+it leaves the wide registers unused, and oneDNN is over twice as fast. The two round differently, so the
+choice follows from the processor's features alone. A choice by the clock could differ between two runs.
+"""
+
+from collections.abc import Callable, Mapping
+from functools import partial
+
+import torch
+from torch.nn import functional
+
+Product = Callable[[torch.Tensor, torch.Tensor, torch.Tensor | None], torch.Tensor]
+"""This takes rows, weights as [outputs, inputs] and a bias, as `torch.nn.functional.linear` does."""
+
+
+def onednn_product(rows: torch.Tensor, weight: torch.Tensor, bias: torch.Tensor | None) -> torch.Tensor:
+    """Multiplies in oneDNN. Its public interface would copy the rows in and the result out."""
+    result: torch.Tensor = torch.ops.mkldnn._linear_pointwise(rows, weight, bias, "none", [], "")
+    return result
+
+
+def has_onednn() -> bool:
+    """Tells whether this build of torch can run `onednn_product`."""
+    return hasattr(torch.ops.mkldnn, "_linear_pointwise")
+
+
+def favours_onednn(features: Mapping[str, object]) -> bool:
+    """Tells whether a processor is AMD's Zen 5 or later, from what `torch.cpu.get_capabilities` gives.
+
+    Only AMD has SSE4a, and Zen 5 is its first with VP2INTERSECT. Zen 4 has AVX-512 at the rate of AVX2.
+    """
+    return bool(features.get("sse4a") and features.get("avx512_vp2intersect"))
+
+
+def best_product(device: torch.device, dtype: torch.dtype) -> Product:
+    """Returns the product to use. An older torch does not tell the features, and keeps its default."""
+    features: Mapping[str, object] = getattr(torch.cpu, "get_capabilities", dict)()
+    if (device.type, dtype) == ("cpu", torch.float32) and favours_onednn(features) and has_onednn():
+        return onednn_product
+    return functional.linear
+
+
+def use_best_product(model: torch.nn.Module) -> None:
+    """Makes each plain linear layer of a model use the best product."""
+    for layer in model.modules():
+        if type(layer) is torch.nn.Linear:
+            product = best_product(layer.weight.device, layer.weight.dtype)
+            layer.forward = partial(product, weight=layer.weight, bias=layer.bias)  # type: ignore[method-assign, call-arg]
