@@ -1,4 +1,4 @@
-"""False alarms and scanning time on generated logs that hold no canary: python benchmarks/canary_scan.py
+"""Counts false alarms on generated logs that hold no canary: python benchmarks/canary_scan.py
 
 The logs are full of what could be mistaken for one: other people's values, timestamps, ids, masks and base64.
 """
@@ -8,7 +8,6 @@ from base64 import b64encode
 from datetime import datetime, timedelta
 from html import escape
 from random import Random
-from time import process_time
 from urllib.parse import quote
 from uuid import UUID
 
@@ -69,13 +68,10 @@ def disguised(size: int, seed: int = 0) -> str:
 
 
 if __name__ == "__main__":
-    print("| text | MB | canaries | false alarms | CPU seconds | seconds per MB |\n|---|---|---|---|---|---|")
+    print("| text | MB | canaries | false alarms |\n|---|---|---|---|")
     for make, megabytes in [*((logs, size) for size in MEGABYTES), (disguised, 10)]:
         text, canary = make(megabytes * 10**6), planted(0)
-        started = process_time()
         found = canary.scanner().find(text)
-        seconds = process_time() - started
-        row = (megabytes, len(canary.values), len(found), f"{seconds:.1f}", f"{seconds / megabytes:.2f}")
-        print("|", make.__name__, "|", " | ".join(map(str, row)), "|")
+        print(f"| {make.__name__} | {megabytes} | {len(canary.values)} | {len(found)} |")
         for one, form in found.items():
             print(f"  {one.entity} {one.value}: {form}")

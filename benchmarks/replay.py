@@ -8,7 +8,7 @@ import argparse
 import tempfile
 from pathlib import Path
 
-from unlabelled import cost
+from speed.processes import Project, pytest
 
 SETS = r"""
 import re
@@ -29,23 +29,27 @@ def main():
     parser.add_argument("--seeds", type=int, default=20)
     options = parser.parse_args()
     detector = "sets:detect" if options.detector == "sets" else options.detector
-    gate = ["-mpytest", f"--piiguard={detector}", "--piiguard-lang=en"]
+    gate = [f"--piiguard={detector}", "--piiguard-lang=en"]
     with tempfile.TemporaryDirectory() as folder:
-        Path(folder, "sets.py").write_text(SETS)
+        project = Project(Path(folder))
+        project.write("sets.py", SETS)
+
+        def cpu_seconds(seed, *flags):
+            return project.run(pytest(*gate, *flags, variables=(("PYTHONHASHSEED", str(seed)),))).cpu
+
         runs = {
             "recording": ["--snapshot-update"],
             "gate without probes": ["--deselect=piiguard::probes"],
             "gate with probes": [],
         }
         for name, flags in runs.items():
-            seconds, _ = cost(folder, [*gate, *flags], PYTHONHASHSEED="0")
-            print(f"{name}: {seconds:.1f} CPU s", flush=True)
+            print(f"{name}: {cpu_seconds(0, *flags):.1f} CPU s", flush=True)
         (file,) = Path(folder).glob("piiguard-baseline/*/probes/pinned.txt")
         recorded = file.read_bytes()
         print(f"{len(recorded):,} bytes of probes")
         for seed in range(1, options.seeds + 1):
             # An update is red for a loss, and also writes if it takes a pattern for changed.
-            cost(folder, [*gate, "piiguard::probes", "--snapshot-update"], PYTHONHASHSEED=str(seed))
+            cpu_seconds(seed, "piiguard::probes", "--snapshot-update")
             assert file.read_bytes() == recorded, f"the hash seed {seed} changed the file"
         print(f"green and unchanged under {options.seeds} hash seeds")
 
