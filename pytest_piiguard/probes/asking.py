@@ -45,6 +45,8 @@ LONGEST_CALL = 1_000
 
 # No pattern should run from one line into the next, as one with `\s` would over a line break alone.
 BETWEEN = "\n;\n"
+BESIDE = " ; "
+"""This parts the values of Presidio's patterns. A language model reads it as one token, and not as three."""
 
 
 class Progress(NamedTuple):
@@ -304,7 +306,7 @@ def answers_by_line(
 
     Their offsets count from the line's start. It returns None if the detector fails on the text.
     """
-    text, failures = BETWEEN.join(lines), detector.failures
+    text, failures = BESIDE.join(lines), detector.failures
     predictions = detector.ask(text, is_batch=True)
     if detector.failures > failures:
         return None
@@ -312,7 +314,7 @@ def answers_by_line(
     for line in lines:
         touching = [one for one in predictions if one.start < offset + len(line) and one.end > offset]
         by_line.append([one._replace(start=one.start - offset, end=one.end - offset) for one in touching])
-        offset += len(line) + len(BETWEEN)
+        offset += len(line) + len(BESIDE)
     return text, by_line
 
 

@@ -170,7 +170,11 @@ class Proofs:
         text, by_line = answer
         probe = probe_of(text, detector.ask(text), self._trials.pattern.regex.name)
         for line, predictions in zip(lines, by_line, strict=True):
-            self._weigh(line, predictions, probe)
+            own, length = self._trials.own_among(predictions), len(line.candidate.text)
+            if any(one.start < 0 or one.end > length for one in own):
+                self._ask_alone(line)
+            else:
+                self._weigh(line, predictions, probe)
 
     def _ask_alone(self, line: _Line) -> None:
         self._weigh(line, self._trials.detector.ask(line.candidate.text), self._trials.probe(line.candidate))
