@@ -1,7 +1,6 @@
 """Scoring 10,000 documents, beside nervaluate on the same spans: python benchmarks/scoring.py"""
 
 import gc
-from dataclasses import replace
 from itertools import cycle, islice
 from time import process_time
 
@@ -25,7 +24,7 @@ def timed(function):
 def main():
     polish = open_frozen("core@1").documents("pl")
     found = PiiDetector("regex").load().detect_batch([document.text for document in polish], "pl")
-    documents = [replace(one, id=str(number)) for number, one in enumerate(islice(cycle(polish), DOCUMENTS))]
+    documents = [one._replace(id=str(number)) for number, one in enumerate(islice(cycle(polish), DOCUMENTS))]
     predictions = list(islice(cycle(found), DOCUMENTS))
 
     def as_dicts(spans):  # nervaluate's ends are inclusive

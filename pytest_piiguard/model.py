@@ -13,6 +13,8 @@ from enum import Enum
 from types import MappingProxyType
 from typing import Any, Literal, NamedTuple
 
+from msgspec import Struct, structs
+
 Tags = Mapping[str, str]
 NO_TAGS: Tags = MappingProxyType({})
 
@@ -183,23 +185,25 @@ class Payload(NamedTuple):
 SPELT_OUT = Payload()
 
 
-@dataclass(frozen=True, slots=True, repr=False)
-class Document:
-    """Holds one text of a corpus, with its gold values and hard negatives."""
+class Document(Struct, frozen=True, gc=False):
+    """Holds one text of a corpus, with its gold values and hard negatives.
+
+    A run may make millions. A dataclass would take ten times as long, and keep the garbage collector busy.
+    """
 
     id: str
     language: str
     text: str
     spans: tuple[Span, ...] = ()
     negatives: tuple[Negative, ...] = ()
-    tags: Tags = field(default_factory=dict)
+    tags: Tags = NO_TAGS
     private: bool = False
     """If true, the text may hold real PII, so nothing prints or stores it."""
     fingerprint: str = ""
     """This changes when the document is edited. It is empty in a frozen corpus, whose version says that."""
     origin: str = ""
     """This is the file and line that it was read from. To print them, use `shown_origin`."""
-    hidden: Mapping[str, str] = field(default_factory=dict)
+    hidden: Mapping[str, str] = NO_TAGS
     """This maps each of its tags, kinds, ids and file names that gives a value away to its shape."""
     hidden_id: str = ""
     """This is the id in its file, if that is not used. An older baseline knows the document by it."""
@@ -209,6 +213,10 @@ class Document:
     """These are the values in its file that `labels` ignores. They are scored as clean text."""
     payload: Payload | None = None
     """This is set if the document is a field, whose name and place are what is tested."""
+
+    def _replace(self, **changes: Any) -> "Document":
+        """Returns a copy with other values in some fields, as a named tuple's method of this name does."""
+        return structs.replace(self, **changes)
 
     @property
     def language_for_detectors(self) -> str:

@@ -5,17 +5,22 @@ pin that is no longer masked is one. So `follow_pins` gives each text its record
 finds those that are lost. Both ways end in `Changes`.
 """
 
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
 from collections import defaultdict, deque
 from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cache, cached_property
+from itertools import compress, count
+from operator import attrgetter, eq, ne
 from typing import Literal, NamedTuple, Protocol, TypeVar
 
-from ..entities import REDACTED
-from ..model import ROUTES, Document, Place, Prediction, Range, Span
-from ..scoring.scorer import score
+from ..collector import collector_paused
+from ..model import ROUTES, Document, Place, Range
+from ..scoring.scorer import visible_runs
+from ..text.characters import character_map
 from .pairing import Candidate, pair_documents
 from .pins import Pin, Pins, joined_pins
-from .record import OVERMASKED, Fault, Record, Seen, numbered
+from .record import OVERMASKED, Fault, Numbered, Record, Seen
 
 Loss = Literal["new leak", "larger leak", "lost match"]
 
@@ -72,6 +77,36 @@ class PinnedText(NamedTuple):
         return joined_pins([*kept, *self.now]) if kept else self.now
 
 
+@dataclass(frozen=True)
+class PinnedTexts(Sequence[PinnedText]):
+    """Holds many pinned texts as columns, so that a long log takes no objects for each of its lines."""
+
+    documents: Sequence[Document] = field(repr=False)
+    before: Sequence[Pins | None]
+    now: Sequence[Pins]
+    doubtful: Container[int] = ()
+    """These are the numbers of the texts that are doubtful."""
+
+    @classmethod
+    def of(cls, texts: Sequence[PinnedText]) -> "PinnedTexts":
+        documents, before, now, doubts = zip(*texts, strict=True) if texts else ((), (), (), ())
+        return cls(documents, before, now, {number for number, one in enumerate(doubts) if one})
+
+    def __len__(self) -> int:
+        return len(self.now)
+
+    def __getitem__(self, number: int) -> PinnedText:  # type: ignore[override]
+        return PinnedText(
+            self.documents[number], self.before[number], self.now[number], number in self.doubtful
+        )
+
+    @cached_property
+    def changed(self) -> dict[int, PinnedText]:
+        """Gives the recorded texts in which something else is masked now, by their numbers."""
+        differing = compress(count(), map(ne, self.before, self.now))
+        return {number: self[number] for number in differing if self.before[number] is not None}
+
+
 class _FoundAgain(NamedTuple):
     """Is a labelled document that is both in the record and in the run."""
 
@@ -82,6 +117,7 @@ class _FoundAgain(NamedTuple):
     lost_values: int = 0
 
 
+@collector_paused()
 def compare(old: Record, new: Record, documents: Iterable[Document] = ()) -> Changes:
     """Says what is worse and what is better in a record of labelled text than in an earlier one.
 
@@ -96,6 +132,8 @@ def compare(old: Record, new: Record, documents: Iterable[Document] = ()) -> Cha
     better: list[Fault] = []
     for one in found:
         faults = after.get(one.new_id, [])
+        if faults == one.old_faults:
+            continue
         worse += _beyond(faults, one.old_faults, same_match)
         better += _beyond(one.old_faults, faults, same_match)
     known = {one.new_id for one in found}
@@ -104,28 +142,41 @@ def compare(old: Record, new: Record, documents: Iterable[Document] = ()) -> Cha
     return Changes(sorted(worse), sorted(better), unrecorded, _gone(old, new, found), before)
 
 
+@collector_paused()
 def follow_pins(
-    old: Mapping[str, Seen], documents: Sequence[Document], now: Sequence[Pins]
-) -> tuple[list[PinnedText], Gone]:
-    """Gives each unlabelled text the pins that the record has for it. `now` holds what is masked in each."""
-    texts = [PinnedText(document, None, pins) for document, pins in zip(documents, now, strict=True)]
-    if [seen.fingerprint for seen in old.values()] == [one.fingerprint for one in documents[: len(old)]]:
-        for number, seen in enumerate(old.values()):  # the file is as it was, or has been appended to
-            texts[number] = texts[number]._replace(before=seen.pins)
-        return texts, Gone()
-    new = numbered(Seen.pinned(one.document.fingerprint, len(one.document.text), one.now) for one in texts)
+    old: Mapping[str, Seen],
+    documents: Sequence[Document],
+    now: Sequence[Pins],
+    new: Mapping[str, Seen] | None = None,
+) -> tuple[PinnedTexts, Gone]:
+    """Gives each unlabelled text the pins that the record has for it.
+
+    `now` holds what is masked in each. `new` describes them as a record would, if that is at hand.
+    """
+    if new is None:
+        pairs = zip(documents, now, strict=True)
+        new = Numbered(Seen.pinned(one.fingerprint, len(one.text), pins) for one, pins in pairs)
+    before: list[Pins | None] = [None] * len(now)
+    fingerprints = (map(attrgetter("fingerprint"), side.values()) for side in (old, new))
+    if len(old) <= len(new) and all(map(eq, *fingerprints)):  # the file is as it was, or has been appended to
+        before[: len(old)] = map(cache(attrgetter("pins")), old.values())
+        return PinnedTexts(documents, before, now), Gone()
     numbers = {id: number for number, id in enumerate(new)}
-    pairs = pair_documents(_pinned_candidates(old), _pinned_candidates(new))
-    for old_id, new_id in pairs.items():
-        texts[numbers[new_id]] = texts[numbers[new_id]]._replace(before=old[old_id].pins)
+    paired = pair_documents(_pinned_candidates(old), _pinned_candidates(new))
+    for old_id, new_id in paired.items():
+        before[numbers[new_id]] = old[old_id].pins
     # A text that passes for new may be a recorded one that now leaks, if it stands where that one stood.
+    doubtful = set()
     for id in old.keys() & new.keys():
-        text = texts[numbers[id]]
-        if text.before is None and uncovered(text.document, old[id].pins, text.now):
-            texts[numbers[id]] = text._replace(before=old[id].pins, is_doubtful=True)
-    return texts, Gone(size=sum(len(seen.places or ()) for id, seen in old.items() if id not in pairs))
+        number = numbers[id]
+        if before[number] is None and uncovered(documents[number], old[id].pins, now[number]):
+            before[number] = old[id].pins
+            doubtful.add(number)
+    gone = Gone(size=sum(len(seen.places or ()) for id, seen in old.items() if id not in paired))
+    return PinnedTexts(documents, before, now, doubtful), gone
 
 
+@collector_paused()
 def compare_pins(texts: Iterable[PinnedText], gone: Gone) -> Changes:
     """Says which pins are lost, and what is newly masked. A loss in a doubtful text is only unrecorded."""
     worse: list[Fault] = []
@@ -140,15 +191,15 @@ def compare_pins(texts: Iterable[PinnedText], gone: Gone) -> Changes:
 
 def uncovered(document: Document, pins: Pins, masks: Pins) -> list[Fault]:
     """Finds the pins of which the masks leave a letter or a digit visible, by the scorer's rule."""
-    spans = tuple([Span(pin.start, pin.end, REDACTED) for pin in pins if not _lies_in_one(pin, masks)])
-    if not spans:
+    doubtful = [pin for pin in pins if not _lies_in_one(pin, masks)]
+    if not doubtful:
         return []
-    predictions = [Prediction(mask.start, mask.end, REDACTED) for mask in masks]
-    scores = score([Document(document.id, document.language, document.text, spans)], [predictions])
-    faults = []
-    for outcome in scores.cells[REDACTED].outcomes:
-        if outcome.visible:
-            faults.append(Fault(document.id, outcome.span.start, outcome.span.end, outcome.visible))
+    faults, characters = [], character_map(document.text)
+    for start, end, _ in doubtful:
+        first = bisect_right(masks, start, key=attrgetter("end"))
+        touching = masks[first : bisect_left(masks, end, key=attrgetter("start"))]
+        if visible := visible_runs(characters[start:end], start, touching):
+            faults.append(Fault(document.id, start, end, visible))
     return faults
 
 
@@ -208,8 +259,9 @@ def _find_again(old: Record, new: Record, renamed: Mapping[str, Document]) -> li
     found = []
     pairs = pair_documents(_labelled_candidates(old, before, {}), _labelled_candidates(new, after, renamed))
     for old_id, new_id in pairs.items():
-        was, now = old.seen[old_id], new.seen[new_id]
-        faults = [fault._replace(document=new_id) for fault in before.get(old_id, ())]
+        was, now, faults = old.seen[old_id], new.seen[new_id], before.get(old_id, [])
+        if old_id != new_id:
+            faults = [fault._replace(document=new_id) for fault in faults]
         former = renamed[new_id].hidden_fingerprint if new_id in renamed else ""
         if was.fingerprint in (now.fingerprint, former):
             found.append(_FoundAgain(old_id, new_id, faults))

@@ -348,7 +348,7 @@ def _unpacked(name: str, lines: Sequence[str]) -> Paragraphs:
     if not index.startswith(_ITEMS):
         raise Unreadable(NOT_WHOLE)
     items: dict[str, list[Paragraph]] = {item: [] for item in index.split()[1:]}
-    starts = [at for at, line in enumerate(rest) if line.startswith("[") and line.endswith("]")]
+    starts = [at for at, line in enumerate(rest) if line[:1] == "[" and line.endswith("]")]
     if rest[0:1] not in ([], [""]) and starts[:1] != [0]:
         raise Unreadable("the baseline has a line that belongs to no item", rest[0])
     for start, end in pairwise([*starts, len(rest)]):

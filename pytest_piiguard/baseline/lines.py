@@ -23,21 +23,25 @@ import re
 from collections import Counter
 from collections.abc import Container, Iterable, Mapping, Sequence
 from dataclasses import replace
+from functools import cache, lru_cache
 from hashlib import sha256
+from itertools import chain, filterfalse
 from math import inf
 from urllib.parse import quote, unquote
 
+from ..collector import collector_paused
 from ..corpus.store import is_frozen, open_frozen
 from ..model import ItemKey, Place, Policy, Range
 from ..scoring.scorer import unmasked
-from .pins import Pin
 from .probes import GROUP, Probes
-from .record import FAILED, NEGATIVE, OVERMASKED, Fault, Record, Seen, next_id
+from .record import FAILED, NEGATIVE, OVERMASKED, Fault, Numbered, Record, Seen, next_id
 
 Paragraph = tuple[str, ...]
 _COUNTS = "counts: "
 _SEAL = "seal "
 _OTHERS_LEAK = "others=leak"
+_LINES_AT_ONCE = 10_000
+_PLAIN_ID = re.compile(r"[\w./:@~-]*", re.ASCII)
 _RANGE = r"\d+-\d+"
 
 _FAULT = re.compile(
@@ -75,6 +79,7 @@ NOT_WHOLE = "the baseline's counts do not match its lines; it is cut short or ha
 _BAD_LINE = "the baseline has a line that is repeated or cannot be read"
 
 
+@collector_paused()
 def paragraphs_of(key: ItemKey, record: Record) -> list[Paragraph]:
     """Writes an item's record.
 
@@ -96,6 +101,7 @@ def paragraphs_of(key: ItemKey, record: Record) -> list[Paragraph]:
     return [tuple(header), (f"{first} seal={_digest([first, *lines])}", *lines)]
 
 
+@collector_paused()
 def record_from(key: ItemKey, paragraphs: Sequence[Paragraph], check_seals: bool = True) -> Record:
     """Reads an item's record, or raises `Unreadable`.
 
@@ -119,8 +125,8 @@ def record_from(key: ItemKey, paragraphs: Sequence[Paragraph], check_seals: bool
         probes = _read_probes([*bodies, *groups], check_seals)
         return replace(read_lines(header), counts=probes.counts, probes=probes)
     promised = counts.pop("lines", -1)
-    masked = {match[0]: match for line in lines if others_leak and (match := _MASKED.fullmatch(line))}
-    record = replace(read_lines([*header, *(line for line in lines if line not in masked)]), counts=counts)
+    masked = {match[0]: match for match in map(_MASKED.fullmatch, lines if others_leak else ()) if match}
+    record = replace(read_lines(chain(header, filterfalse(masked.__contains__, lines))), counts=counts)
     if others_leak:
         record = _with_other_leaks(key, record, {_place(match) for match in masked.values()})
     if check_seals and (groups or seal != _digest([first.removesuffix(f" seal={seal}"), *lines])):
@@ -137,16 +143,15 @@ def read_lines(lines: Iterable[str]) -> Record:
     versions: dict[str, str] = {}
     policies: list[Policy] = []
     faults: set[Fault] = set()
-    seen: dict[str, Seen] = {}
-    ranks: Counter[str] = Counter()
+    ids: list[str] = []
+    documents: list[Seen] = []
     for line in lines:
-        if match := _FAULT.fullmatch(line):
-            faults.add(
-                Fault(*_place(match), _ranges(match["leak"]), bool(match["missed"]), match["alarm"] or "")
-            )
-        elif match := _SEEN.fullmatch(line):
-            implied = next_id(match["fingerprint"], ranks)
-            seen[unquote(match["id"], errors="surrogatepass") if match["id"] else implied] = _seen(match)
+        if line.startswith("seen ") and (found := _seen(line)):
+            ids.append(found[0])
+            documents.append(found[1])
+        elif match := _FAULT.fullmatch(line):
+            _, _, alarm, leak, missed = match.groups()
+            faults.add(Fault(*_place(match), _ranges(leak), bool(missed), alarm or ""))
         elif match := _VERSION.fullmatch(line):
             versions[match["key"]] = match["value"] or ""
         elif match := _POLICY.fullmatch(line):
@@ -157,6 +162,11 @@ def read_lines(lines: Iterable[str]) -> Record:
             raise Unreadable(_BAD_LINE, line)
     if "corpus" not in header or "match" not in header:
         raise Unreadable(NOT_WHOLE)
+    seen: Mapping[str, Seen] = Numbered(documents)
+    if any(ids):
+        ranks: Counter[str] = Counter()
+        implied = [next_id(one.fingerprint, ranks) for one in documents]
+        seen = {id or other: one for id, other, one in zip(ids, implied, documents, strict=True)}
     record = Record(header["corpus"], header["match"], versions, {}, tuple(sorted(faults)), seen)
     return replace(record, policies=tuple(sorted(policies)), configured_in=header.get("configured_in", ""))
 
@@ -234,27 +244,40 @@ def _fault_line(fault: Fault) -> str:
 
 def _seen_lines(documents: Mapping[str, Seen]) -> list[str]:
     """Writes the user's documents in their order. An id that follows from the order is left out."""
+    if isinstance(documents, Numbered):
+        return list(map(cache(lambda seen: f"seen {_described(seen)}"), documents.values()))
     lines, ranks = [], Counter[str]()
     for id, seen in documents.items():
         named = "" if id == next_id(seen.fingerprint, ranks) else f"{_escaped(id)} as "
-        line = f"seen {named}{seen.fingerprint}"
-        if seen.length is not None:
-            line += f" length={seen.length}"
-        if seen.places:
-            pins = [f"{start}-{end}:{quote(label)}".removesuffix(":") for start, end, label in seen.pins]
-            line += f" at={','.join(pins)}"
-        lines.append(line)
+        lines.append(f"seen {named}{_described(seen)}")
     return lines
 
 
-def _seen(match: re.Match[str]) -> Seen:
-    if match["length"] is None:
-        return Seen(match["fingerprint"])
-    pins = []
-    for word in match["places"].split(",") if match["places"] else ():
-        place, _, label = word.partition(":")
-        pins.append(Pin(*_range(place), unquote(label)))
-    return Seen.pinned(match["fingerprint"], int(match["length"]), tuple(pins))
+def _described(seen: Seen) -> str:
+    """Writes what follows a document's id on its line."""
+    text = seen.fingerprint if seen.length is None else f"{seen.fingerprint} length={seen.length}"
+    if seen.labels:
+        pins = [f"{start}-{end}:{quote(label)}".removesuffix(":") for start, end, label in seen.pins]
+        return f"{text} at={','.join(pins)}"
+    return f"{text} at={_written(seen.places)}" if seen.places else text
+
+
+@lru_cache(maxsize=1 << 16)
+def _seen(line: str) -> tuple[str, Seen] | None:
+    """Reads the line of a document. The id is empty if it follows from the order."""
+    if not (match := _SEEN.fullmatch(line)):
+        return None
+    id, fingerprint, length, places = match.groups()
+    seen = Seen(fingerprint) if length is None else Seen(fingerprint, int(length), *_places(places))
+    return unquote(id, errors="surrogatepass") if id else "", seen
+
+
+@lru_cache(maxsize=4096)
+def _places(text: str | None) -> tuple[tuple[Range, ...], tuple[str, ...]]:
+    """Reads the places of a document, and their labels if any has one."""
+    words = [word.partition(":") for word in text.split(",")] if text else []
+    labels = tuple([unquote(label) for _, _, label in words])
+    return tuple([_range(place) for place, _, _ in words]), labels if any(labels) else ()
 
 
 def _place(match: re.Match[str]) -> Place:
@@ -262,21 +285,28 @@ def _place(match: re.Match[str]) -> Place:
 
 
 def _digest(lines: Sequence[str]) -> str:
-    return sha256("\n".join(lines).encode(errors="backslashreplace")).hexdigest()[:8]
+    """Gives the digest of some lines with line ends between them. It never holds a copy of them all."""
+    digest = sha256()
+    for first in range(0, len(lines), _LINES_AT_ONCE):
+        text = "\n" * bool(first) + "\n".join(lines[first : first + _LINES_AT_ONCE])
+        digest.update(text.encode(errors="backslashreplace"))
+    return digest.hexdigest()[:8]
 
 
 def _escaped(id: str) -> str:
-    return quote(id, safe="/:@", errors="surrogatepass")
+    return id if _PLAIN_ID.fullmatch(id) else quote(id, safe="/:@", errors="surrogatepass")
 
 
 def _written(ranges: Sequence[Range]) -> str:
-    return ",".join(f"{start}-{end}" for start, end in ranges)
+    return ",".join([f"{start}-{end}" for start, end in ranges])
 
 
+@lru_cache(maxsize=4096)
 def _ranges(text: str | None) -> tuple[Range, ...]:
     return tuple(map(_range, text.split(","))) if text else ()
 
 
+@lru_cache(maxsize=4096)
 def _range(text: str) -> Range:
     start, end = text.split("-")
     return int(start), int(end)

@@ -32,7 +32,9 @@ def sides_of(text: str) -> list[list[str]]:
 
     Markers that are not in git's order raise `Unreadable`.
     """
-    lines = [line.strip() for line in text.removeprefix("\ufeff").split("\n")]
+    lines = list(map(str.strip, text.removeprefix("\ufeff").split("\n")))
+    distinct = dict(zip(lines, lines, strict=True))
+    lines = list(map(distinct.__getitem__, lines))  # a log's lines repeat, and are then held once
     markers = [line for line in lines if line.startswith(MARKERS)]
     if not markers:
         return [lines]

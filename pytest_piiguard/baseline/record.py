@@ -1,11 +1,14 @@
 """Defines what a baseline holds for one item. It is stored data, and knows nothing of a run."""
 
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from itertools import repeat
+from operator import attrgetter
 from typing import NamedTuple
 
+from ..corpus.base import twin_id
 from ..detectors.base import APIS, CONTAINERS_IN_USE, TAKES, TEXT
 from ..errors import BaselineError
 from ..model import PINNED, Document, Place, Policy, Range, with_policies
@@ -124,17 +127,41 @@ Recorded = Record | Unsettled | BaselineError | None
 
 def seen_documents(documents: Iterable[Document], places: Mapping[str, Sequence[Range]]) -> dict[str, Seen]:
     """Describes labelled documents for a record. `places` has each one's values or hard negatives."""
-    own = sorted((document for document in documents if document.fingerprint), key=lambda one: one.id)
+    own = sorted((document for document in documents if document.fingerprint), key=attrgetter("id"))
     return {one.id: Seen(one.fingerprint, len(one.text), tuple(places.get(one.id, ()))) for one in own}
 
 
-def numbered(texts: Iterable[Seen]) -> dict[str, Seen]:
-    """Names texts that have no id after their fingerprint, and numbers those that share one."""
-    ranks: Counter[str] = Counter()
-    return {next_id(seen.fingerprint, ranks): seen for seen in texts}
+class Numbered(Mapping[str, Seen]):
+    """Names texts that have no id after their fingerprint, and numbers those that share one.
+
+    A log may have a million lines, and as a rule only their order is needed. So the ids are made on demand.
+    """
+
+    def __init__(self, texts: Iterable[Seen]) -> None:
+        self._texts = list(texts)
+
+    @cached_property
+    def _by_id(self) -> dict[str, Seen]:
+        ranks: Counter[str] = Counter()
+        return {next_id(seen.fingerprint, ranks): seen for seen in self._texts}
+
+    def __getitem__(self, id: str) -> Seen:
+        return self._by_id[id]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._by_id)
+
+    def __len__(self) -> int:
+        return len(self._texts)
+
+    def __eq__(self, other: object) -> bool:
+        return (isinstance(other, Numbered) and self._texts == other._texts) or super().__eq__(other)
+
+    def values(self) -> Sequence[Seen]:  # type: ignore[override]
+        return self._texts
 
 
 def next_id(fingerprint: str, ranks: Counter[str]) -> str:
-    """Counts one more text with this fingerprint, and gives its id: `3fa9`, then `3fa9~2`, and so on."""
-    ranks[fingerprint] += 1
-    return fingerprint if ranks[fingerprint] == 1 else f"{fingerprint}~{ranks[fingerprint]}"
+    """Counts one more text with this fingerprint, and gives its id."""
+    rank = ranks[fingerprint] = ranks.get(fingerprint, 0) + 1
+    return twin_id(fingerprint, rank)

@@ -10,7 +10,6 @@ import shlex
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from dataclasses import replace
 from hashlib import sha256
 from typing import TYPE_CHECKING, Any, NamedTuple, NoReturn, TypeVar
 
@@ -127,7 +126,7 @@ class Carrier(ABC):
 
     def tagged(self, document: Document) -> Document:
         """Returns the document with its layout among its tags, so that a failure can name the cause."""
-        return replace(document, tags={**document.tags, **self.layout(document)})
+        return document._replace(tags={**document.tags, **self.layout(document)})
 
 
 class _Packed(Exception):

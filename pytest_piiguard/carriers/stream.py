@@ -7,7 +7,6 @@ ends. So the layout varies where the cuts fall, and some streams end early, righ
 import re
 from bisect import bisect_right
 from collections.abc import Callable, Iterable
-from dataclasses import replace
 from itertools import pairwise
 from types import MappingProxyType
 from typing import Any
@@ -114,7 +113,7 @@ class StreamCarrier(Carrier):
             if span.end in (end, len(text)):
                 tags["place"] = "end_of_stream"
             spans.append(span._replace(tags=tags))
-        return replace(document, spans=tuple(spans), tags={**document.tags, **layout})
+        return document._replace(spans=tuple(spans), tags={**document.tags, **layout})
 
 
 def _end_of_stream(document: Document, layout: Tags) -> int:

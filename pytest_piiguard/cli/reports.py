@@ -5,15 +5,14 @@ starts from baselines.
 """
 
 import argparse
-import gc
 import shutil
 import sys
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
 from ..baseline.git import files_at
+from ..collector import collector_paused
 from ..config.settings import load_config
 from ..errors import ConfigError
 from ..model import language_code
@@ -139,20 +138,7 @@ def _report(options: argparse.Namespace) -> None:
     print_text(text)
 
 
-@contextmanager
-def _without_gc() -> Iterator[None]:
-    """Turns the garbage collector off for a while.
-
-    A report is a million small lists with no cycle, and searching them takes a quarter of the time.
-    """
-    gc.disable()
-    try:
-        yield
-    finally:
-        gc.enable()
-
-
-@_without_gc()
+@collector_paused()
 def _compare(options: argparse.Namespace) -> None:
     paths = [options.first, *options.others]
     # A file that is named twice is compared with itself.

@@ -7,7 +7,7 @@ values against them confirms none, since every text of the same shape gives the 
 
 from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from hashlib import sha256
 from typing import TYPE_CHECKING
 
@@ -88,7 +88,7 @@ def without_ignored(document: Document) -> Document:
     if not ignored:
         return document
     spans = tuple(span for span in document.spans if span.entity != IGNORE)
-    return replace(document, spans=spans, ignored=ignored)
+    return document._replace(spans=spans, ignored=ignored)
 
 
 def corpus_of(name: str, documents: Iterable[Document], notes: tuple[str, ...] = ()) -> Corpus:
@@ -131,11 +131,15 @@ def identify(documents: Sequence[Document]) -> list[Document]:
         document = documents[index]
         fingerprint = _fingerprint(document, document.id)
         twins[fingerprint] += 1
-        rank = twins[fingerprint]
-        given = document.id or (fingerprint if rank == 1 else f"{fingerprint}~{rank}")
+        given = document.id or twin_id(fingerprint, twins[fingerprint])
         former = _fingerprint(document, document.hidden_id) if document.hidden_id else ""
-        identified[index] = replace(document, id=given, fingerprint=fingerprint, hidden_fingerprint=former)
+        identified[index] = document._replace(id=given, fingerprint=fingerprint, hidden_fingerprint=former)
     return identified
+
+
+def twin_id(fingerprint: str, rank: int) -> str:
+    """Names the documents with one fingerprint and no id of their own: `3fa9`, then `3fa9~2`, and so on."""
+    return fingerprint if rank == 1 else f"{fingerprint}~{rank}"
 
 
 def fingerprint_of_shape(text: str) -> str:

@@ -9,7 +9,6 @@ pins.
 
 from base64 import b64encode
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import replace
 from hashlib import sha256
 from urllib.parse import quote
 
@@ -70,7 +69,7 @@ def open_limits(limits: Limits) -> Corpus:
     top = limits.top_size
     made = [*_short(), *_encoded(), *_repeated(top), *_long(top), *_runs(top)]
     documents = [
-        replace(one, language=limits.language) for one in sorted(made, key=lambda one: len(one.text))
+        one._replace(language=limits.language) for one in sorted(made, key=lambda one: len(one.text))
     ]
     digest = sha256()
     for document in documents:

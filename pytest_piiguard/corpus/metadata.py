@@ -8,8 +8,8 @@ whole value of any document.
 
 import hashlib
 import re
-from collections.abc import Collection, Iterable, Iterator, Sequence
-from dataclasses import replace
+from collections.abc import Collection, Iterable, Sequence
+from functools import cached_property, lru_cache
 
 from ..model import Document
 from ..text.characters import shape_of
@@ -20,6 +20,7 @@ _SHORTEST_WORD = 3
 _SHORTEST_GLUED = 5
 """A word or a number this long does not match by chance even inside another, as in "nwhitfield"."""
 _MOST_WORDS = 3
+_FEW = 50
 
 _DIGEST = re.compile("[0-9a-f]{8,}")
 
@@ -29,16 +30,16 @@ def with_metadata_hidden(documents: Sequence[Document]) -> list[Document]:
 
     An id that gives a value away is taken out of use, and moves to `Document.hidden_id`.
     """
-    corpus = CorpusValues(documents)
+    is_named = lru_cache(maxsize=4096)(CorpusValues(documents).named_by)
     checked = []
     for document in documents:
         metadata = _metadata_of(document)
         hidden = repeating(metadata, _values_of(document)) | _digests_among(metadata, document)
-        hidden.update(filter(corpus.named_by, metadata))
+        hidden.update(filter(is_named, metadata))
         if document.id in hidden:
-            document = replace(document, id="", hidden_id=document.id)
+            document = document._replace(id="", hidden_id=document.id)
         if hidden:
-            document = replace(document, hidden={text: shape_of(text) for text in hidden})
+            document = document._replace(hidden={text: shape_of(text) for text in hidden})
         checked.append(document)
     return checked
 
@@ -50,27 +51,33 @@ class CorpusValues:
     words, in any order, and long numbers.
     """
 
-    def __init__(self, documents: Iterable[Document]) -> None:
-        self._names: set[tuple[str, ...]] = set()
-        self._numbers: set[str] = set()
-        for document in documents:
-            for words in map(words_of_name, _values_of(document)):
-                whole = "".join(words)
-                if len(whole) <= _SHORTEST_GLUED:
-                    continue
-                if whole.isdigit():
-                    self._numbers.add(whole)
-                elif 1 < len(words) <= _MOST_WORDS:
-                    self._names.add(tuple(sorted(words)))
+    def __init__(self, documents: Sequence[Document]) -> None:
+        self._documents = documents
+
+    @cached_property
+    def _values(self) -> set[str | tuple[str, ...]]:
+        """Gives the long numbers, and the sorted words of each name."""
+        values: set[str | tuple[str, ...]] = set()
+        texts = {one.text[span.start : span.end] for one in self._documents for span in one.spans}
+        for words in map(words_of_name, texts):
+            whole = "".join(words)
+            if len(whole) <= _SHORTEST_GLUED:
+                continue
+            if whole.isdigit():
+                values.add(whole)
+            elif 1 < len(words) <= _MOST_WORDS:
+                values.add(tuple(sorted(words)))
+        return values
 
     def named_by(self, text: str) -> bool:
         """Tells whether a text, such as an id or a file's name, holds one of the values."""
         words = words_of_name(text)
-        if not self._numbers.isdisjoint([*words, "".join(filter(str.isdigit, words))]):
+        digits = "".join(filter(str.isdigit, words))
+        if len(digits) > _SHORTEST_GLUED and not self._values.isdisjoint([*words, digits]):
             return True
         for count in range(2, _MOST_WORDS + 1):
             for first in range(len(words) - count + 1):
-                if tuple(sorted(words[first : first + count])) in self._names:
+                if tuple(sorted(words[first : first + count])) in self._values:
                     return True
         return False
 
@@ -83,7 +90,8 @@ def _metadata_of(document: Document) -> set[str]:
     """Returns all that may be printed of a document: its id, its file, its tags and its kinds of negative."""
     metadata = {document.id, document.file, *document.tags, *document.tags.values()}
     for span in document.spans:
-        metadata.update(span.tags, span.tags.values())
+        if span.tags:
+            metadata.update(span.tags, span.tags.values())
     for negative in document.negatives:
         metadata.update([negative.kind], negative.tags, negative.tags.values())
     return metadata - {""}
@@ -91,56 +99,61 @@ def _metadata_of(document: Document) -> set[str]:
 
 def repeating(metadata: Collection[str], secrets: Iterable[str]) -> set[str]:
     """Returns the pieces of metadata that repeat one of the secrets, or a telling part of one."""
-    values = [words_of_name(secret) for secret in secrets]
-    whole_values = {"".join(words) for words in values} - {""}
-    value_words = {word for words in values for word in words if len(word) >= _SHORTEST_WORD}
-    long_parts = _SubstringSet(one for one in whole_values | value_words if len(one) >= _SHORTEST_GLUED)
+    whole_values: set[str] = set()
+    value_words: set[str] = set()
+    for words in map(words_of_name, secrets):
+        whole_values.add("".join(words))
+        value_words.update([word for word in words if len(word) >= _SHORTEST_WORD])
+    whole_values.discard("")
+    long_parts = _SubstringSet([one for one in whole_values | value_words if len(one) >= _SHORTEST_GLUED])
 
-    pieces = {text: set(_pieces_of(text)) for text in metadata}
-    all_pieces = _SubstringSet(piece for own in pieces.values() for piece in own)
-    pieces_in_values = {piece for value in whole_values for piece in all_pieces.inside(value)}
+    parts = {text: _parts_of(text) for text in metadata}
+    all_pieces = _SubstringSet([piece for _, _, pieces in parts.values() for piece in pieces])
+    pieces_in_values = set(all_pieces.inside(" ".join(whole_values)))
 
     found = set()
-    for text in metadata:
-        words = words_of_name(text)
-        whole = "".join(words)
+    for text, (words, whole, pieces) in parts.items():
         if (
             whole in whole_values
             or not value_words.isdisjoint(words)
-            or any(long_parts.inside(whole))
-            or not pieces_in_values.isdisjoint(pieces[text])
+            or long_parts.inside(whole)
+            or not pieces_in_values.isdisjoint(pieces)
         ):
             found.add(text)
     return found
 
 
-def _pieces_of(text: str) -> Iterator[str]:
-    """Yields the parts of a piece of metadata that may have been cut out of a value.
+@lru_cache(maxsize=4096)
+def _parts_of(text: str) -> tuple[tuple[str, ...], str, list[str]]:
+    """Returns the words of some metadata, all of them joined, and what may have been cut out of a value.
 
-    They are needed because neither a number nor a Chinese name is written in words that could be compared.
+    The last are needed because neither a number nor a Chinese name is written in words.
     """
     words = words_of_name(text)
     whole = "".join(words)
+    pieces = [word for word in words if word.isdigit() and len(word) >= _SHORTEST_GLUED]
     if not whole.isascii() or (whole.isdigit() and len(whole) >= _SHORTEST_WORD):
-        yield whole
-    for word in words:
-        if word.isdigit() and len(word) >= _SHORTEST_GLUED:
-            yield word
+        pieces.append(whole)
+    return words, whole, pieces
 
 
 class _SubstringSet:
     """Finds many short strings in a text, in a time that does not grow with their number."""
 
-    def __init__(self, needles: Iterable[str]) -> None:
-        self._needles = set(needles)
-        self._lengths = set(map(len, self._needles))
+    def __init__(self, needles: Sequence[str]) -> None:
+        self._needles = needles
 
-    def inside(self, text: str) -> Iterator[str]:
-        """Yields each of the strings as often as it occurs in the text."""
-        for length in self._lengths:
-            for start in range(len(text) - length + 1):
-                if (piece := text[start : start + length]) in self._needles:
-                    yield piece
+    @cached_property
+    def _by_length(self) -> tuple[set[str], set[int]]:
+        return set(self._needles), set(map(len, self._needles))
+
+    def inside(self, text: str) -> list[str]:
+        """Returns those of the strings that occur in the text."""
+        if len(self._needles) <= _FEW:
+            return [needle for needle in self._needles if needle in text]
+        needles, lengths = self._by_length
+        pieces = (text[at : at + length] for length in lengths for at in range(len(text) - length + 1))
+        return list(needles.intersection(pieces))
 
 
 def _digests_among(metadata: Iterable[str], document: Document) -> set[str]:

@@ -9,8 +9,10 @@ import os
 import re
 from collections.abc import Container, Iterator, Mapping, Sequence
 from dataclasses import replace
+from functools import cache
 from pathlib import Path
 
+from ..collector import collector_paused
 from ..config.settings import CorpusTable
 from ..entities import Labels
 from ..errors import CorpusError, suggest
@@ -220,9 +222,10 @@ def _version(table: CorpusTable, recorded: str) -> str:
 def _as_sent(document: Document) -> Document:
     """Makes a field of a document whose tag `sent_as` says that it is one."""
     is_field = document.tags.get(SENT_AS, "").endswith(f" {AS_A_FIELD}")
-    return replace(document, payload=SPELT_OUT) if is_field else document
+    return document._replace(payload=SPELT_OUT) if is_field else document
 
 
+@collector_paused()
 def _open_own(name: str, path: Path, table: CorpusTable, language: str) -> Corpus:
     """Opens the user's labelled file or folder, or makes the `test` documents of their language pack."""
     labels = Labels(table.labels)
@@ -252,6 +255,7 @@ def _open_own(name: str, path: Path, table: CorpusTable, language: str) -> Corpu
     return corpus_of(name, documents, tuple(notes))
 
 
+@collector_paused()
 def _open_unlabelled(name: str, path: Path, table: CorpusTable, language: str) -> Corpus:
     """Opens the user's text that has no labels, as a corpus that is pinned."""
     from .readers.unlabelled import read_unlabelled
@@ -262,7 +266,12 @@ def _open_unlabelled(name: str, path: Path, table: CorpusTable, language: str) -
     documents, notes = read_unlabelled(path, table, language or UNKNOWN_LANGUAGE)
     if not documents:
         raise CorpusError("; ".join([f"{path}: holds no text", *notes]))
-    corpus = replace(corpus_of(name, documents, tuple(notes)), is_pinned=True)
+    entities: dict[str, Sequence[str]] = dict.fromkeys(sorted(set(documents.languages)), ())
+
+    def in_language(code: str) -> Sequence[Document]:
+        return documents if len(entities) == 1 else [one for one in documents if one.language == code]
+
+    corpus = Corpus(name, entities, cache(in_language), notes=tuple(notes), is_pinned=True)
     if not language and UNKNOWN_LANGUAGE in corpus.entities:
         return replace(corpus, notes=(*notes, _no_language(path)))
     return corpus
@@ -292,12 +301,11 @@ def _mapped(document: Document, labels: Labels, language: str) -> Document:
     spans = {}
     for span in document.spans:
         entity = labels[span.entity]
-        spans[span.start, span.end, entity] = span._replace(entity=entity)
+        spans[span.start, span.end, entity] = span if entity == span.entity else span._replace(entity=entity)
     negatives = {(negative.start, negative.end): negative for negative in document.negatives}
-    mapped = replace(
-        document,
+    mapped = document._replace(
         language=document.language or language,
-        spans=tuple(spans[key] for key in sorted(spans)),
-        negatives=tuple(negatives[key] for key in sorted(negatives)),
+        spans=tuple([spans[key] for key in sorted(spans)]),
+        negatives=tuple([negatives[key] for key in sorted(negatives)]),
     )
     return without_ignored(mapped)

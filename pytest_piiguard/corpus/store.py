@@ -21,6 +21,7 @@ from typing import Any
 
 import msgspec
 
+from ..collector import collector_paused
 from ..errors import CorpusError
 from ..model import FIELDS, NO_TAGS, SPELT_OUT, Document, Negative, Span, Tags
 from .base import Corpus
@@ -81,6 +82,7 @@ def open_frozen(version: str, split: str = "test") -> Corpus:
 
 
 @lru_cache(maxsize=1)
+@collector_paused()
 def _read(path: Path, digest: str) -> list[Document]:
     """Reads the documents of one file, after checking its sha256.
 

@@ -13,7 +13,6 @@ import traceback
 import warnings
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, redirect_stderr, redirect_stdout
-from dataclasses import replace
 from pathlib import Path
 from typing import TypeVar
 
@@ -108,7 +107,7 @@ def _kept_back(detector: Detector, document: Document, error: Exception) -> list
     # The guard's own words may be in the text by chance. Those stay in its refusal when the text loses them.
     without = "".join([_another_character(one) if at in shown else one for at, one in enumerate(text)])
     try:
-        detector.answer([replace(document, text=without)])
+        detector.answer([document._replace(text=without)])
     except Exception as second:
         if not detector.policy.refusal_in(second):
             raise

@@ -5,6 +5,7 @@ by `MATCHED_TEXT`.
 """
 
 from collections.abc import Sequence
+from functools import cache
 
 from ..entities import IGNORE, LABEL_WORDS, REDACTED, Labels
 from ..model import Answer, Document, Prediction
@@ -25,7 +26,9 @@ class QuotingLabels:
         self._labels, self._built_in = labels, Labels()
         self._printed_anyway = {IGNORE, REDACTED}
         for document in documents:
-            self._printed_anyway.update(span.entity for span in document.spans)
+            for span in document.spans:
+                self._printed_anyway.add(span.entity)
+        self._is_public = cache(self._is_public)  # type: ignore[method-assign]
 
     def among(self, document: Document, predictions: Sequence[Prediction]) -> set[str]:
         """Returns the labels of these predictions that hold the text under them or a gold value."""
@@ -33,6 +36,8 @@ class QuotingLabels:
             return set()
         text = document.text
         unknown = [one for one in predictions if not self._is_public(one.label)]
+        if not unknown:
+            return set()
         quoting = {one.label for one in unknown if _shows(one.label, text[one.start : one.end])}
         for label in {one.label for one in unknown} - quoting:
             if any(quotes(label, text[span.start : span.end]) for span in document.spans):
@@ -44,10 +49,8 @@ class QuotingLabels:
 
         A label that the user maps to an entity stays, as it is never printed.
         """
-        hidden = {
-            label for label in self.among(document, answer.predictions) if not self._labels.knows(label)
-        }
-        if not hidden:
+        quoting = self.among(document, answer.predictions)
+        if not (hidden := quoting and {label for label in quoting if not self._labels.knows(label)}):
             return answer
         predictions = [
             one._replace(label=MATCHED_TEXT) if one.label in hidden else one for one in answer.predictions

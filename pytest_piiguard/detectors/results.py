@@ -47,9 +47,10 @@ class ResultReader:
     def read(self, text: str, result: object, policy: GuardPolicy = NO_POLICY) -> Answer:
         """Returns the answer that a result gives for a text. A result that is a configured refusal raises."""
         result = unwrapped(result)
-        policy.screen(result, text)
-        if policy.lets_through(result):
-            return Answer()
+        if policy is not NO_POLICY:
+            policy.screen(result, text)
+            if policy.lets_through(result):
+                return Answer()
         if not isinstance(result, str):
             predictions = read_spans(text, result, self._unit)
             self._keep_to_one_kind(redacts=False)
@@ -79,11 +80,11 @@ def unwrapped(result: Any) -> Any:
     """
     if isinstance(result, str):
         return result
-    if _is_llm_guards(result):
-        return result[0]
     if type(result) is list:  # Azure's client answers for a list of documents
         is_one_document = len(result) == 1 and isinstance(field(result[0], "is_error"), bool)
         return unwrapped(result[0]) if is_one_document else result
+    if _is_llm_guards(result):
+        return result[0]
     if field(result, "is_error") or field(result, "error") or field(result, "errors"):
         raise DetectorError("its result holds an error, which is not shown as it may quote the text")
     if field(result, "findings_truncated", "findingsTruncated"):
@@ -130,8 +131,11 @@ def field(value: object, *names: str) -> Any:
 
     For example, `field({"Type": "NAME"}, "type", "Type")` is `"NAME"`.
     """
+    if type(value) is tuple:  # the commonest span has no names
+        return None
+    is_mapping = isinstance(value, Mapping)
     for name in names:
-        found = value.get(name) if isinstance(value, Mapping) else getattr(value, name, None)
+        found = value.get(name) if is_mapping else getattr(value, name, None)  # type: ignore[attr-defined]
         if found is not None:
             return found
     return None
@@ -144,14 +148,18 @@ def read_spans(text: str, spans: object, unit: OffsetUnit | None = None) -> list
 
     For example, `read_spans("Hi Ann", [(3, 6, "PER")])` is `[Prediction(3, 6, "PER")]`.
     """
-    if not isinstance(spans, Iterable) or isinstance(spans, str | bytes | Mapping):
+    if type(spans) is not list and (
+        not isinstance(spans, Iterable) or isinstance(spans, str | bytes | Mapping)
+    ):
         returned = "None" if spans is None else f"a {type(spans).__name__}"
         raise UnknownShape(f"it returned {returned}, not a list of spans (for no PII, return [])")
     spans = list(spans)
-    if all(map(_is_googles, spans)):
+    if not spans:
+        return spans
+    if type(spans[0]) is not tuple and all(map(_is_googles, spans)):
         return [_google_finding(text, span) for span in spans]
     predictions = [_prediction(span) for span in spans]
-    if all(map(_is_azures, spans)):
+    if type(spans[0]) is not tuple and all(map(_is_azures, spans)):
         return _where_they_quote(text, predictions, [field(span, "text") for span in spans])
     return in_code_points(text, predictions, unit) if unit else predictions
 
@@ -172,7 +180,9 @@ def in_code_points(text: str, spans: list[Prediction], unit: OffsetUnit) -> list
 
 def _prediction(span: Any) -> Prediction:
     """Reads one span, which is a tuple, a mapping or an object. Its offsets are not converted."""
-    if isinstance(span, tuple | list) and not (hasattr(span, "start") and hasattr(span, "end")):
+    if type(span) is tuple or (
+        isinstance(span, tuple | list) and not (hasattr(span, "start") and hasattr(span, "end"))
+    ):
         return _checked_prediction(span, *span[:4])
     label, score = field(span, *_LABEL_FIELDS), field(span, *_SCORE_FIELDS)
     if label is None and isinstance(span, tuple) and len(span) > 2:  # a named tuple with its own word for it
@@ -189,6 +199,8 @@ def _checked_prediction(
     span: object, start: Any = None, end: Any = None, label: Any = None, score: Any = None
 ) -> Prediction:
     """Returns a prediction of these fields, or raises `UnknownShape` if they do not make a span."""
+    if type(start) is type(end) is int and type(label) is str and label and score is None:
+        return Prediction(start, end, label)
     label = getattr(label, "value", label)  # a member of an enum
     if not (_is_offset(start) and _is_offset(end) and isinstance(label, str) and label):
         raise UnknownShape(

@@ -87,9 +87,11 @@ class UserDetector(Detector):
         """Calls the user's code on the documents, and reads each result as an answer."""
         texts = [document.text for document in documents]
         results = self._await(self._call(list(texts), documents[0].language_for_detectors))
-        if not isinstance(results, Iterable) or isinstance(results, str | Mapping):
+        if type(results) is not list and (
+            not isinstance(results, Iterable) or isinstance(results, str | Mapping)
+        ):
             raise DetectorError(f"it returned {type(results).__name__}, not one list of spans for each text")
-        results = [self._await(result) for result in results]
+        results = list(map(self._await, results))
         if len(results) != len(texts):  # they cannot be paired, and the gate refuses their number
             return [Answer() for _ in results]
         return [self._results.read(text, one, self.policy) for text, one in zip(texts, results, strict=True)]
@@ -178,7 +180,9 @@ class Awaiter:
     """
 
     def __call__(self, result: Any) -> Any:
-        if not (inspect.isawaitable(result) or isinstance(result, AsyncIterable)):
+        if type(result) in (list, str) or not (
+            inspect.isawaitable(result) or isinstance(result, AsyncIterable)
+        ):
             return result
         import asyncio
         from concurrent.futures import ThreadPoolExecutor

@@ -2,7 +2,6 @@
 
 import shlex
 from collections.abc import Iterator
-from dataclasses import replace
 
 from ..detectors.base import TEXT
 from ..model import AS_A_FIELD, SENT_AS, Document, Span
@@ -14,8 +13,7 @@ def incidents(result: Result, takes: str) -> Iterator[Document]:
     for number, (finding, trial) in enumerate(zip(result.checked.findings, result.trials, strict=True), 1):
         document = trial.document(f"finding-{number}", finding.language, is_single=finding.text != trial.text)
         how = [AS_A_FIELD] if trial.payload else list(map("=".join, trial.route.items()))
-        yield replace(
-            document,
+        yield document._replace(
             spans=tuple(Span(*span[:3]) for span in document.spans),
             tags={} if takes == TEXT else {SENT_AS: f"{takes} {shlex.join(how)}".strip()},
         )

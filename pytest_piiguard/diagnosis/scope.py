@@ -119,7 +119,7 @@ def attempt_at(entity: str, text: str, place: Range, masked: Masked, labels: Lab
 def attempts_in(run: object) -> list[Attempt]:
     """Counts what became of all values of a run. Of pinned text, only the labels are known."""
     if isinstance(run, Replay):
-        named = sorted({pin.label for text in run.texts for pin in text.now} & GROUP_OF.keys())
+        named = sorted({pin.label for pins in set(run.texts.now) for pin in pins} & GROUP_OF.keys())
         return [Attempt(one, GROUP_OF[one], one, "", True, True) for one in named] + attempts_in(run.labelled)
     if not isinstance(run, Run):
         return []

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from contextlib import nullcontext
 from functools import partial
 from itertools import chain
+from operator import attrgetter
 from time import perf_counter
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -21,6 +22,8 @@ from .sharing import DOCUMENTS_IN_A_PART, Helpers, Job
 
 if TYPE_CHECKING:
     from .cache import Cache
+
+_RETURNED = attrgetter("returned")
 
 
 class Answered(NamedTuple):
@@ -144,21 +147,15 @@ def _one_setup(own: Setup, parts: Sequence[Answered]) -> Setup:
 
 def _checked_answers(detector: Detector, batch: Sequence[Document], private: bool) -> Sequence[Answer]:
     """Asks about one batch. An error names the document that is to blame."""
-    failed = f"the detector failed on {_name(batch[0])}"
-    if len(batch) > 1:
-        failed = f"the detector failed on the {len(batch)} documents from {_name(batch[0])} on"
-    elif batch[0].payload and not private:
-        failed += f", which is {batch[0].text}"
-    elif detector.carrier and (layout := detector.carrier.layout(batch[0])):
-        failed += f", sent with {', '.join(map('='.join, layout.items()))}"
     try:
-        answers = guarded(partial(ask, detector, batch), failed, private)
+        answers = guarded(partial(ask, detector, batch), "", private)
     except DetectorError as error:
         if len(batch) > 1 and not isinstance(error, Stopped):
             for document in batch:  # find the one to blame
                 _checked_answers(detector, [document], private)
-        raise
+        raise type(error)(_failed_on(detector, batch, private) + str(error)) from None
     if len(answers) != len(batch):
+        failed = _failed_on(detector, batch, private)
         raise DetectorError(f"{failed}: it returned {len(answers)} results for {len(batch)} texts")
     for document, answer in zip(batch, answers, strict=True):
         for start, end, _, _ in answer.predictions:
@@ -171,11 +168,23 @@ def _checked_answers(detector: Detector, batch: Sequence[Document], private: boo
     return answers
 
 
+def _failed_on(detector: Detector, batch: Sequence[Document], private: bool) -> str:
+    """Gives the words with which an error in a batch begins."""
+    if len(batch) > 1:
+        return f"the detector failed on the {len(batch)} documents from {_name(batch[0])} on"
+    failed = f"the detector failed on {_name(batch[0])}"
+    if batch[0].payload and not private:
+        return f"{failed}, which is {batch[0].text}"
+    if detector.carrier and (layout := detector.carrier.layout(batch[0])):
+        return f"{failed}, sent with {', '.join(map('='.join, layout.items()))}"
+    return failed
+
+
 def _read(
     detector: Detector, batch: Sequence[Document], answers: Sequence[Answer], follow_up: bool
 ) -> Sequence[Answer]:
     """Works out what each returned text or payload hides, which may take more calls to the detector."""
-    if not any(answer.returned for answer in answers):
+    if not any(map(_RETURNED, answers)):
         return answers
     from .replies import read_answer
 

@@ -15,7 +15,7 @@ Probes count as a corpus, which has no documents until the runner reads them fro
 
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from enum import Enum, auto
 from functools import cached_property
 from pathlib import Path
@@ -162,7 +162,7 @@ class Corpora:
             if not (name in self.chosen or is_built_in(table) or is_probes(table))
         }
 
-    @property
+    @cached_property
     def has_private_text(self) -> bool:
         """Tells whether the project gates any text that may not be shown, in this run or in another."""
         tables = [*self.chosen.values(), *self.configured.values()]
@@ -388,7 +388,7 @@ class Corpora:
         """Gives the documents that this run takes of a corpus in one language."""
         corpus = self.open(name)
         documents = quick_part(corpus, language) if self.is_sampled(name) else corpus.documents(language)
-        return [replace(one, private=False) for one in documents] if self._flags.show_values else documents
+        return [one._replace(private=False) for one in documents] if self._flags.show_values else documents
 
     def dev_documents(self, unit: Unit) -> Sequence[Document]:
         """Gives the split that the gate does not run. Only a frozen corpus keeps one."""

@@ -199,7 +199,7 @@ def _is_a_failure(document: Document, answer: Answer) -> bool:
 
 def _with_problem(document: Document, answer: Answer) -> Document:
     """Tags a document with what is wrong with its result, so that a failure can name that as the cause."""
-    return replace(document, tags={**document.tags, RESULT: answer.problem}) if answer.problem else document
+    return document._replace(tags={**document.tags, RESULT: answer.problem}) if answer.problem else document
 
 
 def _run_one_value_each(
@@ -229,7 +229,7 @@ def _run_one_value_each(
         notes += part.setup.notes
         done, seconds, cached = done + len(singles), seconds + part.seconds, cached + part.cached
     if detector.carrier:
-        documents = [replace(one, spans=tuple(as_sent[one.id])) for one in documents]
+        documents = [one._replace(spans=tuple(as_sent[one.id])) for one in documents]
     answers = [joined_answer(own) for own in answered.values()]
     setup = part.setup._replace(notes=tuple(dict.fromkeys(notes)))
     return Run(documents, answers, labels, setup, seconds, len(documents) * cached // done)
@@ -291,11 +291,11 @@ def singles_of(document: Document) -> Iterator[Single]:
     for mark in marks:
         blanks = [part for one in marked for part in outside(one, [(mark.start, mark.end)])]
         spans, negatives = ((mark,), ()) if isinstance(mark, Span) else ((), (mark,))
-        single = replace(document, text=_blanked(document.text, blanks), spans=spans, negatives=negatives)
+        single = document._replace(text=_blanked(document.text, blanks), spans=spans, negatives=negatives)
         yield Single(single, mark, blanks)
     clean = _blanked(document.text, marked)
     if clean.strip() or not marks:  # a document that is only a value has no clean text
-        yield Single(replace(document, text=clean, spans=(), negatives=()), None, marked)
+        yield Single(document._replace(text=clean, spans=(), negatives=()), None, marked)
 
 
 def for_document(single: Single, answer: Answer) -> Answer:

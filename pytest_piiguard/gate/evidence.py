@@ -15,6 +15,7 @@ from math import floor, inf, isfinite
 
 from msgspec import Struct
 
+from ..collector import collector_paused
 from ..config.floors import Tag
 from ..entities import IGNORE, LABEL_WORDS, Labels
 from ..model import Answer, Document, Prediction, Range, Tags
@@ -131,6 +132,7 @@ class Evidence:
 NO_EVIDENCE = Evidence(None, (), ())
 
 
+@collector_paused()
 def evidence_of(run: Run, may_know_private_text: bool = False) -> Evidence:
     """Turns a run into its evidence. See `for_showing` for a guard that may know private text."""
     scores, labelled = run.scores, run.labelled

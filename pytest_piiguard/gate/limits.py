@@ -7,13 +7,13 @@ characters is timed against the same number in 32 short ones. Linear work takes 
 quadratic work 32 times as long for the one.
 """
 
-import gc
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import partial
 from time import process_time
 from typing import TypeVar
 
+from ..collector import collector_paused
 from ..config.settings import Limits
 from ..corpus.limits import RUNS, recipe_of, room_for_a_run, run_of
 from ..detectors.base import Detector
@@ -153,7 +153,7 @@ def _timed(detector: Detector, limits: Limits, name: str, size: int, too_high: i
         # A blocker may stop at a value before its slow pattern has run.
         document = run_of(name, size, with_values=not detector.policy.blocks)
         ending = " " + "".join("abcdefghij"[int(digit)] for digit in str(number))
-        return replace(document, language=limits.language, text=document.text + ending)
+        return document._replace(language=limits.language, text=document.text + ending)
 
     size -= len(" abc")
     for number in range(_TRIES):
@@ -180,12 +180,7 @@ def _seconds(detector: Detector, limits: Limits, documents: Sequence[Document]) 
                     raise
         return process_time() - started
 
-    was_on = gc.isenabled()
-    gc.disable()
-    try:
+    with collector_paused():
         return attempt(
             lambda: guarded(work, "the detector failed", detector.has_seen_private_text), documents[0], limits
         )
-    finally:
-        if was_on:
-            gc.enable()

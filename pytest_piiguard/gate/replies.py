@@ -148,7 +148,7 @@ def _read_part(
 
         own = payload_of(document)
         payload = own and own._replace(end=start + len(other))
-        answers = answers_for(detector, [replace(document, text=before + other + after, payload=payload)])
+        answers = answers_for(detector, [document._replace(text=before + other + after, payload=payload)])
         return answers[0].returned if answers else None
 
     def within(marks: Iterable[Span | Negative]) -> list[Range]:
@@ -256,7 +256,7 @@ def sample_in(language: str) -> Sequence[Document]:
                 wanted += [(entity,), head, tail]
         if wanted:
             taken.update(wanted)
-            sample.append(replace(one, language=language, fingerprint="sample"))
+            sample.append(one._replace(language=language, fingerprint="sample"))
     return sample
 
 
@@ -290,8 +290,8 @@ def _differs(detector: Detector, document: Document, first: Returned) -> bool:
 def _returned_for(detector: Detector, document: Document, text: str) -> Returned | None:
     """Sends another text as a document went. Its values stay marked only if they are still in place."""
     if len(text) != len(document.text) or text[:1] != document.text[:1]:
-        document = replace(document, spans=(), negatives=())
-    answers = answers_for(detector, [replace(document, text=text)])
+        document = document._replace(spans=(), negatives=())
+    answers = answers_for(detector, [document._replace(text=text)])
     return answers[0].returned if answers else None
 
 

@@ -6,7 +6,7 @@ from functools import cached_property, partial
 from hashlib import sha256
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
 
-from ..baseline.changes import Changes, losses_in, version_changes
+from ..baseline.changes import Changes, PinnedTexts, losses_in, version_changes
 from ..baseline.folder import Baseline
 from ..baseline.probes import Probes
 from ..baseline.record import Fault, Record, Recorded
@@ -214,7 +214,7 @@ class Runner:
             if not self._is_tentative(unit):
                 raise
             note = f"no {PROBES} were made, because {str(error).splitlines()[0]}"
-            return Replay([], lambda record, _: record, Setup({}, (note,)))
+            return Replay(PinnedTexts.of([]), lambda record, _: record, Setup({}, (note,)))
         if replay.texts or not (old or updating):
             return replay
         if self._is_tentative(unit):
@@ -242,7 +242,7 @@ class Runner:
             if corpus.records is not None:
                 documents = masked_strings(corpus.records, masking, plan.flags.show_values)
             elif isinstance(run, Replay):
-                documents = [replace(one.document, spans=spans_of(one.now)) for one in run.texts]
+                documents = [one.document._replace(spans=spans_of(one.now)) for one in run.texts]
             else:
                 assert isinstance(run, Run)
                 is_cut_down = plan.corpora.is_sampled(unit.corpus)

@@ -6,6 +6,7 @@ findings of `piiguard check`. Nothing that the detector does here changes a verd
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from itertools import chain
 from typing import TYPE_CHECKING, NamedTuple
 
 from ..errors import PiiguardError
@@ -62,10 +63,9 @@ class Afterwards:
         else:
             faulty = {one.document for one in (*item.baseline.worse, *(item.faults or ()))}
             labelled = labelled_part(run)
-            documents = [
-                *(run.documents if isinstance(run, Replay) else ()),
-                *(labelled.documents if labelled else ()),
-            ]
+            documents = chain(
+                run.documents if isinstance(run, Replay) else (), labelled.documents if labelled else ()
+            )
             self._sent[item.key] = {
                 one.id: (one, None) for one in documents if one.id in faulty and not one.private
             }

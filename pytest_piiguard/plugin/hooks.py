@@ -1,6 +1,7 @@
 """Defines the hooks of a run with --piiguard, from collecting its items to the exit status."""
 
 import json
+import os
 import sys
 from collections.abc import Generator, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
@@ -91,7 +92,7 @@ class Gate:
     def __init__(self, config: pytest.Config, targets: Sequence[str]) -> None:
         options = self._options = options_of(config)
         _check_flags(options)
-        self._config = config
+        self._config, self._process = config, os.getpid()
         worker = getattr(config, "workerinput", None)
         self._is_worker = worker is not None
         progress = ProgressBar(enabled=not self._is_worker)
@@ -248,15 +249,16 @@ class Gate:
         report = yield
         if isinstance(item, GateItem) and call.when == "call":
             # Not user_properties, which would end up in JUnit.
-            report.piiguard = item.result and item.result.packed()  # type: ignore[attr-defined]
+            travels = self._is_worker or os.getpid() != self._process  # as under pytest-forked
+            report.piiguard = item.result.packed() if item.result and travels else item.result  # type: ignore[attr-defined]
             item.result = None
             part_for(item.key, self._parts).execution.done(item.key)
         return report
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
-        if not self._is_worker and (packed := vars(report).pop("piiguard", None)):
-            self._results.add(report, ItemResult.unpacked(packed))
+        if not self._is_worker and (result := vars(report).pop("piiguard", None)):
+            self._results.add(report, ItemResult.unpacked(result) if isinstance(result, str) else result)
 
     def pytest_sessionfinish(self, session: pytest.Session) -> None:
         if self._sharing:

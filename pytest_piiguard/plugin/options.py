@@ -14,6 +14,7 @@ import pytest
 
 from ..api.cases import Cases
 from ..api.detector import PiiDetector
+from ..collector import collector_paused
 from ..config.settings import Config, load_config
 from ..detectors.base import Detector
 from ..detectors.registry import ENTRY_POINT, USER_CODE, uses_device
@@ -278,12 +279,9 @@ def _sparing_the_collector(load: Callable[[Sequence[str]], Detector]) -> Callabl
         if "transformers" in sys.modules or not gc.isenabled():
             return load(languages)
         gc.collect()  # what the user's tests have left must not be kept for good
-        gc.disable()
-        try:
+        with collector_paused():
             detector = load(languages)
             gc.freeze()
-        finally:
-            gc.enable()
         return detector
 
     return spared

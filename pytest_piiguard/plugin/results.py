@@ -11,6 +11,7 @@ import pytest
 from ..baseline.acceptances import Acceptance
 from ..baseline.git import changes_in, commit_of
 from ..baseline.lines import place_text
+from ..collector import collector_paused
 from ..detectors.libraries import digest_of, source_files
 from ..detectors.registry import USER_CODE
 from ..diagnosis.scope import Attempt, Scope
@@ -102,6 +103,7 @@ class Results:
         """Gives the ids of the failed items of which the overview says all that their own messages do."""
         return {str(key) for key, item in self._items.items() if item.status == "failed"} - self._unwritten
 
+    @collector_paused()
     def add(self, report: pytest.TestReport, result: ItemResult) -> None:
         """Takes an item's result, explains it if it is red, and writes its file once that is complete."""
         item, key = result.item, result.item.key

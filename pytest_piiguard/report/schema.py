@@ -8,6 +8,7 @@ fields. The functions at the end add up the figures of several items or runs.
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple, TypeVar
 
 from ..config.floors import Floor, Tag
@@ -154,8 +155,15 @@ class Report:
 
     def of(self, kind: type[I], unit: Unit | None = None) -> list[I]:
         """Returns the items of one class, in one corpus and language or in all."""
-        own = [item for item in self.items if isinstance(item, kind)]
-        return [item for item in own if item.unit == unit] if unit else own
+        items = self._by_unit.get(unit, ()) if unit else self.items
+        return [item for item in items if isinstance(item, kind)]
+
+    @cached_property
+    def _by_unit(self) -> dict[Unit, list[Item]]:
+        grouped: dict[Unit, list[Item]] = {}
+        for item in self.items:
+            grouped.setdefault(item.unit, []).append(item)
+        return grouped
 
     @property
     def scored(self) -> list[Scored]:

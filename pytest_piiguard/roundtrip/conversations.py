@@ -8,7 +8,6 @@ Each line of such a document is a turn, and begins with the number of its conver
 
 import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import replace
 from itertools import combinations, permutations
 from typing import NamedTuple
 
@@ -132,7 +131,7 @@ def _excerpt(document: Document, found: Sequence[Range], turns: Sequence[Range])
             if start < last and first < end:  # a detector's span may run over the turn's edge
                 ranges.append((max(start, first) + shift, min(end, last) + shift))
         text += document.text[first:last] + "\n"
-    return _Excerpt(replace(document, text=text.removesuffix("\n"), spans=tuple(spans)), ranges)
+    return _Excerpt(document._replace(text=text.removesuffix("\n"), spans=tuple(spans)), ranges)
 
 
 class _Conversation:

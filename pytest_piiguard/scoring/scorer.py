@@ -12,6 +12,7 @@ from dataclasses import dataclass, field
 from operator import attrgetter
 from typing import NamedTuple
 
+from ..collector import collector_paused
 from ..config.floors import Tag
 from ..entities import IDENTIFIER, IGNORE, Labels
 from ..model import Document, Match, Negative, Prediction, Range, Span, Tags
@@ -166,6 +167,7 @@ class Scores:
     """This is what mapped the labels. It has the entities that these documents declare."""
 
 
+@collector_paused()
 def score(
     documents: Sequence[Document], predictions: Iterable[Iterable[Prediction]], labels: Labels | None = None
 ) -> Scores:
@@ -282,7 +284,7 @@ def _outcome(
         if low <= start and end <= high:
             masked = True
             exact = exact or (low == start and end == high)
-    visible = () if masked else _visible(characters[start:end], start, overlapping)
+    visible = () if masked else visible_runs(characters[start:end], start, overlapping)
     others = tuple([label for _, _, label in overlapping]) if overlapping and not typed else ()
     return Outcome(document, span, not visible, found, typed, exact, visible, others)
 
@@ -320,7 +322,9 @@ def _near(by_length: dict[int, list[_MappedPrediction]], start: int, end: int) -
     return sorted(near)
 
 
-def _visible(value: bytearray, offset: int, overlapping: list[_MappedPrediction]) -> tuple[Range, ...]:
+def visible_runs(
+    value: bytearray, offset: int, overlapping: Sequence[_MappedPrediction]
+) -> tuple[Range, ...]:
     """Returns the runs of a value that no prediction covers.
 
     `value` is the value's character map, and `offset` is where it starts in the text.
@@ -340,4 +344,4 @@ def unmasked(text: str, start: int, end: int) -> tuple[Range, ...]:
 
     For example, `unmasked("(12)", 0, 4)` is `((1, 3),)`.
     """
-    return _visible(character_map(text[start:end]), start, [])
+    return visible_runs(character_map(text[start:end]), start, [])

@@ -31,6 +31,7 @@ _PUNCTUATION = bytes(code for code in range(128) if not chr(code).isalnum())
 
 _WORD = re.compile(r"\d+|[^\W\d_]+")
 _CAMEL_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])")
+_ACCENT = re.compile(f"[{ACCENTS}]")
 _UNSTROKED = str.maketrans("łøđħı", "lodhi")
 _SHORTEST_QUOTE = 4
 """A shorter value, such as "US", is part of a label by chance."""
@@ -151,12 +152,12 @@ def words_of_name(text: str) -> tuple[str, ...]:
 
     For example, `words_of_name("ŁucjaŻak")` is `("lucja", "zak")`.
     """
-    plain = "".join(one for one in unicodedata.normalize("NFKD", text) if not is_accent(one))
+    plain = text if text.isascii() else _ACCENT.sub("", unicodedata.normalize("NFKD", text))
     return _lower_words(_CAMEL_HUMP.sub(" ", plain))
 
 
 def _lower_words(text: str) -> tuple[str, ...]:
-    return tuple(_WORD.findall(text.casefold().translate(_UNSTROKED)))
+    return tuple(_WORD.findall(text.lower() if text.isascii() else text.casefold().translate(_UNSTROKED)))
 
 
 def quotes(label: str, value: str) -> bool:

@@ -154,7 +154,7 @@ def test_changing_any_one_part_of_the_key_reruns_the_detector(tmp_path, monkeypa
     elif change == "option":
         spec = replace(spec, options={**spec.options, "threshold": 0.6})
     elif change in ("language", "text"):
-        document = replace(document, **{change: "de"})
+        document = document._replace(**{change: "de"})
     elif change != "nothing":
         model = Model(**{change: "other"})
     second = run_cached(tmp_path, spec, model, document)

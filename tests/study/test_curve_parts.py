@@ -1,7 +1,6 @@
 """The split, the tags and the statistics of a curve."""
 
 import json
-from dataclasses import replace
 from xml.etree import ElementTree
 
 import pytest
@@ -164,7 +163,7 @@ def test_the_crossover_is_where_the_lead_starts_to_last(hits, expected):
 
 
 def test_documents_of_one_template_are_one_piece_of_evidence():
-    alike = [replace(one, text="Ann" + " x" * (at // 10)) for at, one in enumerate(DOCUMENTS)]
+    alike = [one._replace(text="Ann" + " x" * (at // 10)) for at, one in enumerate(DOCUMENTS)]
     for documents, is_noise in ((DOCUMENTS, False), (alike, True)):
         _, (point,) = measure(documents, finding(20, documents), {Step("binary", 1): finding(40, documents)})
         assert point.f1_lead.is_noise is is_noise

@@ -7,13 +7,15 @@ that they failed on, so none of them gets out.
 
 import ast
 import gzip
+import io
 import json
 import re
 import warnings
 import zlib
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -100,8 +102,8 @@ def read_start(path: Path, count: int = 4) -> bytes:
 
 def read_bytes(path: Path) -> bytes:
     """Returns the content of a file, unpacked if it is gzip data."""
-    with _file_errors(path):
-        return _unpacked(path) if read_start(path, 2) == b"\x1f\x8b" else path.read_bytes()
+    with _file_errors(path), _opened(path) as file:
+        return file.read()
 
 
 def read_text(path: Path, encoding: str = "") -> str:
@@ -111,13 +113,32 @@ def read_text(path: Path, encoding: str = "") -> str:
 
 def read_text_with_bom(path: Path, encoding: str = "") -> str:
     """Returns the text of a file with its byte order mark, for formats whose offsets may count that."""
-    data = read_bytes(path)
+    with _encoding_errors(path, encoding, lambda: 0):
+        return read_bytes(path).decode(encoding or "utf-8")
+
+
+def stream_lines(path: Path, encoding: str = "") -> Iterator[tuple[int, str]]:
+    """Yields what `lines_of` would for a file's text, and never holds more of it than one line."""
+    with _file_errors(path), _opened(path) as data, _encoding_errors(path, encoding, data.tell):
+        file = io.TextIOWrapper(data, encoding or "utf-8")
+        for number, line in enumerate(iter(partial(file.readline, LINE_CHARACTERS + 1), ""), 1):
+            line = line.removesuffix("\n") if number > 1 else line.removesuffix("\n").removeprefix(BOM)
+            if len(line) > LINE_CHARACTERS:
+                raise _too_long(path, number)
+            if line and not line.isspace():
+                yield number, line
+
+
+@contextmanager
+def _encoding_errors(path: Path, encoding: str, position: Callable[[], int]) -> Iterator[None]:
+    """Turns a failure to decode into a CorpusError with its line. A stream tells how far it has been read."""
     try:
-        return data.decode(encoding or "utf-8")
+        yield
     except LookupError:
         raise CorpusError(f"{path}: there is no text encoding {encoding!r}") from None
     except UnicodeError as error:
-        line = data.count(b"\n", 0, getattr(error, "start", 0)) + 1
+        piece_start = max(position() - len(getattr(error, "object", b"")), 0)
+        line = read_bytes(path).count(b"\n", 0, piece_start + getattr(error, "start", 0)) + 1
         raise CorpusError(
             f"{path}:{line}: not {encoding or 'UTF-8'}; save the file as UTF-8, "
             'or declare what it is in the corpus table, as in encoding = "cp1252"'
@@ -132,11 +153,13 @@ def lines_of(text: str, path: Path) -> Iterator[NumberedLine]:
         number += text.count("\n", position, start) or text.count("\r", position, start)
         position = end
         if end - start > LINE_CHARACTERS:
-            raise CorpusError(
-                f"{path}:{number}: the line is longer than the limit of {LINE_CHARACTERS:,} characters"
-            )
+            raise _too_long(path, number)
         if not match[0].isspace():
             yield NumberedLine(number, match[0])
+
+
+def _too_long(path: Path, line: int) -> CorpusError:
+    return CorpusError(f"{path}:{line}: the line is longer than the limit of {LINE_CHARACTERS:,} characters")
 
 
 def suffix_of(path: Path) -> str:
@@ -144,14 +167,16 @@ def suffix_of(path: Path) -> str:
     return Path(path.name.lower().removesuffix(".gz")).suffix
 
 
-def _unpacked(path: Path) -> bytes:
-    packed = path.stat().st_size
-    with gzip.open(path) as file:
-        while file.read(MIB):  # measured first, so that a bomb never lies in memory
-            if file.tell() > most_unpacked_bytes(packed):
-                raise CorpusError(f"{path}: the gzip data {too_packed_message(packed)}")
+@contextmanager
+def _opened(path: Path) -> Iterator[io.BufferedReader | gzip.GzipFile]:
+    """Opens a file for reading its bytes, which are unpacked if it is gzip data."""
+    is_packed, size = read_start(path, 2) == b"\x1f\x8b", path.stat().st_size
+    with gzip.open(path) if is_packed else path.open("rb") as file:
+        while is_packed and file.read(MIB):  # measured first, so that a bomb never lies in memory
+            if file.tell() > most_unpacked_bytes(size):
+                raise CorpusError(f"{path}: the gzip data {too_packed_message(size)}")
         file.seek(0)
-        return file.read()
+        yield file
 
 
 @contextmanager

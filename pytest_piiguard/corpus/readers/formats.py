@@ -24,10 +24,12 @@ from .rows import (
     NO_HEADER,
     csv_rows,
     find_header,
+    has_an_object_a_line,
     is_json,
     is_parquet,
     is_workbook,
     json_rows,
+    json_rows_in,
     parquet_rows,
     workbook_tables,
 )
@@ -55,6 +57,7 @@ from .tools import (
 )
 
 _JSON_SUFFIXES = (".json", ".jsonl", ".ndjson")
+_NOT_JSON = ("csv", "conll", "inline")
 _SUFFIXES = (
     *_JSON_SUFFIXES,
     ".csv",
@@ -163,6 +166,8 @@ def read_file(path: Path, reading: CorpusReading) -> None:
             read_rows(rows, sheet, reading)
     elif stated == "i2b2" or (not stated and (suffix_of(path) == ".xml" or read_start(path, 5) == b"<?xml")):
         read_i2b2(path, reading)
+    elif stated not in _NOT_JSON and has_an_object_a_line(path, reading.table.encoding):
+        read_rows(json_rows_in(path, reading.table.encoding), path, reading)
     else:
         _read_text(read_text(path, reading.table.encoding), path, reading)
 
@@ -185,8 +190,8 @@ def _read_text(text: str, path: Path, reading: CorpusReading) -> None:
 
 def _kind_of_text(text: str, path: Path, reading: CorpusReading) -> str:
     """Returns "json", "csv", "conll" or "inline" for a text file, or raises CorpusError if it is none."""
-    if reading.table.format in ("csv", "conll", "inline"):
-        return reading.table.format
+    if reading.table.format in _NOT_JSON:
+        return str(reading.table.format)
     if is_json(text) or suffix_of(path) in _JSON_SUFFIXES:
         return "json"
     if (
@@ -228,7 +233,7 @@ def read_rows(rows: Iterable[Row], path: Path, reading: CorpusReading) -> None:
 
     def draft(value: Any) -> Draft:
         row = _fields(value, reading)
-        for name in list(unseen):
+        for name in list(unseen) if unseen else ():
             if name in row or name in row.inner("data", "meta", "info"):
                 unseen.remove(name)
         row_format = stated or _recognised(row) or usual
@@ -298,4 +303,7 @@ def _first_format(rows: Iterable[Row], reading: CorpusReading) -> RowFormat | No
 
 
 def _recognised(row: Fields) -> RowFormat | None:
-    return next((row_format for row_format in ROW_FORMATS.values() if row_format.recognise(row)), None)
+    for row_format in ROW_FORMATS.values():
+        if row_format.recognise(row):
+            return row_format
+    return None

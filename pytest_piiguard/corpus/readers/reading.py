@@ -9,14 +9,14 @@ one that is or quotes the labelled text would give a value away.
 import re
 from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
-from dataclasses import asdict, replace
+from dataclasses import asdict
 from functools import cache, partial
 from pathlib import Path
 
 from ...config.settings import CorpusTable
 from ...entities import LABEL_WORDS, Labels
 from ...errors import CorpusError
-from ...model import Document, Negative, Span
+from ...model import NO_TAGS, Document, Negative, Span
 from ...text.folding import quotes, words_of
 from ..metadata import with_metadata_hidden
 from .files import DOCUMENT_CHARACTERS, DOCUMENTS, TOO_LONG, BadRow
@@ -48,6 +48,7 @@ class CorpusReading:
             raise CorpusError(f"{root}: fields.id names a hash of the text, which would give values away")
         self.notes = Notes(root.name)
         self._folder = root if root.is_dir() else root.parent
+        self._last_file: tuple[Path | None, str] = None, ""
         self._labels = Labels(table.labels)
         self._documents: list[Document] = []
         self._with_free_labels: set[int] = set()
@@ -55,7 +56,9 @@ class CorpusReading:
 
     def name_of(self, path: Path) -> str:
         """Returns the name of a file within the corpus, as a document's origin has it."""
-        return path.relative_to(self._folder).as_posix()
+        if path is not self._last_file[0]:
+            self._last_file = path, path.relative_to(self._folder).as_posix()
+        return self._last_file[1]
 
     def take(self, path: Path, line: int, draft: Callable[[], Draft]) -> None:
         """Adds the document that `draft` makes of one row.
@@ -83,7 +86,7 @@ class CorpusReading:
         counts = Counter(document.id for document in self._documents)
         for index in self._tasks.values():
             if (document := self._documents[index]).id and counts[document.id] > 1:
-                self._documents[index] = replace(document, id="")
+                self._documents[index] = document._replace(id="")
         documents = with_free_labels_hidden(self._documents, self._with_free_labels, self.table, self.notes)
         documents = with_metadata_hidden(
             without_quoting_labels(documents, self._folder, self.table, self.notes)
@@ -101,9 +104,9 @@ class CorpusReading:
         given = [_with_true_label(draft.text, one, self._labels) for one in (*draft.spans, *draft.negatives)]
         marks, counted = place(draft.text, given, draft.unit or self.table.offsets, draft.had_bom)
         count = len(draft.spans)
-        spans = tuple(Span(one.start, one.end, one.label, one.tags) for one in marks[:count])
-        negatives = tuple(Negative(one.start, one.end, one.label, one.tags) for one in marks[count:])
-        tags = draft.tags or {}
+        spans = tuple([Span(one.start, one.end, one.label, one.tags) for one in marks[:count]])
+        negatives = tuple([Negative(one.start, one.end, one.label, one.tags) for one in marks[count:]])
+        tags = draft.tags or NO_TAGS
         document = Document(
             draft.id, draft.language, draft.text, spans, negatives, tags, private=True, origin=origin
         )
@@ -138,8 +141,7 @@ class CorpusReading:
         else:
             self.notes.add("merged with an earlier copy", later.origin)
         spans = later.spans if partial else tuple(span for span in later.spans if span not in first.spans)
-        self._documents[index] = replace(
-            first,
+        self._documents[index] = first._replace(
             text=max(first.text, later.text, key=len),
             spans=first.spans + spans,
             negatives=first.negatives + later.negatives,
@@ -199,7 +201,7 @@ def with_free_labels_hidden(
         if index in indexes:
             document = documents[index]
             spans = [span._replace(entity="OTHER") if span == mark else span for span in document.spans]
-            documents[index] = replace(document, spans=tuple(spans))
+            documents[index] = document._replace(spans=tuple(spans))
             notes.add("labelled OTHER, since the file's label repeats labelled text", document.origin, "span")
     return documents
 
@@ -209,9 +211,9 @@ def note_doubtful_labels(documents: Sequence[Document], table: Mapping[str, str]
     labels = Labels(table)
     near_misses = cache(partial(_near_miss, labels))
     for document in documents:
-        spans = Counter((span.start, span.end, labels[span.entity]) for span in document.spans)
-        negatives = Counter((negative.start, negative.end) for negative in document.negatives)
-        for _ in range(spans.total() - len(spans) + negatives.total() - len(negatives)):
+        spans = {(span.start, span.end, labels[span.entity]) for span in document.spans}
+        negatives = {(negative.start, negative.end) for negative in document.negatives}
+        for _ in range(len(document.spans) - len(spans) + len(document.negatives) - len(negatives)):
             notes.add("given twice, and counted once", document.origin, "span")
         for span in document.spans:
             if note := near_misses(span.entity):
@@ -258,12 +260,12 @@ def _unknown_labels(
 
     A label that the user's table or a built-in one names can give nothing away.
     """
-    labels = Labels(table)
+    is_known = cache(Labels(table).knows)
     # A kind is printed as it stands, so no pattern can vouch for it.
     kinds = Labels({label: entity for label, entity in table.items() if "*" not in label})
     for index, document in enumerate(documents):
         for span in document.spans:
-            if not labels.knows(span.entity):
+            if not is_known(span.entity):
                 yield index, span, span.entity
         for negative in document.negatives:
             if not kinds.knows(negative.kind):

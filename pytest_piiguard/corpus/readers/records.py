@@ -37,6 +37,7 @@ IF_IT_HAS_NO_LABELS = (
     "or `records:` for payloads or rows"
 )
 
+_TWICE = "a field that is read occurs twice, perhaps in different letter case"
 _LINE_NUMBER = re.compile(r":\d+(?::|$)")
 
 # "France" is how Gretel's benchmark spells French.
@@ -127,6 +128,28 @@ def field_key(key: str) -> str:
     return key[:1] + "".join(key[1:].replace("_", " ").replace("-", " ").split())
 
 
+class _Layout(dict[tuple[str, ...], tuple[Any, ...]]):
+    """Maps some of our names to the keys that rows have for them. The rows of a file share a few layouts.
+
+    A name that two keys stand for gives REPEATED, and one that none does is left out.
+    """
+
+    def __init__(self, keys: tuple[Any, ...], names: tuple[tuple[str, str], ...]) -> None:
+        self.by_spelling: dict[str, Any] = {}
+        for key in keys:
+            spelling = field_key(str(key))
+            self.by_spelling[spelling] = REPEATED if spelling in self.by_spelling else key
+        self._own = {field_key(ours): field_key(theirs) for ours, theirs in names}
+
+    def __missing__(self, names: tuple[str, ...]) -> tuple[Any, ...]:
+        spellings = [self._own.get(one, one) for one in map(field_key, names)]
+        self[names] = tuple([self.by_spelling[one] for one in spellings if one in self.by_spelling])
+        return self[names]
+
+
+_layout_of = lru_cache(maxsize=256)(_Layout)
+
+
 class Fields:
     """Looks up the fields of a JSON object or of a table's row.
 
@@ -134,32 +157,37 @@ class Fields:
     user's own. A method that takes several names uses the first that is there and not null.
     """
 
+    __slots__ = ("_layout", "_values", "names")
+
     def __init__(self, values: Mapping[Any, Any], names: Mapping[str, str] = NO_TAGS) -> None:
-        self.names = names
-        self._values: dict[str, Any] = {}
-        for key, value in values.items():
-            key = field_key(str(key))
-            self._values[key] = REPEATED if key in self._values else value
-        self._own = {field_key(ours): field_key(theirs) for ours, theirs in names.items()}
+        self.names, self._values = names, values
+        self._layout = _layout_of(tuple(values), tuple(names.items()) if names else ())
 
     def __contains__(self, name: str) -> bool:
-        return self._key(name) in self._values
+        return bool(self._layout[name,])
 
     def __iter__(self) -> Iterator[str]:
-        return iter(self._values)
+        return iter(self._layout.by_spelling)
 
     def has(self, *names: str) -> bool:
         """Tells whether any of these fields is there, even if it is null."""
-        return any(name in self for name in names)
+        return bool(self._layout[names])
 
     def get(self, *names: str) -> Any:
         """Returns the first of these fields that is there and not null, or else None."""
-        for name in names:
-            if (value := self._values.get(self._key(name))) is REPEATED:
-                raise BadRow("a field that is read occurs twice, perhaps in different letter case")
+        for key in self._layout[names]:
+            if (value := self._values.get(key, REPEATED)) is REPEATED:
+                raise BadRow(_TWICE)
             if value is not None:
                 return value
         return None
+
+    def each(self, names: tuple[str, ...]) -> list[Any]:
+        """Returns all of these fields that are there and not null."""
+        values = [self._values.get(key, REPEATED) for key in self._layout[names]]
+        if REPEATED in values:
+            raise BadRow(_TWICE)
+        return [value for value in values if value is not None]
 
     def string(self, *names: str) -> str:
         """Returns a field that must be a string, such as the text, or raises BadRow."""
@@ -205,10 +233,6 @@ class Fields:
         """Reads a field as a list of marks."""
         return [mark_of(one, self.names) for one in self.listed(*names)]
 
-    def _key(self, name: str) -> str:
-        key = field_key(name)
-        return self._own.get(key, key)
-
 
 def object_of(value: object, what: str, names: Mapping[str, str] = NO_TAGS) -> Fields:
     """Returns the fields of a value that must be an object. `what` names the value in the error."""
@@ -222,9 +246,9 @@ def mark_of(span: object, names: Mapping[str, str] = NO_TAGS, label_field: str =
 
     `label_field` is the name under which the label is looked for first, and the one that an error gives.
     """
-    if isinstance(span, list | tuple) and len(span) == 3:
+    if isinstance(span, (list, tuple)) and len(span) == 3:
         return checked_mark(*span)
-    own = {ours: theirs for ours, theirs in names.items() if ours in _SPAN_FIELDS}
+    own = {ours: theirs for ours, theirs in names.items() if ours in _SPAN_FIELDS} if names else names
     fields = Fields(span if isinstance(span, dict) else {}, own)
     label, other = labels_in(fields, label_field, *_LABEL)
     mark = checked_mark(fields.get(*_START), fields.get(*_END), label, fields.get(*_VALUE), label_field)
@@ -239,7 +263,9 @@ def labels_in(fields: Fields, *names: str) -> tuple[Any, str]:
     """
     if "label" in fields.names:
         return fields.get("label"), ""
-    first, *rest = [value for name in names if (value := fields.get(name)) is not None] or [None]
+    first, *rest = fields.each(names) or [None]
+    if not rest:
+        return first, ""
     other = next((one.strip() for one in rest if isinstance(one, str) and one.strip() and one != first), "")
     return (other, "") if other and isinstance(first, int | float) else (first, other)
 
@@ -263,17 +289,21 @@ def whole_number(value: object) -> int | None:
 
     Tables hold numbers as text, and pandas writes 13 as 13.0, so both are accepted.
     """
+    if type(value) is int:
+        return value
     if isinstance(value, str):
         digits = value.strip().removesuffix(".0")
         return int(digits) if digits.isdecimal() and len(digits) < 20 else None
     if type(value) is float and value.is_integer():
         return int(value)
-    return value if type(value) is int else None
+    return None
 
 
 def tags_of(fields: Fields) -> Tags:
     """Returns the "tags" of a row or a span, with every value as text."""
-    if not isinstance(tags := fields.parsed("tags") or {}, dict):
+    if not (tags := fields.parsed("tags")):
+        return NO_TAGS
+    if not isinstance(tags, dict):
         raise BadRow('"tags" must be an object')
     return {str(name): _as_text(value) for name, value in tags.items() if value is not None}
 
@@ -308,13 +338,18 @@ def checked_code(language: object) -> str:
     The code names items and folders, so anything else is refused. The error does not quote it, since it may
     be a piece of a text.
     """
-    if isinstance(language, str):
-        code = language_code(language)
-        if code in _LANGUAGE_CODES or _LANGUAGE_TAG.fullmatch(language.strip()):
-            return _LANGUAGE_CODES.get(code, code)
+    if isinstance(language, str) and (code := _code_of(language)) is not None:
+        return code
     raise BadRow(
         '"language" must be a code such as "pl" or "pl-PL"; in a table, quote a text that has a comma'
     )
+
+
+@lru_cache(maxsize=256)
+def _code_of(language: str) -> str | None:
+    code = language_code(language)
+    is_known = code in _LANGUAGE_CODES or _LANGUAGE_TAG.fullmatch(language.strip())
+    return _LANGUAGE_CODES.get(code, code) if is_known else None
 
 
 class Notes:
@@ -365,7 +400,7 @@ def place(
     ways of counting are tried. Only the spans' own text can prove one, and it must fit all spans of the
     document. If none does, this raises BadRow.
     """
-    stated = _in_code_points(text, marks, _Counting(utf16=unit == UTF16))
+    stated = _in_code_points(text, marks, _Counting(utf16=True)) if unit == UTF16 else marks
     if _fit(text, stated):
         return stated, ""
     if any(mark.value is not None for mark in marks):
@@ -419,11 +454,10 @@ def _in_code_points(
 
 def _fit(text: str, marks: Sequence[LabelledRange], same: Callable[[str, str], bool] = str.__eq__) -> bool:
     """Tells whether every mark lies within the text and, if it has a value, stands on that value."""
-    return all(
-        0 <= mark.start < mark.end <= len(text)
-        and (mark.value is None or same(text[mark.start : mark.end], mark.value))
-        for mark in marks
-    )
+    for start, end, _, value, *_ in marks:
+        if not (0 <= start < end <= len(text) and (value is None or same(text[start:end], value))):
+            return False
+    return True
 
 
 def _same_but_for_spelling(there: str, value: str) -> bool:
@@ -464,7 +498,7 @@ def drift(text: str, marks: Sequence[LabelledRange]) -> str:
     Where the file does not give a span's text, that is the only sign of shifted offsets, though no proof.
     """
     unchecked = [mark for mark in marks if mark.value is None]
-    if not any(_is_misaligned(text, mark) for mark in unchecked):
+    if not unchecked or not any(_is_misaligned(text, mark) for mark in unchecked):
         return ""
     note = "with a span that starts or ends within a word or on a space; check the offsets"
     if _ACCENTED.search(text, 0, max(mark.end for mark in unchecked)):

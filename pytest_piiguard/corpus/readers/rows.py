@@ -12,7 +12,7 @@ import csv
 import re
 import warnings
 import zipfile
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import chain, islice, repeat
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -28,6 +28,8 @@ from .files import (
     parse_json,
     parse_json_at,
     read_start,
+    read_text,
+    stream_lines,
     too_packed_message,
 )
 from .reading import CorpusReading
@@ -181,9 +183,27 @@ def json_rows(text: str, path: Path, strings: bool = False) -> Iterator[Row]:
     array = (_ANY_ARRAY if strings else _ARRAY).match(text)
     if array or not _is_one_a_line(text, path):
         yield from _json_values(text, path, array)
-        return
-    for number, line in lines_of(text, path):
+    else:
+        yield from _json_lines(lines_of(text, path))
+
+
+def json_rows_in(path: Path, encoding: str, strings: bool = False) -> Iterator[Row]:
+    """Does as `json_rows` for a file, which is read as a stream if it has one object on each line."""
+    if has_an_object_a_line(path, encoding):
+        return _json_lines(stream_lines(path, encoding))
+    return json_rows(read_text(path, encoding), path, strings)
+
+
+def has_an_object_a_line(path: Path, encoding: str) -> bool:
+    """Tells from its first two lines whether a file is JSON Lines of objects."""
+    start = "\n".join(line for _, line in islice(stream_lines(path, encoding), 2))
+    return start.startswith("{") and "\n" in start and is_json(start) and _is_one_a_line(start, path)
+
+
+def _json_lines(lines: Iterable[tuple[int, str]]) -> Iterator[Row]:
+    for number, line in lines:
         try:
+            check_density(line)
             yield number, parse_json(line)
         except BadRow as error:
             yield number, BadRow(str(error))

@@ -53,16 +53,17 @@ def read_native(row: Fields) -> Draft:
         raise BadRow('"spans" must be a list; for a document without PII, an empty one')
     # Other fields are the user's own business, but a misspelt optional one would be lost without a word.
     for name in ("negatives", "language"):
-        if name not in row and any(_is_near(key, name) for key in row):
+        if name not in row and _has_one_near(tuple(row), name):
             raise BadRow(f'a field is named almost "{name}" and would be ignored; correct or remove it')
     marks, id = row.marks("spans"), id_of(row)
     return Draft(text, marks, id=id, language=language_of(row), tags=tags_of(row), unit_known=not in_cell)
 
 
 @lru_cache(maxsize=1024)
-def _is_near(key: str, name: str) -> bool:
-    """Tells whether a key looks like a misspelling of the name, or is its first three letters."""
-    return len(key) < 2 * len(name) and (key == name[:3] or SequenceMatcher(None, key, name).ratio() >= 0.8)
+def _has_one_near(keys: tuple[str, ...], name: str) -> bool:
+    """Tells whether any key looks like a misspelling of the name, or is its first three letters."""
+    short = [key for key in keys if len(key) < 2 * len(name)]
+    return any(key == name[:3] or SequenceMatcher(None, key, name).ratio() >= 0.8 for key in short)
 
 
 def is_presidio(row: Fields) -> bool:

@@ -6,15 +6,27 @@ a baseline can name it without giving the text away.
 
 import mimetypes
 import re
-from collections import Counter
-from collections.abc import Iterator
+import sys
+from array import array
+from collections.abc import Iterator, Sequence
 from pathlib import Path
+from typing import overload
 
 from ...config.settings import CorpusTable
 from ...errors import CorpusError
-from ...model import NO_TAGS, Document
-from ..base import fingerprint_of_shape
-from .files import DOCUMENT_CHARACTERS, DOCUMENTS, REPEATED, TOO_LONG, BadRow, lines_of, read_text, suffix_of
+from ...model import Document
+from ..base import fingerprint_of_shape, twin_id
+from .files import (
+    DOCUMENT_CHARACTERS,
+    DOCUMENTS,
+    REPEATED,
+    TOO_LONG,
+    BadRow,
+    lines_of,
+    read_text,
+    stream_lines,
+    suffix_of,
+)
 from .formats import files_in
 from .records import Fields, Notes, Row, checked_code
 from .rows import (
@@ -24,7 +36,7 @@ from .rows import (
     cell_rows,
     csv_layout,
     is_parquet,
-    json_rows,
+    json_rows_in,
     row_of,
 )
 
@@ -34,7 +46,7 @@ _NO_DELIMITER = "\x1f"
 _LINE_END = re.compile(r"\r\n?")
 
 
-def read_unlabelled(path: Path, table: CorpusTable, language: str) -> tuple[list[Document], list[str]]:
+def read_unlabelled(path: Path, table: CorpusTable, language: str) -> tuple["Texts", list[str]]:
     """Returns the documents in the order of the files, and the notes for the summary.
 
     `language` is that of rows that name none.
@@ -56,6 +68,50 @@ def read_unlabelled(path: Path, table: CorpusTable, language: str) -> tuple[list
     return reading.documents, [*notes, *reading.lines()]
 
 
+class Texts(Sequence[Document]):
+    """Holds unlabelled texts as columns, and makes each document when it is wanted.
+
+    The objects and strings of a million documents would take three times the memory of their texts.
+    """
+
+    def __init__(self) -> None:
+        self._texts: list[str] = []
+        self._fingerprints: list[str] = []
+        self._files: list[str] = []
+        self.languages: list[str] = []
+        self._lines, self._ranks = array("L"), array("L")
+        self._counts: dict[str, int] = {}
+
+    def add(self, text: str, language: str, file: str, line: int) -> None:
+        """Adds a text. It is numbered among those of its shape, since a carrier packs a text by its id."""
+        fingerprint = sys.intern(fingerprint_of_shape(text))
+        rank = self._counts[fingerprint] = self._counts.get(fingerprint, 0) + 1
+        self._texts.append(text)
+        self._fingerprints.append(fingerprint)
+        self._files.append(file)
+        self.languages.append(language)
+        self._lines.append(line)
+        self._ranks.append(rank)
+
+    def __len__(self) -> int:
+        return len(self._texts)
+
+    @overload
+    def __getitem__(self, at: int) -> Document: ...
+    @overload
+    def __getitem__(self, at: slice) -> list[Document]: ...
+    def __getitem__(self, at: int | slice) -> Document | list[Document]:
+        columns = self._texts, self._fingerprints, self._ranks, self.languages, self._files, self._lines
+        if isinstance(at, slice):
+            return list(map(_document, *[column[at] for column in columns]))
+        return _document(*[column[at] for column in columns])  # type: ignore[arg-type]
+
+
+def _document(text: str, fingerprint: str, rank: int, language: str, file: str, line: int) -> Document:
+    id, origin = twin_id(fingerprint, rank), f"{file}:{line}"
+    return Document(id, language, text, private=True, fingerprint=fingerprint, origin=origin)
+
+
 class _UnlabelledReading:
     """Gathers the documents and the notes of an unlabelled corpus, file by file."""
 
@@ -63,8 +119,7 @@ class _UnlabelledReading:
         self._folder = root if root.is_dir() else root.parent
         self._table, self._language = table, language
         self._names = {"text": table.fields.text or "text", "language": table.fields.language or "language"}
-        self._shape_counts: Counter[str] = Counter()
-        self.documents: list[Document] = []
+        self.documents = Texts()
         self.notes = Notes(root.name)
         self._root, self._has_records = root, False
 
@@ -79,7 +134,7 @@ class _UnlabelledReading:
         name = path.relative_to(self._folder).as_posix()
         for line, row in self._rows(path):
             try:
-                self._add(row, f"{name}:{line}")
+                self._add(row, name, line)
             except BadRow as error:
                 if not self._table.skip_bad_rows:
                     raise CorpusError(
@@ -96,16 +151,15 @@ class _UnlabelledReading:
         """
         if is_parquet(path):
             raise CorpusError(f"{path}: a Parquet file holds records; name it as records:{path.name}")
-        text = read_text(path, self._table.encoding)
-        suffix = suffix_of(Path(_ROTATED.sub("", path.name)))
+        suffix, encoding = suffix_of(Path(_ROTATED.sub("", path.name))), self._table.encoding
         match self._table.format or FORMAT_OF_SUFFIX.get(suffix):
             case "jsonl":
-                return json_rows(text, path, strings=suffix == ".json")
+                return json_rows_in(path, encoding, strings=suffix == ".json")
             case "csv":
-                return _table_rows(_LINE_END.sub("\n", text), path, self._names)
-        return lines_of(text, path)
+                return _table_rows(_LINE_END.sub("\n", read_text(path, encoding)), path, self._names)
+        return stream_lines(path, encoding)
 
-    def _add(self, row: object, origin: str) -> None:
+    def _add(self, row: object, file: str, line: int) -> None:
         """Adds the document of one row.
 
         Its text is the row's field for that, or else all the row's values.
@@ -120,18 +174,14 @@ class _UnlabelledReading:
                 language = checked_code(fields.get("language") or "") or language
             elif self._table.fields.text:
                 raise BadRow(f'it has no field "{self._table.fields.text}"')
-        if isinstance(row, dict | list) and len(row) > 1:
-            self._has_records = True
+            self._has_records |= isinstance(row, dict | list) and len(row) > 1
         text = row if isinstance(row, str) else "\n".join(_values_in(row))
         if len(text) > DOCUMENT_CHARACTERS:
             raise BadRow(TOO_LONG)
-        if not text.strip():
-            self.notes.add("left out, having no text", origin, "row")
+        if not text or text.isspace():
+            self.notes.add("left out, having no text", f"{file}:{line}", "row")
             return
-        shape = fingerprint_of_shape(text)
-        self._shape_counts[shape] += 1  # a carrier packs a text by its id, so other shapes must not move it
-        id = shape if self._shape_counts[shape] == 1 else f"{shape}~{self._shape_counts[shape]}"
-        self.documents.append(Document(id, language, text, (), (), NO_TAGS, True, shape, origin, NO_TAGS))
+        self.documents.add(text, language, file, line)
 
 
 def _values_in(value: object) -> Iterator[str]:

@@ -126,14 +126,14 @@ class GatewayCarrier(Carrier):
 
     def on_every_route(self, document: Document) -> list[Document]:
         """Returns a copy of the document for each plain route on the guarded sides."""
-        return [replace(document, id=f"{document.id}@{name}") for name in self._plain_routes()]
+        return [document._replace(id=f"{document.id}@{name}") for name in self._plain_routes()]
 
     def tagged(self, document: Document) -> Document:
         """Returns the document with the tags that describe its route."""
         layout = self.layout(document)
         if _STREAM.layout(document).items() <= layout.items() and not layout["place"].startswith(_STREAMED):
             document = _STREAM.tagged(document)
-        return replace(document, tags={**document.tags, **layout})
+        return document._replace(tags={**document.tags, **layout})
 
     def every_place(self) -> list[Tags]:
         """Lists each place of each API, after the plainest of each side.

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 
 from ...baseline.record import Fault, Record, seen_documents
+from ...collector import collector_paused
 from ...config.floors import FLOORS, Floor
 from ...corpus.base import Corpus
 from ...entities import GROUP_OF, Labels
@@ -59,6 +60,7 @@ class CellItem(Scored):
         return [{**document.tags, **span.tags} for span in document.spans if span.entity == key.entity]
 
     @classmethod
+    @collector_paused()
     def measure(cls, key: ItemKey, run: Run, context: Context) -> Measurement:
         cell, labelled, match = run.scores.cells[key.entity], run.labelled, context.config.settings.match
         faults = []
@@ -97,7 +99,8 @@ class CellItem(Scored):
                 return cell.recall(match, floor.tag)
             return cell.precision if labelled else None
 
-        protects = any(one.visible != unmasked(one.document.text, *one.span[:2]) for one in cell.outcomes)
+        touched = (one for one in cell.outcomes if one.typed or one.labels)
+        protects = any(one.visible != unmasked(one.document.text, *one.span[:2]) for one in touched)
         return Measurement(record, figures, rate_for, documents=list(documents.values()), protects=protects)
 
     @classmethod

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 
 from ...baseline.record import NEGATIVE, OVERMASKED, Fault, Record, seen_documents
+from ...collector import collector_paused
 from ...config.floors import CEILINGS, Floor
 from ...corpus.base import Corpus
 from ...model import FALSE_ALARMS, Document, ItemKey, Range, Tags
@@ -39,6 +40,7 @@ class FalseAlarmsItem(Scored):
         return [{**document.tags, **one.tags, "kind": one.kind} for one in document.negatives]
 
     @classmethod
+    @collector_paused()
     def measure(cls, key: ItemKey, run: Run, context: Context) -> Measurement:
         alarms = run.scores.false_alarms
         faults = [Fault(one.document.id, one.start, one.end, alarm=OVERMASKED) for one in alarms.strays]

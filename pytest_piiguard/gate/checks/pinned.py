@@ -10,6 +10,7 @@ from ...baseline.changes import Changes, PinnedText, compare_pins, follow_pins
 from ...baseline.pins import Pin, Pins, bracketed
 from ...baseline.probes import Finding
 from ...baseline.record import Fault, Record
+from ...collector import collector_paused
 from ...config.floors import Tag
 from ...corpus.base import Corpus
 from ...model import FIELD, PINNED, Answer, Document, ItemKey, Place, Tags
@@ -92,8 +93,9 @@ class PinnedItem(Scored):
         return ()
 
     @classmethod
+    @collector_paused()
     def measure(cls, key: ItemKey, run: Replay, context: Context) -> Measurement:
-        changes = compare_pins(run.texts, run.gone)
+        changes = compare_pins(run.texts.changed.values(), run.gone)
         counts = _PinCounts(run, changes, context)
         figures = {
             "texts": len(run.texts),
@@ -111,7 +113,7 @@ class PinnedItem(Scored):
         }
         record = run.with_pins(replace(context.record(run.setup, {}), match="masked"), ())
         changes = changes._replace(worse=counts.losses())
-        protects = any(text.now for text in run.texts)
+        protects = any(run.texts.now)
         return _PinnedMeasurement(
             record, figures, remarks=counts.remarks, protects=protects, changes=changes, replay=run
         )
@@ -128,8 +130,8 @@ class PinnedItem(Scored):
             Document(f"text {number}", key.language, "a" * (seen.length or 0), fingerprint=seen.fingerprint)
             for number, seen in enumerate(new.seen.values(), 1)
         ]
-        texts, gone = follow_pins(old.seen, documents, [seen.pins for seen in new.seen.values()])
-        return compare_pins(texts, gone)._replace(unrecorded=()), ()
+        followed, gone = follow_pins(old.seen, documents, [seen.pins for seen in new.seen.values()])
+        return compare_pins(followed.changed.values(), gone)._replace(unrecorded=()), ()
 
     @property
     def own_versions(self) -> Mapping[str, str]:
@@ -153,13 +155,17 @@ class _PinCounts:
         self.tags: dict[Tag, int] = {}
         self.samples: list[Sample] = []
         shown = {fault.document for fault in (*self._faults.values(), *changes.better[:_SHOWN_GAINS])}
-        for text in replay.texts:
-            document, before, now, is_doubtful = text
-            self.new_texts += before is None or is_doubtful
-            for pin in now if before is None or is_doubtful else before:
-                self.pinned[_tag_of(document, pin)] += 1
-            if before is not None and document.id in shown:
-                self._add_change(text, before)
+        texts = replay.texts
+        for number, (before, now) in enumerate(zip(texts.before, texts.now, strict=True)):
+            is_new = before is None or number in texts.doubtful
+            self.new_texts += is_new
+            if pins := now if is_new else before:
+                document = texts.documents[number]
+                for pin in pins:
+                    self.pinned[_tag_of(document, pin)] += 1
+        for text in texts.changed.values():
+            if text.document.id in shown:
+                self._add_change(text, text.before or ())
 
     def _add_change(self, text: PinnedText, before: Pins) -> None:
         document = text.document
@@ -197,7 +203,7 @@ class _PinCounts:
         carried: Iterable[Tags] = repeat({})
         if self._carrier and FIELD not in document.tags:
             layout = layout_tags(self._carrier, document, self._replay.invalid)
-            tagged = self._carrier.tagged(replace(document, spans=spans_of(pins)))
+            tagged = self._carrier.tagged(document._replace(spans=spans_of(pins)))
             carried = [{**layout, **span.tags} for span in tagged.spans]
         for pin, tags in zip(pins, carried, strict=False):
             kind, name = _tag_of(document, pin)
@@ -265,7 +271,7 @@ def _remark(text: PinnedText, shown: str, pin: Pin) -> str:
 
 def _tag_of(document: Document, pin: Pin) -> tuple[str, str]:
     tags = document.tags
-    for kind in (PATTERN, NAMES, FIELD):
+    for kind in (PATTERN, NAMES, FIELD) if tags else ():
         if kind in tags:
             return kind, tags[kind]
     return LABEL, tags.get(LABEL, pin.label)

@@ -9,6 +9,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
+from ...baseline.changes import PinnedTexts
 from ...baseline.record import FAILED, Fault, Record
 from ...config.floors import VALID, Floor
 from ...corpus.base import Corpus
@@ -149,7 +150,7 @@ def _beside_plainest(run: Run | Replay, carrier: "Carrier", context: Context) ->
     documents, carried = [], []
     for text, masked in zip(run.texts, plain.predictions, strict=True):
         spans = tuple([Span(one.start, one.end, REDACTED) for one in masked])
-        documents.append(carrier.tagged(replace(text.document, spans=spans)))
+        documents.append(carrier.tagged(text.document._replace(spans=spans)))
         # Only the last value of a long probe may be pinned, so its reply says what is masked.
         answer = run.answers.get(text.document.id)
         carried.append(
@@ -161,7 +162,7 @@ def _beside_plainest(run: Run | Replay, carrier: "Carrier", context: Context) ->
 def _without_fields(run: Run | Replay) -> Run | Replay:
     """Leaves out the documents that are fields, since no layout is to blame for their leaks."""
     if isinstance(run, Replay):
-        return replace(run, texts=[one for one in run.texts if not one.document.payload])
+        return replace(run, texts=PinnedTexts.of([one for one in run.texts if not one.document.payload]))
     kept = [number for number, one in enumerate(run.documents) if not one.payload]
     if len(kept) == len(run.documents):
         return run

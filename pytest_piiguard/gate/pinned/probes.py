@@ -3,7 +3,7 @@
 from collections.abc import Container, Sequence
 from dataclasses import replace
 
-from ...baseline.changes import Gone, PinnedText
+from ...baseline.changes import Gone, PinnedText, PinnedTexts
 from ...baseline.pins import Pin, Pins, pins_within, places_of
 from ...baseline.probes import Probes, StoredProbe
 from ...baseline.record import Record
@@ -48,7 +48,7 @@ def replay_probes(old: Probes | None, masking: Masking, search: Search, updating
     is_private = is_loaded_now(live, before)
     for number, probe in enumerate(probes):
         if is_private(probe.origin):
-            hidden = replace(documents[number], private=True, tags={PATTERN: UNNAMED, REGEX: ""})
+            hidden = documents[number]._replace(private=True, tags={PATTERN: UNNAMED, REGEX: ""})
             texts[number] = texts[number]._replace(document=hidden)
 
     def with_pins(record: Record, unaccepted: Container[Place]) -> Record:
@@ -71,7 +71,7 @@ def replay_probes(old: Probes | None, masking: Masking, search: Search, updating
         notes.append("probes: --snapshot-update would add those that test the code around each pattern")
     notes += [*([] if updating else loaded.notes), *_on_patterns(live, stored)]
     return Replay(
-        [*texts, *loaded.texts, *lists],
+        PinnedTexts.of([*texts, *loaded.texts, *lists]),
         with_pins,
         run.setup,
         run.invalid,

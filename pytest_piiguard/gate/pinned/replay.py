@@ -3,13 +3,14 @@
 from collections import defaultdict
 from collections.abc import Callable, Container, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cache, cached_property, lru_cache
+from itertools import compress
 from typing import TYPE_CHECKING
 
-from ...baseline.changes import Gone, PinnedText, follow_pins
+from ...baseline.changes import Gone, PinnedTexts, follow_pins
 from ...baseline.pins import Pin, Pins, joined_pins
 from ...baseline.probes import Finding
-from ...baseline.record import Record, Seen, numbered
+from ...baseline.record import Numbered, Record, Seen
 from ...corpus.metadata import repeating
 from ...detectors.base import Detector, Setup
 from ...detectors.calling import Progress, ask
@@ -29,13 +30,14 @@ PATTERN, NAMES, LABEL = "pattern", "names", "label"
 """A pin has one of these tags, or `model.FIELD`: where its probe is from, or what the detector called it."""
 REGEX = "regex"
 """This tag of a probe holds the source of its pattern."""
+_TEXTS_AT_ONCE = 1 << 15
 
 
 @dataclass(frozen=True)
 class Replay:
     """Holds what the detector made of pinned text, beside what the record has."""
 
-    texts: Sequence[PinnedText] = field(repr=False)
+    texts: PinnedTexts = field(repr=False)
     with_pins: Callable[[Record, Container[Place]], Record] = field(repr=False)
     """This adds this run's pins to a record, and keeps the lost ones whose places it is given."""
     setup: Setup
@@ -56,8 +58,8 @@ class Replay:
     """For records that have labels, this is the run of the labelled values."""
 
     @property
-    def documents(self) -> list[Document]:
-        return [text.document for text in self.texts]
+    def documents(self) -> Sequence[Document]:
+        return self.texts.documents
 
     def noting(self, *notes: str) -> "Replay":
         """Adds notes for the summary."""
@@ -88,7 +90,14 @@ class Masking:
         if not self.detector.policy.blocks:  # a blocker would be sent each value on its own
             documents = [_with_pins(one, pins) for one, pins in zip(documents, expected, strict=True)]
         run = run_detector(self.detector, documents, self.labels, self.progress, self.cache, self.helpers)
-        return [self.pins_of(answer, pins) for answer, pins in zip(run.answers, expected, strict=True)], run
+        known: dict[tuple[object, ...], Pins] = {}  # the lines of a log are masked in few ways
+        masked = []
+        for answer, pins in zip(run.answers, expected, strict=True):
+            key = answer.refusal, pins, *answer.predictions
+            if (found := known.get(key)) is None:
+                found = known[key] = self.pins_of(answer, pins)
+            masked.append(found)
+        return masked, run
 
     @cached_property
     def plain(self) -> Detector:
@@ -144,36 +153,62 @@ class Masking:
 def replay_unlabelled(
     unit: Unit, documents: Sequence[Document], old: Record | None, masking: Masking, updating: bool
 ) -> Replay:
-    """Runs the detector over the user's texts, and gives each the pins that its record has."""
+    """Runs the detector over the user's texts, and gives each the pins that its record has.
+
+    It takes a bounded number at a time, and keeps little more of each than what is masked in it.
+    """
     seen = old.seen if old else {}
-    pins, run = masking.mask(documents, _likely_pins(documents, seen.values()))
-    texts, gone = follow_pins(seen, documents, pins)
+    likely, in_order, describe = _likely_pins(seen.values()), iter(seen.values()), cache(Seen.pinned)
+    masked: list[Pins] = []
+    described: list[Seen] = []
+    invalid: dict[str, str] = {}
+    replies: dict[str, Answer] = {}
+    notes: list[str] = []
+
+    def progress(done: int, _: int) -> None:
+        masking.progress(len(masked) + done, len(documents))
+
+    for first in range(0, len(documents), _TEXTS_AT_ONCE):
+        some = documents[first : first + _TEXTS_AT_ONCE]
+        expected = [likely.get(one.fingerprint, ()) for one in some]
+        pins, run = replace(masking, progress=progress).mask(some, expected)
+        own = [describe(one.fingerprint, len(one.text), now) for one, now in zip(some, pins, strict=True)]
+        masked += pins
+        described += own
+        invalid |= run.invalid
+        notes += [note for note in run.setup.notes if note not in notes]
+        # A reply is shown only if its text is not masked as it was, or for the sake of its carrier.
+        for document, answer, usual, now, line in zip(some, run.answers, expected, pins, own, strict=True):
+            is_as_recorded = next(in_order, line) == line and (now == usual or not old)
+            if (answer.edits or answer.copies) and (masking.detector.carrier or not is_as_recorded):
+                replies[document.id] = answer
+    texts, gone = follow_pins(seen, documents, masked, Numbered(described))
 
     def with_pins(record: Record, unaccepted: Container[Place]) -> Record:
-        kept = [
-            Seen.pinned(one.document.fingerprint, len(one.document.text), one.keeping(unaccepted))
-            for one in texts
-        ]
+        kept = list(described)
+        for number, text in texts.changed.items():
+            kept[number] = describe(*kept[number][:2], text.keeping(unaccepted))
         return with_texts(record, kept)
 
+    setup = run.setup._replace(notes=tuple(notes))
     replay = Replay(
-        texts, with_pins, run.setup, run.invalid, gone, answers=run.replies, shown_files=_telling_files(texts)
+        texts, with_pins, setup, invalid, gone, answers=replies, shown_files=_telling_files(texts)
     )
     return replay.noting(*notes_on_pins(unit, texts, may_wait=bool(old) and not updating))
 
 
 def with_texts(record: Record, texts: Sequence[Seen]) -> Record:
     """Returns a record that pins these texts of the user's."""
-    size = sum(len(one.places or ()) for one in texts)
-    return replace(record, counts={"texts": len(texts), "pinned": size, "kept": size}, seen=numbered(texts))
+    size = sum([len(one.places) for one in texts if one.places])
+    return replace(record, counts={"texts": len(texts), "pinned": size, "kept": size}, seen=Numbered(texts))
 
 
-def notes_on_pins(unit: Unit, texts: Sequence[PinnedText], may_wait: bool) -> Iterator[str]:
+def notes_on_pins(unit: Unit, texts: PinnedTexts, may_wait: bool) -> Iterator[str]:
     """Says if nothing is pinned, or, if texts `may_wait`, how many new ones wait for a recording."""
-    if may_wait and (waiting := sum(text.before is None and bool(text.now) for text in texts)):
+    if may_wait and (waiting := list(compress(texts.before, texts.now)).count(None)):
         what = counted(waiting, "new text is", "new texts are")
         yield f"{unit}: {what} not pinned until the next --snapshot-update"
-    if not any(text.now or text.before for text in texts):
+    if not (any(texts.now) or any(texts.before)):
         yield f"{unit}: the detector masks nothing in this text, so nothing is pinned"
 
 
@@ -183,43 +218,27 @@ def layout_tags(carrier: "Carrier", document: Document, invalid: Mapping[str, st
     return {**layout, **({RESULT: invalid[document.id]} if document.id in invalid else {})}
 
 
+@lru_cache(maxsize=4096)
 def spans_of(pins: Pins) -> tuple[Span, ...]:
     """Turns pins into gold values."""
     return tuple([Span(pin.start, pin.end, REDACTED) for pin in pins])
 
 
 def _with_pins(one: Document, pins: Pins) -> Document:
-    if not pins:
-        return one
-    # Not dataclasses.replace, which takes three times as long.
-    marks = spans_of(pins), ()
-    return Document(
-        one.id,
-        one.language,
-        one.text,
-        *marks,
-        one.tags,
-        one.private,
-        "",
-        one.origin,
-        one.hidden,
-        payload=one.payload,
-    )
+    return one._replace(spans=spans_of(pins), negatives=(), fingerprint="") if pins else one
 
 
-def _likely_pins(documents: Sequence[Document], old: Iterable[Seen]) -> list[Pins]:
-    """Gives each text the pins of the most masked recorded text of its shape."""
-    ranked = sorted(old, key=lambda seen: sum(end - start for start, end in seen.places or ()))
-    by_shape = {
-        fingerprint: seen.pins for fingerprint, seen in {one.fingerprint: one for one in ranked}.items()
-    }
-    return [by_shape.get(document.fingerprint, ()) for document in documents]
+def _likely_pins(old: Iterable[Seen]) -> dict[str, Pins]:
+    """Gives the pins of the most masked recorded text of each shape, by its fingerprint."""
+    distinct = reversed(dict.fromkeys(reversed(list(old))))
+    ranked = sorted(distinct, key=lambda seen: sum(end - start for start, end in seen.places or ()))
+    return {seen.fingerprint: seen.pins for seen in ranked if seen.places}
 
 
-def _telling_files(texts: Sequence[PinnedText]) -> dict[str, str]:
+def _telling_files(texts: PinnedTexts) -> dict[str, str]:
     """Gives the shape of each name in a folder that repeats a value of its file, if that will be shown."""
-    shown = {text.document.file for text in texts if text.before not in (None, text.now)}
-    if not shown or texts[0].document.file == texts[-1].document.file or not texts[0].document.private:
+    shown, documents = {text.document.file for text in texts.changed.values()}, texts.documents
+    if not shown or documents[0].file == documents[-1].file or not documents[0].private:
         return {}  # one file's name is that of its item too
     values: defaultdict[str, set[str]] = defaultdict(set)
     for document, before, now, _ in texts:

@@ -11,8 +11,7 @@ shape of each value and an answer that many values share:
 `replay_records` does all of that, and gives a `Replay`, as other pinned text does.
 """
 
-from dataclasses import replace
-
+from ...baseline.changes import PinnedTexts
 from ...baseline.record import Record
 from ...corpus.base import Corpus
 from ...model import FIELD, SPELT_OUT, Document, Unit
@@ -36,15 +35,16 @@ def replay_records(
     ours, notes = with_our_values(records, masking, unit)
 
     documents, answers = labelled_values(records, corpus.documents(unit.language), fields, unit.language)
-    shown = [replace(one, private=False) for one in documents] if show_values else documents
+    shown = [one._replace(private=False) for one in documents] if show_values else documents
     setup = prepare(detector, unit.language)
     run = under_policy(detector.policy, Run(shown, answers, masking.labels, setup, sender.seconds))
 
     pins = FieldPins(records, [*fields.values(), *ours], old.seen if old else {}, masking)
-    if not records.has_labels or pins.texts:
-        notes += notes_on_pins(unit, pins.texts, may_wait=bool(old) and not updating)
+    texts = PinnedTexts.of(pins.texts)
+    if not records.has_labels or texts:
+        notes += notes_on_pins(unit, texts, may_wait=bool(old) and not updating)
     return Replay(
-        pins.texts,
+        texts,
         pins.recorded,
         run.setup,
         sender.problems,

@@ -2,7 +2,6 @@
 
 from bisect import bisect_left
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
 
 from ...corpus.base import fingerprint_of_shape, identify
 from ...corpus.records import HEAD, KEPT, Records
@@ -35,7 +34,7 @@ def labelled_values(
                 indexes.values(), key=lambda one: _visible(shape, values.answers[one])
             )
             document = records.document(name, values.texts[worst], values.records[worst], language)
-            later.append(replace(document, id=f"later:{name}:{fingerprint_of_shape(shape)}"))
+            later.append(document._replace(id=f"later:{name}:{fingerprint_of_shape(shape)}"))
             answers.append(values.answers[worst])
     return [*first, *identify(later)], answers
 

@@ -18,7 +18,7 @@ from hashlib import sha256
 
 from ...baseline.changes import Gone, PinnedText, follow_pins
 from ...baseline.pins import Pin, Pins, places_of
-from ...baseline.record import Record, Seen, next_id, numbered
+from ...baseline.record import Numbered, Record, Seen, next_id
 from ...corpus.records import HEAD, KEPT, Records
 from ...entities import IGNORE
 from ...model import FIELD, SPELT_OUT, Answer, Document, Place
@@ -150,7 +150,7 @@ class FieldPins:
         """Adds the texts of values that are pinned one by one, and says which fields have lost lines."""
         documents = [self._document(*one) for one in values]
         texts, gone = follow_pins(
-            numbered(lines), documents, [field.pins[index] for field, index, _ in values]
+            Numbered(lines), documents, [field.pins[index] for field, index, _ in values]
         )
         self.texts += texts
         missing = Counter(one.fingerprint for one in lines) - Counter(one.fingerprint for one in documents)

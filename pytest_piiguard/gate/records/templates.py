@@ -7,7 +7,6 @@ every entity, alone and in a sentence, while the rest of the record stays as it 
 
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import replace
 from functools import reduce
 from operator import getitem
 
@@ -41,7 +40,7 @@ def with_our_values(records: Records, masking: Masking, unit: Unit) -> tuple[lis
             values = fields.setdefault(value.field, FieldValues(value.field, keeps_texts=True, are_ours=True))
             template = with_text_at(records.head[number], value.location)
             for sample in _samples(masking.language):
-                document = replace(sample, private=True, payload=Payload(template, 0, len(sample.text)))
+                document = sample._replace(private=True, payload=Payload(template, 0, len(sample.text)))
                 values.add(number, sample.text, _answer_for(document, masking))
     if open_fields := [name for name, one in fields.items() if not any(a.predictions for a in one.answers)]:
         share = f"{len(open_fields)} of {counted(len(fields), 'string field')}"
@@ -71,10 +70,10 @@ def _samples(language: str) -> Iterator[Document]:
     shortest: dict[str, tuple[Document, Span]] = {}
     for document in sorted(sample_in(language), key=lambda one: -len(one.text)):
         shortest |= {span.entity: (document, span) for span in document.spans}
-    yield from {document.id: replace(document, negatives=()) for document, _ in shortest.values()}.values()
+    yield from {document.id: document._replace(negatives=()) for document, _ in shortest.values()}.values()
     for document, span in shortest.values():
         value = document.text[span.start : span.end]
-        yield replace(document, text=value, spans=(span._replace(start=0, end=len(value)),), negatives=())
+        yield document._replace(text=value, spans=(span._replace(start=0, end=len(value)),), negatives=())
 
 
 def _answer_for(document: Document, masking: Masking) -> Answer:

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import replace
 from functools import partial
 from itertools import groupby
 
@@ -78,7 +77,7 @@ class Trials:
         """Sends one value in a place."""
         (text,) = texts
         if text.private and layout.get("side") == "request":  # a gateway may route this shape to someone else
-            self._detector.answer_in(replace(text, text="please go on", spans=()), layout)
+            self._detector.answer_in(text._replace(text="please go on", spans=()), layout)
         outcome = _outcome(text, *self._values.send(text, layout))
         return outcome._replace(sent=(text, layout)) if outcome.leak else outcome
 

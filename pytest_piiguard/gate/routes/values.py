@@ -161,7 +161,7 @@ def masked_strings(records: Records, masking: Masking, show_values: bool) -> lis
         for number, text in enumerate(islice(filter(str.strip, texts), _MOST_STRINGS))
     ]
     pins, _ = replace(masking, detector=masking.plain).mask(documents, [()] * len(documents))
-    return [replace(one, spans=spans_of(own)) for one, own in zip(documents, pins, strict=True)]
+    return [one._replace(spans=spans_of(own)) for one, own in zip(documents, pins, strict=True)]
 
 
 def value_of(document: Document) -> str:

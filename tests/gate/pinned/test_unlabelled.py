@@ -5,7 +5,7 @@ import pytest
 
 from pytest_piiguard.baseline.changes import follow_pins, uncovered
 from pytest_piiguard.baseline.pins import Pin
-from pytest_piiguard.baseline.record import Seen, numbered
+from pytest_piiguard.baseline.record import Numbered, Seen
 from pytest_piiguard.model import Document
 
 from .support import ACCEPT, BADGE, EMAIL, detects
@@ -196,7 +196,7 @@ def test_however_a_file_is_shuffled_and_added_to_no_pin_is_gone_and_a_lost_one_i
     def losses(old, new):
         documents = [Document(str(n), "en", "abcd", fingerprint=shape) for n, (shape, _) in enumerate(new)]
         texts, gone = follow_pins(
-            numbered(Seen.pinned(shape, 4, pins) for shape, pins in old), documents, [p for _, p in new]
+            Numbered(Seen.pinned(shape, 4, pins) for shape, pins in old), documents, [p for _, p in new]
         )
         sure = [text for text in texts if text.before and not text.is_doubtful]
         return gone.size + sum(len(uncovered(text.document, text.before, text.now)) for text in sure)

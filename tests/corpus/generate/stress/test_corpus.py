@@ -6,7 +6,6 @@ import re
 import subprocess
 import sys
 import unicodedata
-from dataclasses import replace
 
 import pytest
 
@@ -130,7 +129,7 @@ def test_a_new_entity_changes_no_other_entitys_documents():
 
 
 def test_a_larger_size_only_adds_documents_and_another_seed_changes_them():
-    source = [replace(one, spans=one.spans[:1]) for one in core("da") if len(one.spans) == 1][:30]
+    source = [one._replace(spans=one.spans[:1]) for one in core("da") if len(one.spans) == 1][:30]
     small, whole = stress(source, size=50), stress(source)
     large = stress(source, size=len(whole) + 10)
     assert (len(small), len(large)) == (50, len(whole) + 10)
