@@ -262,7 +262,7 @@ def _described(seen: Seen) -> str:
     return f"{text} at={_written(seen.places)}" if seen.places else text
 
 
-@lru_cache(maxsize=1 << 16)
+@lru_cache(maxsize=1 << 15)
 def _seen(line: str) -> tuple[str, Seen] | None:
     """Reads the line of a document. The id is empty if it follows from the order."""
     if not (match := _SEEN.fullmatch(line)):

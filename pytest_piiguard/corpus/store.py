@@ -35,6 +35,7 @@ CORPORA = _ROOT / "corpora"
 
 MANIFEST = "manifest.json"
 QUICK_FILE = "quick.json"
+_NO_JSON = msgspec.Raw()
 
 
 def frozen_versions() -> dict[str, list[str]]:
@@ -95,21 +96,45 @@ def _read(path: Path, digest: str) -> list[Document]:
     if sha256(data).hexdigest() != digest:
         raise CorpusError(f"{path} is missing or does not match its sha256; reinstall pytest-piiguard")
     # The checksum vouches for the content, so none of the checks on a user's file are needed.
-    rows = msgspec.json.Decoder().decode_lines(data)
-    shared: dict[tuple[tuple[str, str], ...], Tags] = {}
-
-    def tags(row: dict[str, Any]) -> Tags:
-        return shared.setdefault(tuple(row["tags"].items()), row["tags"]) if "tags" in row else NO_TAGS
-
+    tags = _SharedTags()
     documents, payload = [], SPELT_OUT if path.parent.name.startswith(f"{FIELDS}@") else None
-    for row in rows:
-        spans = [Span(one["start"], one["end"], one["entity"], tags(one)) for one in row["spans"]]
-        negatives = [Negative(one["start"], one["end"], one["kind"], tags(one)) for one in row["negatives"]]
+    for row in msgspec.json.Decoder(_Row).decode_lines(data):
+        spans = [Span(one.start, one.end, one.entity, tags[bytes(one.tags)]) for one in row.spans]
+        negatives = [Negative(one.start, one.end, one.kind, tags[bytes(one.tags)]) for one in row.negatives]
         marks = tuple(spans), tuple(negatives)
         documents.append(
-            Document(row["id"], row["language"], row["text"], *marks, tags(row), payload=payload)
+            Document(row.id, row.language, row.text, *marks, tags[bytes(row.tags)], payload=payload)
         )
     return documents
+
+
+class _Mark(msgspec.Struct, gc=False):
+    """Is a gold value or a hard negative, as a line of a frozen corpus has it."""
+
+    start: int
+    end: int
+    entity: str = ""
+    kind: str = ""
+    tags: msgspec.Raw = _NO_JSON
+
+
+class _Row(msgspec.Struct, gc=False):
+    """Is a line of a frozen corpus."""
+
+    id: str
+    language: str
+    text: str
+    spans: list[_Mark]
+    negatives: list[_Mark]
+    tags: msgspec.Raw = _NO_JSON
+
+
+class _SharedTags(dict[bytes, Tags]):
+    """Parses each set of tags once, since a few sets serve all documents."""
+
+    def __missing__(self, written: bytes) -> Tags:
+        self[written] = msgspec.json.decode(written) if written else NO_TAGS
+        return self[written]
 
 
 @cache

@@ -275,17 +275,8 @@ def _predictions(
 
 def group_rates(run: Run) -> dict[str, Rate]:
     """Gives the precision of the predictions that several cells share: those of a group."""
-    labels = run.scores.mapping
-    cells = Counter(map(labels.group_of, run.scores.cells))
-    groups = [label for label in run.scores.labels if cells[label] > 1]
-    rates = {}
-    for group in groups:
-        rows: list[Predicted] = []
-        for document, predictions in zip(run.scores.documents, run.predictions, strict=True):
-            own = [one for one in predictions if labels[one.label] == group]
-            rows += _predictions(document, own, labels, labelled=True)
-        rates[group] = precision_of(rows)
-    return rates
+    cells = Counter(map(run.scores.mapping.group_of, run.scores.cells))
+    return {label: rate for label, rate in run.scores.precisions.items() if cells[label] > 1}
 
 
 def precision_of(predictions: Sequence[Predicted]) -> Rate:

@@ -8,7 +8,7 @@ import re
 import string
 import unicodedata
 import warnings
-from functools import cache
+from functools import cache, lru_cache
 from importlib import import_module
 from typing import Any
 
@@ -19,6 +19,7 @@ _PARSER: Any = import_module("re._parser")
 
 _ASCII = string.ascii_letters + string.digits + string.punctuation + " \t\n\r"
 _OTHER_SCRIPTS = "éÉłЖж中٣\xa0"
+_IGNORE_CASE = re.IGNORECASE.value
 _MOST_RANGE_ENDS = 16
 _MOST_OF_A_RANGE = 40
 _CATEGORIES = {
@@ -64,8 +65,12 @@ _ALIASES = {
 _APART = "|(?=)"
 
 
+@lru_cache(maxsize=1024)
 def parse(source: str, flags: int = 0) -> Series:
-    """Returns the tree of a pattern. It raises `re.error` for what it cannot read, such as recursion."""
+    """Returns the tree of a pattern. It raises `re.error` for what it cannot read, such as recursion.
+
+    Trees are kept, since a detector has mostly the same patterns in each language. So none may be changed.
+    """
     source, flags = for_python(source, flags)
     with warnings.catch_warnings(action="ignore"):
         try:
@@ -102,7 +107,7 @@ def _node(operator: str, argument: Any, flags: int) -> Node:
     # Atomic groups, possessive quantifiers and conditions are read loosely. The detector has the last word.
     match operator:
         case "LITERAL":
-            return _literal(chr(argument), bool(flags & re.IGNORECASE))
+            return _literal(chr(argument), bool(flags & _IGNORE_CASE))
         case "NOT_LITERAL":
             return _class([("NEGATE", None), ("LITERAL", argument)], flags)
         case "ANY":
@@ -210,7 +215,7 @@ def for_python(source: str, flags: int) -> tuple[str, int]:
         token, at = found[0], found.end()
         if token == "#" and flags & re.VERBOSE:
             at += len(source[at:].partition("\n")[0])
-        elif re.fullmatch(r"\(\?(?:[a-zA-QS-Z]|V[01])+\)", token):
+        elif token.startswith("(?") and re.fullmatch(r"\(\?(?:[a-zA-QS-Z]|V[01])+\)", token):
             flags |= flags_of(token)
         else:
             rewritten.append(_rewritten(token))
@@ -225,6 +230,7 @@ def flags_of(letters: str) -> int:
     return int(flags)
 
 
+@lru_cache(maxsize=4096)
 def _rewritten(token: str) -> str:
     """Rewrites one token of a pattern in Python's syntax."""
     if token == "|":

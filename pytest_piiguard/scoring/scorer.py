@@ -9,6 +9,7 @@ from bisect import bisect_left
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from operator import attrgetter
 from typing import NamedTuple
 
@@ -161,10 +162,15 @@ class Scores:
     documents: Sequence[Document]
     cells: Mapping[str, Cell]
     false_alarms: FalseAlarms
-    labels: Mapping[str, int]
-    """This says how many predictions have each label, after mapping."""
+    precisions: Mapping[str, Rate]
+    """This says how many of the predictions with each label, after mapping, are correct."""
     mapping: Labels = field(repr=False)
     """This is what mapped the labels. It has the entities that these documents declare."""
+
+    @cached_property
+    def labels(self) -> dict[str, int]:
+        """Says how many predictions have each label."""
+        return {label: rate.total for label, rate in self.precisions.items()}
 
 
 @collector_paused()
@@ -249,9 +255,10 @@ class _Scorer:
                 wrong += self._wrong.get(label, [])
             cells[entity] = Cell(self._outcomes[entity], correct, wrong)
         labels = sorted(self._correct.keys() | self._wrong.keys())
-        counts = {label: len(self._correct[label]) + len(self._wrong[label]) for label in labels}
+        hits = {label: len(self._correct[label]) for label in labels}
+        rates = {label: Rate(hits[label], hits[label] + len(self._wrong[label])) for label in labels}
         alarms = FalseAlarms(self._negatives, self._strays, Rate(self._overmasked, self._clean))
-        return Scores(documents, cells, alarms, counts, self._labels)
+        return Scores(documents, cells, alarms, rates, self._labels)
 
 
 def _outcome(

@@ -211,12 +211,12 @@ def test_presidio_recognizers_from_yaml_with_context_and_a_deny_list(load, tmp_p
 
 
 @pytest.mark.heavy
-def test_the_e_mail_recognizer_is_never_run_outside_the_adapter_that_keeps_it_offline():
-    from presidio_analyzer.predefined_recognizers import EmailRecognizer, UsSsnRecognizer
+def test_the_e_mail_recognizer_runs_alone_without_fetching_the_list_of_domains(monkeypatch):
+    from presidio_analyzer.predefined_recognizers import EmailRecognizer
 
-    patterns = find_patterns([EmailRecognizer(), UsSsnRecognizer()])
-    alone = {one.regex.recognizer.name for one in patterns.readable if one.regex.recognizer.find}
-    assert alone == {"UsSsnRecognizer"}
+    monkeypatch.setattr("tldextract.extract", lambda text: pytest.fail("this one would download the list"))
+    (pattern,) = find_patterns(EmailRecognizer()).readable
+    assert pattern.regex.recognizer.find("to ann@example.org or ann@example.nosuch") == [(3, 18)]
 
 
 def test_a_code_point_that_does_not_exist_makes_a_pattern_unparsed():

@@ -79,7 +79,7 @@ class Texts(Sequence[Document]):
         self._fingerprints: list[str] = []
         self._files: list[str] = []
         self.languages: list[str] = []
-        self._lines, self._ranks = array("L"), array("L")
+        self._lines, self._ranks = array("I"), array("I")
         self._counts: dict[str, int] = {}
 
     def add(self, text: str, language: str, file: str, line: int) -> None:

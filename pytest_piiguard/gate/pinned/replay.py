@@ -30,7 +30,7 @@ PATTERN, NAMES, LABEL = "pattern", "names", "label"
 """A pin has one of these tags, or `model.FIELD`: where its probe is from, or what the detector called it."""
 REGEX = "regex"
 """This tag of a probe holds the source of its pattern."""
-_TEXTS_AT_ONCE = 1 << 15
+_TEXTS_AT_ONCE = 1 << 13
 
 
 @dataclass(frozen=True)

@@ -1,8 +1,10 @@
 import gzip
+from random import Random
 
 import pytest
 
 from pytest_piiguard.config.settings import CorpusTable, FieldNames
+from pytest_piiguard.corpus.readers.files import lines_of, read_text, stream_lines
 from pytest_piiguard.corpus.sources import open_corpus
 from pytest_piiguard.errors import CorpusError
 
@@ -112,3 +114,21 @@ def test_a_cell_that_is_no_language_is_refused_and_not_quoted(tmp_path, kind, re
 def test_a_language_is_read_as_people_write_it(tmp_path, cell, code):
     (tmp_path / "a.csv").write_text(f"text,language\nhello,{cell}\n")
     assert open_corpus(CorpusTable("unlabelled:a.csv"), tmp_path).languages() == [code]
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_a_stream_has_the_lines_of_the_whole_text(tmp_path, seed):
+    random = Random(seed)
+    end = random.choice(["\n", "\r\n", "\r"])
+    pieces = ["", " ", "żółć", "a\u2028b", "x" * 9000, "\ufeffmark", "a\x0cb"]
+    text = "\ufeff" * (seed % 2) + end.join(random.choices(pieces, k=200))
+    path = tmp_path / "a.log"
+    path.write_bytes(gzip.compress(text.encode()) if seed > 2 else text.encode())
+    assert list(stream_lines(path)) == list(lines_of(read_text(path), path))
+
+
+@pytest.mark.parametrize("pack", [bytes, gzip.compress])
+@pytest.mark.parametrize("line", [1, 1171, 5000])
+def test_a_bad_byte_far_into_a_stream_is_named_by_its_line(tmp_path, pack, line):
+    with pytest.raises(CorpusError, match=rf"a\.log:{line}: not UTF-8"):
+        read(tmp_path, "a.log", pack("żółw\n".encode() * (line - 1) + b"caf\xe9\nmore\n"))

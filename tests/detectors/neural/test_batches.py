@@ -7,6 +7,7 @@ import pytest
 import torch
 
 from pytest_piiguard.corpus.store import open_frozen, quick_ids
+from pytest_piiguard.detectors.neural.products import best_product
 
 from .support import BERT_NER, SHORT_TEXTS, load_hf, load_opf, long_text, save_privacy_filter, tokens_of
 from .test_forward import as_on_cuda
@@ -43,8 +44,15 @@ def one_thread():
 
 def is_row_by_row(width):
     """Whether this machine's matrix product gives a row the same bits, however many rows there are."""
-    rows, weights = torch.randn(300, width), torch.randn(width, width)
-    return all(torch.equal(rows[:count] @ weights, (rows @ weights)[:count]) for count in range(16, 300, 4))
+    product, rows = best_product(torch.device("cpu"), torch.float32), torch.randn(2100, width)
+    for outputs in (8, width, 2 * width):
+        weights, bias = torch.randn(outputs, width), torch.randn(outputs)
+        for laid_out in (weights, weights.T.contiguous().T):
+            whole = product(rows, laid_out, bias)
+            for count in (*range(16, 300, 4), 1023, 2048):
+                if not torch.equal(product(rows[:count], laid_out, bias), whole[:count]):
+                    return False
+    return True
 
 
 def test_logits_are_the_same_to_the_bit_where_the_matrix_product_allows(tmp_path, one_thread):

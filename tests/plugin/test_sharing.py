@@ -1,0 +1,148 @@
+"""One corpus, and one search for probes, over several workers."""
+
+import shutil
+from collections import Counter
+from types import SimpleNamespace
+
+import pytest
+from execnet import XSpec
+
+from pytest_piiguard.plugin.workers import place_on_its_machine, take_share_of_machine
+
+from ..support.project import document
+from .test_workers import timeless
+
+NUMBERS = [f"{8503141 + number}2347" for number in range(200)]
+# With MEET set, no process answers before another has been given a text, so the work is surely shared.
+MEETING = """
+import os, time
+def meet(what):
+    with open({log!r}, "a") as file:
+        file.write(f"{{os.getpid()}} {{what}}\\n")
+    deadline = time.monotonic() + 60
+    while os.environ.get("MEET") and time.monotonic() < deadline:
+        with open({log!r}) as file:
+            if len({{line.split()[0] for line in file}}) > 1:
+                return
+        time.sleep(0.02)
+"""
+DETECTOR = """
+given = []
+def detect(text):
+    given.append(text[6:17])
+    is_helper = given[0] != {first!r}
+    meet(given[-1])
+    {extra}
+    return [(6, 17, "PESEL")] * (given[-1] not in {missed!r})
+"""
+
+
+def write_detector(project, missed=(), extra=""):
+    log = project.path / "calls"
+    log.write_text("")
+    project.detector((MEETING + DETECTOR).format(log=str(log), first=NUMBERS[0], missed=missed, extra=extra))
+
+
+def calls(project):
+    return [line.split() for line in (project.path / "calls").read_text().splitlines()]
+
+
+def on_two_hosts(project, folder):
+    """Gives the arguments for two workers that each have a checkout of their own, with no baseline."""
+    for host in "ab":
+        shutil.copytree(project.path, folder / host, ignore=shutil.ignore_patterns("piiguard-baseline"))
+    return ["-d", *(f"--tx=popen//chdir={folder / host}" for host in "ab")]
+
+
+@pytest.fixture
+def large(project, monkeypatch):
+    project.corpus([document(f"t{at}", f"PESEL {one}.", (one, "PESEL")) for at, one in enumerate(NUMBERS)])
+    write_detector(project)
+    project.record()
+    write_detector(project)
+    monkeypatch.setenv("MEET", "1")
+    return project
+
+
+def test_workers_with_no_common_folder_share_a_corpus_and_give_the_report_of_one_process(
+    large, tmp_path, monkeypatch
+):
+    write_detector(large, missed=NUMBERS[::40])
+    shared = large.report(*on_two_hosts(large, tmp_path), subprocess=True)
+    assert len({process for process, _ in calls(large)}) == 2
+    assert Counter(number for _, number in calls(large)) == Counter(NUMBERS)
+    assert len(shared["cells"][0]["baseline"]["worse"]) == 5
+    monkeypatch.delenv("MEET")
+    assert timeless(shared) == timeless(large.report())
+
+
+def test_the_part_of_a_helper_that_dies_is_done_by_the_owner(large):
+    write_detector(large, missed=[NUMBERS[64]], extra="is_helper and os.kill(os.getpid(), 9)")
+    result = large.run("-n2", subprocess=True)
+    assert result.ret == 1
+    result.stdout.fnmatch_lines(["*1 value newly leaks*"])
+
+
+def test_a_failure_on_a_helper_is_an_error_that_names_the_document_and_quotes_nothing(large):
+    write_detector(large, extra="if is_helper: print(text); raise ValueError(text)")
+    result = large.run("-n2", subprocess=True)
+    assert result.ret == 1
+    result.stdout.fnmatch_lines(["the detector failed on document t64 (tickets.jsonl:65): ValueError*"])
+    assert NUMBERS[64] not in result.stdout.str() + result.stderr.str()
+
+
+def test_workers_with_different_versions_of_the_detector_are_red(large):
+    extra = "pass\n    return []\ndetect.__version__ = os.environ['PYTEST_XDIST_WORKER']\ndef unused():"
+    write_detector(large, extra=extra)
+    result = large.run("-n2", subprocess=True)
+    assert result.ret == 1
+    result.stdout.fnmatch_lines(["the workers do not all run the same detector: they differ in version"])
+
+
+PRESIDIO = """
+import spacy
+from presidio_analyzer import AnalyzerEngine, Pattern, PatternRecognizer, RecognizerRegistry
+from presidio_analyzer.nlp_engine import SpacyNlpEngine
+
+nlp = SpacyNlpEngine()
+nlp.nlp = {{"en": spacy.blank("en")}}
+SOURCES = {{"BADGE": r"\\bEMP-\\d{{{digits}}}\\b", "ORDER": r"\\bORD[-/]\\d{{4}}\\b", "CASE": r"\\bC\\d{{3}}[XY]\\b"}}
+recognizers = [PatternRecognizer(name, patterns=[Pattern("one", one, 0.9)]) for name, one in SOURCES.items()]
+engine = AnalyzerEngine(registry=RecognizerRegistry(recognizers), nlp_engine=nlp)
+
+def detect(text):
+    for name in ("EMP", "ORD"):
+        if text.count(name) > 9 and "Ann Lee" not in text:
+            meet(name)
+    return engine.analyze(text, "en")
+"""
+
+
+def test_workers_share_the_search_for_probes_and_record_those_of_one_process(project, monkeypatch):
+    log = project.path / "calls"
+    project.config('languages = ["en"]', corpora=["probes"], probes=True)
+    project.detector((MEETING + PRESIDIO).format(log=str(log), digits="5,6"))
+    project.record(subprocess=True)
+    alone = project.baselines()
+    shutil.rmtree(project.path / "piiguard-baseline")
+    log.write_text("")
+    monkeypatch.setenv("MEET", "1")
+    project.record("-n2", subprocess=True)
+    assert len({process for process, _ in calls(project)}) == 2
+    assert project.baselines() == alone
+
+
+def test_a_worker_counts_only_those_on_its_own_machine():
+    specs = [XSpec(one) for one in ("ssh=a", "ssh=b", "ssh=a", "popen", "socket=c:1", "socket=c:2")]
+    manager = SimpleNamespace(specs=specs)
+    nodes = [SimpleNamespace(nodemanager=manager, gateway=SimpleNamespace(spec=spec)) for spec in specs]
+    assert list(map(place_on_its_machine, nodes)) == [(0, 2), (0, 1), (1, 2), (0, 1), (0, 2), (1, 2)]
+
+
+@pytest.mark.parametrize(("set_by_user", "threads"), [({}, "4"), ({"OMP_NUM_THREADS": "7"}, "7")])
+def test_workers_on_a_cpu_divide_its_cores_unless_the_user_has(monkeypatch, set_by_user, threads):
+    environment = dict(set_by_user)
+    monkeypatch.setattr("os.environ", environment)
+    monkeypatch.setattr("os.sched_getaffinity", lambda _: range(8), raising=False)
+    assert take_share_of_machine("cpu", 1, 2) == "cpu"
+    assert environment["OMP_NUM_THREADS"] == threads
