@@ -1,6 +1,6 @@
-"""Privacy Filter's speed and memory, beside the stock pipeline and the machine's matrix-multiply rate.
+"""Privacy Filter's speed and memory, beside the stock pipeline and the machine's best float32 product.
 
-python benchmarks/opf.py [speed] [length] [profile] [exact] [repeat] [host] [--device cpu] [--random-weights]
+python benchmarks/opf.py [speed] [length] [profile] [exact] [repeat] [host] [onnx] [--device cpu]
 
 Every measurement has a process of its own, so that peak memory is its own too.
 """
@@ -30,6 +30,7 @@ from pytest_piiguard.detectors import opf
 from pytest_piiguard.detectors.base import Spec
 from pytest_piiguard.detectors.devices import resolve_device
 from pytest_piiguard.detectors.neural.checkpoint import find_checkpoint
+from pytest_piiguard.detectors.neural.products import has_onednn, onednn_product
 from pytest_piiguard.errors import DetectorError
 
 
@@ -43,6 +44,7 @@ class Stock(NamedTuple):
 
 
 CPU_STOCK = [Stock(1), Stock(32), Stock(64), Stock(64, experts="grouped_mm"), Stock(32, "bfloat16")]
+ONNX = Stock(1, experts="ONNX Runtime's")
 GPU_STOCK = [
     Stock(1),
     *(Stock(size, experts=experts) for size in (64, 256, 1024) for experts in ("eager", "grouped_mm")),
@@ -111,11 +113,18 @@ def seconds_for(work, options):
 
 
 def matmul_rate(options):
-    size = 2048 if options.device == "cpu" else 8192
-    if options.small:
-        size = 256
-    matrix = torch.randn(size, size, device=options.device)
-    return 2 * size**3 / median(seconds_for(lambda: matrix @ matrix, options) for _ in range(7))
+    """Of the best float32 product that torch has on this device, at the better of two shapes."""
+    on_cpu = options.device == "cpu"
+    size = 256 if options.small else 2048 if on_cpu else 8192
+    products = [torch.nn.functional.linear, *([onednn_product] if on_cpu and has_onednn() else [])]
+    rates = []
+    for rows, inputs, outputs in ((size, size, size), (size // 2, 640, 1280)):
+        left = torch.randn(rows, inputs, device=options.device)
+        right = torch.randn(inputs, outputs, device=options.device).T
+        for product in products:
+            work = partial(product, left, right, None)
+            rates.append(2 * rows * inputs * outputs / min(seconds_for(work, options) for _ in range(7)))
+    return max(rates)
 
 
 def load_ours(options, device=None):
@@ -142,6 +151,30 @@ def load_stock(options, stock):
     return lambda texts: pipeline(texts, batch_size=stock.batch_size)
 
 
+def export_to_onnx(options):
+    """Exports the model in float32. Only transformers' batched experts can be exported."""
+    model = transformers.AutoModelForTokenClassification.from_pretrained(
+        options.folder, dtype=torch.float32, experts_implementation="batched_mm"
+    )
+    shapes = ({1: torch.export.Dim("tokens", max=4096)},)
+    ids = torch.randint(1, 999, (1, 40))
+    torch.onnx.export(model, (ids,), options.exported, dynamo=True, dynamic_shapes=shapes, verbose=False)
+
+
+def load_onnx(options):
+    """Gives only the logits, one text at a time, since each token gets a copy of its experts' weights."""
+    import onnxruntime
+
+    onnxruntime.disable_telemetry_events()
+    settings = onnxruntime.SessionOptions()
+    settings.intra_op_num_threads = options.threads
+    session = onnxruntime.InferenceSession(options.exported, settings)
+    tokenizer = Tokenizer.from_file(f"{options.folder}/tokenizer.json")
+    return lambda texts: [
+        session.run(None, {"input_ids": [one.ids]}) for one in tokenizer.encode_batch(texts)
+    ]
+
+
 def peak_bytes(usage):
     return usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024)
 
@@ -154,7 +187,9 @@ def measure(options, texts, stock=None):
     torch.set_num_threads(options.threads)
     tokenizer = Tokenizer.from_file(f"{options.folder}/tokenizer.json")
     counts = {text: len(tokenizer.encode(text)) for text in texts}
-    detect = load_stock(options, stock) if stock else load_ours(options)
+    detect = (
+        load_onnx(options) if stock == ONNX else load_stock(options, stock) if stock else load_ours(options)
+    )
     detect([text[:300] for text in texts[: min(16, 4 * stock.batch_size) if stock else 16]])
     if stock:
         texts = sorted(texts, key=counts.get)  # spares it most of its padding
@@ -200,6 +235,15 @@ def speed(options, texts):
     best = max(settings, key=speeds.get)
     for one in (settings[0], best):
         print(f"piiguard is {speeds['piiguard'] / speeds[one]:.2f} times {one}")
+
+
+def onnx(options, texts):
+    """Beside ONNX Runtime on a CPU. This needs the packages onnxruntime and onnxscript, and 6 GB of disk."""
+    with tempfile.TemporaryDirectory() as folder:
+        options.exported = f"{folder}/model.onnx"
+        alone(export_to_onnx, options)
+        ours, theirs = compare(options, {"piiguard": (texts,), ONNX: (texts[::16], ONNX)}).values()
+    print(f"piiguard is {ours / theirs:.1f} times ONNX Runtime")
 
 
 def profile(options, texts):
@@ -328,8 +372,8 @@ def weights(options):
 
 
 def main():
-    parts = {part.__name__: part for part in (speed, length, profile, exact, repeat, host)}
-    parser = parser_for(__doc__, "default: speed and length, and on a GPU all")
+    parts = {part.__name__: part for part in (speed, length, profile, exact, repeat, host, onnx)}
+    parser = parser_for(__doc__, "default: speed and length, and on a GPU all but onnx")
     parser.add_argument("--dtype", default="float32", choices=["float32", "bfloat16"])
     parser.add_argument("--documents", type=int, help="default: 256 on a CPU, 4096 on a GPU")
     parser.add_argument("--long-tokens", default=128_000, type=int)
@@ -343,7 +387,7 @@ def main():
     texts = list(islice(cycle(corpus[:: max(1, len(corpus) // count)]), count))
     with weights(options):
         print(f"{options.dtype}; {count} documents of core@1 in {options.lang}")
-        for name in options.parts or (["speed", "length"] if on_cpu else parts):
+        for name in options.parts or (["speed", "length"] if on_cpu else list(parts)[:-1]):
             parts[name](options, texts)
 
 

@@ -190,10 +190,9 @@ def own_time(project, size):
 
 
 def labelled(project, size):
-    """Gates documents that differ in their ids but repeat their texts."""
-    count = tickets(project, inputs.repeated(size.labelled))
+    count = tickets(project, inputs.distinct(size.labelled, "pl"))
     arguments = ["--piiguard=masks:digits", "--piiguard-corpus=tickets", "--piiguard-lang=pl"]
-    yield from three_runs(arguments, f"{count}, repeated", alone("digits"))
+    yield from three_runs(arguments, count, alone("digits"))
 
 
 def unlabelled(project, size):

@@ -4,7 +4,6 @@ import csv
 import json
 import tempfile
 from functools import cache
-from itertools import cycle, islice
 from pathlib import Path
 from random import Random
 
@@ -43,12 +42,6 @@ def distinct(count: int, language: str = "en-US") -> list[dict]:
     rows = list({row["text"]: row for row in rows}.values())
     assert len(rows) >= count, f"only {len(rows)} documents are distinct"
     return Random(SEED).sample(rows, count)
-
-
-def repeated(count: int):
-    """Yields the Polish documents of `core@1` over and over."""
-    rows = made_by("export", "core@1", "--lang=pl")
-    return islice(cycle({"text": row["text"], "spans": row["spans"]} for row in rows), count)
 
 
 def write_jsonl(file, rows):

@@ -119,6 +119,10 @@ class Detector(ABC):
     def prepare(self, language: str) -> Setup:
         """Loads whatever a language needs, and returns the setup. It may be called again, and is untimed."""
 
+    def whole_batches(self, documents: int) -> int:
+        """Rounds a number of documents up to whole batches, so that cutting there changes no batch."""
+        return -(-documents // self.batch_size) * self.batch_size
+
     def load_now(self, language: str) -> None:  # noqa: B027
         """Loads the model before a batch that the cache lacks. Only `LazyDetector` has put that off."""
 

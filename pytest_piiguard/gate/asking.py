@@ -74,7 +74,7 @@ class Asking:
         """Gives the answers for all documents, and the setup. Helpers may take parts of them."""
         detector = self._detector
         detector.whole().has_seen_private_text |= any(document.private for document in documents)
-        size = -(-DOCUMENTS_IN_A_PART // detector.batch_size) * detector.batch_size
+        size = detector.whole_batches(DOCUMENTS_IN_A_PART)
         with silenced() if self._is_private else nullcontext():
             if helpers and len(documents) > size:
                 parts = [documents[first : first + size] for first in range(0, len(documents), size)]

@@ -168,8 +168,9 @@ def replay_unlabelled(
     def progress(done: int, _: int) -> None:
         masking.progress(len(masked) + done, len(documents))
 
-    for first in range(0, len(documents), _TEXTS_AT_ONCE):
-        some = documents[first : first + _TEXTS_AT_ONCE]
+    size = masking.detector.whole_batches(_TEXTS_AT_ONCE)
+    for first in range(0, len(documents), size):
+        some = documents[first : first + size]
         expected = [likely.get(one.fingerprint, ()) for one in some]
         pins, run = replace(masking, progress=progress).mask(some, expected)
         own = [describe(one.fingerprint, len(one.text), now) for one, now in zip(some, pins, strict=True)]
