@@ -207,6 +207,7 @@ def _checked_prediction(
             f"it returned a {type(span).__name__} that is no span: "
             "a span is (start, end, label), with whole numbers and a string, or has those fields"
         )
+    label = str.__str__(label)  # a subclass of the user's may not survive the way to another worker
     return Prediction(index(start), index(end), label, float(score) if isinstance(score, Real) else None)
 
 

@@ -34,12 +34,13 @@ class _TimedCall(NamedTuple):
     seconds: float
     started: float
     used_before: float
+    is_unwanted: Callable[[], bool]
 
     @property
     def is_overdue(self) -> bool:
         passed, used = monotonic() - self.started, process_time() - self.used_before
         has_had_its_time = used >= self.seconds or used < _IDLE * passed or passed >= _LONGEST * self.seconds
-        return passed >= self.seconds and has_had_its_time
+        return (passed >= self.seconds and has_had_its_time) or self.is_unwanted()
 
 
 class Alarm:
@@ -70,11 +71,16 @@ class Alarm:
             self._watcher.join()
             signal.signal(signal.SIGVTALRM, self._former_handler)
 
-    def within(self, seconds: float, call: Callable[[], T]) -> T:
-        """Gives the call's result. If the time runs out, it raises `Hang`, whatever the call made of that."""
+    def within(
+        self, seconds: float, call: Callable[[], T], is_unwanted: Callable[[], bool] = lambda: False
+    ) -> T:
+        """Gives the call's result. If the time runs out, it raises `Hang`, whatever the call made of that.
+
+        The time also runs out as soon as `is_unwanted` says so.
+        """
         if not self._works:
             return call()
-        self._has_rung, self._call = False, _TimedCall(seconds, monotonic(), process_time())
+        self._has_rung, self._call = False, _TimedCall(seconds, monotonic(), process_time(), is_unwanted)
         signal.setitimer(signal.ITIMER_VIRTUAL, seconds, _TICK)
         try:
             return call()

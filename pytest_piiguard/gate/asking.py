@@ -15,7 +15,7 @@ from ..detectors import registry
 from ..detectors.base import Detector, Setup, Spec
 from ..detectors.calling import Progress, Stopped, ask, guarded, no_progress, silenced
 from ..detectors.quoting import QuotingLabels
-from ..entities import Labels
+from ..entities import REDACTED, Labels
 from ..errors import DetectorError
 from ..model import Answer, Document
 from .sharing import DOCUMENTS_IN_A_PART, Helpers, Job
@@ -140,7 +140,8 @@ def _one_setup(own: Setup, parts: Sequence[Answered]) -> Setup:
         notes += [note for note in theirs.notes if note not in notes]
         labelled &= theirs.labelled
     for part in parts if not labelled else ():
-        if (part.setup or own).labelled and any(one.predictions and not one.refusal for one in part.answers):
+        labels = {one.label for answer in part.answers for one in answer.predictions}
+        if (part.setup or own).labelled and labels - {REDACTED}:
             raise DetectorError("the detector returned spans on one worker, and a string on another")
     return own._replace(notes=tuple(notes), labelled=labelled)
 

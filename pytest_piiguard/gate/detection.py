@@ -10,7 +10,7 @@ neither. What a single text leaves out is written over with spaces, so every off
 
 import re
 from collections import Counter
-from collections.abc import Container, Iterator, Sequence
+from collections.abc import Container, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
@@ -71,6 +71,8 @@ class Run:
     seconds: float = 0.0
     cached: int = 0
     """So many of the answers came from the cache."""
+    doubts: Mapping[Doubt, int] = field(default_factory=dict)
+    """This counts the replies that may be failures. The setup's last notes tell of them."""
 
     @property
     def predictions(self) -> list[Sequence[Prediction]]:
@@ -176,14 +178,19 @@ def _run_batches(
             answer = answer._replace(predictions=())
             doubts[Doubt.ONLY_A_PLACEHOLDER] += 1
         answers.append(quoting.renamed(document, answer) if answer.predictions else answer)
-    notes = []
-    for doubt, count in doubts.items():
-        notes.append(f"{language}: {count} of {len(documents)} redacted texts are {_NOTES[doubt]}")
     if carrier := detector.carrier:
         documents = [
             _with_problem(carrier.tagged(one), answer) for one, answer in zip(documents, answers, strict=True)
         ]
-    return Run(documents, answers, labels, setup._replace(notes=(*setup.notes, *notes)), seconds, cached)
+    notes = (*setup.notes, *notes_on_doubts(language, doubts, len(documents)))
+    return Run(documents, answers, labels, setup._replace(notes=notes), seconds, cached, doubts)
+
+
+def notes_on_doubts(language: str, doubts: Mapping[Doubt, int], texts: int) -> list[str]:
+    """Says for the summary how many of so many replies may be failures."""
+    return [
+        f"{language}: {count} of {texts} redacted texts are {_NOTES[one]}" for one, count in doubts.items()
+    ]
 
 
 def _is_a_failure(document: Document, answer: Answer) -> bool:

@@ -26,6 +26,7 @@ from time import perf_counter
 from types import MappingProxyType
 from typing import Any, Literal, TypeVar
 
+from ..detectors.timeouts import Alarm, Hang
 from ..errors import PiiguardError
 from ..gate.sharing import Job
 
@@ -34,6 +35,7 @@ R = TypeVar("R")
 
 Kind = Literal["offer", "withdraw", "lend", "part", "result", "idle", "gone", "end"]
 _ALL = ""
+_NO_LIMIT = 1e8
 _WORTH_SENDING = 0.01
 """A part that takes fewer seconds is done sooner than it is sent."""
 
@@ -87,6 +89,7 @@ class _Work:
     open: deque[int]
     lent: dict[str, int] = field(default_factory=dict)
     results: dict[int, Any] = field(default_factory=dict)
+    """A helper's result stands here as the bytes that it sent."""
     is_worth_sending: bool = True
 
 
@@ -104,6 +107,8 @@ class Sharing:
         self._offers: dict[str, str] = {}
         """This has the language of each other worker's offer."""
         self._part: bytes | None = None
+        self._lender: str | None = None
+        """This worker has lent us the part, and still waits for its result."""
         self._gone: set[str] = set()
         self._has_ended = False
         threading.Thread(target=self._listen, name="piiguard-sharing", daemon=True).start()
@@ -132,18 +137,19 @@ class Sharing:
         elif kind == "lend":
             self._asking.append(sender)
         elif kind == "part":
-            self._part = content
+            self._part, self._lender = content, sender
         elif kind == "end":
             self._has_ended = True
         if kind in ("withdraw", "gone"):
             self._offers.pop(sender, None)
+            self._lender = None if sender == self._lender else self._lender
         if kind == "gone":
             self._gone.add(sender)
             self._asking = [one for one in self._asking if one != sender]
         if kind in ("result", "gone") and self._work and sender in self._work.lent:
             number = self._work.lent.pop(sender)
             if kind == "result":
-                self._work.results[number] = pickle.loads(content)
+                self._work.results[number] = content
             else:
                 self._work.open.appendleft(number)
 
@@ -178,6 +184,7 @@ class Sharing:
                     shared.is_worth_sending = perf_counter() - started > _WORTH_SENDING
                     self._lend()
             result = shared.results.pop(number)
+            result = pickle.loads(result) if isinstance(result, bytes) else result
             if isinstance(result, PiiguardError):
                 raise result
             yield result
@@ -207,13 +214,21 @@ class Sharing:
     def help(self, get_ready: Callable[[str], object], do: Callable[[Job, Any], object]) -> None:
         """Does parts for the other workers, until all have run out of items.
 
-        A part's error goes to its owner. An error in `get_ready` is raised here, and no part is taken.
+        A part's error goes to its owner, and one in `get_ready` is raised here. No test's time limit covers a
+        helper, so a call is cut short once nobody waits for it. The detector may then be in any state, and
+        gets no further part.
         """
-        while offer := self._next_offer():
-            owner, language = offer
-            get_ready(language)
-            while self._offers.get(owner) == language and (part := self._borrow(owner)):
-                self._send(owner, "result", _pickled(_attempt(partial(do, *pickle.loads(part)))))
+        try:
+            with Alarm() as alarm, suppress(Hang):
+                while offer := self._next_offer():
+                    owner, language = offer
+                    alarm.within(_NO_LIMIT, partial(get_ready, language), lambda: self._has_ended)
+                    while self._offers.get(owner) == language and (part := self._borrow(owner)):
+                        work = partial(_attempt, partial(do, *pickle.loads(part)))
+                        result = alarm.within(_NO_LIMIT, work, lambda: self._lender is None)
+                        self._send(owner, "result", _pickled(result))
+        finally:
+            self._send(_ALL, "gone")
 
     def _next_offer(self) -> tuple[str, str] | None:
         """Waits for an offer, and gives the latest, of which the most is likely to be left."""
@@ -242,5 +257,8 @@ def _pickled(value: object) -> bytes:
     file = io.BytesIO()
     pickler = pickle.Pickler(file)
     pickler.dispatch_table = {**copyreg.dispatch_table, MappingProxyType: lambda tags: (dict, (dict(tags),))}
-    pickler.dump(value)
+    try:
+        pickler.dump(value)
+    except (pickle.PicklingError, AttributeError, TypeError):
+        raise PiiguardError("its detector's answers cannot be sent to another process") from None
     return file.getvalue()

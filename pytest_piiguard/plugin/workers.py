@@ -53,10 +53,11 @@ def scheduler_for(config: pytest.Config, log: Any) -> Any:
 def can_share(node: Any, spec: Spec) -> bool:
     """Tells whether workers can take parts of one another's corpora.
 
-    A gateway has one upstream, which serves one worker at a time, and `replay:` has no work to share.
+    A gateway has one upstream, which serves one worker at a time, and `replay:` has no work to share. `llm`
+    sends requests side by side already, and its notes count over a whole corpus.
     """
     has_others = len(node.nodemanager.specs) > 1 and node.config.getvalue("dist") == "load"
-    return has_others and spec.kind not in (GATEWAY, "replay")
+    return has_others and spec.kind not in (GATEWAY, "replay", "llm")
 
 
 def place_on_its_machine(node: Any) -> tuple[int, int]:

@@ -17,7 +17,7 @@ from .examples import ENOUGH_EXAMPLES, ExampleSearch
 from .matching import Match
 from .neighbours import Neighbours, probe_with, several_values
 from .patterns import Constant, Pattern
-from .proofs import Proofs
+from .proofs import Proofs, is_of_another_script
 from .results import BlindSpot, ExclusionProbe, Probe
 from .tree import Alternation, Chars, Goal, Node, branches_of, goals_of, surroundings_of
 from .trials import CandidateText, MaskedExample, Trials
@@ -152,10 +152,13 @@ class PatternSearch:
         self._proofs.learn(self._examples.found[-1].candidate)
         self._proofs.masked.clear()
         self._proofs.joins_lines = self._trials.reads_lines_apart(self.found.examples)
-        pursuits = list(map(self._pursue, goals))
-        while pursuits:
-            pursuits = [one for one in pursuits if next(one, None)]
-            self._proofs.ask_waiting()
+        # Lines are drawn before any is answered, so the goals that may give the only good examples go first.
+        first = list(filter(is_of_another_script, goals)) if self._proofs.joins_lines else []
+        for some in (first, [one for one in goals if one not in first]):
+            pursuits = list(map(self._pursue, some))
+            while pursuits:
+                pursuits = [one for one in pursuits if next(one, None)]
+                self._proofs.ask_waiting()
         if not self._trials.is_spent():
             self._examples.try_context_words()
 
@@ -249,7 +252,9 @@ class PatternSearch:
         options.other_case = goal.kind == "case" or (attempt == 0 and self._random.random() < 0.15)
         if attempt < 2 or attempt % 3 == 0:
             options.open_goals = self._proofs.open
-        if attempt % 3 == 1 and example:
+        if example and self._proofs.joins_lines and self._proofs.inconclusive[goal]:
+            options.like = example.decisions
+        elif attempt % 3 == 1 and example:
             decisions = example.decisions.items()
             options.like = {node: made for node, made in decisions if not isinstance(node, Chars)}
         elif attempt == 2 and example:

@@ -25,6 +25,7 @@ from .trials import CandidateText, MaskedExample, Trials
 
 _MOST_MISSES_AS_AN_EXTRA_GOAL = 6
 _MOST_INCONCLUSIVE = 3
+_MOST_INCONCLUSIVE_FOR_ANOTHER_SCRIPT = 6
 _MOST_INCONCLUSIVE_FOR_A_MATCH = 20
 _LINES_IN_A_PROBE = 16
 
@@ -91,7 +92,7 @@ class Proofs:
         self._root = trials.pattern.root
         self._branches = branches_of(self._root)
         self._strengths: dict[Goal, ProofStrength] = {}
-        self._inconclusive: Counter[Goal] = Counter()
+        self.inconclusive: Counter[Goal] = Counter()
         """This counts how often the characters at stake were unmasked, or had another label too."""
 
     def add(self, goal: Goal) -> None:
@@ -107,7 +108,9 @@ class Proofs:
     def is_settled(self, goal: Goal) -> bool:
         """Tells whether a goal has the strongest proof, or has had too many inconclusive texts to go on."""
         most = _MOST_INCONCLUSIVE_FOR_A_MATCH if goal.kind == "match" else _MOST_INCONCLUSIVE
-        return self._strengths[goal] is ProofStrength.ALONE or self._inconclusive[goal] >= most
+        if self.joins_lines and is_of_another_script(goal):
+            most = _MOST_INCONCLUSIVE_FOR_ANOTHER_SCRIPT
+        return self._strengths[goal] is ProofStrength.ALONE or self.inconclusive[goal] >= most
 
     def branch_of(self, match: Match) -> Node:
         """Returns the branch of the pattern that a match went through."""
@@ -188,10 +191,10 @@ class Proofs:
         for goal, (strength, at_stake) in possible_proofs.items():
             if at_stake.isdisjoint(masked):
                 strength = ProofStrength.NONE
-                self._inconclusive[goal] += 1
+                self.inconclusive[goal] += 1
             elif strength is ProofStrength.ALONE and at_stake & masked <= masked_anyway:
                 strength = ProofStrength.NEEDED
-                self._inconclusive[goal] += 1
+                self.inconclusive[goal] += 1
             if strength > self._strengths[goal]:
                 self._strengths[goal], self.best[goal] = strength, probe
             if strength is ProofStrength.ALONE:
@@ -273,6 +276,11 @@ class Proofs:
             return set()
         nearest = min(own, key=lambda one: abs(one.start - match.start) + abs(one.end - match.end))
         return letters_in(text, [one for one in predictions if one.label != nearest.label])
+
+
+def is_of_another_script(goal: Goal) -> bool:
+    """Tells whether a goal is a member outside ASCII. Recognizers that overlap often part ways at those."""
+    return goal.kind == "member" and not goal.text.isascii()
 
 
 def _spans(pattern: re.Pattern[str], text: str) -> list[Range]:

@@ -16,11 +16,11 @@ NUMBERS = [f"{8503141 + number}2347" for number in range(200)]
 # With MEET set, no process answers before another has been given a text, so the work is surely shared.
 MEETING = """
 import os, time
-def meet(what):
+def meet(what, waits=True):
     with open({log!r}, "a") as file:
         file.write(f"{{os.getpid()}} {{what}}\\n")
     deadline = time.monotonic() + 60
-    while os.environ.get("MEET") and time.monotonic() < deadline:
+    while waits and os.environ.get("MEET") and time.monotonic() < deadline:
         with open({log!r}) as file:
             if len({{line.split()[0] for line in file}}) > 1:
                 return
@@ -33,7 +33,7 @@ def detect(text):
     is_helper = given[0] != {first!r}
     meet(given[-1])
     {extra}
-    return [(6, 17, "PESEL")] * (given[-1] not in {missed!r})
+    return [(6, 17, type("Local", (str,), {{}})("PESEL"))] * (given[-1] not in {missed!r})
 """
 
 
@@ -99,6 +99,23 @@ def test_workers_with_different_versions_of_the_detector_are_red(large):
     result.stdout.fnmatch_lines(["the workers do not all run the same detector: they differ in version"])
 
 
+def test_a_time_limit_also_ends_a_helper_that_hangs(large):
+    write_detector(large, extra="is_helper and time.sleep(300)")
+    result = large.run("-n2", "--timeout=3", subprocess=True)
+    assert (result.ret, "Timeout" in result.stdout.str()) == (1, True)
+    assert result.duration < 200
+
+
+def test_a_redactor_is_green_when_one_worker_has_only_answers_from_the_cache(large, monkeypatch):
+    extra = "return text.replace(given[-1], '<PESEL>')\ndetect.__version__ = '1'\ndef unused():"
+    write_detector(large, extra=f"'!' in text and time.sleep(1.5)\n    {extra}")
+    monkeypatch.delenv("MEET")
+    large.record("--piiguard-cache", "--piiguard-accept")
+    corpus = large.path / "tickets.jsonl"
+    corpus.write_text(corpus.read_text().replace('."', '!"', 1))
+    assert large.run("--piiguard-cache", "-n2", subprocess=True).ret == 0
+
+
 PRESIDIO = """
 import spacy
 from presidio_analyzer import AnalyzerEngine, Pattern, PatternRecognizer, RecognizerRegistry
@@ -110,10 +127,11 @@ SOURCES = {{"BADGE": r"\\bEMP-\\d{{{digits}}}\\b", "ORDER": r"\\bORD[-/]\\d{{4}}
 recognizers = [PatternRecognizer(name, patterns=[Pattern("one", one, 0.9)]) for name, one in SOURCES.items()]
 engine = AnalyzerEngine(registry=RecognizerRegistry(recognizers), nlp_engine=nlp)
 
+starts = []
 def detect(text):
-    for name in ("EMP", "ORD"):
-        if text.count(name) > 9 and "Ann Lee" not in text:
-            meet(name)
+    if text == "Nothing to see here.":  # a search starts so, and then each of its parts
+        starts.append(text)
+        meet("start", waits=len(starts) > 1)
     return engine.analyze(text, "en")
 """
 

@@ -13,9 +13,8 @@ import re
 import warnings
 import zlib
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
-from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -117,16 +116,22 @@ def read_text_with_bom(path: Path, encoding: str = "") -> str:
         return read_bytes(path).decode(encoding or "utf-8")
 
 
-def stream_lines(path: Path, encoding: str = "") -> Iterator[tuple[int, str]]:
-    """Yields what `lines_of` would for a file's text, and never holds more of it than one line."""
-    with _file_errors(path), _opened(path) as data, _encoding_errors(path, encoding, data.tell):
-        file = io.TextIOWrapper(data, encoding or "utf-8")
-        for number, line in enumerate(iter(partial(file.readline, LINE_CHARACTERS + 1), ""), 1):
-            line = line.removesuffix("\n") if number > 1 else line.removesuffix("\n").removeprefix(BOM)
-            if len(line) > LINE_CHARACTERS:
-                raise _too_long(path, number)
-            if line and not line.isspace():
-                yield number, line
+def stream_lines(path: Path, encoding: str = "") -> Iterator[NumberedLine]:
+    """Yields the lines of a file as `lines_of` does. Of a file in UTF-8, it holds only a block at a time."""
+    return lines_of(read_text(path, encoding), path) if encoding else _lines_in(_blocks(path), path)
+
+
+def _blocks(path: Path) -> Iterator[str]:
+    """Yields the text of a file in pieces that each end with a line, before what ends that line."""
+    with _file_errors(path), _opened(path) as data, _encoding_errors(path, "", data.tell):
+        file, rest = io.TextIOWrapper(data, "utf-8-sig", newline=""), ""
+        while more := file.read(MIB):
+            block = rest + more
+            end = len(block[: max(block.rfind("\n"), block.rfind("\r"), 0)].rstrip("\r\n"))
+            end = len(block) if len(block) - end > LINE_CHARACTERS + MIB else end
+            yield block[:end]
+            rest = block[end:]
+        yield rest
 
 
 @contextmanager
@@ -147,19 +152,23 @@ def _encoding_errors(path: Path, encoding: str, position: Callable[[], int]) -> 
 
 def lines_of(text: str, path: Path) -> Iterator[NumberedLine]:
     """Yields the lines that are not blank, each with its number. `path` serves only for the error."""
-    number, position = 1, 0
-    for match in _LINE.finditer(text):
-        start, end = match.span()
-        number += text.count("\n", position, start) or text.count("\r", position, start)
-        position = end
-        if end - start > LINE_CHARACTERS:
-            raise _too_long(path, number)
-        if not match[0].isspace():
-            yield NumberedLine(number, match[0])
+    return _lines_in([text], path)
 
 
-def _too_long(path: Path, line: int) -> CorpusError:
-    return CorpusError(f"{path}:{line}: the line is longer than the limit of {LINE_CHARACTERS:,} characters")
+def _lines_in(pieces: Iterable[str], path: Path) -> Iterator[NumberedLine]:
+    number = 1
+    for text in pieces:
+        position = 0
+        for match in _LINE.finditer(text):
+            start, end = match.span()
+            number += text.count("\n", position, start) or text.count("\r", position, start)
+            position = end
+            if end - start > LINE_CHARACTERS:
+                raise CorpusError(
+                    f"{path}:{number}: the line is longer than the limit of {LINE_CHARACTERS:,} characters"
+                )
+            if not match[0].isspace():
+                yield NumberedLine(number, match[0])
 
 
 def suffix_of(path: Path) -> str:

@@ -1,6 +1,6 @@
 """Takes pinned text through the detector, and replays the user's unlabelled text."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Container, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cache, cached_property, lru_cache
@@ -15,11 +15,24 @@ from ...corpus.metadata import repeating
 from ...detectors.base import Detector, Setup
 from ...detectors.calling import Progress, ask
 from ...entities import GROUP_OF, IGNORE, REDACTED, Labels, group_of
-from ...model import FIELD, RESULT, SPELT_OUT, Answer, Document, Place, Prediction, Refusal, Span, Tags, Unit
+from ...model import (
+    FIELD,
+    RESULT,
+    SPELT_OUT,
+    Answer,
+    Document,
+    Doubt,
+    Place,
+    Prediction,
+    Refusal,
+    Span,
+    Tags,
+    Unit,
+)
 from ...text.characters import shape_of
 from ...text.printing import counted
 from ..asking import prepare
-from ..detection import Run, run_detector
+from ..detection import Run, notes_on_doubts, run_detector
 from ..sharing import Helpers
 
 if TYPE_CHECKING:
@@ -164,6 +177,7 @@ def replay_unlabelled(
     invalid: dict[str, str] = {}
     replies: dict[str, Answer] = {}
     notes: list[str] = []
+    doubts: Counter[Doubt] = Counter()
 
     def progress(done: int, _: int) -> None:
         masking.progress(len(masked) + done, len(documents))
@@ -177,7 +191,8 @@ def replay_unlabelled(
         masked += pins
         described += own
         invalid |= run.invalid
-        notes += [note for note in run.setup.notes if note not in notes]
+        doubts.update(run.doubts)
+        notes += run.setup.notes[: len(run.setup.notes) - len(run.doubts)]
         # A reply is shown only if its text is not masked as it was, or for the sake of its carrier.
         for document, answer, usual, now, line in zip(some, run.answers, expected, pins, own, strict=True):
             is_as_recorded = next(in_order, line) == line and (now == usual or not old)
@@ -191,7 +206,8 @@ def replay_unlabelled(
             kept[number] = describe(*kept[number][:2], text.keeping(unaccepted))
         return with_texts(record, kept)
 
-    setup = run.setup._replace(notes=tuple(notes))
+    notes += notes_on_doubts(unit.language, doubts, len(documents))
+    setup = run.setup._replace(notes=tuple(dict.fromkeys(notes)))
     replay = Replay(
         texts, with_pins, setup, invalid, gone, answers=replies, shown_files=_telling_files(texts)
     )

@@ -117,14 +117,18 @@ def test_a_language_is_read_as_people_write_it(tmp_path, cell, code):
 
 
 @pytest.mark.parametrize("seed", range(5))
-def test_a_stream_has_the_lines_of_the_whole_text(tmp_path, seed):
-    random = Random(seed)
-    end = random.choice(["\n", "\r\n", "\r"])
-    pieces = ["", " ", "żółć", "a\u2028b", "x" * 9000, "\ufeffmark", "a\x0cb"]
+def test_a_stream_has_the_lines_of_the_whole_text(tmp_path, monkeypatch, seed):
+    monkeypatch.setattr("pytest_piiguard.corpus.readers.files.MIB", 7)
+    random, end = Random(seed), ["\n", "\r\n", "\r", "\r\r\n", "\n\r"][seed]
+    pieces = ["", " ", "żółć", "a\u2028b", "x" * 90, "\ufeffmark", "a\x0cb"]
     text = "\ufeff" * (seed % 2) + end.join(random.choices(pieces, k=200))
     path = tmp_path / "a.log"
     path.write_bytes(gzip.compress(text.encode()) if seed > 2 else text.encode())
     assert list(stream_lines(path)) == list(lines_of(read_text(path), path))
+
+
+def test_utf_16_needs_no_byte_order_mark(tmp_path):
+    assert read(tmp_path, "a.log", "a\nb\n".encode("utf-16")[2:], encoding="utf-16") == [(1, "a"), (2, "b")]
 
 
 @pytest.mark.parametrize("pack", [bytes, gzip.compress])

@@ -204,3 +204,15 @@ def test_however_a_file_is_shuffled_and_added_to_no_pin_is_gone_and_a_lost_one_i
     old = [("a", (Pin(0, 4),)), *some(30)]
     assert losses(old, draw.sample([*old, *some(5)], 36)) == 0
     assert losses(old, draw.sample([("a", ()), *old[1:]], 31)) > 0
+
+
+def test_a_log_that_is_run_in_stretches_is_judged_and_counted_as_one(project, monkeypatch):
+    monkeypatch.setattr("pytest_piiguard.gate.pinned.replay._TEXTS_AT_ONCE", 4)
+    lines = [f"order {number} was sent to customer {80 + number}1234567 today" for number in range(10)]
+    (project.path / "app.log").write_text("\n".join(lines))
+    project.config('languages = ["en"]', corpora=["unlabelled:app.log"])
+    source = "import re\ndetect = lambda t: 'The service is busy, please try again later.' if re.match('order [{}] ', t) else re.sub(r'\\d{{9}}', '<ID>', t)"
+    project.detector(source.format("159"))
+    project.record().stdout.fnmatch_lines(["*3 of 10 redacted texts are*"])
+    project.detector(source.format("1589"))
+    project.run().stdout.fnmatch_lines(["*app.log:9*"])
