@@ -13,6 +13,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from functools import partial
+from string import ascii_lowercase, ascii_uppercase
 from typing import NamedTuple
 from urllib.parse import unquote
 
@@ -31,7 +32,11 @@ _PLAIN_EVENT = re.compile(r"data:(?<![^\n]data:) ?+(?!\{\")([^\r\n]*)")
 _BASE64 = re.compile(r"[A-Za-z0-9+/_-][A-Za-z0-9+/_-]{10,}+(?:\r?\n[ \t]*[A-Za-z0-9+/_-]+)*")
 _URL_SAFE = bytes.maketrans(b"-_", b"+/")
 _READABLE = re.compile(r"[^\x00-\x08\x0e-\x1f\ufffd][^\x00-\x08\x0e-\x1f\ufffd]{7,}")
-_BASE32 = re.compile(r"[A-Z2-7][A-Z2-7]{14,}|[a-z2-7][a-z2-7]{14,}")
+# With each character of the alphabet as "2", a run starts with plain text, as those of hex below do.
+_BASE32_SHAPES = [
+    bytes.maketrans(f"{one}34567".encode(), b"2" * 31) for one in (ascii_uppercase, ascii_lowercase)
+]
+_BASE32_RUN = re.compile(b"2" * 15 + b"2*")
 _SHORT_BASE64 = re.compile(r"(?<![A-Za-z0-9+/])[A-Za-z0-9+/]{2,14}(?![A-Za-z0-9+/])")
 _MOST_SHORT_WORDS = 500
 _COMPRESSED = re.compile(r"(?:H4sI|e[AFJN](?<![A-Za-z0-9]..))[A-Za-z0-9+/_-]{16,}")  # how gzip and zlib start
@@ -96,7 +101,9 @@ def _base64(text: str) -> str:
 
 
 def _base32(text: str) -> str:
-    runs = _BASE32.findall(text)
+    data = text.encode("ascii", "replace")
+    found = [run for shapes in _BASE32_SHAPES for run in _BASE32_RUN.finditer(data.translate(shapes))]
+    runs = [text[run.start() : run.end()] for run in found]
     return _readable(b"\1".join(b32decode(run.upper() + "A" * (-len(run) % 8)) for run in runs))
 
 
