@@ -180,8 +180,9 @@ class Sharing:
                 started = perf_counter()
                 result = _attempt(partial(work, parts[own]))
                 with self._changed:
+                    # The first part of a search may be empty, and so says nothing of the others.
+                    shared.is_worth_sending = own == 0 or perf_counter() - started > _WORTH_SENDING
                     shared.results[own], own = result, None
-                    shared.is_worth_sending = perf_counter() - started > _WORTH_SENDING
                     self._lend()
             result = shared.results.pop(number)
             result = pickle.loads(result) if isinstance(result, bytes) else result
