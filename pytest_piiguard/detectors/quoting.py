@@ -49,8 +49,10 @@ class QuotingLabels:
 
         A label that the user maps to an entity stays, as it is never printed.
         """
-        quoting = self.among(document, answer.predictions)
-        if not (hidden := quoting and {label for label in quoting if not self._labels.knows(label)}):
+        hidden = {
+            label for label in self.among(document, answer.predictions) if not self._labels.knows(label)
+        }
+        if not hidden:
             return answer
         predictions = [
             one._replace(label=MATCHED_TEXT) if one.label in hidden else one for one in answer.predictions

@@ -65,8 +65,9 @@ class Asking:
         self._detector, self._language, self._labels, self._follow_up = detector, language, labels, follow_up
         setup = prepare(detector, language)
         self._why_not_cached = cache.why_not_used(detector, setup) if cache else ""
-        is_cached = cache and not self._why_not_cached
-        self._batches = cache.batches(detector, setup, language) if cache and is_cached else None
+        self._batches = (
+            cache.batches(detector, setup, language) if cache and not self._why_not_cached else None
+        )
 
     def all_of(
         self, documents: Sequence[Document], progress: Progress, helpers: Helpers | None
@@ -140,8 +141,8 @@ def _one_setup(own: Setup, parts: Sequence[Answered]) -> Setup:
         notes += [note for note in theirs.notes if note not in notes]
         labelled &= theirs.labelled
     for part in parts if not labelled else ():
-        labels = {one.label for answer in part.answers for one in answer.predictions}
-        if (part.setup or own).labelled and labels - {REDACTED}:
+        labels = (one.label for answer in part.answers for one in answer.predictions)
+        if (part.setup or own).labelled and any(label != REDACTED for label in labels):
             raise DetectorError("the detector returned spans on one worker, and a string on another")
     return own._replace(notes=tuple(notes), labelled=labelled)
 

@@ -24,13 +24,12 @@ from .rows import (
     NO_HEADER,
     csv_rows,
     find_header,
-    has_an_object_a_line,
     is_json,
     is_parquet,
     is_workbook,
     json_rows,
-    json_rows_in,
     parquet_rows,
+    streamed_json_rows,
     workbook_tables,
 )
 from .standoff import beside, is_inception, read_brat, read_i2b2, read_inception
@@ -166,8 +165,8 @@ def read_file(path: Path, reading: CorpusReading) -> None:
             read_rows(rows, sheet, reading)
     elif stated == "i2b2" or (not stated and (suffix_of(path) == ".xml" or read_start(path, 5) == b"<?xml")):
         read_i2b2(path, reading)
-    elif stated not in _NOT_JSON and has_an_object_a_line(path, reading.table.encoding):
-        read_rows(json_rows_in(path, reading.table.encoding), path, reading)
+    elif stated not in _NOT_JSON and (streamed := streamed_json_rows(path, reading.table.encoding)):
+        read_rows(streamed, path, reading)
     else:
         _read_text(read_text(path, reading.table.encoding), path, reading)
 

@@ -28,7 +28,6 @@ from .files import (
     parse_json,
     parse_json_at,
     read_start,
-    read_text,
     stream_lines,
     too_packed_message,
 )
@@ -187,17 +186,14 @@ def json_rows(text: str, path: Path, strings: bool = False) -> Iterator[Row]:
         yield from _json_lines(lines_of(text, path))
 
 
-def json_rows_in(path: Path, encoding: str, strings: bool = False) -> Iterator[Row]:
-    """Does as `json_rows` for a file, which is read as a stream if it has one object on each line."""
-    if has_an_object_a_line(path, encoding):
-        return _json_lines(stream_lines(path, encoding))
-    return json_rows(read_text(path, encoding), path, strings)
-
-
-def has_an_object_a_line(path: Path, encoding: str) -> bool:
-    """Tells from its first two lines whether a file is JSON Lines of objects."""
-    start = "\n".join(line for _, line in islice(stream_lines(path, encoding), 2))
-    return start.startswith("{") and "\n" in start and is_json(start) and _is_one_a_line(start, path)
+def streamed_json_rows(path: Path, encoding: str) -> Iterator[Row] | None:
+    """Reads a file as a stream if its first two lines show JSON Lines of objects, and else gives None."""
+    lines = stream_lines(path, encoding)
+    first = list(islice(lines, 2))
+    start = "\n".join(line for _, line in first)
+    if len(first) == 2 and start.startswith("{") and is_json(start) and _is_one_a_line(start, path):
+        return _json_lines(chain(first, lines))
+    return None
 
 
 def _json_lines(lines: Iterable[tuple[int, str]]) -> Iterator[Row]:

@@ -36,8 +36,9 @@ from .rows import (
     cell_rows,
     csv_layout,
     is_parquet,
-    json_rows_in,
+    json_rows,
     row_of,
+    streamed_json_rows,
 )
 
 _NO_TEXT = ("image/", "audio/", "video/", "application/pdf", "application/zip")
@@ -154,7 +155,8 @@ class _UnlabelledReading:
         suffix, encoding = suffix_of(Path(_ROTATED.sub("", path.name))), self._table.encoding
         match self._table.format or FORMAT_OF_SUFFIX.get(suffix):
             case "jsonl":
-                return json_rows_in(path, encoding, strings=suffix == ".json")
+                streamed = streamed_json_rows(path, encoding)
+                return streamed or json_rows(read_text(path, encoding), path, strings=suffix == ".json")
             case "csv":
                 return _table_rows(_LINE_END.sub("\n", read_text(path, encoding)), path, self._names)
         return stream_lines(path, encoding)
