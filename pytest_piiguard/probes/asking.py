@@ -70,9 +70,15 @@ class GuardedDetector:
     """
 
     def __init__(
-        self, detect: Detect, alarm: Alarm, budget: int | None, patience: float, stand_ins: StandIns
+        self,
+        detect: Detect,
+        alarm: Alarm,
+        budget: int | None,
+        patience: float,
+        stand_ins: StandIns,
+        most_hangs: int = _MOST_HANGS,
     ) -> None:
-        self.budget, self.stand_ins = budget, stand_ins
+        self.budget, self.stand_ins, self._most_hangs = budget, stand_ins, most_hangs
         self.calls = 0
         self.failures = 0
         self.troubles: list[Trouble] = []
@@ -135,7 +141,9 @@ class GuardedDetector:
         except Hang:
             self._note(text, f"hung: no answer in {seconds:.2g} s")
             self._check_health()
-            self.count_hangs(1)
+            self.hangs += 1
+            if self.hangs >= self._most_hangs:
+                raise Stop(f"the detector hung on {self.hangs} texts") from None
             if not is_batch:
                 self._avoid(text)
         except Exception as error:
@@ -143,12 +151,6 @@ class GuardedDetector:
                 self._check_health()
             self._note(text, f"raised {type(error).__name__}")
         return None
-
-    def count_hangs(self, more: int) -> None:
-        """Adds to the texts on which the detector has hung, and stops the search if they are too many."""
-        self.hangs += more
-        if self.hangs >= _MOST_HANGS:
-            raise Stop(f"the detector hung on {_MOST_HANGS} texts") from None
 
     def _seconds_for(self, text: str) -> float:
         """Returns how long a text may take. After the first hang the limit is a fifth of the patience."""

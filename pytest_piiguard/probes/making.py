@@ -4,7 +4,8 @@
 be treated as a black box, and at last puts together what both have found.
 
 Without a budget, each of Presidio's recognizers is a *part* that is searched by itself, from a fresh start.
-So other processes can take parts, and the probes are the same whichever process takes which.
+So other processes can take parts, and the probes are the same whichever process takes which. A fresh
+start would forget which texts to avoid, so from the first part with a hang on, the rest are searched as one.
 """
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
@@ -57,11 +58,9 @@ class SearchedPart(NamedTuple):
     """This has an entry for each pattern of the part, which is None if nothing of it is masked."""
     troubles: list[Trouble]
     calls: int
-    hangs: int
-    stopped: str
 
 
-Share = Callable[[Callable[[Part], SearchedPart], Sequence[Part]], Iterable[SearchedPart]]
+Share = Callable[[Callable[[Part], SearchedPart | None], Sequence[Part]], Iterable[SearchedPart | None]]
 """This works like `map`, and may give any part but the first to another process."""
 
 
@@ -92,8 +91,8 @@ def make_probes(
             last_call = None if budget is None else budget // 2 if black_box else budget
             parts = _parts_of(patterns) if budget is None else []
             if len(parts) > 1:
-                searched = share(partial(search_part, detect, patterns, patience=patience), parts)
-                _join_parts(detector, patterns, zip(parts, searched, strict=True), found, progress)
+                search = partial(share, partial(search_part, detect, patterns, patience=patience))
+                _from_parts(detector, patterns, parts, search, found, progress)
             else:
                 _from_patterns(detector, patterns, None, found, progress, last_call)
             for done, recognizer in enumerate(patterns.others):
@@ -125,40 +124,46 @@ def _parts_of(patterns: Patterns) -> list[Part]:
     return [Part([one.key for one in group], total - len(group)) for group in (first, *rest)]
 
 
-def search_part(detect: Detect, patterns: Patterns, part: Part, patience: float = PATIENCE) -> SearchedPart:
-    """Searches for the probes of one part. No earlier search in this process has any bearing on it."""
+def search_part(
+    detect: Detect, patterns: Patterns, part: Part, patience: float = PATIENCE
+) -> SearchedPart | None:
+    """Searches for the probes of one part, or gives None if the detector hangs.
+
+    No earlier search in this process has any bearing on it.
+    """
     found: dict[Pattern, Found] = {}
-    stopped = ""
     with Alarm() as alarm:
-        detector = GuardedDetector(detect, alarm, None, patience, patterns.stand_ins)
+        detector = GuardedDetector(detect, alarm, None, patience, patterns.stand_ins, most_hangs=1)
         try:
             detector.start()
             _from_patterns(detector, patterns, part, found, lambda _: None, None)
-        except Stop as stop:
-            stopped = str(stop)
+        except Stop:
+            return None
     in_order = [found.get(one) for one in part.among(patterns)]
-    return SearchedPart(in_order, detector.troubles, detector.calls, detector.hangs, stopped)
+    return SearchedPart(in_order, detector.troubles, detector.calls)
 
 
-def _join_parts(
+def _from_parts(
     detector: GuardedDetector,
     patterns: Patterns,
-    parts: Iterable[tuple[Part, SearchedPart]],
+    parts: Sequence[Part],
+    search: Callable[[Sequence[Part]], Iterable[SearchedPart | None]],
     found: dict[Pattern, Found],
     progress: Report,
 ) -> None:
-    """Adds what the parts have found to `found`, and then makes the probes that take several parts."""
-    done = 0
-    for part, searched in parts:
+    """Has the parts searched, adds what they find to `found`, and makes the probes that take several."""
+    done: set[PatternKey] = set()
+    for part, searched in zip(parts, search(parts), strict=True):
+        if searched is None:
+            break
         pairs = zip(part.among(patterns), searched.found, strict=True)
         found |= {pattern: one for pattern, one in pairs if one}
-        done += len(part.patterns)
-        progress(Progress(done, len(patterns.readable), "patterns"))
+        done.update(part.patterns)
+        progress(Progress(len(done), len(patterns.readable), "patterns"))
         detector.troubles += searched.troubles
         detector.calls += searched.calls
-        if searched.stopped:
-            raise Stop(searched.stopped)
-        detector.count_hangs(searched.hangs)
+    if rest := [one.key for one in patterns.readable if one.key not in done]:
+        _from_patterns(detector, patterns, Part(rest, len(patterns.others)), found, progress, None)
     _across_patterns(detector, {one: found[one] for one in patterns.readable if one in found})
 
 

@@ -3,6 +3,8 @@ import time
 
 import pytest
 
+from pytest_piiguard.model import Prediction
+from pytest_piiguard.probes.discovery import find_patterns
 from pytest_piiguard.probes.making import make_probes
 from pytest_piiguard.probes.patterns import Patterns
 from tests.support.probing import batched, findings_of, loses, masking, patterns_of
@@ -66,3 +68,23 @@ def test_another_alarm_is_left_running():
     finally:
         signal.setitimer(signal.ITIMER_REAL, earlier)
         signal.signal(signal.SIGALRM, handler)
+
+
+@pytest.mark.heavy
+def test_what_hangs_one_of_presidios_recognizers_is_avoided_in_the_others():
+    from presidio_analyzer import Pattern, PatternRecognizer
+
+    recognizers = [
+        PatternRecognizer(f"ID_{one}", patterns=[Pattern("id", rf"\bK{one}-\d{{4}}\b", 0.9)])
+        for one in "ABCDEFGHIJKLMNOPQRST"
+    ]
+
+    def detect(texts):
+        time.sleep(0 if "".join(texts).isascii() else 60)
+        found = [[one for own in recognizers for one in own.analyze(text, [])] for text in texts]
+        return [[Prediction(one.start, one.end, one.entity_type) for one in own] for own in found]
+
+    result = make_probes(detect, find_patterns(recognizers, detect, all_public=True), patience=0.2)
+    assert (result.stopped, result.unprobed) == ("", [])
+    assert len({probe.origin for probe in result.probes}) == 20
+    assert result.troubles

@@ -101,7 +101,7 @@ class Search:
         )
         return guarded(lambda: find(detector, detect), _FAILED, masking.detector.has_seen_private_text)
 
-    def for_another(self, masking: Masking) -> Callable[[Part], SearchedPart]:
+    def for_another(self, masking: Masking) -> Callable[[Part], SearchedPart | None]:
         """Finds the patterns, and gives the function that searches a part of them for another worker."""
         search = partial(search_part, masking.detect, self.patterns(masking))
         return lambda part: quietly(partial(search, part), masking.detector)
