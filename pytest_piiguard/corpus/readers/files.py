@@ -12,6 +12,7 @@ import json
 import re
 import warnings
 import zlib
+from codecs import BOM_UTF8
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
@@ -97,6 +98,12 @@ def read_start(path: Path, count: int = 4) -> bytes:
             )
         with path.open("rb") as file:
             return file.read(count)
+
+
+def starts_with(path: Path, start: bytes) -> bool:
+    """Tells whether a file's content, unpacked and without a byte order mark, begins with these bytes."""
+    with _file_errors(path), _opened(path) as file:
+        return file.read(len(BOM_UTF8 + start)).removeprefix(BOM_UTF8).startswith(start)
 
 
 def read_bytes(path: Path) -> bytes:

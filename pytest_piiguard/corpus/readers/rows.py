@@ -28,6 +28,7 @@ from .files import (
     parse_json,
     parse_json_at,
     read_start,
+    starts_with,
     stream_lines,
     too_packed_message,
 )
@@ -188,10 +189,12 @@ def json_rows(text: str, path: Path, strings: bool = False) -> Iterator[Row]:
 
 def streamed_json_rows(path: Path, encoding: str) -> Iterator[Row] | None:
     """Reads a file as a stream if its first two lines show JSON Lines of objects, and else gives None."""
+    if not starts_with(path, b"{"):  # an array may be one line, and longer than a line's limit
+        return None
     lines = stream_lines(path, encoding)
     first = list(islice(lines, 2))
     start = "\n".join(line for _, line in first)
-    if len(first) == 2 and start.startswith("{") and is_json(start) and _is_one_a_line(start, path):
+    if len(first) == 2 and is_json(start) and _is_one_a_line(start, path):
         return _json_lines(chain(first, lines))
     return None
 

@@ -52,6 +52,12 @@ def test_the_length_of_a_line(tmp_path, monkeypatch):
     assert "c.jsonl:2: the line is longer than the limit" in refusal(path)
 
 
+def test_an_array_on_one_line_may_be_longer_than_a_line(tmp_path, monkeypatch):
+    monkeypatch.setattr(limits, "LINE_CHARACTERS", 50)
+    rows = [{"text": f"note {number}", "spans": []} for number in range(10)]
+    assert len(read(save(tmp_path / "c.json", json.dumps(rows)))) == 10
+
+
 @pytest.mark.parametrize("depth", [limits.NESTING + 1, 200_000])
 def test_nesting(tmp_path, depth):
     deep = "[" * depth + "]" * depth
