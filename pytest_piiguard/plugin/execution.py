@@ -14,6 +14,7 @@ import pytest
 
 from ..baseline.lines import paragraphs_of
 from ..detectors.calling import silenced
+from ..detectors.registry import TAKING_CARRIERS
 from ..diagnosis.scope import attempts_in
 from ..errors import PiiguardError
 from ..gate.asking import prepare
@@ -198,9 +199,9 @@ class Execution:
     def _offering(self, unit: Unit) -> AbstractContextManager[None]:
         with suppress(PiiguardError):  # a corpus that cannot be read fails when it is run
             if self._sharing and self._runner.has_parts(unit):
-                return self._sharing.offering(
-                    self._plan.corpora.open(unit.corpus).for_detectors(unit.language)
-                )
+                language = self._plan.corpora.open(unit.corpus).for_detectors(unit.language)
+                is_users_code = self._options.detector.spec.kind in TAKING_CARRIERS
+                return self._sharing.offering(language, at_once=not is_users_code)
         return nullcontext()
 
     def help_others(self) -> str:

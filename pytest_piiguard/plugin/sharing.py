@@ -6,7 +6,8 @@ need share no folder. A worker that starts on a large corpus is its *owner*:
 1. The owner tells all that it has an `offer`, and in which language.
 2. A helper loads the detector, and asks the owner to `lend` a part.
 3. The owner works through the parts itself. A thread of its own sends the next `part` to whoever asks.
-4. The helper sends the `result` back, and asks again. If it is `gone`, the owner does that part after all.
+4. The helper sends the `result` back, and asks again. If it fails or dies, it is `gone`, and the owner does
+   that part after all.
 5. The owner tells all to `withdraw` the offer. When every worker is `idle`, the exchange says `end`.
 
 Who does which part depends on the clock, and nothing else does.
@@ -101,6 +102,7 @@ class Sharing:
         self._changed = threading.Condition()
         """This guards all of the following."""
         self._is_offering = False
+        self._unsent_offer: str | None = None
         self._work: _Work | None = None
         self._asking: list[str] = []
         """These helpers wait for a part of ours."""
@@ -156,17 +158,27 @@ class Sharing:
     # The owner
 
     @contextmanager
-    def offering(self, language: str) -> Iterator[None]:
-        """Has the helpers get ready for a language, and stand by for parts until the block ends."""
-        self._is_offering = True
-        self._send(_ALL, "offer", language)
+    def offering(self, language: str, at_once: bool) -> Iterator[None]:
+        """Has the helpers get ready for a language, and stand by for parts until the block ends.
+
+        Unless `at_once`, they hear of it only when this worker has done a part. By then its detector has
+        taken whatever only one process can have, such as a lock or a port.
+        """
+        self._is_offering, self._unsent_offer = True, language
+        if at_once:
+            self._send_offer()
         try:
             yield
         finally:
             self._send(_ALL, "withdraw")
             with self._changed:
-                self._is_offering, self._work = False, None
+                self._is_offering, self._unsent_offer, self._work = False, None, None
                 self._lend()
+
+    def _send_offer(self) -> None:
+        if self._unsent_offer is not None:
+            self._send(_ALL, "offer", self._unsent_offer)
+            self._unsent_offer = None
 
     def map(self, job: Job, work: Callable[[P], R], parts: Sequence[P]) -> Iterator[R]:
         """Yields the result of each part. It raises the error of the first part that has one."""
@@ -179,6 +191,7 @@ class Sharing:
             while own is not None or (own := self._next_own(shared, number)) is not None:
                 started = perf_counter()
                 result = _attempt(partial(work, parts[own]))
+                self._send_offer()
                 with self._changed:
                     # The first part of a search may be empty, and so says nothing of the others.
                     shared.is_worth_sending = own == 0 or perf_counter() - started > _WORTH_SENDING
@@ -215,9 +228,9 @@ class Sharing:
     def help(self, get_ready: Callable[[str], object], do: Callable[[Job, Any], object]) -> None:
         """Does parts for the other workers, until all have run out of items.
 
-        A part's error goes to its owner, and one in `get_ready` is raised here. No test's time limit covers a
-        helper, so a call is cut short once nobody waits for it. The detector may then be in any state, and
-        gets no further part.
+        An error is raised here and ends the help, since the owner's detector may not have it. No test's time
+        limit covers a helper, so a call is cut short once nobody waits for it. The detector may then be in
+        any state, and gets no further part.
         """
         try:
             with Alarm() as alarm, suppress(Hang):
@@ -225,7 +238,7 @@ class Sharing:
                     owner, language = offer
                     alarm.within(_NO_LIMIT, partial(get_ready, language), lambda: self._has_ended)
                     while self._offers.get(owner) == language and (part := self._borrow(owner)):
-                        work = partial(_attempt, partial(do, *pickle.loads(part)))
+                        work = partial(do, *pickle.loads(part))
                         result = alarm.within(_NO_LIMIT, work, lambda: self._lender is None)
                         self._send(owner, "result", _pickled(result))
         finally:

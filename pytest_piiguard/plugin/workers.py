@@ -1,6 +1,7 @@
 """Deals the gate's items out to the workers of pytest-xdist, and each machine's devices to its workers."""
 
 import os
+import sys
 from typing import Any
 
 import pytest
@@ -77,9 +78,12 @@ def take_share_of_machine(device: str, number: int, workers: int) -> str:
 
     On a CPU the cores are divided, since torch's threads slow to a crawl when they outnumber those.
     """
-    if device == "cpu" and workers > 1:
+    if device == "cpu" and workers > 1 and "OMP_NUM_THREADS" not in os.environ:
         cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-        os.environ.setdefault("OMP_NUM_THREADS", str(max(cores // workers, 1)))
+        threads = max(cores // workers, 1)
+        os.environ["OMP_NUM_THREADS"] = str(threads)
+        if "torch" in sys.modules:  # a conftest.py has imported it, so it has read the variable already
+            sys.modules["torch"].set_num_threads(threads)
     if device != "cuda":
         return device
     import torch

@@ -1,6 +1,7 @@
 """One corpus, and one search for probes, over several workers."""
 
 import shutil
+import sys
 from collections import Counter
 from types import SimpleNamespace
 
@@ -13,7 +14,7 @@ from ..support.project import document
 from .test_workers import timeless
 
 NUMBERS = [f"{8503141 + number}2347" for number in range(200)]
-# With MEET set, no process answers before another has been given a text, so the work is surely shared.
+# With MEET set, the owner waits after its first part until another process has been given a text.
 MEETING = """
 import os, time
 def meet(what, waits=True):
@@ -31,7 +32,7 @@ given = []
 def detect(text):
     given.append(text[6:17])
     is_helper = given[0] != {first!r}
-    meet(given[-1])
+    meet(given[-1], waits=len(given) > 64)
     {extra}
     return [(6, 17, type("Local", (str,), {{}})("PESEL"))] * (given[-1] not in {missed!r})
 """
@@ -77,18 +78,36 @@ def test_workers_with_no_common_folder_share_a_corpus_and_give_the_report_of_one
 
 
 def test_the_part_of_a_helper_that_dies_is_done_by_the_owner(large):
-    write_detector(large, missed=[NUMBERS[64]], extra="is_helper and os.kill(os.getpid(), 9)")
+    write_detector(large, missed=[NUMBERS[128]], extra="is_helper and os.kill(os.getpid(), 9)")
     result = large.run("-n2", subprocess=True)
     assert result.ret == 1
     result.stdout.fnmatch_lines(["*1 value newly leaks*"])
 
 
-def test_a_failure_on_a_helper_is_an_error_that_names_the_document_and_quotes_nothing(large):
-    write_detector(large, extra="if is_helper: print(text); raise ValueError(text)")
+def test_a_failure_on_a_helpers_part_is_an_error_that_names_the_document_and_quotes_nothing(large):
+    write_detector(large, extra=f"if {NUMBERS[128]!r} in text: print(text); raise ValueError(text)")
     result = large.run("-n2", subprocess=True)
     assert result.ret == 1
-    result.stdout.fnmatch_lines(["the detector failed on document t64 (tickets.jsonl:65): ValueError*"])
-    assert NUMBERS[64] not in result.stdout.str() + result.stderr.str()
+    result.stdout.fnmatch_lines(["the detector failed on document t128 (tickets.jsonl:129): ValueError*"])
+    assert NUMBERS[128] not in result.stdout.str() + result.stderr.str()
+
+
+def test_a_guard_that_only_one_process_can_use_has_the_verdict_of_one_process(large):
+    lock = "from fcntl import flock, LOCK_EX, LOCK_NB\n    flock(vars(detect).setdefault(0, open(__file__)), LOCK_EX | LOCK_NB)"
+    write_detector(large, extra=lock)
+    result = large.run("-n2", subprocess=True)
+    assert result.ret == 0
+    result.stdout.fnmatch_lines(["*a worker could not help the others: *BlockingIOError*"])
+
+
+def test_no_helper_imports_the_users_guard_before_the_owner_has_done_a_part(large):
+    write_detector(
+        large, extra="len(given) == 1 and time.sleep(1)\n    return []\nmeet('import', 0)\ndef unused():"
+    )
+    large.run("-n2", subprocess=True)
+    imports = [at for at, (_, what) in enumerate(calls(large)) if what == "import"]
+    assert len(imports) == 2
+    assert imports[1] > 64
 
 
 def test_workers_with_different_versions_of_the_detector_are_red(large):
@@ -112,7 +131,7 @@ def test_a_redactor_is_green_when_one_worker_has_only_answers_from_the_cache(lar
     monkeypatch.delenv("MEET")
     large.record("--piiguard-cache", "--piiguard-accept")
     corpus = large.path / "tickets.jsonl"
-    corpus.write_text(corpus.read_text().replace('."', '!"', 1))
+    corpus.write_text(corpus.read_text().replace(f'{NUMBERS[64]}."', f'{NUMBERS[64]}!"'))
     assert large.run("--piiguard-cache", "-n2", subprocess=True).ret == 0
 
 
@@ -131,7 +150,7 @@ starts = []
 def detect(text):
     if text == "Nothing to see here.":  # a search starts so, and then each of its parts
         starts.append(text)
-        meet("start", waits=len(starts) > 1)
+        meet("start", waits=len(starts) > 2)
     return engine.analyze(text, "en")
 """
 
@@ -162,5 +181,8 @@ def test_workers_on_a_cpu_divide_its_cores_unless_the_user_has(monkeypatch, set_
     environment = dict(set_by_user)
     monkeypatch.setattr("os.environ", environment)
     monkeypatch.setattr("os.sched_getaffinity", lambda _: range(8), raising=False)
+    told = []
+    monkeypatch.setitem(sys.modules, "torch", SimpleNamespace(set_num_threads=told.append))
     assert take_share_of_machine("cpu", 1, 2) == "cpu"
     assert environment["OMP_NUM_THREADS"] == threads
+    assert told == ([] if set_by_user else [4])
