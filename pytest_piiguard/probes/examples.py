@@ -180,7 +180,9 @@ def blind_spot(
         return None
 
     def leaks(value: str, before: str, spelling: str, after: str) -> bool:
-        return not hidden(USUAL_BEFORE, value, USUAL_AFTER) <= hidden(before, spelling, after)
+        is_hidden = hidden(USUAL_BEFORE, value, USUAL_AFTER) <= hidden(before, spelling, after)
+        text, _ = framed(context, before, spelling, after)
+        return not is_hidden and not detector.is_risky(text)  # a text that may hang it is never sent
 
     misses = []
     if values[0].isupper() and all(leaks(one, USUAL_BEFORE, one.lower(), USUAL_AFTER) for one in values):

@@ -85,6 +85,6 @@ def test_what_hangs_one_of_presidios_recognizers_is_avoided_in_the_others():
         return [[Prediction(one.start, one.end, one.entity_type) for one in own] for own in found]
 
     result = make_probes(detect, find_patterns(recognizers, detect, all_public=True), patience=0.2)
-    assert (result.stopped, result.unprobed) == ("", [])
+    assert (result.stopped, result.unprobed, result.blind_spots) == ("", [], [])
     assert len({probe.origin for probe in result.probes}) == 20
     assert result.troubles
