@@ -221,8 +221,10 @@ def presidio_probes(project, size):
 
 
 def workers(project, size):
-    count = tickets(project, inputs.distinct(size.modelled))
-    yield from one_and_two_processes(["--piiguard=presidio", *TICKETS], count)
+    """Takes two sizes, since each worker must load the model, which costs the same for both."""
+    for documents in (size.modelled, 3 * size.modelled):
+        count = tickets(project, inputs.distinct(documents))
+        yield from one_and_two_processes(["--piiguard=presidio", *TICKETS], count)
 
 
 CASES = {
