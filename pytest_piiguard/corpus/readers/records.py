@@ -18,7 +18,7 @@ from itertools import product
 from typing import Any, NamedTuple
 
 from ...model import NO_TAGS, Range, Tags, composed, language_code
-from ...text.characters import ACCENTS
+from ...text.characters import ACCENTS, is_accent
 from ...text.offsets import code_points_at, widths_in
 from .files import BOM, DOCUMENT_CHARACTERS, REPEATED, BadRow, parse_cell
 
@@ -516,4 +516,6 @@ def _is_one_word(pair: str) -> bool:
     """Tells whether two neighbouring characters seem to belong to the same word or number."""
     if pair.isalpha():  # Chinese has no spaces, and no letter case
         return pair[1].islower() and pair[0].lower() != pair[0].upper()
+    if is_accent(pair[0]) and pair[1].islower():
+        return True
     return pair.isdigit() or unicodedata.category(pair[1]) == "Mn"

@@ -81,6 +81,8 @@ def test_text_whose_accents_were_decomposed(tmp_path):
             assert values(path) == [[(name, "PERSON")]]
             assert "a letter and its accent as one character" in notes(path)
     assert "save the file as NFC" in notes(jsonl(tmp_path / "c", row(text, 6, 13)))
+    cut_after_the_accent = row(unicodedata.normalize("NFD", "Ask Siobhán now"), 4, 11)
+    assert "save the file as NFC" in notes(jsonl(tmp_path / "c", cut_after_the_accent))
 
 
 def test_a_span_in_capitals_that_is_off_by_one(tmp_path):
