@@ -248,7 +248,7 @@ class PatternSearch:
 
     def _draw_options(self, goal: Goal, attempt: int, example: MaskedExample | None) -> DrawOptions:
         """Returns the options of the draw for one attempt: which goals to add, and what to imitate."""
-        options = DrawOptions(other_scripts=not goal.text.isascii() and goal.kind == "member")
+        options = DrawOptions(other_scripts=is_of_another_script(goal))
         options.other_case = goal.kind == "case" or (attempt == 0 and self._random.random() < 0.15)
         if attempt < 2 or attempt % 3 == 0:
             options.open_goals = self._proofs.open

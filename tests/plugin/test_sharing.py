@@ -35,13 +35,15 @@ def detect(text):
     meet(given[-1], waits=len(given) > 64)
     {extra}
     return [(6, 17, type("Local", (str,), {{}})("PESEL"))] * (given[-1] not in {missed!r})
+{on_import}
 """
 
 
-def write_detector(project, missed=(), extra=""):
+def write_detector(project, missed=(), extra="", on_import=""):
     log = project.path / "calls"
     log.write_text("")
-    project.detector((MEETING + DETECTOR).format(log=str(log), first=NUMBERS[0], missed=missed, extra=extra))
+    source = DETECTOR.format(first=NUMBERS[0], missed=missed, extra=extra, on_import=on_import)
+    project.detector(MEETING.format(log=str(log)) + source)
 
 
 def calls(project):
@@ -101,9 +103,7 @@ def test_a_guard_that_only_one_process_can_use_has_the_verdict_of_one_process(la
 
 
 def test_no_helper_imports_the_users_guard_before_the_owner_has_done_a_part(large):
-    write_detector(
-        large, extra="len(given) == 1 and time.sleep(1)\n    return []\nmeet('import', 0)\ndef unused():"
-    )
+    write_detector(large, extra="len(given) == 1 and time.sleep(1)", on_import="meet('import', waits=False)")
     large.run("-n2", subprocess=True)
     imports = [at for at, (_, what) in enumerate(calls(large)) if what == "import"]
     assert len(imports) == 2
@@ -111,8 +111,7 @@ def test_no_helper_imports_the_users_guard_before_the_owner_has_done_a_part(larg
 
 
 def test_workers_with_different_versions_of_the_detector_are_red(large):
-    extra = "pass\n    return []\ndetect.__version__ = os.environ['PYTEST_XDIST_WORKER']\ndef unused():"
-    write_detector(large, extra=extra)
+    write_detector(large, on_import="detect.__version__ = os.environ['PYTEST_XDIST_WORKER']")
     result = large.run("-n2", subprocess=True)
     assert result.ret == 1
     result.stdout.fnmatch_lines(["the workers do not all run the same detector: they differ in version"])
@@ -126,8 +125,8 @@ def test_a_time_limit_also_ends_a_helper_that_hangs(large):
 
 
 def test_a_redactor_is_green_when_one_worker_has_only_answers_from_the_cache(large, monkeypatch):
-    extra = "return text.replace(given[-1], '<PESEL>')\ndetect.__version__ = '1'\ndef unused():"
-    write_detector(large, extra=f"'!' in text and time.sleep(1.5)\n    {extra}")
+    extra = "'!' in text and time.sleep(1.5)\n    return text.replace(given[-1], '<PESEL>')"
+    write_detector(large, extra=extra, on_import="detect.__version__ = '1'")
     monkeypatch.delenv("MEET")
     large.record("--piiguard-cache", "--piiguard-accept")
     corpus = large.path / "tickets.jsonl"

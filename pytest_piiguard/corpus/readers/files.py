@@ -102,7 +102,7 @@ def read_start(path: Path, count: int = 4) -> bytes:
 
 def starts_with(path: Path, start: bytes) -> bool:
     """Tells whether a file's content, unpacked and without a byte order mark, begins with these bytes."""
-    with _file_errors(path), _opened(path) as file:
+    with _file_errors(path), _unpacking(path) as file:
         return file.read(len(BOM_UTF8 + start)).removeprefix(BOM_UTF8).startswith(start)
 
 
@@ -183,11 +183,16 @@ def suffix_of(path: Path) -> str:
     return Path(path.name.lower().removesuffix(".gz")).suffix
 
 
+def _unpacking(path: Path) -> io.BufferedReader | gzip.GzipFile:
+    """Opens a file for reading its bytes, which are unpacked if it is gzip data."""
+    return gzip.open(path) if read_start(path, 2) == b"\x1f\x8b" else path.open("rb")
+
+
 @contextmanager
 def _opened(path: Path) -> Iterator[io.BufferedReader | gzip.GzipFile]:
-    """Opens a file for reading its bytes, which are unpacked if it is gzip data."""
-    is_packed, size = read_start(path, 2) == b"\x1f\x8b", path.stat().st_size
-    with gzip.open(path) if is_packed else path.open("rb") as file:
+    """Opens a file that will be read to its end, after checking that it does not unpack to too much."""
+    with _unpacking(path) as file:
+        is_packed, size = isinstance(file, gzip.GzipFile), path.stat().st_size
         while is_packed and file.read(MIB):  # measured first, so that a bomb never lies in memory
             if file.tell() > most_unpacked_bytes(size):
                 raise CorpusError(f"{path}: the gzip data {too_packed_message(size)}")
