@@ -35,13 +35,14 @@ _ENDINGS = (6, 8, 10, 12, 16)
 _SHORTEST, _LIKELY, CERTAIN = 6, 8, 12
 """So many characters of a hash count in a value's place, anywhere in a short text, and anywhere at all."""
 _SHORT_TEXT = 2_000
-_WORD_STARTS = {
-    size: re.compile(rf"(?<![a-z0-9])(?=([a-z0-9+/]{{{size}}}))") for size in (_SHORTEST, CERTAIN)
-}
+# Each of these patterns starts with a set of characters, since a look behind there would slow the search.
+_WORD_STARTS = {size: re.compile(rf"[^a-z0-9](?=([a-z0-9+/]{{{size}}}))") for size in (_SHORTEST, CERTAIN)}
+_IN_GROUPS = re.compile(r"[0-9a-f](?<![0-9a-z].)[0-9a-f]{1,7}+(?:[+:. ][0-9a-f]{2,12}+){2,}(?![0-9a-z])")
+_UNGROUPED = str.maketrans("", "", "+:. ")
+
 _HEX_RUNS = {size: re.compile(rf"[0-9a-f]{{{size},}}") for size in (_SHORTEST, CERTAIN)}
 _GLUED = 3
 """A label such as "id" may end in fewer hexadecimal digits than these."""
-_IN_GROUPS = re.compile(r"(?<![0-9a-z])[0-9a-f]{2,8}(?:[+:. ][0-9a-f]{2,12}){2,}(?![0-9a-z])")
 _MAY_BE_BASE64 = re.compile(r"[a-z][A-Z]|[G-Zg-z]\d|\d[G-Zg-z]|[A-Z]{7}|=|[a-z]{12}")
 _LONG_NUMBER = re.compile(r"\d{18}")
 _UUID = re.compile(r"[0-9a-fA-F]{8}-?[0-9a-fA-F]{4}-?[35]")
@@ -144,11 +145,12 @@ class Tokens:
     def __init__(self, text: str) -> None:
         self._text = text.lower().replace("-", "+").replace("_", "/")
         if in_groups := _IN_GROUPS.findall(self._text):  # as in b1:28:1d, or in a UUID
-            self._text = "\n".join([*(_NOT_ALPHANUMERIC.sub("", one) for one in in_groups), self._text])
+            self._text = "\n".join(in_groups).translate(_UNGROUPED) + "\n" + self._text
         self._size = size = _SHORTEST if len(text) <= _SHORT_TEXT else CERTAIN
-        self._starts = set(_WORD_STARTS[size].findall(self._text))
-        for run in set(_HEX_RUNS[size].findall(self._text)):
-            self._starts.update(run[start : start + size] for start in range(_GLUED))
+        self._starts = set(_WORD_STARTS[size].findall(f" {self._text}"))
+        runs = set(_HEX_RUNS[size].findall(self._text))
+        for start in range(_GLUED):
+            self._starts.update([run[start : start + size] for run in runs])
         self._starts.update(self._text[start : start + size] for start in range(1, size))
 
     def first_of(self, hashes: Disguises, in_place: bool = False) -> Found | None:
