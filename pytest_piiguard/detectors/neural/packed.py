@@ -7,6 +7,7 @@ from it, and on a CPU loses much to tensors that outgrow the cache and are mappe
 """
 
 from collections.abc import Iterable, Sequence
+from functools import partial
 from itertools import accumulate, chain
 from typing import Any, NamedTuple
 
@@ -35,6 +36,7 @@ class PackedNetwork(Network):
         config._attn_implementation = "piiguard_band"  # for a name that it does not know, it makes no mask
         layers = [SlicedLayer(layer, has_grouped_product(self.device)) for layer in model.base_model.layers]
         model.base_model.layers = torch.nn.ModuleList(layers)
+        model.base_model.norm.forward = partial(_normalize_in_place, model.base_model.norm)
         self._margin = config.sliding_window * config.num_hidden_layers
         """A token sees this far through all layers, so a window with this margin equals one full pass."""
 
@@ -57,6 +59,9 @@ class PackedNetwork(Network):
             input_ids=torch.from_numpy(ids)[None].to(self.device),
             position_ids=torch.from_numpy(positions)[None].to(self.device),
             slices=plan_slices(sizes, self.model.config.sliding_window, self.device, for_cpu=self.for_cpu),
+            normed=torch.empty(
+                len(ids), self.model.config.hidden_size, dtype=torch.float32, device=self.device
+            ),
             return_dict=True,
         )
         return output.logits[0], rows
@@ -121,11 +126,14 @@ class SlicedLayer(torch.nn.Module):
         *,
         position_embeddings: Sequence[torch.Tensor],
         slices: list[Slice],
+        normed: torch.Tensor,
         **unused: Any,
     ) -> torch.Tensor:
-        """Applies the layer to `hidden`, in place if that is float32, and returns the result."""
+        """Applies the layer to `hidden`, in place if that is float32, and returns the result.
+
+        `normed` is room for the normalized pack. All layers share it, as new memory is slow to touch.
+        """
         layer, states = self.layer, hidden[0].float()
-        normed = torch.empty_like(states)
         cos, sin = (one[0].float() * layer.self_attn.head_dim**-0.25 for one in position_embeddings)
         rotation = torch.complex(cos, sin)
         for one in slices:
@@ -163,6 +171,13 @@ def _normalize(norm: Any, states: torch.Tensor, result: torch.Tensor) -> None:
     """Writes into `result` what one of transformers' RMS norms gives, and makes no copy on the way."""
     mean_square = torch.linalg.vector_norm(states, dim=1, keepdim=True).square_() / states.shape[1]
     torch.div(states, (mean_square + norm.variance_epsilon).sqrt_(), out=result).mul_(norm.weight)
+
+
+def _normalize_in_place(norm: Any, hidden: torch.Tensor) -> torch.Tensor:
+    """Applies the model's last norm to `hidden`, in place if that is float32, and returns the result."""
+    states = hidden[0].float()
+    _normalize(norm, states, states)
+    return states.to(hidden.dtype)[None]
 
 
 def _with_zero_rows(states: torch.Tensor, rows: int) -> torch.Tensor:

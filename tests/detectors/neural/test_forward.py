@@ -140,7 +140,9 @@ def test_the_cuda_path_reads_nothing_back_and_loops_over_no_expert_or_document(t
         model = as_on_cuda(load_opf(folder, dtype="bfloat16")).network.model.to("meta")
         ids = torch.zeros(1, 50 * documents, dtype=torch.long, device="meta")
         with torch.no_grad(), Operations() as seen:
-            model(ids, position_ids=ids, slices=plan_slices([50] * documents, 8, ids.device, for_cpu=False))
+            slices = plan_slices([50] * documents, 8, ids.device, for_cpu=False)
+            normed = torch.empty(50 * documents, model.config.hidden_size, device="meta")
+            model(ids, position_ids=ids, slices=slices, normed=normed)
         return seen.count
 
     assert operations(experts=8, documents=4) == operations(experts=64, documents=400)
