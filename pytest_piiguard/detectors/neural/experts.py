@@ -13,8 +13,7 @@ from typing import Any
 import torch
 from torch.nn import functional
 
-from .network import FEWEST_ROWS
-from .products import Product, best_product
+from .products import Product, best_product, round_rows
 
 _EXPERT_ROWS = 1024
 
@@ -66,8 +65,8 @@ def has_grouped_product(device: torch.device) -> bool:
 
 
 def _filled_rows(tokens: torch.Tensor) -> torch.Tensor:
-    """Returns the tokens with token 0 added until the usual kernel has enough rows, and no odd rest."""
-    return functional.pad(tokens, (0, max(FEWEST_ROWS - len(tokens), -len(tokens) % 4)))
+    """Returns the tokens with token 0 added up to a round number, so that no product has to copy its rows."""
+    return functional.pad(tokens, (0, round_rows(len(tokens)) - len(tokens)))
 
 
 def _expert(module: Any, index: int, product: Product) -> Callable[[torch.Tensor], torch.Tensor]:

@@ -24,13 +24,6 @@ Tokens = Sequence[Sequence[int]]
 
 T = TypeVar("T")
 
-FEWEST_ROWS = 16
-"""A product of fewer rows takes another kernel, which rounds differently, so it is filled up to this.
-
-Otherwise a document's logits would depend, in their last bits, on what else is in its batch. Where two
-experts nearly tie, that can change a span.
-"""
-
 _LONGEST_WINDOW = 8192
 """No window is longer, whatever a model allows, as attention is quadratic in the window."""
 _USUAL_WINDOW = 512

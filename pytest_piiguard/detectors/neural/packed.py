@@ -18,8 +18,8 @@ from torch.nn import functional
 from ...errors import require
 from .band import CPU_TILING, GPU_TILING, Band, band_attention, plan_band
 from .experts import add_grouped, add_looped, has_grouped_product
-from .network import FEWEST_ROWS, Network, Tokens, TokenWindow, cut_windows, group_within
-from .products import best_product
+from .network import Network, Tokens, TokenWindow, cut_windows, group_within
+from .products import FEWEST_ROWS, best_product
 
 _CPU_SLICE = 2048
 
@@ -145,7 +145,8 @@ class SlicedLayer(torch.nn.Module):
         for one in slices:
             _normalize(layer.post_attention_layernorm, states[one.written], normed[one.written])
         router = layer.mlp.router
-        scores = best_product(states.device, states.dtype)(normed, router.weight.float(), router.bias.float())
+        # This product is small, and filling it up for oneDNN would copy the whole pack.
+        scores = functional.linear(normed, router.weight.float(), router.bias.float())
         best, chosen = scores.topk(router.top_k)
         add_experts = add_grouped if self.is_grouped else add_looped
         add_experts(layer.mlp.experts, normed, chosen, best.softmax(1), states)

@@ -14,11 +14,32 @@ from torch.nn import functional
 Product = Callable[[torch.Tensor, torch.Tensor, torch.Tensor | None], torch.Tensor]
 """This takes rows, weights as [outputs, inputs] and a bias, as `torch.nn.functional.linear` does."""
 
+FEWEST_ROWS = 16
+"""A product of fewer rows takes another kernel, which rounds differently, so it is filled up to this.
+
+Otherwise a document's logits would depend, in their last bits, on what else is in its batch. Where two
+experts nearly tie, that can change a span.
+"""
+
+
+def round_rows(count: int) -> int:
+    """Rounds a number of rows up to one of a few sizes, by less than 16 rows or a sixteenth."""
+    step = max(FEWEST_ROWS, (1 << (count - 1).bit_length()) // 32)
+    return count + -count % step
+
 
 def onednn_product(rows: torch.Tensor, weight: torch.Tensor, bias: torch.Tensor | None) -> torch.Tensor:
-    """Multiplies in oneDNN. Its public interface would copy the rows in and the result out."""
-    result: torch.Tensor = torch.ops.mkldnn._linear_pointwise(rows, weight, bias, "none", [], "")
-    return result
+    """Multiplies in oneDNN. Its public interface would copy the rows in and the result out.
+
+    oneDNN compiles a kernel for each number of rows, and keeps a thousand of them in about a gigabyte. So
+    the rows are filled up to one of a few sizes.
+    """
+    flat = rows.reshape(-1, rows.shape[-1])
+    count = len(flat)
+    if filler := round_rows(count) - count:
+        flat = functional.pad(flat, (0, 0, 0, filler))
+    result: torch.Tensor = torch.ops.mkldnn._linear_pointwise(flat, weight, bias, "none", [], "")
+    return result[:count].view(*rows.shape[:-1], len(weight))
 
 
 def has_onednn() -> bool:

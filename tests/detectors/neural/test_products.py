@@ -56,3 +56,23 @@ def test_either_product_gives_the_logits_of_the_stock_pass(tiny, tmp_path, monke
     calls.clear()
     assert_close(load_hf(bert).network.logits([[5, 6, 7, 8]]), expected)
     assert bool(calls) == bool(features)
+
+
+def test_onednn_sees_few_numbers_of_rows_and_gives_each_row_its_result(monkeypatch):
+    """It keeps a kernel for each number, which took Privacy Filter's gate over 4 GB."""
+    seen, multiply = set(), torch.ops.mkldnn._linear_pointwise
+
+    def noting(rows, *others):
+        seen.add(len(rows))
+        return multiply(rows, *others)
+
+    monkeypatch.setattr(torch.ops.mkldnn, "_linear_pointwise", noting)
+    torch.manual_seed(0)
+    rows, weight, bias = torch.randn(1, 2048, 8), torch.randn(5, 8), torch.randn(5)
+    for count in range(1, 2049):
+        some = rows[:, :count]
+        expected = torch.nn.functional.linear(some, weight, bias)
+        torch.testing.assert_close(products.onednn_product(some, weight, bias), expected)
+        assert products.round_rows(count) - count < max(16, count / 16)
+    assert len(seen) == 64
+    assert min(seen) == products.FEWEST_ROWS
