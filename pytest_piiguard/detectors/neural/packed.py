@@ -19,7 +19,7 @@ from ...errors import require
 from .band import CPU_TILING, GPU_TILING, Band, band_attention, plan_band
 from .experts import add_grouped, add_looped, has_grouped_product
 from .network import Network, Tokens, TokenWindow, cut_windows, group_within
-from .products import FEWEST_ROWS, best_product
+from .products import FEWEST_ROWS, best_product, with_zero_rows
 
 _CPU_SLICE = 2048
 
@@ -139,7 +139,7 @@ class SlicedLayer(torch.nn.Module):
         for one in slices:
             _normalize(layer.input_layernorm, states[one.written], normed[one.written])
         for read, written, band, filler in slices:
-            inputs, turns = _with_zero_rows(normed[read], filler), _with_zero_rows(rotation[read], filler)
+            inputs, turns = with_zero_rows(normed[read], filler), with_zero_rows(rotation[read], filler)
             update = self._attend(inputs, turns, band)
             states[written] += update[written.start - read.start : written.stop - read.start]
         for one in slices:
@@ -179,7 +179,3 @@ def _normalize_in_place(norm: Any, hidden: torch.Tensor) -> torch.Tensor:
     states = hidden[0].float()
     _normalize(norm, states, states)
     return states.to(hidden.dtype)[None]
-
-
-def _with_zero_rows(states: torch.Tensor, rows: int) -> torch.Tensor:
-    return functional.pad(states, (0, 0, 0, rows)) if rows else states

@@ -28,6 +28,11 @@ def round_rows(count: int) -> int:
     return count + -count % step
 
 
+def with_zero_rows(rows: torch.Tensor, count: int) -> torch.Tensor:
+    """Returns the rows with this many rows of zeros after them, and makes no copy if that is none."""
+    return functional.pad(rows, (0, 0, 0, count)) if count else rows
+
+
 def onednn_product(rows: torch.Tensor, weight: torch.Tensor, bias: torch.Tensor | None) -> torch.Tensor:
     """Multiplies in oneDNN. Its public interface would copy the rows in and the result out.
 
@@ -36,8 +41,7 @@ def onednn_product(rows: torch.Tensor, weight: torch.Tensor, bias: torch.Tensor 
     """
     flat = rows.reshape(-1, rows.shape[-1])
     count = len(flat)
-    if filler := round_rows(count) - count:
-        flat = functional.pad(flat, (0, 0, 0, filler))
+    flat = with_zero_rows(flat, round_rows(count) - count)
     result: torch.Tensor = torch.ops.mkldnn._linear_pointwise(flat, weight, bias, "none", [], "")
     return result[:count].view(*rows.shape[:-1], len(weight))
 
